@@ -1,0 +1,1 @@
+"""Flows on disk, as validated and frozen models."""

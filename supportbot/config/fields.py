@@ -1,0 +1,52 @@
+"""A field: something that a specialist may need to know."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, field_validator, model_validator
+
+from supportbot.config.base import Model
+from supportbot.config.patterns import check_pattern
+
+FieldType = Literal["text", "name", "email", "phone", "number", "money", "date", "yes_no", "choice"]
+
+
+class Field(Model):
+    type: FieldType = "text"
+    ask: str | None = None
+    """The question. Without it, the bot asks by the label."""
+    label: str | None = None
+    """What customers call it, such as "order number". By default, its name."""
+    why: str | None = None
+    """The answer to "why do you need that?"."""
+    example: str | None = None
+    """A valid value, shown after an answer that was not."""
+    pattern: Annotated[str, AfterValidator(check_pattern)] | None = None
+    choices: dict[str, tuple[str, ...]] = {}
+    """A list, or a mapping from each choice to other words for it."""
+    cues: tuple[str, ...] = ()
+    """Words that mark a volunteered value as this field's, beyond its name and label."""
+    per: Literal["conversation", "task"] = "conversation"
+    secret: bool = False
+    """Given to actions, but never stored or shown."""
+
+    @field_validator("choices", mode="before")
+    @classmethod
+    def _list_of_choices(cls, choices: object) -> object:
+        if isinstance(choices, list | tuple):
+            return {str(choice): () for choice in choices}
+        if isinstance(choices, dict):
+            return {choice: words or () for choice, words in choices.items()}
+        raise ValueError("choices should be a list, such as [small, large]")
+
+    @model_validator(mode="after")
+    def _choices_go_with_the_type(self) -> Self:
+        if self.type == "choice" and not self.choices:
+            raise ValueError("a choice field has no choices; add a list, such as choices: [small, large]")
+        if self.choices and self.type != "choice":
+            raise ValueError("only a choice field has choices; add type: choice")
+        return self
+
+    @property
+    def free_text(self) -> bool:
+        """Whether any words at all are a valid answer."""
+        return self.type == "text" and self.pattern is None

@@ -1,0 +1,35 @@
+"""Errors whose message is written for whoever has to put the cause right."""
+
+
+class SupportbotError(Exception):
+    """Bad input, bad config or a store that can't be used."""
+
+    code = "bad_input"
+
+
+class ConfigError(SupportbotError):
+    """The flows have mistakes. `problems` lists them all, each as `file:line: what is wrong`."""
+
+    code = "bad_config"
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__("\n".join(problems))
+        self.problems = problems
+
+
+class StoreError(SupportbotError):
+    """The database can't be read or written. What it held before is intact."""
+
+    code = "store_unavailable"
+
+
+class MessageRefused(SupportbotError):
+    """A message was not taken, and changed nothing."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Declined(Exception):
+    """Raise this in an action that has had no effect. The customer is told the reason given."""

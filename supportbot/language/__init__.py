@@ -1,0 +1,31 @@
+"""The English that is built in. Each list in these files can be replaced from `bot.yaml`."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+Words = Mapping[str, Sequence[str]]
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def words() -> Words:
+    """Words that mark facts and steer the dialogue."""
+    return _read("facts") | _read("dialogue")
+
+
+@cache
+def examples() -> Words:
+    """Examples of what customers say to any bot: thanks, asking for a person, off-topic talk."""
+    return _read("examples")
+
+
+@cache
+def phrases() -> Mapping[str, str]:
+    """What the bot says by itself."""
+    return _read("phrases")

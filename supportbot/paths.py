@@ -1,0 +1,27 @@
+"""Where supportbot keeps and finds its files."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries flows/ and data/ inside the package; a checkout has them beside it.
+_BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+DEMO_FLOWS = _BUNDLE / "flows"
+DEMO_DATA = _BUNDLE / "data"
+
+
+def home() -> Path:
+    """The folder for the database and the demo's files."""
+    return Path(os.environ.get("SUPPORTBOT_HOME") or platformdirs.user_data_dir("supportbot")).expanduser()
+
+
+def cache() -> Path:
+    """The folder for what can be made again: the encoder and fitted classifiers."""
+    return Path(platformdirs.user_cache_dir("supportbot"))
+
+
+def default_flows() -> Path:
+    local = Path("flows")
+    return local if local.is_dir() else DEMO_FLOWS
