@@ -1,0 +1,99 @@
+"""The sentence encoder: text in, a vector of its meaning out."""
+
+import logging
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from supportbot import paths
+from supportbot.errors import SupportbotError
+
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+PINNED_REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
+TOKENIZER_FILE = "tokenizer.json"
+MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the first that exists is used
+MAX_TOKENS = 128
+HUB_TIMEOUT_SECONDS = 5
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+log = logging.getLogger(__name__)
+
+
+class Encoder:
+    """A mean-pooled ONNX transformer. Threads can share one."""
+
+    def __init__(self, name: str, model_file: Path, tokenizer_file: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # one message is too small to share out
+        try:
+            self._session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
+        except Exception as error:  # neither library's errors have a narrower base class
+            raise SupportbotError(
+                f"{tokenizer_file.parent}: the encoder's files can't be loaded ({error}). "
+                "Replace them; a downloaded encoder is fetched again if you delete its folder."
+            ) from error
+        self._truncation = Truncation(max_length=MAX_TOKENS)
+        self._input_names = [node.name for node in self._session.get_inputs()]
+        self.name = name
+
+    def embed(self, text: str) -> NDArray[np.float32]:
+        """A unit vector for the first `MAX_TOKENS` tokens of the text.
+
+        There is no batch form, because a quantised model's vectors vary with the rest of the batch.
+        """
+        text = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
+        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        token_vectors = self._session.run(None, {name: inputs[name] for name in self._input_names})[0][0]
+        vector: NDArray[np.float32] = token_vectors.mean(axis=0, dtype=np.float32)
+        return vector / np.linalg.norm(vector)
+
+
+def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
+    """The encoder in a folder or on the Hugging Face Hub; None for "none", or if it can't be downloaded."""
+    if name == "none":
+        return None
+    folder = Path(name).expanduser()
+    if _HUB_NAME.fullmatch(name) and not folder.is_dir():
+        folder = paths.cache() / "encoders" / name.replace("/", "--") / PINNED_REVISIONS.get(name, "main")
+        if not (_model_file(folder) or _download(name, folder)):
+            return None
+    model_file = _model_file(folder)
+    if model_file is None:
+        raise SupportbotError(
+            f"{folder}: no encoder is there. Give a folder with {TOKENIZER_FILE} and one of {', '.join(MODEL_FILES)}; "
+            f"a hub name such as {DEFAULT_ENCODER}; or none."
+        )
+    return Encoder(name, model_file, folder / TOKENIZER_FILE)
+
+
+def _model_file(folder: Path) -> Path | None:
+    """The model to load, if the folder holds a whole encoder."""
+    if not (folder / TOKENIZER_FILE).is_file():
+        return None
+    return next((folder / file for file in MODEL_FILES if (folder / file).is_file()), None)
+
+
+def _download(name: str, folder: Path) -> bool:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read on import
+    import huggingface_hub as hub
+
+    revision = PINNED_REVISIONS.get(name)
+    try:
+        # A download retries for half a minute when offline; this question fails at once.
+        hub.get_hf_file_metadata(hub.hf_hub_url(name, TOKENIZER_FILE, revision=revision), timeout=HUB_TIMEOUT_SECONDS)
+        for file in (MODEL_FILES[0], TOKENIZER_FILE):
+            hub.hf_hub_download(name, file, revision=revision, local_dir=folder)
+    except Exception as error:  # whatever went wrong, the bot still works
+        log.warning("The encoder %s could not be downloaded (%s), so the bot runs on words alone.", name, error)
+        return False
+    return True
