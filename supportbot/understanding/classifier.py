@@ -1,83 +1,131 @@
-"""The intent classifier: kernel ridge regression on meaning and wording."""
+"""The intent classifier: kernel ridge regression on what a text means and how it is worded."""
 
-import re
-from collections import Counter
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from supportbot.errors import SupportbotError
+from supportbot.understanding import array_cache, ridge
 from supportbot.understanding.encoder import Encoder
+from supportbot.understanding.meaning import MeaningIndex
+from supportbot.understanding.wording import WordingIndex
+
+MAX_EXAMPLES = 25_000  # a fit's memory grows with the square of this, and its time with the cube
+METHOD_VERSION = 1  # part of the cache key: raise it when a change here or in an imported module alters a fit
+
+# Chosen on the training and validation rows of the datasets in benchmarks/intents.py.
+WORDING_SHARE = 0.3
+PENALTY = 0.03
+BALANCE = 0.6  # at 0 a label with many examples crowds out one with few; at 1 it has no advantage at all
+MIN_FAMILIARITY = 0.35
+MIN_FAMILIARITY_ON_WORDS = 0.22
+
+Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
 class Prediction:
     ranked: tuple[tuple[str, float], ...]
-    """Every label with its probability, best first."""
+    """Every label with its probability, best first, supposing that one of them is right."""
     familiarity: float
-    """From 0 to 1, how much the text is like the best label's examples at all."""
+    """From 0 to 1, how much the text is like the best label's examples at all. Low for out-of-scope text."""
 
 
 class Classifier:
-    min_familiarity = 0.2
+    """Made by `fit`. It never changes afterwards, so threads can share one."""
 
-    def __init__(self, examples: Mapping[str, Sequence[str]], encoder: Encoder | None) -> None:
+    def __init__(self, examples: dict[str, list[str]], encoder: Encoder | None, progress: Progress) -> None:
+        self.min_familiarity = MIN_FAMILIARITY if encoder else MIN_FAMILIARITY_ON_WORDS
         self._labels = list(examples)
         self._texts = [text for texts in examples.values() for text in texts]
-        self._targets = np.array([index for index, texts in enumerate(examples.values()) for _ in texts])
-        self._encoder = encoder
-        counts = Counter(term for text in self._texts for term in _terms(text))
-        self._columns = {term: column for column, term in enumerate(counts)}
-        self._idf = np.log((1 + len(self._texts)) / (1 + np.array(list(counts.values()), dtype=np.float32))) + 1
-        self._words = np.array([self._word_vector(text) for text in self._texts])
-        self._meanings = np.array([encoder.embed(text) if encoder else [] for text in self._texts])
-        kernel = self._kernel(self._words @ self._words.T, self._meanings @ self._meanings.T)
-        inverse = np.linalg.inv(kernel + 0.1 * np.eye(len(kernel)))
-        one_hot = np.eye(len(self._labels))[self._targets]
-        self._weights = inverse @ one_hot
-        self._left_out = (one_hot - self._weights / np.diag(inverse)[:, None]).argmax(axis=1)
+        self._label_sizes = [len(texts) for texts in examples.values()]
+        self._label_of = np.repeat(np.arange(len(examples)), self._label_sizes)
+
+        size, embedded = len(self._texts), count(1)  # each example is two steps: embedding it and solving for it
+        self._wording = WordingIndex(self._texts)
+        self._meaning = MeaningIndex(examples.values(), encoder, lambda: progress(next(embedded), 2 * size))
+        fitted = array_cache.cached(
+            (METHOD_VERSION, WORDING_SHARE, PENALTY, BALANCE, self._meaning.fingerprint, examples),
+            lambda: self._solve(lambda solved: progress(size + solved, 2 * size)),
+        )
+        self._weights, self._label_when_left_out = fitted["weights"], fitted["label_when_left_out"]
 
     @classmethod
     def fit(
         cls,
         examples: Mapping[str, Sequence[str]],
         encoder: Encoder | None,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress | None = None,
     ) -> Self:
-        return cls(examples, encoder)
+        """Fit to each label's texts, or load the same fit from the cache. With no encoder, only wording counts.
+
+        Blank and repeated texts are ignored, and so is a label that has no others.
+        `progress` gets the steps done and their total, and is not called if the fit was cached.
+        """
+        distinct = {label: list(dict.fromkeys(filter(str.strip, texts))) for label, texts in examples.items()}
+        size = sum(map(len, distinct.values()))
+        if not 0 < size <= MAX_EXAMPLES:
+            raise SupportbotError(f"There are {size:,} examples to learn from; give between 1 and {MAX_EXAMPLES:,}.")
+        usable = {label: texts for label, texts in distinct.items() if texts}
+        return cls(usable, encoder, progress or (lambda done, total: None))
 
     def predict(self, text: str) -> Prediction:
-        vector = self._word_vector(text)
-        words = self._words[:, vector > 0] @ vector[vector > 0]
-        meanings = self._meanings @ self._encoder.embed(text) if self._encoder else words
-        scores = self._kernel(words, meanings) @ self._weights
-        odds = np.exp(10 * (scores - scores.max()))
-        order = np.argsort(-scores)
+        by_meaning, by_wording = self._meaning.similarities(text), self._wording.similarities(text)
+        scores = _kernel(by_meaning, by_wording) @ self._weights
+        order = np.argsort(-scores, kind="stable")
+        probabilities = _probabilities(scores)
+        # The score alone is high for whichever label is least unlike a strange text; the nearest example alone
+        # is high for any text on the same topic. Their geometric mean needs both.
+        nearest = np.maximum(by_meaning, by_wording)[self._label_of == order[0]].max()
         return Prediction(
-            tuple((self._labels[index], float(odds[index] / odds.sum())) for index in order),
-            float(np.clip(meanings[self._targets == order[0]].max(initial=0) * scores.max(), 0, 1)),
+            ranked=tuple((self._labels[label], float(probabilities[label])) for label in order),
+            familiarity=math.sqrt(np.clip(nearest * scores.max(), 0, 1)),
         )
 
     def confusable(self) -> list[tuple[str, str, str]]:
+        """Each example that the others would give another label, as (example, its label, the label given).
+
+        A label's only example is not listed, since nothing is left to recognise it by.
+        """
         return [
             (text, self._labels[own], self._labels[given])
-            for text, own, given in zip(self._texts, self._targets, self._left_out, strict=True)
-            if own != given
+            for text, own, given in zip(self._texts, self._label_of, self._label_when_left_out, strict=True)
+            if given != own and self._label_sizes[own] > 1
         ]
 
-    def _kernel(self, words: NDArray[np.float32], meanings: NDArray[np.float32]) -> NDArray[np.float32]:
-        return (0.85 * np.exp(meanings - 1) + 0.15 * words).astype(np.float32) if self._encoder else words
+    def _solve(self, on_solved: Callable[[int], None]) -> array_cache.Arrays:
+        def kernel_rows(rows: slice) -> NDArray[np.float32]:
+            by_wording = np.array([self._wording.similarities(text) for text in self._texts[rows]])
+            on_solved(rows.stop)
+            return _kernel(self._meaning.similarities_among_examples(rows), by_wording)
 
-    def _word_vector(self, text: str) -> NDArray[np.float32]:
-        vector = np.zeros(len(self._columns), dtype=np.float32)
-        vector[[self._columns[term] for term in _terms(text) if term in self._columns]] = 1
-        vector *= self._idf
-        vector /= np.linalg.norm(vector) or 1
-        return vector
+        one_hot = np.eye(len(self._labels), dtype=np.float32)[self._label_of]
+        solution = ridge.solve(kernel_rows, one_hot, PENALTY)
+        # A label's function is longer the more examples it has, which lifts its score for every text.
+        scale = (solution.norms.mean() / solution.norms) ** BALANCE
+        array_cache.prune()  # the cache grows only with a new fit
+        return {
+            "weights": solution.weights * scale,
+            "label_when_left_out": (solution.left_out_scores * scale).argmax(axis=1),
+        }
 
 
-def _terms(text: str) -> set[str]:
-    words = [f" {word} " for word in re.findall(r"\w+", text.casefold())]
-    return {word[start : start + size] for word in words for size in (3, 4, 5) for start in range(len(word) - size + 1)}
+def _kernel(by_meaning: NDArray[np.float32], by_wording: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A blend of two Gaussian kernels: on unit vectors, the squared distance is 2 - 2·cosine."""
+    blend = (1 - WORDING_SHARE) * np.exp(2 * (by_meaning - 1)) + WORDING_SHARE * np.exp(by_wording - 1)
+    return np.asarray(blend, dtype=np.float32)
+
+
+def _probabilities(scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A softmax, sharper the more labels there are, since every unlikely one takes a little.
+
+    The sharpness is not fitted to the examples: those that one author writes are too alike to calibrate on.
+    """
+    sharpness = max(10, 4 * math.log(len(scores)))
+    odds: NDArray[np.float32] = np.exp(sharpness * (scores - scores.max()))
+    return odds / float(odds.sum())

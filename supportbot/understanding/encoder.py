@@ -19,6 +19,7 @@ MAX_TOKENS = 128
 HUB_TIMEOUT_SECONDS = 5
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 
 log = logging.getLogger(__name__)
 
@@ -42,16 +43,20 @@ class Encoder:
                 "Replace them; a downloaded encoder is fetched again if you delete its folder."
             ) from error
         self._truncation = Truncation(max_length=MAX_TOKENS)
+        self._unknown_ids = {
+            token_id for token_id, token in self._tokenizer.added_tokens.items() if token.content in _UNKNOWN_TOKENS
+        }
         self._input_names = [node.name for node in self._session.get_inputs()]
         self.name = name
 
     def embed(self, text: str) -> NDArray[np.float32]:
-        """A unit vector for the first `MAX_TOKENS` tokens of the text.
+        """A unit vector for the first `MAX_TOKENS` tokens of the text, less any that the model doesn't know.
 
         There is no batch form, because a quantised model's vectors vary with the rest of the batch.
         """
         text = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
-        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], dtype=np.int64)
+        encoding = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
+        ids = np.array([[token_id for token_id in encoding.ids if token_id not in self._unknown_ids]], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         token_vectors = self._session.run(None, {name: inputs[name] for name in self._input_names})[0][0]
         vector: NDArray[np.float32] = token_vectors.mean(axis=0, dtype=np.float32)
@@ -86,14 +91,25 @@ def _model_file(folder: Path) -> Path | None:
 def _download(name: str, folder: Path) -> bool:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read on import
     import huggingface_hub as hub
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     revision = PINNED_REVISIONS.get(name)
     try:
         # A download retries for half a minute when offline; this question fails at once.
         hub.get_hf_file_metadata(hub.hf_hub_url(name, TOKENIZER_FILE, revision=revision), timeout=HUB_TIMEOUT_SECONDS)
-        for file in (MODEL_FILES[0], TOKENIZER_FILE):
-            hub.hf_hub_download(name, file, revision=revision, local_dir=folder)
+        try:
+            hub.hf_hub_download(name, MODEL_FILES[0], revision=revision, local_dir=folder)
+        except RemoteEntryNotFoundError:  # not every model is published quantised
+            hub.hf_hub_download(name, MODEL_FILES[1], revision=revision, local_dir=folder)
+        hub.hf_hub_download(name, TOKENIZER_FILE, revision=revision, local_dir=folder)
     except Exception as error:  # whatever went wrong, the bot still works
-        log.warning("The encoder %s could not be downloaded (%s), so the bot runs on words alone.", name, error)
+        log.warning("The encoder %s could not be downloaded, so the bot runs on words alone: %s", name, _cause(error))
         return False
     return True
+
+
+def _cause(error: Exception) -> str:
+    """One line, where the hub's own messages run to paragraphs."""
+    if (response := getattr(error, "response", None)) is not None:
+        return f"the hub answered {response.status_code} {response.reason_phrase}"
+    return f"{type(error).__name__}: {error}".splitlines()[0]

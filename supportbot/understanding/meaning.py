@@ -1,0 +1,43 @@
+"""How alike two texts are in their meaning: the cosine of their sentence vectors."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from supportbot.understanding import array_cache
+from supportbot.understanding.encoder import Encoder
+
+
+class MeaningIndex:
+    """Compares a text with all the examples at once. With no encoder, no text is like any other."""
+
+    def __init__(self, groups: Iterable[Sequence[str]], encoder: Encoder | None, on_embed: Callable[[], None]) -> None:
+        """Each group of examples is cached by itself, so that an edit to one leaves the rest embedded."""
+        self._encoder = encoder
+        self._blank = encoder.embed("") if encoder else np.zeros(0, dtype=np.float32)
+        # A vector tells encoders apart where a name can't: the files in a folder may have been replaced.
+        self.fingerprint = (encoder.name if encoder else None, self._blank.tobytes().hex())
+        self._vectors = np.vstack([self._embed_group(texts, on_embed) for texts in groups])
+
+    def similarities(self, text: str) -> NDArray[np.float32]:
+        """One value for each example, from about 0 (unrelated) to 1 (the same)."""
+        return self._vectors @ self._embed(text)
+
+    def similarities_among_examples(self, rows: slice) -> NDArray[np.float32]:
+        return self._vectors[rows] @ self._vectors.T
+
+    def _embed(self, text: str) -> NDArray[np.float32]:
+        vector = self._encoder.embed(text) if self._encoder else self._blank
+        # All that the encoder can't read gets the blank vector, by which 👍 would mean the same as 👎.
+        return np.zeros_like(vector) if np.array_equal(vector, self._blank) else vector
+
+    def _embed_group(self, texts: Sequence[str], on_embed: Callable[[], None]) -> NDArray[np.float32]:
+        def embed_all() -> array_cache.Arrays:
+            vectors = []
+            for text in texts:
+                vectors.append(self._embed(text))
+                on_embed()
+            return {"vectors": np.array(vectors)}
+
+        return array_cache.cached((self.fingerprint, list(texts)), embed_all)["vectors"]
