@@ -1,0 +1,117 @@
+"""Which field a value belongs to, if any."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from pydantic import JsonValue
+
+from supportbot.understanding.facts.message import GUESS, Candidate, Needs
+from supportbot.understanding.facts.setting import Setting
+from supportbot.understanding.facts.slot import Slot
+from supportbot.understanding.facts.vocabulary import Phrases
+
+Offers = Mapping[Slot, Candidate]
+"""What each field would make of one stretch of text."""
+
+_SHORTEST_UNLABELLED_ID = 4  # in "order 2 more", 2 is no order number
+
+
+@dataclass
+class Assigner:
+    labels: Phrases
+    """The labels of every field, and of things for which the bot has none."""
+    asked: str | None
+    wanted: Sequence[str]
+    known: Mapping[str, JsonValue]
+    filled: set[str] = field(default_factory=set)
+    """Fields that this message has given a value so far."""
+    disputed: set[str] = field(default_factory=set)
+    """Fields whose known value this message denies."""
+
+    def choose(self, setting: Setting, offers: Offers) -> tuple[Slot, Candidate] | None:
+        possible = {slot: offer for slot, offer in offers.items() if self._may_take(setting, slot, offer)}
+        evident = {slot for slot, offer in possible.items() if self._is_evident(setting, slot, offer)}
+        expected = {slot for slot, offer in possible.items() if self._is_expected(setting, slot, offer)}
+        ranks = {slot: self._rank(setting, slot, possible) for slot in evident | expected}
+        best = max(ranks.values(), default=None)
+        winners = [slot for slot, rank in ranks.items() if rank == best]
+        if len(winners) != 1:
+            return None
+        (slot,) = winners
+        if slot in evident or setting.nearness(slot) or setting.is_new or setting.is_denied:
+            return slot, offers[slot]
+        rivals = [other for other in expected if ranks[other][:-1] == ranks[slot][:-1] and other is not slot]
+        return None if rivals else (slot, replace(offers[slot], confidence=GUESS))
+
+    def _may_take(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
+        if slot.is_new and setting.is_old:
+            return False
+        if slot.is_personal and setting.is_new and not slot.is_new:
+            return False
+        if slot.is_personal and setting.is_someone_elses and not (slot.is_someone_elses or setting.nearness(slot)):
+            return False
+        return not self._is_labelled_otherwise(setting, slot, offer)
+
+    def _is_labelled_otherwise(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
+        """Whether the customer calls the value something else: a zip code is not the code that was asked for."""
+        unmistakable = offer.needs is Needs.NOTHING and slot.field.type not in ("name", "phone")
+        if unmistakable or slot.field.type in ("choice", "date"):
+            return False
+        label = setting.label(self.labels)
+        generic = setting.message.vocabulary["field_generic_words"]
+        is_longer = len(label) > len(setting.label(slot.labels))
+        return is_longer and slot.words.isdisjoint(word for word in label if word not in generic)
+
+    def _is_evident(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
+        asked = slot.name == self.asked
+        if slot.is_new and not (asked or setting.is_new):
+            return False
+        if slot.is_someone_elses and not (asked or setting.is_someone_elses or setting.nearness(slot)):
+            return False
+        if offer.needs is Needs.SILENCE:
+            return self.asked is None and slot.name not in self.known
+        if offer.needs is Needs.NOTHING or setting.names(slot) or setting.label(slot.cues):
+            return True
+        is_substantial = slot.field.type != "text" or offer.end - offer.start >= _SHORTEST_UNLABELLED_ID
+        about_it = is_substantial and bool(setting.label(slot.subjects))
+        if offer.needs is Needs.ANSWERING:
+            return (asked and setting.fills_clause) or (about_it and (asked or slot.name in self.wanted))
+        return asked or about_it or (offer.needs is Needs.EXPECTING and setting.cues(slot))
+
+    def _is_expected(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
+        """Whether the task in hand speaks for the field, though the customer's words do not."""
+        if offer.needs not in (Needs.NOTHING, Needs.EXPECTING):
+            return False
+        if slot.name not in self.known:
+            return slot.name in self.wanted
+        amends = setting.message.corrects or setting.is_denied or setting.is_new or slot.name in self.disputed
+        in_play = slot.name in self.wanted or offer.needs is Needs.NOTHING
+        return in_play and (amends or setting.message.fills_message(offer.start, offer.end))
+
+    def _rank(self, setting: Setting, slot: Slot, offers: Offers) -> tuple[float, ...]:
+        """The customer's own words count most, then the question, then the task."""
+        offer, name = offers[slot], slot.name
+        # Qualifiers tell like from like. "The code for my account" is no account number.
+        has_sibling = slot.field.type != "text" and sum(other.field.type == slot.field.type for other in offers) > 1
+        is_open = name not in self.filled
+        is_repeated = offer.value is not None and self.known.get(name) == offer.value
+        is_corrected = setting.message.corrects and name in self.known
+        is_distinctive = offer.needs is Needs.NOTHING
+        return (
+            offer.value is not None,
+            setting.is_denied and is_repeated,
+            (slot.is_new and setting.is_new) or (slot.is_old and setting.is_old),
+            setting.names(slot),
+            is_distinctive and slot.field.pattern is not None,
+            setting.nearness(slot) if has_sibling else 0,
+            name in self.disputed,
+            name == self.asked and is_open,
+            is_distinctive,
+            setting.nearness(slot),
+            is_repeated,
+            list(self.known).index(name) if is_corrected else -1,
+            not slot.is_new,
+            is_open and name in self.wanted and name not in self.known,
+            is_open and setting.nearness(slot) > 0,
+            -slot.specificity,
+        )

@@ -1,0 +1,84 @@
+"""One of a field's choices: by its name, another word for it, a near miss or its place in the list."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import regex
+
+from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
+from supportbot.understanding.facts.vocabulary import Keys, Phrases, Vocabulary, keys
+
+_SHORTEST_WITH_A_TYPO = 5
+
+
+class Choices:
+    def __init__(self, choices: Mapping[str, Sequence[str]], vocabulary: Vocabulary) -> None:
+        self._choices = list(choices)
+        self._vocabulary = vocabulary
+        self._terms: dict[Keys, str] = {}
+        for choice, others in choices.items():
+            for term in (choice, *others):
+                spaced = regex.sub(r"[_-]", " ", term)
+                for form in (term, spaced, spaced.replace(" ", "-"), spaced.replace(" ", "")):
+                    self._terms.setdefault(keys(form), choice)
+        self._terms |= {keys(choice): choice for choice in choices}
+        self._phrases = Phrases(map(" ".join, self._terms))
+
+    def find(self, message: Message, asked: bool) -> Iterator[Candidate]:
+        named = list(self._named(message))
+        yield from named
+        if asked and not named:
+            yield from self._by_place(message) or self._nearly_named(message)
+
+    def _named(self, message: Message) -> Iterator[Candidate]:
+        for at, token in enumerate(message.tokens):
+            length = self._phrases.opening(message.keys[at : at + 8])
+            term = message.keys[at : at + length]
+            if term in self._terms and length:
+                end = message.tokens[at + length - 1].end()
+                yield Candidate(token.start(), end, self._terms[term], self._needs(term, token, message))
+
+    def _needs(self, term: Keys, token: regex.Match[str], message: Message) -> Needs:
+        if len(term) == 1 and term[0] in self._vocabulary.grammar:
+            return Needs.ANSWERING
+        if len("".join(term)) <= 2 or term[0].isdecimal():
+            return Needs.ASKING
+        is_proper_noun = token[0].istitle() and bool(message.clause_before(token.start()))
+        is_everyday = all(map(self._vocabulary.is_common, term))
+        return Needs.EXPECTING if is_everyday and not is_proper_noun else Needs.NOTHING
+
+    def _by_place(self, message: Message) -> list[Candidate]:
+        """A message that only says "the second one" or "2"."""
+        if any(word.isdecimal() for term in self._terms for word in term):
+            return []  # among sizes 2, 4 and 6, "3" is not the third
+        padding = self._vocabulary["choice_padding"]
+        said = [word for word in message.keys if word[0].isalnum() and word not in padding]
+        fillers = self._vocabulary["value_fillers"]
+        rest = fillers.strip_end(fillers.strip_start(tuple(said)))
+        if rest[1:] not in ((), ("one",)) or not rest:
+            return []
+        place = int(self._vocabulary.meanings("choice_places").get(rest[0], 0))
+        if not place or place > len(self._choices):
+            return []
+        token = message.tokens[message.keys.index(rest[0])]
+        return [Candidate(*token.span(), self._choices[place - 1 if place > 0 else place], Needs.ASKING)]
+
+    def _nearly_named(self, message: Message) -> Iterator[Candidate]:
+        """A typo, a plural, or a word that only one choice has: "express" for "express delivery"."""
+        from rapidfuzz.distance import OSA
+
+        for token, word in zip(message.tokens, message.keys, strict=True):
+            is_rare = not self._vocabulary.is_common(word)
+            misspelt = {
+                choice
+                for term, choice in self._terms.items()
+                if len(whole := "".join(term)) >= _SHORTEST_WITH_A_TYPO
+                and (
+                    word == f"{whole}s"
+                    or (is_rare and OSA.distance(word, whole, score_cutoff=2) <= 1 + len(whole) // 9)
+                )
+            }
+            partly = {choice for term, choice in self._terms.items() if word in term}
+            if len(misspelt) == 1:
+                yield Candidate(*token.span(), misspelt.pop(), Needs.ASKING)
+            elif len(partly) == 1 and word.isalnum() and word not in self._vocabulary.grammar:
+                yield Candidate(*token.span(), partly.pop(), Needs.ANSWERING, GUESS)

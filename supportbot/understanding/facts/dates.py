@@ -1,0 +1,182 @@
+"""Dates, absolute or relative to today. One that can be read in two ways is not valid."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import Literal
+
+import regex
+
+from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
+from supportbot.understanding.facts.numbers import Numbers
+from supportbot.understanding.facts.slot import Slot
+from supportbot.understanding.facts.vocabulary import Vocabulary, any_of, plain
+
+DateOrder = Literal["DMY", "MDY"]
+Match = regex.Match[str]
+Reading = tuple[date | None, float]
+"""The date, if valid, and the confidence in it."""
+
+_YEARS_AHEAD = 20  # how far a two-digit year may point into the future
+_OBVIOUS = timedelta(days=92)  # a day and month this close to today need no year
+
+
+@dataclass(frozen=True)
+class _Outlook:
+    today: date
+    direction: int
+    """-1 if the talk is of the past, 1 if of the future, and 0 if there is no telling."""
+    needs_year: bool
+
+    def nearest(self, days: list[date]) -> Reading:
+        """Which of several recurrences is meant."""
+        ahead = [day for day in days if (day - self.today).days * self.direction >= 0]
+        if not ahead or self.needs_year:
+            return None, 1.0
+        day = min(ahead, key=lambda day: abs(day - self.today))
+        return day, 1.0 if self.direction or abs(day - self.today) <= _OBVIOUS else GUESS
+
+
+class Dates:
+    def __init__(self, vocabulary: Vocabulary, numbers: Numbers, order: DateOrder | None) -> None:
+        self._vocabulary = vocabulary
+        self._numbers = numbers
+        self._order = order
+        self._months, self._weekdays, self._offsets, self._ordinals, self._shifts = (
+            {phrase: int(number) for phrase, number in vocabulary.meanings(f"date_{name}").items()}
+            for name in ("months", "weekdays", "named_days", "ordinals", "shifts")
+        )
+        self._units = vocabulary.meanings("date_units")
+        ago, hence, within = (vocabulary.any_of(f"date_{name}") for name in ("ago", "hence", "within"))
+        ordinal = rf"(?:\d\d?(?:st|nd|rd|th)|{any_of(self._ordinals)})"
+        day = rf"(?:the\s)?(?P<day>{ordinal}|\d\d?)"
+        month = rf"(?P<month>{any_of(self._months)})(?!(?<=may)\s(?:be|have|not)\b)"
+        year = r"(?:(?:\.?,?\s|[-/])(?P<year>(?:19|2[01])\d\d)|(?:-|\s')(?P<year>\d\d))?"
+        weekday = rf"(?P<weekday>{any_of(self._weekdays)})"
+        on_day = rf"(?:{any_of(self._weekdays)},?\s)?"
+        span = rf"(?P<count>\d{{1,4}}|an?|{numbers.spelled})\s(?P<unit>{any_of(self._units)})"
+        shift = rf"(?P<shift>{any_of(self._shifts)})"
+        until = vocabulary.any_of("date_range_links")
+        forms: list[tuple[str, Callable[[Match, _Outlook], Reading], Needs]] = [
+            (
+                r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d\d?)(?P=by)(?P<day>\d\d?)(?:t[\d:.]+z?)?",
+                self._calendar,
+                Needs.EXPECTING,
+            ),
+            (
+                r"(?P<a>\d\d?)(?P<by>[-/.])(?P<b>\d\d?)(?P=by)(?P<year>\d{4}|(?<!\b\d\..*)\d\d)",
+                self._numeric,
+                Needs.EXPECTING,
+            ),
+            (rf"{on_day}{day}(?:\.?\s(?:of\s)?|-)?{month}{year}", self._calendar, Needs.EXPECTING),
+            (rf"{on_day}{month}\.?\s?{day}{year}", self._calendar, Needs.EXPECTING),
+            (
+                rf"{day}(?=\s?{until}\s?(?:the\s)?(?:{ordinal}|\d\d?)\s(?:of\s)?{month}{year}\b)",
+                self._calendar,
+                Needs.EXPECTING,
+            ),
+            (rf"(?<={month}\s(?:{ordinal}|\d\d?)\s?{until}\s?){day}{year}", self._calendar, Needs.EXPECTING),
+            (rf"{span}\s(?:(?P<ago>{ago})|{hence})|{within}\s{span}", self._counted, Needs.EXPECTING),
+            (rf"(?P<name>{any_of(self._offsets)})", self._named, Needs.EXPECTING),
+            (
+                rf"{shift}\s(?P<week>week),?\s(?:on\s)?{weekday}|(?:{shift}\s)?{weekday}(?:\s{shift}\s(?P<week>week))?",
+                self._weekday,
+                Needs.EXPECTING,
+            ),
+            (r"(?P<a>\d\d?)/(?P<b>\d\d?)", self._numeric, Needs.ANSWERING),
+            (rf"{on_day}(?:the\s|(?=\d))(?P<day>{ordinal})", self._day_of_month, Needs.ANSWERING),
+        ]
+        self._forms = [
+            (regex.compile(rf"(?<![\w@/]|\d[.,:]|\p{{L}}-)(?:{form})(?![\w@/]|[.,:]\d|['’]s)"), read, needs)
+            for form, read, needs in forms
+        ]
+        self._matches = lru_cache(maxsize=1)(self._scan)
+
+    def spans(self, message: Message) -> list[tuple[int, int]]:
+        return [match.span() for match, _, _ in self._matches(message.lowered)]
+
+    def find(self, slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]:
+        vocabulary = self._vocabulary
+        is_birthday = vocabulary["date_birth_words"].has_any(slot.words)
+        for match, read, needs in self._matches(message.lowered):
+            clause = message.clause_before(match.start()) + message.clause_after(match.end())
+            direction = -1 if is_birthday else self._direction(clause) or self._direction(slot.words)
+            day, confidence = read(match, _Outlook(message.today, direction, is_birthday))
+            is_a_word = match[0] in vocabulary["date_lookalikes"]
+            yield Candidate(*match.span(), day and day.isoformat(), Needs.ANSWERING if is_a_word else needs, confidence)
+
+    def _direction(self, words: Collection[str]) -> int:
+        return self._vocabulary["date_future_words"].has_any(words) - self._vocabulary["date_past_words"].has_any(words)
+
+    def _scan(self, text: str) -> list[tuple[Match, Callable[[Match, _Outlook], Reading], Needs]]:
+        """Where forms overlap, the longer one counts."""
+        matches = [(match, read, needs) for pattern, read, needs in self._forms for match in pattern.finditer(text)]
+        kept: list[tuple[Match, Callable[[Match, _Outlook], Reading], Needs]] = []
+        for each in sorted(matches, key=lambda each: (each[0].start(), -each[0].end())):
+            if not kept or each[0].start() >= kept[-1][0].end():
+                kept.append(each)
+        return kept
+
+    def _calendar(self, match: Match, outlook: _Outlook) -> Reading:
+        month = self._months.get(plain(match["month"])) or int(match["month"])
+        return _on(match["year"], month, self._day(match), outlook)
+
+    def _numeric(self, match: Match, outlook: _Outlook) -> Reading:
+        a, b, year = int(match["a"]), int(match["b"]), match.groupdict().get("year")
+        readings = {"DMY": _on(year, b, a, outlook), "MDY": _on(year, a, b, outlook)}
+        valid = {reading for reading in readings.values() if reading[0]}
+        if len(valid) == 1:
+            return valid.pop()
+        return readings[self._order] if self._order else (None, 1.0)
+
+    def _day_of_month(self, match: Match, outlook: _Outlook) -> Reading:
+        days = [outlook.today + timedelta(offset) for offset in range(-62, 63)]
+        return outlook.nearest([day for day in days if day.day == self._day(match)])[0], GUESS
+
+    def _named(self, match: Match, outlook: _Outlook) -> Reading:
+        return outlook.today + timedelta(self._offsets[plain(match["name"])]), 1.0
+
+    def _counted(self, match: Match, outlook: _Outlook) -> Reading:
+        from dateutil.relativedelta import relativedelta
+
+        count = int(match["count"]) if match["count"].isdecimal() else int(self._numbers.value_of(match["count"]) or 1)
+        months, days = (int(number) for number in self._units[plain(match["unit"])].split())
+        try:
+            day = outlook.today + relativedelta(months=months, days=days) * (-count if match["ago"] else count)
+        except (ValueError, OverflowError):
+            return None, 1.0
+        return day, GUESS if months else 1.0  # "a month ago" is seldom meant to the day
+
+    def _weekday(self, match: Match, outlook: _Outlook) -> Reading:
+        shift = self._shifts.get(plain(match["shift"]))
+        days_to = self._weekdays[plain(match["weekday"])] - outlook.today.isoweekday()
+        if match["week"]:
+            return outlook.today + timedelta(days_to + 7 * (shift or 0)), 1.0
+        direction = shift or outlook.direction
+        offset = -(-days_to % 7 or 7) if direction < 0 else days_to % 7 or 7
+        if shift == 0 and not days_to:
+            offset = 0
+        # On a Monday, people differ over which day "next Friday" is.
+        is_clear = offset != days_to if shift else shift == 0 or bool(direction and days_to)
+        return outlook.today + timedelta(offset), 1.0 if is_clear else GUESS
+
+    def _day(self, match: Match) -> int:
+        typed = plain(match["day"])
+        return self._ordinals.get(typed) or int("".join(filter(str.isdecimal, typed)))
+
+
+def _on(year: str | None, month: int, day: int, outlook: _Outlook) -> Reading:
+    this_year = outlook.today.year
+    if not year:
+        years = range(this_year - 1, this_year + 2)
+    else:
+        latest = this_year + (0 if outlook.direction < 0 else _YEARS_AHEAD)
+        full = int(year) if len(year) == 4 else latest - (latest - int(year)) % 100
+        years = range(full, full + 1)
+    days = []
+    for each in years:
+        with suppress(ValueError):
+            days.append(date(each, month, day))
+    return (days[0], 1.0) if year and days else outlook.nearest(days)

@@ -1,0 +1,105 @@
+"""People's names, known by where they stand in the message. There is no list of names."""
+
+from collections.abc import Iterator
+
+from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
+from supportbot.understanding.facts.name_shapes import Run, run_at
+from supportbot.understanding.facts.slot import Slot
+
+
+def find_names(slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]:
+    previous = None
+    for at, token in enumerate(message.tokens):
+        if (previous and token.start() < previous.end) or not (run := run_at(message, at)):
+            continue
+        confidence, needs, lead = _judge(slot, message, run, asked, previous)
+        if confidence:
+            lead_start = message.tokens[at - lead].start() if lead else None
+            yield Candidate(run.start, run.end, message.text[run.start : run.end], needs, confidence, lead_start)
+            previous = run
+
+
+def _judge(slot: Slot, message: Message, run: Run, asked: bool, previous: Run | None) -> tuple[float, Needs, int]:
+    """The confidence that the run is a name, the evidence that it needs, and the length of its lead-in."""
+    vocabulary = message.vocabulary
+    before, after = message.before(run.start), message.after(run.end)
+    opens_clause = message.is_filler(message.clause_before(run.start))
+    introduction = vocabulary["name_introductions"].closing(before)
+    sign_off = vocabulary["name_sign_offs"].opening(after)
+
+    if label := _label_length(slot, message, before):
+        return _after_a_label(run), Needs.NOTHING, label
+    if opens_clause and vocabulary["name_claims"].opening(after):
+        return 1.0, Needs.NOTHING, 0
+    if previous and vocabulary["name_pair_links"].opening(message.after(previous.end)) == message.index(
+        run.start
+    ) - message.index(previous.end):
+        return _in_passing(run, message), Needs.NOTHING, 0  # "from Ana Ruiz to Ana Paz"
+    if asked and not previous and (opens_clause or introduction or vocabulary["name_answer_openers"].closing(before)):
+        return _as_an_answer(run, message), Needs.ASKING, introduction
+    if introduction or (opens_clause and sign_off and message.is_filler(message.clause_after(run.end)[sign_off:])):
+        return _in_passing(run, message), Needs.NOTHING, introduction
+    if opens_clause and run.words > 1 and run.is_capitalised and run.has_rare_word:
+        if message.corrects and run.is_closed:
+            return GUESS, Needs.EXPECTING, 0
+        if run.words == len([word for word in message.keys if word[0].isalnum()]):
+            return GUESS, Needs.SILENCE, 0
+    return 0.0, Needs.NOTHING, 0
+
+
+def _after_a_label(run: Run) -> float:
+    return 1.0 if run.is_capitalised or run.is_closed else 0.0
+
+
+def _as_an_answer(run: Run, message: Message) -> float:
+    if run.looks_english:
+        return (
+            GUESS
+            if run.words > 1 and message.fills_message(run.start, run.end) and not _is_vague(run, message)
+            else 0.0
+        )
+    if message.fills_message(run.start, run.end):
+        return 1.0 if run.is_capitalised or (run.has_rare_word and run.words > 1) else GUESS
+    if not (run.is_closed and (run.is_capitalised or run.has_rare_word)):
+        return 0.0
+    if run.words > 1:
+        return 1.0
+    # One word among others is as likely an exclamation, unless it is introduced or other details follow.
+    is_introduced = bool(message.clause_before(run.start))
+    return GUESS if is_introduced or message.has_digits or "@" in message.text else 0.0
+
+
+def _in_passing(run: Run, message: Message) -> float:
+    """After "I'm" or "this is", nearly anything may follow, so the words themselves must look like a name."""
+    if not run.is_closed or run.looks_english:
+        return 0.0
+    if run.is_capitalised and run.words > 1:
+        return 1.0
+    greets = message.vocabulary["name_greetings"].opening(message.keys)
+    if run.has_rare_word and run.is_capitalised:
+        return 1.0 if greets else GUESS
+    return GUESS if run.has_rare_word and (greets or (run.words > 1 and not _is_vague(run, message))) else 0.0
+
+
+def _is_vague(run: Run, message: Message) -> bool:
+    return bool(message.vocabulary["name_vague_introductions"].closing(message.before(run.start)))
+
+
+def _label_length(slot: Slot, message: Message, before: tuple[str, ...]) -> int:
+    """How many of the tokens before a name say outright that it is one, as "my full name is" does."""
+    vocabulary = message.vocabulary
+    if length := vocabulary["name_declarations"].closing(before):
+        return length
+    unlinked = vocabulary["name_links"].strip_end(before)
+    if not (label := slot.labels.closing(unlinked)):
+        return 0
+    rest = vocabulary["name_adjectives"].strip_end(unlinked[:-label])
+    owner = rest[-1] if rest else ""
+    # "The product name is" names no person.
+    is_a_person = (
+        not owner.isalpha()
+        or owner in vocabulary.grammar
+        or owner in vocabulary["value_fillers"]
+        or not slot.qualifiers.isdisjoint((owner, owner.removesuffix("s")))
+    )
+    return len(before) - len(vocabulary["value_articles"].strip_end(rest)) if is_a_person else 0

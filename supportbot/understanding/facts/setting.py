@@ -1,0 +1,126 @@
+"""What the words around a value say about it."""
+
+from functools import cached_property
+
+from supportbot.understanding.facts.message import REACH, Message
+from supportbot.understanding.facts.slot import Slot
+from supportbot.understanding.facts.vocabulary import Keys, Phrases, stems
+
+_NEAR = 5  # tokens
+
+
+class Setting:
+    def __init__(self, message: Message, start: int, end: int) -> None:
+        self.message = message
+        self.start = start
+        self.end = end
+        self._vocabulary = message.vocabulary
+        self._before = message.before(start)
+        self._clause_before = message.clause_before(start)
+        self._clause_after = message.clause_after(end)
+        self._unlinked = self._vocabulary["value_links"].strip_end(self._before)
+
+    def label(self, labels: Phrases) -> Keys:
+        """The longest of the labels that introduces the value, as in "order number is ..."."""
+        for end in range(len(self._unlinked), len(self._before) + 1):
+            if length := labels.closing(self._before[:end]):
+                return self._before[end - length : end]
+        return ()
+
+    def names(self, slot: Slot) -> bool:
+        """Whether the field is named before the value, or after it: "3 seats", "4471 is my account number"."""
+        trailing = self._vocabulary["value_trailing_links"]
+        after = self._clause_after
+        if link := trailing.opening(after):
+            after = after[link:]
+        elif slot.field.type not in ("number", "choice"):
+            after = ()
+        return bool(self.label(slot.labels) or slot.labels.opening(after) or slot.subjects.opening(after))
+
+    def cues(self, slot: Slot) -> bool:
+        return slot.cues.among(self._clause_before[-_NEAR:]) or slot.cues.among(self._clause_after[:2])
+
+    def nearness(self, slot: Slot) -> int:
+        """How close the nearest of the field's qualifiers is; 0 if the clause has none."""
+        grammar = self._vocabulary.grammar
+        unlinked = self._vocabulary["value_copulas"].strip_end(self._clause_before)
+        before = self._vocabulary["value_articles"].strip_end(unlinked)[::-1]
+        distances = [
+            distance
+            for side in (before, self._clause_after[:_NEAR])
+            for distance, word in enumerate(side)
+            if not slot.qualifiers.isdisjoint(stems(word))
+            # "to" or a dash marks an end date only right before one.
+            and ((word.isalpha() and word not in grammar) or (side is before and not distance))
+        ]
+        return REACH - min(distances, default=REACH)
+
+    @cached_property
+    def fills_clause(self) -> bool:
+        return self.message.fills_clause(self.start, self.end)
+
+    @cached_property
+    def is_denied(self) -> bool:
+        denials, gaps = self._vocabulary["value_denials"], self._vocabulary["value_denial_gaps"]
+        before = self._clause_before
+        if before[-1:] == ("or",):  # "not A or B"
+            before = before[:-2]
+        return bool(
+            denials.closing(before)
+            or denials.closing(gaps.strip_end(before))
+            or self._vocabulary["value_trailing_denials"].opening(self._clause_after)
+        )
+
+    @cached_property
+    def is_new(self) -> bool:
+        """Whether the value is to replace another: "my new number is", "change it to"."""
+        if self._is_called("field_new_words"):
+            return True
+        before = self._vocabulary["value_articles"].strip_end(self._clause_before)
+        if not self._vocabulary["value_change_links"].closing(before):
+            return False
+        amends_an_answer = self.message.corrects and self._vocabulary["value_amendments"].closing(before)
+        return not amends_an_answer and self._vocabulary["value_change_verbs"].among(before)
+
+    @cached_property
+    def is_old(self) -> bool:
+        if self._is_called("field_old_words"):
+            return True
+        changes = self._vocabulary["value_change_verbs"].among(self._clause_before)
+        goes_on = self._vocabulary["value_change_links"].among(self._clause_after[:2])
+        return changes and not self.is_new and (goes_on or self._before[-1:] == ("from",))
+
+    @cached_property
+    def is_someone_elses(self) -> bool:
+        if self._vocabulary["value_other_senders"].closing(self._before) and not self.is_old:
+            return True
+        if self._vocabulary["value_intrusions"].among(self._clause_before):
+            return True
+        for word in reversed(self._clause_before[-_NEAR:]):
+            if word in self._vocabulary["value_own_words"]:
+                return False
+            if any(form in self._vocabulary["value_other_people"] for form in (word, word.removesuffix("s"))):
+                return True
+        return False
+
+    def lead(self, slot: Slot) -> int:
+        """Where the words start that only introduce the value. Those that also make a request are not among them."""
+        before = self._before
+        copula = self._vocabulary["value_copulas"].closing(before)
+        label = slot.labels.closing(before[: len(before) - copula]) if copula else 0
+        if label:
+            rest = self._vocabulary["value_articles"].strip_end(before[: -copula - label])
+        else:
+            rest = before[: len(before) - self._vocabulary["value_lead_ins"].closing(before)]
+        if rest == before or self.is_new:
+            return self.start
+        return self.message.tokens[self.message.index(self.start + 1) - 1 - len(before) + len(rest)].start()
+
+    def _is_called(self, adjectives: str) -> bool:
+        """Whether one of the adjectives describes the value, as in "my old email was" or "... is the new one"."""
+        words, nouns = self._vocabulary[adjectives], self._vocabulary["value_nouns"]
+        before = self._unlinked
+        # "I have a new phone, ana@..." and "my new order" say nothing about the value.
+        described = words.closing(nouns.strip_end(before)) or (before != self._before and words.closing(before[:-1]))
+        link = self._vocabulary["value_trailing_links"].opening(self._clause_after)
+        return bool(described or (link and words.opening(self._clause_after[link:])))
