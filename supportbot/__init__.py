@@ -1,0 +1,43 @@
+"""A customer-support bot whose specialists hand off without asking anything twice.
+
+The names here are the public API. Everything below this package is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from supportbot.errors import ConfigError, Declined, MessageRefused, StoreError, SupportbotError
+
+if TYPE_CHECKING:
+    from supportbot.bot import Bot
+    from supportbot.conversation.handoff import Context, Fact, Handoff
+    from supportbot.conversation.turn import ActionRun, Reply, Turn
+    from supportbot.privacy import forget, prune
+    from supportbot.store import Conversation
+
+__all__ = [
+    "ActionRun",
+    "Bot",
+    "ConfigError",
+    "Context",
+    "Conversation",
+    "Declined",
+    "Fact",
+    "Handoff",
+    "MessageRefused",
+    "Reply",
+    "StoreError",
+    "SupportbotError",
+    "Turn",
+    "forget",
+    "prune",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that `supportbot --help` and an action's `import supportbot` stay quick."""
+    if name in __all__:
+        for home in ("conversation.handoff", "conversation.turn", "store", "privacy", "bot"):
+            if hasattr(module := import_module(f"supportbot.{home}"), name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'supportbot' has no attribute '{name}'")

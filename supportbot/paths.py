@@ -5,6 +5,10 @@ from pathlib import Path
 
 import platformdirs
 
+from supportbot.errors import SupportbotError
+
+PathLike = str | os.PathLike[str]
+
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries flows/ and data/ inside the package; a checkout has them beside it.
 _BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
@@ -25,3 +29,10 @@ def cache() -> Path:
 def default_flows() -> Path:
     local = Path("flows")
     return local if local.is_dir() else DEMO_FLOWS
+
+
+def database(given: PathLike | None) -> Path:
+    if given and "://" in str(given):
+        raise SupportbotError("Only SQLite is supported: give the database as the path of a file.")
+    # Resolved, so that two names for one file lead to the same locks.
+    return Path(given or home() / "supportbot.db").expanduser().resolve()

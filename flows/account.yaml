@@ -1,0 +1,199 @@
+description: Signing in, security and your details.
+instructions: Never ask for a password. Treat any sign of a break-in as urgent.
+examples:
+  - I have a question about my account
+  - I need to update my profile
+  - change my personal details
+  - some of my account information is out of date
+  - help with my account settings
+  - I need to correct the address you have for me
+
+sees: [name]
+
+fields:
+  new_email: {type: email, label: new email address, per: task, ask: "What's the new email address?"}
+  new_name: {type: name, per: task, ask: "What should the name be?"}
+  new_phone: {type: phone, label: new phone number, per: task, ask: "What's the new phone number?"}
+
+actions:
+  profile: {python: "supportbot.demo.accounts:profile", requires: identity, read_only: true}
+  mail_reset_link: {python: "supportbot.demo.accounts:mail_reset_link", requires: identity, idempotent: true}
+  reset_two_factor:
+    python: supportbot.demo.accounts:reset_two_factor
+    requires: identity
+    idempotent: true
+    confirm: Shall I turn two-factor off, so that you can sign in and set it up again?
+  secure_account:
+    python: supportbot.demo.accounts:secure_account
+    requires: identity
+    idempotent: true
+    confirm: Let's lock them out. Shall I sign you out on every device and send you a link for a new password?
+  change_email:
+    python: supportbot.demo.accounts:change_email
+    requires: identity
+    inputs: [new_email]
+    idempotent: true
+    confirm: Shall I change your email address to {{ new_email }}?
+  change_name:
+    python: supportbot.demo.accounts:change_name
+    requires: identity
+    inputs: [new_name]
+    idempotent: true
+    confirm: Shall I change the name on your account to {{ new_name }}?
+  change_phone:
+    python: supportbot.demo.accounts:change_phone
+    requires: identity
+    inputs: [new_phone]
+    idempotent: true
+    confirm: Shall I change your phone number to {{ new_phone }}?
+  erase_account:
+    python: supportbot.demo.accounts:erase_account
+    requires: identity
+    idempotent: true
+    confirm: This erases your notes and personal details, and can't be undone. Shall I close and delete your account?
+
+intents:
+  reset_password:
+    description: Reset your password, or get back in.
+    examples:
+      - I've forgotten my password
+      - send me a password reset link
+      - my password doesn't work
+      - I want to change my password
+      - I can't log in
+      - I'm locked out of my account
+      - it says my credentials are wrong
+      - I'm unable to sign in
+      - no idea what password I chose
+      - too many failed login attempts
+      - help me regain access to my account
+      - I lost my login password and need a new one
+    steps:
+      - verify: identity
+      - run: mail_reset_link
+      - say: I've sent a link to {{ email }}. It lets you choose a new password, and unlocks your account too.
+
+  username:
+    description: Look up your username.
+    examples:
+      - what is my username
+      - I've forgotten my user name
+      - remind me of my login name
+      - I don't know which username I registered with
+      - I lost my user ID
+      - help me recover my username
+      - my username has slipped my mind so I can't sign in
+    steps:
+      - verify: identity
+      - run: profile
+      - say: Your username is {{ profile.username }}. You can also sign in with your email address.
+
+  two_factor:
+    description: Fix or set up two-factor sign-in.
+    examples:
+      - I can't get past two-factor authentication
+      - my authenticator app is gone
+      - the phone with my 2FA codes was stolen
+      - I got a new phone and can't get my login codes
+      - reset my 2FA
+      - the two-step verification text never arrives
+      - turn off two factor
+      - how do I set up multi-factor authentication
+      - I no longer have the mobile that I sign in with
+      - I've lost my backup codes
+    steps:
+      - verify: identity
+      - run: profile
+      - if: profile.two_factor
+        then:
+          - run: reset_two_factor
+          - say: Two-factor is off. Once you're in, please turn it back on under Settings, then Security.
+        else:
+          - say: Two-factor is off for your account, so your password is enough. You can turn it on under Settings, then Security.
+
+  hacked:
+    description: Secure a hacked account.
+    examples:
+      - my account was hacked
+      - someone else is logged in as me
+      - I think my account is compromised
+      - there's a sign-in from a country I've never been to
+      - somebody changed my password without my permission
+      - I see suspicious activity on my account
+      - I fell for a phishing email
+      - my login details were stolen
+    steps:
+      - verify: identity
+      - run: secure_account
+      - say: >-
+          Every device is signed out, and the link is on its way to {{ email }}.
+          Our security team will review recent activity under ticket {{ secure_account.ticket }}.
+
+  change_email:
+    description: Change your email address.
+    examples:
+      - change my email
+      - update the email address on my account
+      - I have a new email
+      - use a different address for my emails
+      - switch my login email
+      - you've got the wrong email for me
+      - please change my e-mail to this one
+      - I'm leaving my job and need to move the account to my personal mail
+    steps:
+      - verify: identity
+      - collect: new_email
+      - if: new_email == email
+        then:
+          - say: That's already the address on your account.
+        else:
+          - run: change_email
+          - set: {email: "{{ new_email }}"}
+          - say: Done. Your email address is now {{ new_email }}, and I've let the old one know.
+
+  change_name:
+    description: Change your name.
+    examples:
+      - update my name
+      - my name is misspelled on my profile
+      - I got married and have a new surname
+      - correct the account holder's name
+      - you have my last name wrong
+      - please change my name to this
+    steps:
+      - verify: identity
+      - collect: new_name
+      - run: change_name
+      - set: {name: "{{ new_name }}"}
+      - say: Done. Your account is now in the name of {{ new_name }}.
+
+  change_phone:
+    description: Change your phone number.
+    examples:
+      - update my phone number
+      - I have a new mobile number
+      - the telephone number on my profile is wrong
+      - add a contact number
+      - please change my number to this
+      - replace my old cell number
+    steps:
+      - verify: identity
+      - collect: new_phone
+      - run: change_phone
+      - say: Done. Your phone number is now {{ new_phone }}.
+
+  close_account:
+    description: Close your account and erase your data.
+    examples:
+      - delete my account
+      - I want to close my account for good
+      - erase all my personal data
+      - remove my profile permanently
+      - this is a GDPR erasure request
+      - I'd like to be forgotten
+      - deactivate my account
+      - wipe everything you hold about me
+    steps:
+      - verify: identity
+      - run: erase_account
+      - say: Your account is closed and your data is erased. Thank you for having been with us.

@@ -1,0 +1,193 @@
+description: Crashes, errors, slowness, sync and installing.
+instructions: Give one step at a time, and ask whether it helped. File a ticket when the steps run out.
+sees: [name]
+examples:
+  - I have a technical problem
+  - I need tech support
+  - I'm having trouble with your website
+  - something is wrong with the app
+  - the site is giving me problems
+  - the software is not working
+
+fields:
+  device:
+    type: choice
+    choices:
+      iPhone: [iOS]
+      iPad: []
+      Android: [Samsung, Pixel, Galaxy]
+      Windows: [PC]
+      Mac: [MacBook, macOS, iMac]
+      Linux: [Ubuntu, Fedora, Debian]
+      Browser: [Chrome, Firefox, Safari, Edge, web]
+    ask: "Which device is this on: iPhone, iPad, Android, Windows, Mac, Linux or a browser?"
+    why: The fix is different on each.
+  error_message: {per: task, ask: "What does the error message say?", why: It tells our engineers where to look.}
+  topic: {per: task}
+
+actions:
+  service_status: {python: "supportbot.demo.tech:service_status", read_only: true}
+  file_ticket: {python: "supportbot.demo.tech:file_ticket", requires: identity, inputs: [topic, device], idempotent: true}
+
+intents:
+  crash:
+    description: The app crashes or freezes.
+    examples:
+      - the app keeps crashing
+      - my app crashed
+      - it closes by itself as soon as I launch it
+      - the app freezes
+      - the program quits unexpectedly
+      - it won't open at all
+      - the app hangs and I have to force quit
+      - it crashes whenever I attach a photo
+      - I just get a white screen at startup
+      - since the update it shuts down all the time
+      - the app is not responding on my iPhone
+    steps:
+      - &device {collect: device, if_declined: []}
+      - say: >-
+          Sorry about that. {% if device == 'Browser' %}Please clear the site data for larkspur.example, then reload the page.
+          {%- elif device in ('iPhone', 'iPad', 'Android') %}Please update Larkspur from the
+          {{ 'Play Store' if device == 'Android' else 'App Store' }}, then restart your {{ 'phone' if device == 'Android' else device }}.
+          {%- else %}Please hold Shift while you open Larkspur, which starts it without plug-ins.{% endif %}
+      - ask: Did that help?
+        then: &solved
+          - say: I'm glad that's sorted.
+        else:
+          - set: {topic: The app crashes}
+          - &ticket {run: file_ticket}
+          - &filed {say: "I've filed ticket {{ file_ticket.ticket }}. An engineer will email you within one working day."}
+
+  error:
+    description: An error message appears.
+    examples:
+      - I'm getting an error
+      - an error message pops up
+      - it says something went wrong
+      - I keep seeing error 500
+      - what does this error code mean
+      - it throws an error when I save a note
+      - export fails with a warning
+      - I get an unexpected error on Windows
+    steps:
+      - *device
+      - {collect: error_message, if_declined: []}
+      - say: Thanks. Please choose Settings, then Help, then Repair library. It's safe, and clears most errors.
+      - ask: Did that help?
+        then: *solved
+        else:
+          - set: {topic: "Error: {{ error_message or 'text unknown' }}"}
+          - *ticket
+          - *filed
+
+  slow:
+    description: It is slow, or seems to be down.
+    examples:
+      - everything is really slow
+      - the app is lagging
+      - pages take forever to load
+      - is the service down
+      - are you having an outage
+      - your site is crawling today
+      - I can't reach the website
+      - it keeps timing out
+      - the web app is so sluggish that I can't use it
+      - it takes a minute to open one note
+      - why is your site so slow for me when others are fine
+      - the server seems to be offline
+    steps:
+      - run: service_status
+      - if: service_status.incident
+        then:
+          - say: "It's us, not you: {{ service_status.incident }}. We're working on it, and your notes are safe."
+        else:
+          - *device
+          - say: >-
+              Our systems are all running normally. Please switch off any VPN, then
+              {{ "clear your browser's cache" if device == 'Browser' else 'choose Settings, then Storage, then Clear cache' }}.
+          - ask: Did that help?
+            then: *solved
+            else:
+              - set: {topic: Slow or unreachable}
+              - *ticket
+              - *filed
+
+  sync:
+    description: Notes are not syncing.
+    examples:
+      - my notes aren't syncing
+      - sync is stuck
+      - changes on my phone don't show up on my laptop
+      - my files won't upload
+      - I have different versions on two devices
+      - some notes are missing on my tablet
+      - there's a sync conflict
+      - it has been synchronising for hours
+      - my latest edits have disappeared
+    steps:
+      - *device
+      - say: Please check that each device is signed in to the same account, then choose Settings, then Sync, then Sync now.
+      - ask: Did that help?
+        then: *solved
+        else:
+          - say: One more thing to try. Sign out and back in; nothing on the device is lost.
+          - ask: Is it working now?
+            then: *solved
+            else:
+              - set: {topic: Notes do not sync}
+              - *ticket
+              - *filed
+
+  install:
+    description: Install or update the app.
+    examples:
+      - I can't install the app
+      - how do I download Larkspur
+      - the installer fails
+      - setup gets stuck halfway
+      - the update won't install
+      - how do I get it on my new Mac
+      - is there a version for Linux
+      - I need to reinstall the program
+    steps:
+      - *device
+      - say: >-
+          {% if device == 'Browser' %}There's nothing to install: just open larkspur.example/app.
+          {%- elif device in ('iPhone', 'iPad', 'Android') %}Please free up 500 MB, then get Larkspur from the
+          {{ 'Play Store' if device == 'Android' else 'App Store' }}.
+          {%- else %}Please remove any older version, then run the latest installer from larkspur.example/download.{% endif %}
+      - ask: Did that work?
+        then: *solved
+        else:
+          - set: {topic: Can't install}
+          - *ticket
+          - *filed
+
+  broken_feature:
+    description: A page or feature doesn't work.
+    examples:
+      - search finds nothing
+      - the search gives me the wrong results
+      - the search box just spins
+      - nothing happens when I click the button
+      - the checkout page is stuck
+      - things I add don't appear in my basket
+      - the shopping cart stays empty
+      - the page doesn't refresh after I make a change
+      - images are not showing
+      - a link on your site is broken
+      - I found a bug
+      - notifications stopped working
+      - the layout is all messed up
+    steps:
+      - *device
+      - say: >-
+          That shouldn't happen. Please {{ 'try a private window, which rules out extensions and old cookies' if device == 'Browser'
+          else 'sign out, close Larkspur completely and sign in again' }}.
+      - ask: Did that help?
+        then: *solved
+        else:
+          - set: {topic: A feature does not work}
+          - *ticket
+          - *filed

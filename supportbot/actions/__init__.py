@@ -1,0 +1,1 @@
+"""Runs the functions that reach a company's systems."""

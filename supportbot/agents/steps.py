@@ -1,0 +1,193 @@
+"""Follows a task's steps until the customer has to answer."""
+
+from typing import assert_never
+
+from supportbot.agents.base import Moves, Part
+from supportbot.config import steps as s
+from supportbot.config.base import HUMAN
+from supportbot.config.flows import Target
+from supportbot.config.specialist import CODE, EMAIL
+from supportbot.config.templates import evaluate, holds, render
+from supportbot.conversation import moves as m
+from supportbot.conversation.context import template_values
+from supportbot.conversation.events import ActionFinished, StepPassed
+from supportbot.conversation.permission import AlreadyDone, NotConfirmed, NotCurrent, OverLimit, SecretLost
+from supportbot.conversation.state import Task
+
+
+class StepFollower(Part):
+    def moves(self) -> Moves:
+        state = self.state
+        while not self.finished:
+            if state.task:
+                yield from self._advance(state.task)
+            elif state.waiting:
+                yield from self._next_task(state.waiting[0])
+            else:
+                ended = state.ended[-1] if state.ended else None
+                if ended and ended.turn == state.turns and ended.outcome in ("done", "declined", "failed"):
+                    yield self.say("anything_else")
+                return
+
+    def _next_task(self, task: Task) -> Moves:
+        if not self.flows.intent(task.target):
+            yield m.End("dropped", task.id)
+        elif task.version is None or task.active_turn == self.state.turns:
+            yield m.Resume(task.id)
+            yield self.say("resuming" if task.started_turn < self.state.turns else "next_request")
+        else:
+            request = self.flows.describe(task.target).rstrip(".")
+            yield m.AskYesNo("resume", self.flows.phrase("offer_resume", request=request[:1].lower() + request[1:]))
+
+    def _advance(self, task: Task) -> Moves:
+        intent = self.flows.intent(task.target)
+        if task.just_ran and task.just_ran.status != "done":
+            yield from self._after_failure(task.just_ran)
+        elif not intent or not intent.steps:
+            yield m.Escalate(f"there are no steps for {task.target}")
+        elif task.version != intent.version and task.wrote:
+            yield m.Escalate(f"the steps of {task.target} were edited after it had made a change")
+        elif task.version != intent.version:
+            yield m.Resume(task.id)
+        elif task.position == len(intent.nodes):
+            yield m.End("done")
+        else:
+            yield from self._follow(intent.nodes[task.position], task)
+
+    def _follow(self, node: s.Node, task: Task) -> Moves:
+        state, step = self.state, node.step
+        values = template_values(state, self.flows)
+
+        def passed(went_well: bool = True, made: tuple[str, ...] = ()) -> m.Pass:
+            used = tuple(sorted(step.reads))
+            return m.Pass(StepPassed(next=node.then if went_well else node.otherwise, used=used, made=made))
+
+        match step:
+            case s.VerifyStep():
+                yield from [passed()] if state.verified else self._verify()
+            case s.CollectStep(collect=field):
+                if field not in state.at_hand or (state.at_hand[field] is None and step.if_declined is None):
+                    yield from self._obtain(field)
+                elif state.at_hand[field]:
+                    yield passed()
+                else:
+                    yield m.Pass(StepPassed(next=node.otherwise, used=(field,)))
+            case s.RunStep(run=name):
+                if task.just_ran and task.just_ran.name == name:
+                    action = self.flows.specialists[state.owner].actions[name]
+                    yield m.Pass(
+                        StepPassed(next=node.then, used=action.inputs, made=(name,), wrote=not action.read_only)
+                    )
+                else:
+                    yield from self._run(name)
+            case s.SetStep():
+                results = {field: evaluate(template, values) for field, template in step.set.items()}
+                yield from (
+                    m.Learn(field, value, source="action")
+                    for field, value in results.items()
+                    if value not in (None, "")
+                )
+                yield passed(made=tuple(step.set))
+            case s.SayStep():
+                yield m.Say(render(step.say, values))
+                yield passed()
+            case s.IfStep():
+                yield passed(holds(step.condition, values))
+            case s.AskStep():
+                answered = state.answer is not None and state.question and state.question.kind == "step"
+                yield passed(bool(state.answer)) if answered else m.AskYesNo("step", render(step.ask, values))
+            case s.TransferStep():
+                yield from self._transfer(Target.parse(step.transfer), task)
+            case s.EscalateStep():
+                yield m.Escalate(render(step.escalate, values))
+            case _:
+                assert_never(step)
+
+    def _obtain(self, field: str) -> Moves:
+        if field in self.state.at_hand:
+            yield self.say("field_declined")
+            yield m.Escalate(f"the customer could not give the {self.flows.label(field)}")
+        else:
+            yield m.Ask(field)
+
+    def _verify(self) -> Moves:
+        state = self.state
+        email = state.known.get(EMAIL)
+        if not self.flows.settings.identity:
+            yield m.Escalate("the customer is not signed in, and bot.yaml has no identity block to verify them with")
+        elif not email:
+            yield from self._obtain(EMAIL)
+        elif CODE in state.at_hand:
+            yield from self._obtain(CODE)
+        else:
+            if not state.challenge or state.challenge.expires < state.now:
+                yield from self.send_code()
+            if not self.finished:
+                yield m.Ask(CODE)
+
+    def send_code(self) -> Moves:
+        try:
+            yield m.SendCode()
+        except m.Refused as refusal:
+            yield self.say("not_verified")
+            yield m.Escalate(f"verification failed: {refusal}")
+        else:
+            assert self.state.challenge
+            yield self.say("code_sent", email=self.state.challenge.email)
+
+    def _run(self, name: str) -> Moves:
+        state, specialist = self.state, self.flows.specialists[self.state.owner]
+        for needed in specialist.with_lookups(name):
+            if needed.requires and not state.verified:
+                return (yield from self._verify())
+            for field in needed.inputs:
+                fact = state.at_hand.get(field)
+                if fact is None and not self._may_go_without(field):
+                    return (yield from self._obtain(field))
+                if fact and fact.is_guess:
+                    return (yield m.CheckGuess(field))
+
+        action = specialist.actions[name]
+        try:
+            try:
+                yield m.Run(name) if state.answer or not action.confirm else m.Confirm(name)
+            except NotConfirmed:
+                yield m.Confirm(name)
+        except NotCurrent:
+            if not (state.task and state.task.just_ran and state.task.just_ran.status != "done"):
+                raise
+        except SecretLost as lost:
+            yield self.say("secret_lost", label=self.flows.label(lost.field))
+            yield m.Withdraw(lost.field)
+        except OverLimit as refusal:
+            yield m.Say(action.limit) if action.limit else self.say("over_limit")
+            yield m.Escalate(str(refusal))
+        except AlreadyDone:
+            yield self.say("already_done")
+            yield m.End("failed")
+
+    def _may_go_without(self, field: str) -> bool:
+        """Whether the customer declined it, and the steps have a way round that."""
+        assert self.state.task
+        intent = self.flows.intent(self.state.task.target)
+        collects = [node.step for node in intent.nodes if isinstance(node.step, s.CollectStep)] if intent else []
+        return field in self.state.at_hand and any(c.collect == field and c.if_declined is not None for c in collects)
+
+    def _after_failure(self, run: ActionFinished) -> Moves:
+        if run.status == "unknown":
+            yield self.say("action_unknown")
+            yield m.Escalate(f"the outcome of {run.name} is unknown")
+        elif run.declined:
+            yield m.Say(run.declined)
+            yield m.End("failed")
+        else:
+            yield self.say("action_failed")
+            yield m.Escalate(f"{run.name} failed: {run.error}")
+
+    def _transfer(self, target: Target, task: Task) -> Moves:
+        if target.agent == HUMAN:
+            yield m.Escalate(f"a step of {task.target}")
+            return
+        facts = {name: fact for name, fact in task.known.items() if fact and not self.state.latest[name].spent}
+        yield m.End("transferred")
+        yield from self.take_up(m.Start(target, f"a step of {task.target}", facts))

@@ -1,0 +1,34 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
+
+import logging
+import sys
+
+import typer
+
+from supportbot.cli import chat, flows, privacy
+from supportbot.errors import SupportbotError
+from supportbot.text import printable
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="A customer-support bot whose specialists hand off without asking anything twice.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (chat.chat, flows.check, privacy.forget, privacy.prune, chat.reset_demo):
+    app.command()(command)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    arguments = sys.argv[1:]
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
+        arguments = ["chat", *arguments]
+    try:
+        app(arguments, prog_name="supportbot")
+    except SupportbotError as error:
+        print(printable(str(error)), file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,96 @@
+"""A whole bot: every file of a flows folder, put together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from supportbot import language
+from supportbot.config.base import HUMAN, TRIAGE
+from supportbot.config.fields import Field
+from supportbot.config.settings import Settings, Triage
+from supportbot.config.specialist import Intent, Specialist
+from supportbot.config.templates import render
+from supportbot.language import Words
+
+KEEP_BUILT_IN = "..."
+
+
+class Target(NamedTuple):
+    """Where a request goes: an agent, and one of its intents if that is known."""
+
+    agent: str
+    intent: str | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Target":
+        agent, _, intent = text.partition(".")
+        return cls(agent, intent or None)
+
+    def __str__(self) -> str:
+        return f"{self.agent}.{self.intent}" if self.intent else self.agent
+
+
+@dataclass(frozen=True)
+class Flows:
+    folder: Path
+    settings: Settings
+    triage: Triage
+    specialists: Mapping[str, Specialist]
+    fields: Mapping[str, Field]
+
+    def intent(self, target: Target) -> Intent | None:
+        specialist = self.specialists.get(target.agent)
+        return specialist.intents.get(target.intent or "") if specialist else None
+
+    def intents_of(self, agent: str) -> tuple[Target, ...]:
+        return tuple(Target(agent, name) for name in self.specialists[agent].intents)
+
+    def needs(self, target: Target) -> tuple[str, ...]:
+        return self.specialists[target.agent].needs(target.intent) if target.intent and self.intent(target) else ()
+
+    def describe(self, target: Target) -> str:
+        """What a request is about, in words fit for the customer."""
+        if target.intent:
+            intent = self.intent(target)
+            return (intent and intent.description) or target.intent.replace("_", " ").capitalize()
+        specialist = self.specialists.get(target.agent)
+        return specialist.description if specialist else self.triage.description
+
+    def visible_to(self, agent: str) -> frozenset[str]:
+        """The facts that an agent may see. Nobody sees a secret."""
+        if agent == HUMAN:
+            names = frozenset({*self.fields, "customer_id"})
+        elif agent == TRIAGE:
+            names = frozenset(self.triage.sees)
+        else:
+            names = self.specialists[agent].visible if agent in self.specialists else frozenset()
+        return names - self.secrets
+
+    @cached_property
+    def secrets(self) -> frozenset[str]:
+        return frozenset(name for name, field in self.fields.items() if field.secret)
+
+    def label(self, name: str) -> str:
+        field = self.fields.get(name)
+        return (field and field.label) or name.replace("_", " ")
+
+    def phrase(self, key: str, **values: Any) -> str:
+        template = self.settings.phrases.get(key, language.phrases()[key])
+        return render(template, {"company": self.settings.company, **values})
+
+    @cached_property
+    def words(self) -> Words:
+        return _overridden(language.words(), self.settings.words)
+
+    @cached_property
+    def small_talk(self) -> Words:
+        return _overridden(language.examples(), self.settings.examples)
+
+
+def _overridden(built_in: Words, own: Words) -> Words:
+    def expanded(key: str) -> list[str]:
+        return [word for entry in own[key] for word in (built_in[key] if entry == KEEP_BUILT_IN else [entry])]
+
+    return {**built_in, **{key: expanded(key) for key in own}}

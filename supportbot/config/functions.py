@@ -1,0 +1,63 @@
+"""Finds the Python function that an action names."""
+
+import hashlib
+import importlib
+import importlib.util
+import inspect
+import sys
+from collections.abc import Callable, Collection
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from supportbot.config.base import unknown
+
+IDEMPOTENCY_KEY = "idempotency_key"
+
+
+def load_function(reference: str, folder: Path) -> Callable[..., Any]:
+    """Raises ValueError, saying what would be right, if there is no such function."""
+    where, _, name = reference.rpartition(":")
+    if not where or not name:
+        raise ValueError(f"'{reference}' names no function; write file.py:function or package.module:function")
+    if where.endswith(".py") and not (folder / where).is_file():
+        raise ValueError(unknown("file", where, (path.name for path in folder.glob("*.py"))))
+    try:
+        module = _import_file((folder / where).resolve()) if where.endswith(".py") else importlib.import_module(where)
+    except Exception as error:
+        raise ValueError(f"{where} can't be imported ({type(error).__name__}: {error}); mend it first") from None
+    function: object = getattr(module, name, None)
+    if not callable(function):
+        raise ValueError(unknown("function", name, dict(inspect.getmembers(module, inspect.isfunction))))
+    return function
+
+
+def takes_key(function: Callable[..., Any]) -> bool:
+    return IDEMPOTENCY_KEY in inspect.signature(function).parameters
+
+
+def check_arguments(function: Callable[..., Any], given: Collection[str]) -> None:
+    """Raises ValueError unless the function can be called with just these keyword arguments."""
+    names = [*given, IDEMPOTENCY_KEY] if takes_key(function) else given
+    try:
+        inspect.signature(function).bind(**dict.fromkeys(names))
+    except TypeError as error:
+        passed = ", ".join(given) or "no arguments"
+        raise ValueError(f"the function will be called with {passed}, but: {error}; make the two agree") from None
+
+
+def _import_file(path: Path) -> ModuleType:
+    # Named after its path, since every bot calls its file actions.py.
+    name = f"supportbot_actions_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec and spec.loader
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))  # so that it can import its neighbours
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]

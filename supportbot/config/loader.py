@@ -1,0 +1,120 @@
+"""Reads a flows folder, and reports all of its mistakes at once."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from supportbot import language
+from supportbot.config import checks
+from supportbot.config.base import HUMAN, RESERVED, TRIAGE
+from supportbot.config.examples import with_examples_from_files
+from supportbot.config.fields import Field
+from supportbot.config.flows import Flows
+from supportbot.config.settings import Settings, Triage
+from supportbot.config.source import Source
+from supportbot.config.specialist import CODE, EMAIL, Specialist
+from supportbot.config.validation import validate
+from supportbot.errors import ConfigError
+
+BOT = "bot"
+_IDENTITY_FIELDS = {
+    EMAIL: Field(type="email", label="email address"),
+    CODE: Field(pattern=r"\d{6}", secret=True, example="123456"),
+}
+
+
+def load_flows(folder: Path) -> Flows:
+    if not folder.is_dir():
+        raise ConfigError(f"{folder}: there is no such folder; give --flows a folder of YAML files")
+    sources, unreadable = _read_files(folder)
+    flows = _assemble(folder, sources, complete=not unreadable)
+    found = [f"{s.path}:{line}: {problem}" for s in sources.values() for line, problem in sorted(set(s.problems))]
+    if unreadable or found:
+        raise ConfigError(*unreadable, *found)
+    if not flows.specialists:
+        raise ConfigError(f"{folder}: there is no specialist here; add one as a YAML file, such as billing.yaml")
+    return flows
+
+
+def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
+    sources: dict[str, Source] = {}
+    unreadable: list[str] = []
+    for path in sorted(folder.iterdir()):
+        if path.suffix.lower() not in (".yaml", ".yml") or path.name.startswith(("_", ".")):
+            continue
+        name = path.stem.lower()
+        if name in sources:
+            unreadable.append(f"{path}:1: {sources[name].path.name} has the same name; remove or rename one")
+        elif name in RESERVED - {TRIAGE} or not re.fullmatch(r"\w[\w-]*", name):
+            unreadable.append(f"{path}:1: '{name}' can't name a specialist; rename the file, as in shipping.yaml")
+        else:
+            try:
+                sources[name] = Source(path)
+            except ConfigError as error:
+                unreadable += error.problems
+    return sources, unreadable
+
+
+def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Flows:
+    """Builds what it can, and reports the rest to its source."""
+    desks = {name: source for name, source in sources.items() if name not in (BOT, TRIAGE)}
+    declared = {*_IDENTITY_FIELDS, *(name for source in sources.values() for name in _keys(source.data, "fields"))}
+    destinations = [f"{name}.{intent}" for name, source in desks.items() for intent in _keys(source.data, "intents")]
+    names: dict[str, Collection[str]] = {
+        "word list": language.words(),
+        "small talk": language.examples(),
+        "phrase": language.phrases(),
+    }
+    if complete:  # an unreadable file may declare anything
+        names |= {
+            "field": declared,
+            "fact": {*declared, "customer_id"},
+            "destination": {*desks, *destinations, TRIAGE, HUMAN},
+        }
+
+    settings = (BOT in sources and validate(Settings, sources[BOT], names)) or Settings()
+    triage = (TRIAGE in sources and validate(Triage, sources[TRIAGE], names)) or Triage()
+    specialists: dict[str, Specialist] = {}
+    for name, source in desks.items():
+        actions = _keys(source.data, "actions")
+        own = {"action": actions} | ({"value": [*names["fact"], *actions]} if complete else {})
+        if specialist := validate(Specialist, source, names | own):
+            specialists[name] = with_examples_from_files(name, specialist, source)
+
+    fields = _merge_fields({BOT: settings, **specialists}, sources)
+    flows = Flows(folder, settings, triage, specialists, fields)
+    for place, problem in checks.check_identity(settings.identity, folder) if settings.identity else ():
+        sources[BOT].report(place, problem)
+    for name, specialist in specialists.items():
+        for place, problem in checks.check_specialist(specialist, folder, declared, flows.secrets):
+            sources[name].report(place, problem)
+    return flows
+
+
+def _merge_fields(files: dict[str, Settings | Specialist], sources: dict[str, Source]) -> dict[str, Field]:
+    fields: dict[str, Field] = {}
+    for file, model in files.items():
+        for name, field in model.fields.items():
+            if fields.setdefault(name, field) != field:
+                first = next(sources[other].path.name for other in files if name in files[other].fields)
+                advice = "declare it once; any specialist may collect it"
+                sources[file].report(("fields", name), f"{first} declares '{name}' differently; {advice}")
+
+    # Verification is the engine's, so a bot may reword its two fields but not change what they hold.
+    settings = files[BOT]
+    verifies = isinstance(settings, Settings) and settings.identity is not None
+    used = {name for model in files.values() if isinstance(model, Specialist) for name in model.visible}
+    for name, built_in in _IDENTITY_FIELDS.items():
+        if verifies and name in fields:
+            wording = fields[name].model_dump(include={"ask", "label", "why"}, exclude_none=True)
+            fields[name] = built_in.model_copy(update=wording)
+        elif verifies or name in used:
+            fields.setdefault(name, built_in)
+    return fields
+
+
+def _keys(data: Any, section: str) -> list[str]:
+    """The names declared in a section of a file that may not be valid."""
+    found = data.get(section) if isinstance(data, dict) else None
+    return list(found) if isinstance(found, dict) else []

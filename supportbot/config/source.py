@@ -1,0 +1,91 @@
+"""One YAML file as plain data that remembers its line numbers."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, MappingNode, Node, SequenceNode
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from supportbot.config.steps import Place
+from supportbot.errors import ConfigError
+
+MAX_BYTES = 500_000
+MAX_DEPTH = 40
+MAX_VALUES = 100_000
+MAX_EXPANDED_CHARACTERS = 5_000_000
+
+
+class Source:
+    """Every scalar stays text, so `no` and `007` mean what they say until a model wants a type."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.problems: list[tuple[int, str]] = []
+        self._lines: dict[Place, int] = {}
+        self._values = self._characters = 0
+        root = self._compose()
+        self.data: Any = None if root is None else self._plain(root, ())
+
+    def report(self, place: Place, problem: str) -> None:
+        """Notes a mistake at the line of `place`, or of the nearest thing around it that the file has."""
+        while place and place not in self._lines:
+            place = place[:-1]
+        self.problems.append((self._lines.get(place, 1), problem))
+
+    def _fatal(self, line: int, problem: str) -> ConfigError:
+        return ConfigError(f"{self.path}:{line}: {problem}")
+
+    def _compose(self) -> Node | None:
+        yaml = YAML(typ="safe", pure=True)
+        yaml.max_depth = MAX_DEPTH
+        try:
+            if self.path.stat().st_size > MAX_BYTES:
+                raise self._fatal(1, f"the file is over {MAX_BYTES:,} bytes; move examples to a CSV with examples_from")
+            text = self.path.read_text(encoding="utf-8-sig")
+            root: Node | None = yaml.compose(text)
+        except OSError as error:
+            raise self._fatal(1, f"the file can't be read: {error.strerror}") from None
+        except UnicodeDecodeError:
+            raise self._fatal(1, "the file is not UTF-8 text; save it as UTF-8") from None
+        except MaxDepthExceededError as error:
+            raise self._fatal(error.problem_mark.line + 1, f"nested over {MAX_DEPTH} deep; flatten it") from None
+        except MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            line = text.split("\n")[mark.line]
+            advice = "indent with spaces, not tabs" if "\t" in line else "check the indentation, and quote the text"
+            raise self._fatal(mark.line + 1, f"not valid YAML ({error.problem}); {advice}") from None
+        except YAMLError as error:
+            raise self._fatal(1, f"not valid YAML ({str(error).splitlines()[0]}); save it as UTF-8 text") from None
+        return root
+
+    def _plain(self, node: Node, place: Place) -> Any:
+        line = self._lines.setdefault(place, node.start_mark.line + 1)
+        self._values += 1
+        self._characters += len(node.value)
+        if self._values > MAX_VALUES or self._characters > MAX_EXPANDED_CHARACTERS or len(place) > MAX_DEPTH:
+            raise self._fatal(line, f"aliases expand past {MAX_VALUES:,} values or {MAX_DEPTH} levels; use fewer")
+        if isinstance(node, SequenceNode):
+            return [self._plain(item, (*place, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, MappingNode):
+            return self._mapping(node, place)
+        return None if node.tag == "tag:yaml.org,2002:null" else node.value
+
+    def _mapping(self, node: MappingNode, place: Place) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key.value, str):
+                raise self._fatal(line, "text that starts with {{ must be in quotes")
+            if key.value in mapping:
+                first = self._lines[*place, key.value]
+                self.problems.append((line, f"'{key.value}' is already given on line {first}; remove or rename one"))
+                continue
+            self._lines[*place, key.value] = line
+            mapping[key.value] = self._plain(value, (*place, key.value))
+        merged = mapping.pop("<<", [])
+        for shared in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(shared, dict):
+                raise self._fatal(self._lines[*place, "<<"], "'<<' merges keys; give it an alias of a mapping")
+            mapping = shared | mapping
+        return mapping

@@ -1,0 +1,116 @@
+"""One specialist's file: its fields, actions and intents."""
+
+import hashlib
+from functools import cached_property
+from typing import Annotated, Literal
+
+import pydantic
+from pydantic import AfterValidator, PositiveFloat
+
+from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared
+from supportbot.config.fields import Field
+from supportbot.config.steps import CollectStep, Node, RunStep, SetStep, Steps, VerifyStep, link
+from supportbot.config.templates import Condition, Template, names_in, names_in_condition
+
+EMAIL = "email"
+CODE = "code"
+
+
+class Call(Model):
+    """How to reach one of the company's systems."""
+
+    python: str
+    """`file.py:function` for a file in the flows folder, or `package.module:function`."""
+    timeout: PositiveFloat | None = None
+    """Seconds, in place of `limits.action_seconds`."""
+
+
+class Action(Call):
+    inputs: Annotated[tuple[FieldName, ...], OneOrMore] = ()
+    requires: Literal["identity"] | None = None
+    read_only: bool = False
+    idempotent: bool = False
+    """Repeating it with the same idempotency key is safe."""
+    repeatable: bool = False
+    """One conversation may confirm and run it again with the same inputs."""
+    allow_if: Condition | None = None
+    """Unless this holds, a person decides."""
+    limit: str | None = None
+    """`allow_if` in words, for the customer and the handoff."""
+    confirm: Template | None = None
+
+    @property
+    def safe_to_retry(self) -> bool:
+        return self.read_only or self.idempotent
+
+    @property
+    def reads(self) -> frozenset[str]:
+        """The names in its condition and its confirmation."""
+        return names_in_condition(self.allow_if or "true") | names_in(self.confirm or "")
+
+
+class Intent(Model):
+    description: str = ""
+    """Customers see this when the bot asks which request they mean."""
+    examples: Annotated[tuple[str, ...], OneOrMore] = ()
+    examples_from: str | None = None
+    """A CSV file in the flows folder with a `text` column and, if it serves several intents, an `intent` column."""
+    steps: Steps = ()
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        return link(self.steps)
+
+    @cached_property
+    def version(self) -> str:
+        """Changes when the steps are edited."""
+        steps = self.model_dump_json(include={"steps"}, exclude_defaults=True)
+        return hashlib.sha256(steps.encode()).hexdigest()[:12]
+
+
+class Specialist(Model):
+    description: str = pydantic.Field(min_length=1)
+    instructions: str = ""
+    examples: Annotated[tuple[str, ...], OneOrMore] = ()
+    """Messages that are for this desk without saying which of its intents, such as "a question about my bill"."""
+    sees: Annotated[tuple[Annotated[str, AfterValidator(declared("fact"))], ...], OneOrMore] = ()
+    """Fields that it may see beyond those it collects or gives to its actions."""
+    fields: dict[Name, Field] = {}
+    actions: dict[Name, Action] = {}
+    intents: dict[Name, Intent] = {}
+
+    def needs(self, intent: str) -> tuple[str, ...]:
+        """The fields that an intent may ask for, in order."""
+        names: list[str] = []
+        for node in self.intents[intent].nodes:
+            match node.step:
+                case VerifyStep():
+                    names += [EMAIL, CODE]
+                case CollectStep(collect=name):
+                    names.append(name)
+                case RunStep(run=name):
+                    for action in self.with_lookups(name):
+                        names += [EMAIL, CODE, *action.inputs] if action.requires else action.inputs
+        return tuple(dict.fromkeys(names))
+
+    def lookups(self, action: str) -> list[str]:
+        """The read-only actions that an action's limit and confirmation rest on."""
+        names = sorted(self.actions[action].reads - {action})
+        return [name for name in names if name in self.actions and self.actions[name].read_only]
+
+    def with_lookups(self, action: str) -> list[Action]:
+        return [self.actions[name] for name in (*self.lookups(action), action)]
+
+    def runs(self, intent: str) -> list[Action]:
+        return [self.actions[node.step.run] for node in self.intents[intent].nodes if isinstance(node.step, RunStep)]
+
+    @cached_property
+    def visible(self) -> frozenset[str]:
+        """The facts that this specialist may see."""
+        steps = [node.step for intent in self.intents.values() for node in intent.nodes]
+        names = {*self.sees, *(name for intent in self.intents for name in self.needs(intent))}
+        names.update(name for step in steps if isinstance(step, SetStep) for name in step.set)
+        names.update(name for action in self.actions.values() for name in action.inputs)
+        if any(isinstance(step, VerifyStep) for step in steps) or any(a.requires for a in self.actions.values()):
+            names.add("customer_id")
+        return frozenset(names)

@@ -1,0 +1,177 @@
+"""The steps of an intent, and the graph that they form."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
+
+from supportbot.config.base import FieldName, Model, declared, unknown
+from supportbot.config.templates import Condition, Template, names_in, names_in_condition
+
+
+class _Step(Model):
+    @property
+    def branches(self) -> tuple["Steps", "Steps"]:
+        """The steps that follow when this one goes well, and when it does not."""
+        return (), ()
+
+    @property
+    def reads(self) -> frozenset[str]:
+        """The names in its wording or condition."""
+        return frozenset()
+
+
+class VerifyStep(_Step):
+    verify: Literal["identity"]
+
+
+class CollectStep(_Step):
+    collect: FieldName
+    if_declined: "Steps | None" = None
+    """What to do when the customer can't or won't say. Without it, a person takes over."""
+
+    @property
+    def branches(self) -> tuple["Steps", "Steps"]:
+        return (), self.if_declined or ()
+
+
+class RunStep(_Step):
+    run: Annotated[str, AfterValidator(declared("action"))]
+
+
+class SetStep(_Step):
+    set: dict[FieldName, Template]
+
+    @property
+    def reads(self) -> frozenset[str]:
+        return frozenset().union(*map(names_in, self.set.values()))
+
+
+class SayStep(_Step):
+    say: Template
+
+    @property
+    def reads(self) -> frozenset[str]:
+        return names_in(self.say)
+
+
+class _Fork(_Step):
+    then: "Steps" = ()
+    otherwise: "Steps" = Field((), alias="else")
+
+    @property
+    def branches(self) -> tuple["Steps", "Steps"]:
+        return self.then, self.otherwise
+
+
+class IfStep(_Fork):
+    condition: Condition = Field(alias="if")
+
+    @property
+    def reads(self) -> frozenset[str]:
+        return names_in_condition(self.condition)
+
+
+class AskStep(_Fork):
+    ask: Template
+    """A yes-or-no question whose answer only chooses the branch, such as "Did that help?"."""
+
+    @property
+    def reads(self) -> frozenset[str]:
+        return names_in(self.ask)
+
+
+class TransferStep(_Step):
+    transfer: Annotated[str, AfterValidator(declared("destination"))]
+    """`agent.intent`, or just the agent."""
+
+
+class EscalateStep(_Step):
+    escalate: Template
+    """The reason, for the person who takes over."""
+
+    @property
+    def reads(self) -> frozenset[str]:
+        return names_in(self.escalate)
+
+
+STEP_MODELS: dict[str, type[_Step]] = {
+    "verify": VerifyStep,
+    "collect": CollectStep,
+    "run": RunStep,
+    "set": SetStep,
+    "say": SayStep,
+    "if": IfStep,
+    "ask": AskStep,
+    "transfer": TransferStep,
+    "escalate": EscalateStep,
+}
+
+
+def _has_one_verb(step: Any) -> Any:
+    if not isinstance(step, dict) or not step:
+        raise ValueError(f"a step is a key and a value, such as 'say: Hello'; use one of: {', '.join(STEP_MODELS)}")
+    verbs = [key for key in step if key in STEP_MODELS]
+    if not verbs:
+        raise ValueError(unknown("step", next(iter(step)), STEP_MODELS))
+    if len(verbs) > 1:
+        raise ValueError(f"'{verbs[0]}' and '{verbs[1]}' share one step; start each on a line of its own with '- '")
+    return step
+
+
+def _verb(step: Any) -> str:
+    if isinstance(step, dict):
+        return next(f"<{key}>" for key in step if key in STEP_MODELS)
+    return next(f"<{key}>" for key, model in STEP_MODELS.items() if isinstance(step, model))
+
+
+Step = Annotated[
+    Annotated[VerifyStep, Tag("<verify>")]
+    | Annotated[CollectStep, Tag("<collect>")]
+    | Annotated[RunStep, Tag("<run>")]
+    | Annotated[SetStep, Tag("<set>")]
+    | Annotated[SayStep, Tag("<say>")]
+    | Annotated[IfStep, Tag("<if>")]
+    | Annotated[AskStep, Tag("<ask>")]
+    | Annotated[TransferStep, Tag("<transfer>")]
+    | Annotated[EscalateStep, Tag("<escalate>")],
+    Discriminator(_verb),
+    BeforeValidator(_has_one_verb),
+]
+Steps = tuple[Step, ...]
+
+Place = tuple[str | int, ...]
+"""Where something stands in a YAML file: the keys and list positions that lead to it."""
+
+
+@dataclass(frozen=True)
+class Node:
+    """A step and the positions that it can lead to. A position past the last node is the end."""
+
+    step: Step
+    place: Place
+    then: int
+    otherwise: int
+
+
+def link(steps: Steps) -> tuple[Node, ...]:
+    """Flattens nested steps in reading order, so that a task's progress is one number."""
+    return tuple(_link(steps, ("steps",), start=0, after=_size(steps)))
+
+
+def _link(steps: Steps, place: Place, start: int, after: int) -> list[Node]:
+    nodes: list[Node] = []
+    for index, step in enumerate(steps):
+        good, bad = step.branches
+        good_start = start + len(nodes) + 1
+        bad_start = good_start + _size(good)
+        following = after if index == len(steps) - 1 else bad_start + _size(bad)
+        here = (*place, index)
+        nodes.append(Node(step, here, good_start if good else following, bad_start if bad else following))
+        nodes += _link(good, (*here, "then"), good_start, following)
+        nodes += _link(bad, (*here, "if_declined" if isinstance(step, CollectStep) else "else"), bad_start, following)
+    return nodes
+
+
+def _size(steps: Steps) -> int:
+    return sum(1 + sum(map(_size, step.branches)) for step in steps)

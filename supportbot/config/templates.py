@@ -1,0 +1,143 @@
+"""Wording and conditions: Jinja in a sandbox. Values are only ever substituted, never evaluated."""
+
+import re
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import cache
+from typing import Annotated, Any, Self
+
+import jinja2
+from jinja2 import meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import AfterValidator, JsonValue, ValidationInfo
+
+from supportbot.config.base import declared
+
+Values = Mapping[str, Any]
+_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
+
+
+class TemplateFault(Exception):
+    """A template or condition can't be worked out from the values at hand."""
+
+
+class Money(Decimal):
+    """A money fact inside a template: it compares as a number and prints as a price."""
+
+    currency: str | None
+
+    def __new__(cls, amount: str, currency: str | None) -> Self:
+        money = super().__new__(cls, amount)
+        money.currency = currency
+        return money
+
+    @property
+    def amount(self) -> Decimal:
+        return Decimal(self)
+
+    def __str__(self) -> str:
+        if symbol := _SYMBOLS.get(self.currency or ""):
+            return f"{symbol}{self.amount}"
+        return f"{self.amount} {self.currency or ''}".strip()
+
+
+class _Unprintable(jinja2.ChainableUndefined):
+    """What is not known counts as false, but never shows as a gap in a sentence."""
+
+    __str__ = jinja2.Undefined._fail_with_undefined_error
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # `order.items` means the result's key, not the method of dict.
+        if isinstance(obj, dict) and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
+_LENIENT = _Sandbox(undefined=_Unprintable)
+_STRICT = _Sandbox(undefined=jinja2.StrictUndefined)
+
+
+def render(template: str, values: Values) -> str:
+    return str(_call(template, _template(template).render, values)).strip()
+
+
+def holds(condition: str, values: Values, *, strict: bool = False) -> bool:
+    """Whether a condition is true. With `strict`, a value that is missing is a fault and not merely false."""
+    return bool(_call(condition, _expression(f"not not ({condition})", strict), values))
+
+
+def evaluate(template: str, values: Values) -> JsonValue:
+    """Like `render`, but a lone `{{ value }}` keeps its type."""
+    if lone := re.fullmatch(r"\{\{([^{}]*)\}\}", template.strip()):
+        value = _call(template, _expression(lone[1], True), values)
+        if isinstance(value, Money):
+            return {"amount": str(value.amount), "currency": value.currency}
+        if value is None or isinstance(value, int | float):
+            return value
+    return render(template, values)
+
+
+def shown(value: JsonValue) -> str:
+    """A fact as a customer would write it."""
+    return ("no", "yes")[value] if isinstance(value, bool) else str(_for_template(value))
+
+
+@cache
+def names_in(template: str) -> frozenset[str]:
+    return frozenset(meta.find_undeclared_variables(_LENIENT.parse(template)))
+
+
+def names_in_condition(condition: str) -> frozenset[str]:
+    return names_in(f"{{{{ {condition} }}}}")
+
+
+@cache
+def _template(source: str) -> jinja2.Template:
+    return _LENIENT.from_string(source)
+
+
+@cache
+def _expression(source: str, strict: bool) -> Callable[..., Any]:
+    return (_STRICT if strict else _LENIENT).compile_expression(source, undefined_to_none=False)
+
+
+def _call(source: str, compiled: Callable[..., Any], values: Values) -> Any:
+    try:
+        return compiled({name: _for_template(value) for name, value in values.items()})
+    except Exception as error:  # an expression can raise whatever Python can
+        raise TemplateFault(f"'{source}' could not be worked out: {error}") from error
+
+
+def _for_template(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if value.keys() == {"amount", "currency"} and re.fullmatch(r"-?\d+(\.\d+)?", str(value["amount"])):
+        return Money(str(value["amount"]), value["currency"])
+    return {key: _for_template(inner) for key, inner in value.items()}
+
+
+def _checked(source: str, names: Callable[[str], frozenset[str]], info: ValidationInfo) -> str:
+    try:
+        used = names(source)
+    except jinja2.TemplateSyntaxError as error:
+        raise ValueError(f"'{source}' is not valid Jinja: {error.message}") from None
+    except RecursionError:
+        raise ValueError("the expression is nested too deeply; simplify it") from None
+    for name in sorted(used):
+        declared("value")(name, info)
+    return source
+
+
+def _check_template(template: str, info: ValidationInfo) -> str:
+    return _checked(template, names_in, info)
+
+
+def _check_condition(condition: str, info: ValidationInfo) -> str:
+    bare = re.sub(r"^\{\{([^{}]*)\}\}$", r"\1", condition.strip()).strip()
+    return _checked(bare, names_in_condition, info)
+
+
+Template = Annotated[str, AfterValidator(_check_template)]
+Condition = Annotated[str, AfterValidator(_check_condition)]

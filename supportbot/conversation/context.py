@@ -1,0 +1,68 @@
+"""Least privilege: what an agent is shown of the state, in a handoff and in its templates."""
+
+from collections.abc import Sequence
+
+from pydantic import JsonValue
+
+from supportbot.config.base import HUMAN
+from supportbot.config.flows import Flows, Target
+from supportbot.config.specialist import CODE, EMAIL
+from supportbot.conversation.handoff import Context, Fact
+from supportbot.conversation.state import State, values_of
+
+MAX_CONTEXT_CHARACTERS = 8_000  # about 2,000 tokens
+
+
+def template_values(state: State, flows: Flows) -> dict[str, JsonValue]:
+    """What the owner's wording and conditions may use: the facts that it may see and its task's results."""
+    values = values_of(state.at_hand) | ({"customer_id": state.customer_id} if state.verified else {})
+    visible = flows.visible_to(state.owner)
+    results = {name: run.result for name, run in state.task.results.items()} if state.task else {}
+    return {name: value for name, value in values.items() if name in visible} | results
+
+
+def context_for(target: Target, state: State, flows: Flows, open_questions: Sequence[str] = ()) -> Context:
+    """The context that `target` gets, where `state` already has its task in hand."""
+    visible = flows.visible_to(target.agent)
+    facts = {name: fact for name, fact in state.answered.items() if fact and name in visible}
+    guesses = [f"The {flows.label(name)} is a guess." for name, fact in facts.items() if fact.is_guess]
+    work = state.task.target if state.task and target.agent == HUMAN else target
+    settled = {*state.already_asked, *([EMAIL, CODE] if state.verified else [])}
+    actions = flows.specialists[work.agent].runs(work.intent) if work.intent and flows.intent(work) else []
+    context = Context(
+        intent=work.intent,
+        customer_id=state.customer_id if state.verified and "customer_id" in visible else None,
+        summary=_summary(work, state, flows, for_person=target.agent == HUMAN),
+        facts=facts,
+        already_asked=state.already_asked,
+        missing_fields=[name for name in flows.needs(work) if name not in settled],
+        open_questions=[*open_questions, *guesses],
+        constraints=[a.limit or f"A person decides unless {a.allow_if}." for a in actions if a.allow_if],
+    )
+    return _within_cap(context)
+
+
+def _summary(work: Target, state: State, flows: Flows, *, for_person: bool) -> str:
+    def sentence(text: str) -> str:
+        return text if text.endswith((".", "?", "!")) else f"{text}."
+
+    parts = [sentence(flows.describe(work)) if work.intent else "The request is not known yet."]
+    if state.ended:
+        parts.append("Earlier: " + ", ".join(f"{task.target} ({task.outcome})" for task in state.ended) + ".")
+    if state.waiting:
+        parts.append("Waiting: " + ", ".join(str(task.target) for task in state.waiting) + ".")
+    # Quotes can hold any value, so only a person gets one.
+    if for_person and state.heard:
+        parts.append(f"Last message: “{state.heard[-1].text}”")
+    return " ".join(parts)
+
+
+def _within_cap(context: Context) -> Context:
+    """Swaps the largest values for references to the stored fact until the context fits."""
+    for name in sorted(context.facts, key=lambda name: -len(str(context.facts[name].value))):
+        if len(context.model_dump_json()) <= MAX_CONTEXT_CHARACTERS:
+            break
+        fact = context.facts[name]
+        reference = Fact(value={"ref": f"facts/{name}"}, source=fact.source, confidence=fact.confidence)
+        context = context.model_copy(update={"facts": context.facts | {name: reference}})
+    return context

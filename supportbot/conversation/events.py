@@ -1,0 +1,235 @@
+"""Events: the only record of a conversation. They are stored, so their names and fields are a format."""
+
+from datetime import datetime
+from functools import cache
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, TypeAdapter
+
+from supportbot.config.flows import Target
+from supportbot.conversation.handoff import Fact, Handoff, Record
+
+SECRET = "[secret]"
+ActionStatus = Literal["done", "failed", "unknown"]
+Outcome = Literal["done", "declined", "failed", "cancelled", "misrouted", "transferred", "escalated", "dropped"]
+
+
+class Question(Record):
+    """What the bot waits for."""
+
+    kind: Literal["field", "guess", "action", "step", "resume", "person", "clarify"]
+    text: str
+    subject: str | None = None
+    """The field or the action that it is about."""
+    inputs: dict[str, JsonValue] = {}
+    """The values that a yes would confirm."""
+    options: tuple[Target, ...] = ()
+
+    @property
+    def asking(self) -> str:
+        if self.kind == "field" and self.subject:
+            return self.subject
+        return "clarify" if self.kind == "clarify" else "confirm"
+
+
+class MessageReceived(Record):
+    type: Literal["message_received"] = "message_received"
+    id: str
+    text: str
+    at: datetime
+    turns_seen: int
+    """How many turns had ended when it arrived. It can't answer a question from a later one."""
+
+
+class HandedBack(Record):
+    """A person gave the conversation back to the bot. Like a message, this opens a turn."""
+
+    type: Literal["handed_back"] = "handed_back"
+    id: str
+    at: datetime
+
+
+class MessageMissed(Record):
+    type: Literal["message_missed"] = "message_missed"
+
+
+class FactLearned(Record):
+    type: Literal["fact_learned"] = "fact_learned"
+    field: str
+    fact: Fact
+    per_task: bool
+
+
+class FieldDeclined(Record):
+    type: Literal["field_declined"] = "field_declined"
+    field: str
+    per_task: bool
+
+
+class FactWithdrawn(Record):
+    type: Literal["fact_withdrawn"] = "fact_withdrawn"
+    field: str
+
+
+class CodeSent(Record):
+    """Recorded for known and unknown addresses alike."""
+
+    type: Literal["code_sent"] = "code_sent"
+    email: str
+    digest: str
+    expires: datetime
+
+
+class CodeRejected(Record):
+    type: Literal["code_rejected"] = "code_rejected"
+
+
+class CustomerVerified(Record):
+    type: Literal["customer_verified"] = "customer_verified"
+    customer_id: str
+    by: Literal["code", "host"]
+    expires: datetime | None
+
+
+class TaskQueued(Record):
+    type: Literal["task_queued"] = "task_queued"
+    task_id: str
+    target: Target
+    facts: dict[str, Fact]
+    """The per-task facts that came with the request."""
+    another: bool
+    """The customer said that they mean another one, so nothing is inherited."""
+    reason: str
+
+
+class TaskActivated(Record):
+    type: Literal["task_activated"] = "task_activated"
+    task_id: str
+    version: str
+    """Of the intent's steps."""
+    inherited: tuple[str, ...]
+    """Per-task fields whose latest value, or decline, carries over to it."""
+    fresh: tuple[str, ...]
+    """Per-task fields whose latest value does not, so that asking is no re-ask."""
+
+
+class TaskShelved(Record):
+    """The task in hand waits while another desk finds out what the customer wants."""
+
+    type: Literal["task_shelved"] = "task_shelved"
+
+
+class StepPassed(Record):
+    type: Literal["step_passed"] = "step_passed"
+    next: int
+    used: tuple[str, ...] = ()
+    """The facts that it depended on."""
+    made: tuple[str, ...] = ()
+    """The results and facts that it produced."""
+    wrote: bool = False
+
+
+class TaskEnded(Record):
+    type: Literal["task_ended"] = "task_ended"
+    task_id: str
+    outcome: Outcome
+
+
+class HandedOff(Record):
+    type: Literal["handed_off"] = "handed_off"
+    handoff: Handoff
+
+
+class Said(Record):
+    type: Literal["said"] = "said"
+    agent: str
+    text: str
+
+
+class Asked(Record):
+    type: Literal["asked"] = "asked"
+    agent: str
+    question: Question
+
+
+class Answered(Record):
+    """The customer said yes or no to the open question."""
+
+    type: Literal["answered"] = "answered"
+    yes: bool
+
+
+class ActionStarted(Record):
+    """For a writing action this is stored before it runs, and again before each run that follows a crash."""
+
+    type: Literal["action_started"] = "action_started"
+    name: str
+    agent: str
+    inputs: dict[str, JsonValue]
+    key: str
+    writes: bool
+
+
+class ActionFinished(Record):
+    type: Literal["action_finished"] = "action_finished"
+    name: str
+    inputs: dict[str, JsonValue]
+    status: ActionStatus
+    result: dict[str, JsonValue] = {}
+    declined: str | None = None
+    """The reason that the action gave for the customer."""
+    error: str | None = None
+    """What went wrong, for staff only."""
+
+
+class MoveRefused(Record):
+    type: Literal["move_refused"] = "move_refused"
+    move: str
+    reason: str
+
+
+class TurnEnded(Record):
+    """Carries where the turn left things, so that a turn can be shown without folding all before it."""
+
+    type: Literal["turn_ended"] = "turn_ended"
+    owner: str
+    intent: str | None
+    asking: str | None
+    facts: dict[str, JsonValue]
+    already_asked: list[str]
+
+
+Event = Annotated[
+    MessageReceived
+    | HandedBack
+    | MessageMissed
+    | FactLearned
+    | FieldDeclined
+    | FactWithdrawn
+    | CodeSent
+    | CodeRejected
+    | CustomerVerified
+    | TaskQueued
+    | TaskActivated
+    | TaskShelved
+    | StepPassed
+    | TaskEnded
+    | HandedOff
+    | Said
+    | Asked
+    | Answered
+    | ActionStarted
+    | ActionFinished
+    | MoveRefused
+    | TurnEnded,
+    Field(discriminator="type"),
+]
+
+
+def parse_event(stored: str) -> Event:
+    return _adapter().validate_json(stored)
+
+
+@cache
+def _adapter() -> TypeAdapter[Event]:
+    return TypeAdapter(Event)

@@ -1,0 +1,222 @@
+"""State as a fold over events. It needs no config, so a conversation outlives any edit to the flows."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import assert_never
+
+from supportbot.config.specialist import EMAIL
+from supportbot.conversation import events as e
+from supportbot.conversation.handoff import Fact
+from supportbot.conversation.state import Asking, Ended, Heard, Latest, State, Task, fingerprint
+
+# These bound the snapshot, so that turn 1,000 costs what turn 10 does.
+MESSAGES_KEPT = 8
+CHARACTERS_KEPT = 500
+TASKS_KEPT = 5
+
+
+def fold(conversation: str, events: Iterable[e.Event]) -> State:
+    state = State(conversation=conversation)
+    for event in events:
+        apply(state, event)
+    return state
+
+
+def apply(state: State, event: e.Event) -> None:
+    state.events += 1
+    match event:
+        case e.MessageReceived():
+            asking = state.asked.question.asking if state.asked else None
+            state.heard = [*state.heard, Heard(text=event.text[:CHARACTERS_KEPT], asking=asking)][-MESSAGES_KEPT:]
+            state.turns_seen = event.turns_seen
+            _open_turn(state, event.at)
+        case e.HandedBack():
+            state.misses, state.wrong_codes, state.challenge = 0, 0, None
+            _open_turn(state, event.at)
+        case e.MessageMissed():
+            state.misses += 1
+        case e.FactLearned():
+            _learn(state, event.field, event.fact, event.per_task)
+        case e.FieldDeclined():
+            _learn(state, event.field, None, event.per_task)
+        case e.FactWithdrawn():
+            _void(state, event.field)
+            _forget(state, event.field)
+        case e.CodeSent():
+            state.challenge = event
+        case e.CodeRejected():
+            state.wrong_codes += 1
+        case e.CustomerVerified():
+            state.verification, state.challenge = event, None
+            state.misses = state.wrong_codes = 0
+        case e.TaskQueued():
+            _queue(state, event)
+        case e.TaskActivated():
+            _activate(state, event)
+        case e.TaskShelved():
+            _shelve(state)
+        case e.StepPassed():
+            assert state.task
+            state.task.trail.append(event)
+            state.task.just_ran = None
+            if state.question and state.question.kind == "step":
+                state.answer = None
+        case e.TaskEnded():
+            _end(state, event)
+        case e.HandedOff(handoff=handoff):
+            state.handoff_count += 1
+            if handoff.status == "accepted":
+                state.owner, state.asked = handoff.receiver, None
+                state.transfers += handoff.kind == "transfer"
+        case e.Said():
+            state.replies.append(event.text)
+        case e.Asked():
+            state.asked = Asking(question=event.question, turn=state.turns, at=state.now)
+            state.replies.append(event.question.text)
+        case e.Answered():
+            state.answer, state.misses = event.yes, 0
+        case e.ActionStarted():
+            state.runs = state.runs + 1 if state.running else 1
+            state.running = event
+            if state.question and state.question.subject == event.name:
+                state.answer = None  # a yes is good once
+        case e.ActionFinished():
+            _finish_action(state, event)
+        case e.MoveRefused():
+            pass
+        case e.TurnEnded():
+            state.in_turn = False
+        case _:
+            assert_never(event)
+
+
+def _open_turn(state: State, at: datetime) -> None:
+    if state.turns == 0:
+        state.started = at
+    state.turns += 1
+    state.in_turn, state.now = True, at
+    state.answering, state.asked, state.answer = state.asked, None, None
+    state.last_replies, state.replies = state.replies, []
+    state.transfers, state.begun = 0, []
+    for task in filter(None, [state.task, *state.waiting]):
+        task.current = []
+    if state.task:
+        state.task.active_turn = state.turns
+
+
+def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
+    before = state.at_hand.get(field)
+    if field in state.at_hand and (before and before.value) != (fact and fact.value):
+        # A step that sets a fact must not send its own task back to an earlier step.
+        _void(state, field, spare=state.task if fact and fact.source == "action" else None)
+    state.misses = 0
+    _forget(state, field)
+    if not per_task:
+        state.known[field] = fact
+        return
+    state.latest[field] = Latest(fact=fact, held_by=[state.task.target] if state.task else [])
+    if state.task:
+        state.task.known[field] = fact
+
+
+def _forget(state: State, field: str) -> None:
+    state.known.pop(field, None)
+    state.latest.pop(field, None)
+    if state.task:
+        state.task.known.pop(field, None)
+
+
+def _void(state: State, field: str, spare: Task | None = None) -> None:
+    """Sends each task that relied on a fact back to the first step that did, but never past a completed write."""
+    if field == EMAIL:
+        state.challenge = None  # a code is good only for the address that it was sent to
+    for task in filter(None, [state.task, *(state.waiting if field in state.known else [])]):
+        floor = max((index + 1 for index, step in enumerate(task.trail) if step.wrote), default=0)
+        first = next((index for index in range(floor, len(task.trail)) if field in task.trail[index].used), None)
+        if first is not None and task is not spare:
+            _rewind(state, task, first)
+
+
+def _rewind(state: State, task: Task, length: int) -> None:
+    for name in (name for step in task.trail[length:] for name in step.made):
+        task.results.pop(name, None)
+        for known in (task.known, state.known):
+            if (fact := known.get(name)) and fact.source == "action":
+                del known[name]
+                state.latest.pop(name, None)
+    task.trail, task.just_ran = task.trail[:length], None
+    if task is state.task:
+        state.answer = None
+
+
+def _queue(state: State, event: e.TaskQueued) -> None:
+    state.task_count += 1
+    task = Task(id=event.task_id, target=event.target, reason=event.reason, another=event.another)
+    task.known.update(event.facts)
+    task.active_turn = state.turns
+    _wait(state, task)
+
+
+def _wait(state: State, task: Task) -> None:
+    # This message's requests come first, in the order given; then what they interrupted, the latest first.
+    asked_now = sum(other.version is None and other.active_turn == state.turns for other in state.waiting)
+    state.waiting.insert(asked_now, task)
+
+
+def _shelve(state: State) -> None:
+    if state.task:
+        _wait(state, state.task)
+    state.task, state.answering, state.answer = None, None, None
+
+
+def _activate(state: State, event: e.TaskActivated) -> None:
+    if not state.task or state.task.id != event.task_id:
+        _shelve(state)
+        state.task = next(task for task in state.waiting if task.id == event.task_id)
+        state.waiting.remove(state.task)
+    task = state.task
+    if task.version is None:
+        task.started_turn = state.turns
+        state.begun.append(task.target)
+    if task.version != event.version:
+        _rewind(state, task, 0)
+    task.version, task.active_turn = event.version, state.turns
+    state.answering, state.answer, state.asked, state.misses = None, None, None, 0
+
+    for field in event.fresh:
+        del state.latest[field]
+    task.known.update({field: state.latest[field].fact for field in event.inherited})
+    for field, fact in task.known.items():
+        earlier = state.latest[field].held_by if field in event.inherited else []
+        state.latest[field] = Latest(fact=fact, held_by=[*(t for t in earlier if t != task.target), task.target])
+
+
+def _end(state: State, event: e.TaskEnded) -> None:
+    task = next(task for task in [state.task, *state.waiting] if task and task.id == event.task_id)
+    if task is not state.task:
+        state.waiting.remove(task)
+        return
+    ended = Ended(
+        target=task.target, outcome=event.outcome, turn=state.turns, started_turn=task.started_turn, wrote=task.wrote
+    )
+    state.task, state.answer, state.asked = None, None, None
+    state.ended = [*state.ended, ended][-TASKS_KEPT:]
+
+
+def _finish_action(state: State, event: e.ActionFinished) -> None:
+    started, task = state.running, state.task
+    assert started and task
+    state.running, task.just_ran = None, event
+    wrote = started.writes and event.status != "failed"
+    if wrote:
+        task.current = []
+        if (mark := fingerprint(started.agent, event.name, event.inputs)) not in state.writes:
+            state.writes.append(mark)
+    if wrote or event.declined:
+        for field in event.inputs.keys() & state.latest.keys():
+            state.latest[field].spent = True
+    if event.status == "done":
+        task.results[event.name] = event
+        task.current.append(event.name)
+    else:
+        task.results.pop(event.name, None)

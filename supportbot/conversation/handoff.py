@@ -1,0 +1,60 @@
+"""The handoff contract: what one agent tells the next."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+
+IDENTITY = "identity"
+Source = Literal["customer", "host", "action"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Fact(Record):
+    value: JsonValue
+    source: Source = "customer"
+    confidence: float = Field(default=1.0, ge=0, le=1)
+
+    @property
+    def is_guess(self) -> bool:
+        return self.confidence < 1
+
+
+class Context(Record):
+    """A structured summary that holds only what its receiver may see."""
+
+    intent: str | None
+    customer_id: str | None
+    summary: str = Field(min_length=1)
+    facts: dict[str, Fact]
+    already_asked: list[str]
+    """Everything given or declined so far, whether or not the receiver may see its value."""
+    missing_fields: list[str]
+    """What the receiver's task has yet to collect, in order."""
+    open_questions: list[str]
+    """What the sender is unsure of."""
+    constraints: list[str]
+
+    @model_validator(mode="after")
+    def _nobody_asks_twice(self) -> Self:
+        if again := set(self.missing_fields) & set(self.already_asked):
+            raise ValueError(f"{', '.join(sorted(again))} would be asked for again")
+        if unlisted := self.facts.keys() - set(self.already_asked):
+            raise ValueError(f"{', '.join(sorted(unlisted))} is known but not in already_asked")
+        return self
+
+
+class Handoff(Record):
+    id: str
+    parent_id: str | None = None
+    task_id: str | None
+    at: datetime
+    kind: Literal["transfer", "resume", "escalation"]
+    status: Literal["accepted", "refused"]
+    sender: str
+    receiver: str
+    reason: str
+    context: Context

@@ -1,0 +1,170 @@
+"""Moves: all that an agent can do. Each is only a proposal until the rules accept it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import JsonValue
+
+from supportbot.config.flows import Target
+from supportbot.conversation.events import Outcome, StepPassed
+from supportbot.conversation.handoff import Fact, Source
+
+
+@dataclass(frozen=True)
+class Learn:
+    field: str
+    value: JsonValue
+    confidence: float = 1.0
+    source: Source = "customer"
+
+
+@dataclass(frozen=True)
+class Decline:
+    """The customer can't or won't give a field."""
+
+    field: str
+
+
+@dataclass(frozen=True)
+class Withdraw:
+    """The customer says that a known value is wrong, and gives no other."""
+
+    field: str
+
+
+@dataclass(frozen=True)
+class Start:
+    """Takes up a request now, with a transfer if it is another agent's. The task in hand waits."""
+
+    target: Target
+    reason: str
+    facts: dict[str, Fact] = field(default_factory=dict)
+    another: bool = False
+    open_questions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Notes a request that has to wait its turn."""
+
+    request: Start
+
+
+@dataclass(frozen=True)
+class Resume:
+    """Gives the floor to a waiting task."""
+
+    task_id: str
+
+
+@dataclass(frozen=True)
+class Pass:
+    """Marks the current step as done."""
+
+    step: StepPassed
+
+
+@dataclass(frozen=True)
+class End:
+    """Ends a task: the one in hand, unless another is named."""
+
+    outcome: Outcome
+    task_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Say:
+    text: str
+
+
+@dataclass(frozen=True)
+class Ask:
+    field: str
+
+
+@dataclass(frozen=True)
+class CheckGuess:
+    field: str
+
+
+@dataclass(frozen=True)
+class AskYesNo:
+    """A yes-or-no question that authorises no action."""
+
+    kind: Literal["step", "resume", "person"]
+    text: str
+    instead_of: str | None = None
+    """The field that was being asked for, which the customer may still give."""
+
+
+@dataclass(frozen=True)
+class Clarify:
+    options: tuple[Target, ...]
+
+
+@dataclass(frozen=True)
+class Confirm:
+    """Asks for the customer's yes to an action. The engine words the question."""
+
+    action: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Takes the customer's message as a yes or a no to the open question."""
+
+    yes: bool
+
+
+@dataclass(frozen=True)
+class Miss:
+    """The message was not understood."""
+
+
+@dataclass(frozen=True)
+class Run:
+    action: str
+
+
+@dataclass(frozen=True)
+class SendCode:
+    pass
+
+
+@dataclass(frozen=True)
+class CheckCode:
+    code: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Escalate:
+    reason: str
+    """For the person who takes over."""
+
+
+Move = (
+    Learn
+    | Decline
+    | Withdraw
+    | Start
+    | Queue
+    | Resume
+    | Pass
+    | End
+    | Say
+    | Ask
+    | CheckGuess
+    | AskYesNo
+    | Clarify
+    | Confirm
+    | Answer
+    | Miss
+    | Run
+    | SendCode
+    | CheckCode
+    | Escalate
+)
+
+
+class Refused(Exception):
+    """The rules turned a move down. The message says why, for the agent and the log."""

@@ -1,0 +1,118 @@
+"""The rules for actions: the right customer, within the limit, with these very values confirmed, and once."""
+
+from datetime import timedelta
+
+from pydantic import JsonValue
+
+from supportbot.config.base import unknown
+from supportbot.config.flows import Flows
+from supportbot.config.specialist import Action
+from supportbot.config.templates import holds, render
+from supportbot.conversation.context import template_values
+from supportbot.conversation.events import ActionStarted, Question
+from supportbot.conversation.moves import Refused
+from supportbot.conversation.state import State, fingerprint, values_of
+
+
+class OverLimit(Refused):
+    """`allow_if` does not hold, so a person decides."""
+
+
+class AlreadyDone(Refused):
+    """This very write has been made in this conversation."""
+
+
+class NotCurrent(Refused):
+    """A lookup that the action rests on has no current result."""
+
+
+class NotConfirmed(Refused):
+    """There is no yes, or it does not count."""
+
+
+class ConfirmationExpired(NotConfirmed):
+    """The question has stood too long for a yes to be taken as meant."""
+
+
+class SecretLost(Refused):
+    """A secret input is no longer in memory, the only place where it is kept."""
+
+    def __init__(self, field: str) -> None:
+        super().__init__(f"{field} is secret and no longer held")
+        self.field = field
+
+
+def action_named(name: str, state: State, flows: Flows) -> Action:
+    specialist = flows.specialists.get(state.owner)
+    if not specialist or name not in specialist.actions:
+        raise Refused(unknown("action", name, specialist.actions if specialist else ()))
+    return specialist.actions[name]
+
+
+def stale_lookups(name: str, state: State, flows: Flows) -> list[str]:
+    """The action's lookups whose result is not the backend's current answer for the current facts."""
+    action_named(name, state, flows)
+
+    def is_current(lookup: str) -> bool:
+        task = state.task
+        if not task or lookup not in task.current or lookup not in task.results:
+            return False
+        return task.results[lookup].inputs == _inputs(action_named(lookup, state, flows), state)
+
+    return [lookup for lookup in flows.specialists[state.owner].lookups(name) if not is_current(lookup)]
+
+
+def confirmation(name: str, state: State, flows: Flows) -> Question:
+    action = _allowed(name, state, flows)
+    if not action.confirm:
+        raise Refused(f"{name} needs no confirmation")
+    text = render(action.confirm, template_values(state, flows))
+    return Question(kind="action", text=text, subject=name, inputs=_inputs(action, state))
+
+
+def begin(name: str, state: State, flows: Flows) -> ActionStarted:
+    action = _allowed(name, state, flows)
+    # The wording is compared too: it can hold an amount that has changed in the backend since.
+    if action.confirm and not (state.answer and state.question == confirmation(name, state, flows)):
+        raise NotConfirmed(f"the customer has not confirmed {name} with these values")
+    inputs = _inputs(action, state)
+    key = fingerprint(state.conversation, state.started.isoformat(), state.events, name, inputs)
+    return ActionStarted(name=name, agent=state.owner, inputs=inputs, key=key, writes=not action.read_only)
+
+
+def check_yes(state: State, flows: Flows) -> None:
+    """A yes counts only if it was sent after the question, and while that was still fresh."""
+    asking = state.answering
+    assert asking
+    if state.turns_seen < asking.turn:
+        raise NotConfirmed("the yes was sent before the question was asked")
+    lifetime = timedelta(minutes=flows.settings.limits.confirm_minutes)
+    if asking.question.kind == "action" and state.now - asking.at > lifetime:
+        raise ConfirmationExpired("the confirmation has expired")
+
+
+def _allowed(name: str, state: State, flows: Flows) -> Action:
+    action = action_named(name, state, flows)
+    if state.task is None:
+        raise Refused("an action runs only within a task")
+    if action.requires and not state.verified:
+        raise Refused(f"{name} needs a verified customer")
+    known = state.at_hand
+    for field in action.inputs:
+        if field not in known:
+            raise Refused(f"{name} needs {field}, which is not known yet")
+        if (fact := known[field]) and fact.is_guess:
+            raise Refused(f"{field} is a guess that the customer has not confirmed")
+    if stale := stale_lookups(name, state, flows):
+        raise NotCurrent(f"{name} needs a current result from {', '.join(stale)}")
+    guarded = action.confirm and action.inputs and not (action.safe_to_retry or action.repeatable)
+    if guarded and fingerprint(state.owner, name, _inputs(action, state)) in state.writes:
+        raise AlreadyDone(f"{name} has already run with these values")
+    if action.allow_if and not holds(action.allow_if, template_values(state, flows), strict=True):
+        raise OverLimit(f"{name} is not allowed here: {action.allow_if} does not hold")
+    return action
+
+
+def _inputs(action: Action, state: State) -> dict[str, JsonValue]:
+    values = values_of(state.at_hand)
+    return {field: values.get(field) for field in action.inputs}

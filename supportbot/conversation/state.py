@@ -1,0 +1,169 @@
+"""Where a conversation stands. Only `fold` changes it, and all of it can be rebuilt from the events."""
+
+import hashlib
+import json
+from datetime import UTC, datetime
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+from supportbot.config.base import TRIAGE
+from supportbot.config.flows import Target
+from supportbot.conversation.events import (
+    ActionFinished,
+    ActionStarted,
+    CodeSent,
+    CustomerVerified,
+    Outcome,
+    Question,
+    StepPassed,
+)
+from supportbot.conversation.handoff import IDENTITY, Fact
+
+Known = dict[str, Fact | None]
+"""Each field that has been answered: its fact, or None if the customer declined."""
+
+
+class _Mutable(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Task(_Mutable):
+    """An intent in progress."""
+
+    id: str
+    target: Target
+    reason: str
+    another: bool = False
+    known: Known = {}
+    version: str | None = None
+    """Of the steps that it is following; None while it waits for its first turn."""
+    started_turn: int = 0
+    active_turn: int = 0
+    """The latest turn in which it had the floor."""
+    trail: list[StepPassed] = []
+    results: dict[str, ActionFinished] = {}
+    current: list[str] = []
+    """The results that were looked up in this turn, after its latest write."""
+    just_ran: ActionFinished | None = None
+    """An outcome that no step has dealt with yet."""
+
+    @property
+    def position(self) -> int:
+        return self.trail[-1].next if self.trail else 0
+
+    @property
+    def wrote(self) -> bool:
+        return any(step.wrote for step in self.trail)
+
+
+class Latest(_Mutable):
+    """The latest answer for a per-task field, which a new task may inherit."""
+
+    fact: Fact | None
+    held_by: list[Target] = []
+    spent: bool = False
+    """A writing action has used it, or an action turned it down."""
+
+
+class Ended(_Mutable):
+    target: Target
+    outcome: Outcome
+    turn: int
+    started_turn: int
+    wrote: bool
+
+
+class Asking(_Mutable):
+    question: Question
+    turn: int
+    at: datetime
+
+
+class Heard(_Mutable):
+    text: str
+    asking: str | None
+
+
+class State(_Mutable):
+    conversation: str
+    events: int = 0
+    turns: int = 0
+    """Counts the one in progress."""
+    in_turn: bool = False
+    started: datetime = datetime.min.replace(tzinfo=UTC)
+    now: datetime = datetime.min.replace(tzinfo=UTC)
+    owner: str = TRIAGE
+
+    known: Known = {}
+    """The facts that belong to the whole conversation."""
+    latest: dict[str, Latest] = {}
+    heard: list[Heard] = []
+    """The last few messages, for "I already told you"."""
+
+    verification: CustomerVerified | None = None
+    challenge: CodeSent | None = None
+    wrong_codes: int = 0
+
+    task: Task | None = None
+    waiting: list[Task] = []
+    """The next to be served comes first."""
+    ended: list[Ended] = []
+    """The last few tasks."""
+    task_count: int = 0
+    handoff_count: int = 0
+
+    asked: Asking | None = None
+    """The question put in this turn, or left open by the last."""
+    answering: Asking | None = None
+    """The question that this turn's message may answer."""
+    turns_seen: int = 0
+    answer: bool | None = None
+    """This turn's yes or no, until it is used."""
+    misses: int = 0
+    replies: list[str] = []
+    """What the bot has said in this turn, questions included."""
+    last_replies: list[str] = []
+
+    running: ActionStarted | None = None
+    runs: int = 0
+    """How often the running action has been started; above one, a crash came between."""
+    writes: list[str] = []
+    """The fingerprint of each write that happened or may have."""
+    transfers: int = 0
+    begun: list[Target] = []
+    """The tasks begun in this turn."""
+
+    @property
+    def customer_id(self) -> str | None:
+        """Whose conversation this is. That stays so after the verification has expired."""
+        return self.verification.customer_id if self.verification else None
+
+    @property
+    def verified(self) -> bool:
+        return self.verification is not None and (self.verification.expires or self.now) >= self.now
+
+    @property
+    def at_hand(self) -> Known:
+        """What the task in hand can work with."""
+        return self.known | self.task.known if self.task else self.known
+
+    @property
+    def answered(self) -> Known:
+        """All that has been given or declined, in the order that it was."""
+        return self.known | {name: latest.fact for name, latest in self.latest.items()} | self.at_hand
+
+    @property
+    def already_asked(self) -> list[str]:
+        return [*self.answered, *[IDENTITY] * self.verified]
+
+    @property
+    def question(self) -> Question | None:
+        return self.answering.question if self.answering else None
+
+
+def values_of(known: Known) -> dict[str, JsonValue]:
+    return {name: fact.value for name, fact in known.items() if fact}
+
+
+def fingerprint(*parts: JsonValue) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

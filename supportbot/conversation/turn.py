@@ -1,0 +1,71 @@
+"""A turn as the outside sees it, read from its events."""
+
+from collections.abc import Sequence
+
+from pydantic import JsonValue
+
+from supportbot.conversation import events as e
+from supportbot.conversation.handoff import Handoff, Record
+
+
+class Reply(Record):
+    agent: str
+    text: str
+
+
+class ActionRun(Record):
+    name: str
+    inputs: dict[str, JsonValue]
+    status: e.ActionStatus
+
+
+class Turn(Record):
+    conversation: str
+    id: str
+    text: str | None
+    """The customer's message as it is stored, with secrets masked. None when a person opened the turn."""
+    owner: str
+    intent: str | None
+    replies: list[Reply]
+    asking: str | None
+    """The field that the bot now waits for, `confirm`, `clarify` or None."""
+    facts: dict[str, JsonValue]
+    already_asked: list[str]
+    handoffs: list[Handoff]
+    actions: list[ActionRun]
+    model_calls: int = 0
+
+
+def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
+    opening, closing = events[0], events[-1]
+    assert isinstance(opening, e.MessageReceived | e.HandedBack) and isinstance(closing, e.TurnEnded)
+    return Turn(
+        conversation=conversation,
+        id=opening.id,
+        text=opening.text if isinstance(opening, e.MessageReceived) else None,
+        owner=closing.owner,
+        intent=closing.intent,
+        replies=_replies(events),
+        asking=closing.asking,
+        facts=closing.facts,
+        already_asked=closing.already_asked,
+        handoffs=[event.handoff for event in events if isinstance(event, e.HandedOff)],
+        actions=[
+            ActionRun(name=event.name, inputs=event.inputs, status=event.status)
+            for event in events
+            if isinstance(event, e.ActionFinished)
+        ],
+    )
+
+
+def _replies(events: Sequence[e.Event]) -> list[Reply]:
+    """What each agent says in a row is one reply."""
+    replies: list[Reply] = []
+    for event in events:
+        if isinstance(event, e.Said | e.Asked):
+            text = event.text if isinstance(event, e.Said) else event.question.text
+            if replies and replies[-1].agent == event.agent:
+                earlier = replies.pop().text
+                text = earlier + ("\n" if "\n" in earlier else " ") + text
+            replies.append(Reply(agent=event.agent, text=text))
+    return replies

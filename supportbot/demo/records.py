@@ -1,0 +1,79 @@
+"""The demo company's database, which is copied into the home folder on first use."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import date
+from typing import Any
+
+from supportbot import Declined, paths
+
+Result = dict[str, Any]
+Records = sqlite3.Connection
+
+
+@contextmanager
+def records(*, afresh: bool = False) -> Iterator[Records]:
+    """One transaction."""
+    paths.home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = paths.home() / "demo.db"
+    path.touch(mode=0o600)
+    with closing(sqlite3.connect(path, isolation_level=None)) as db, db:
+        db.row_factory = sqlite3.Row
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("BEGIN IMMEDIATE")
+        tables = [row["name"] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        if afresh or not tables:
+            script = (paths.DEMO_DATA / "demo.sql").read_text(encoding="utf-8")
+            for statement in [*(f"DROP TABLE {table}" for table in tables), *script.split(";\n")]:
+                db.execute(statement)
+        yield db
+
+
+def once(idempotency_key: str, change: Callable[[Records], Result]) -> Result:
+    """Makes a change, or returns what it returned the first time that this key was used."""
+    with records() as db:
+        if done := db.execute("SELECT result FROM operations WHERE idempotency_key = ?", [idempotency_key]).fetchone():
+            return dict(json.loads(done["result"]))
+        result = change(db)
+        db.execute("INSERT INTO operations VALUES (?, ?)", [idempotency_key, json.dumps(result)])
+        return result
+
+
+def customer(db: Records, customer_id: str) -> Result:
+    if row := db.execute("SELECT * FROM customers WHERE id = ?", [customer_id]).fetchone():
+        return dict(row)
+    raise Declined("That account has been closed, so there's nothing left for me to look up or change.")
+
+
+def update(db: Records, customer_id: str, **columns: object) -> None:
+    assignments = ", ".join(f"{column} = :{column}" for column in columns)
+    db.execute(f"UPDATE customers SET {assignments} WHERE id = :id", {"id": customer(db, customer_id)["id"], **columns})
+
+
+def open_ticket(db: Records, customer_id: str, subject: str) -> Result:
+    values = [customer(db, customer_id)["id"], subject]
+    number = db.execute("INSERT INTO tickets (customer, subject) VALUES (?, ?) RETURNING id", values).fetchone()["id"]
+    return {"ticket": f"T-{5000 + number}"}
+
+
+def price(cents: int) -> str:
+    return f"${cents / 100:,.2f}"
+
+
+def day(iso_date: str) -> str:
+    parsed = date.fromisoformat(iso_date)
+    return f"{parsed.day} {parsed:%B}"
+
+
+def addresses() -> list[str]:
+    """The customers' email addresses as they are now."""
+    with records() as db:
+        return [row["email"] for row in db.execute("SELECT email FROM customers ORDER BY id DESC")]
+
+
+def reset() -> None:
+    """Puts every record back as it was."""
+    with records(afresh=True):
+        pass

@@ -1,0 +1,1 @@
+"""Runs turns: the only code that lets a move take effect."""

@@ -1,0 +1,96 @@
+"""Carries out an action that the rules have allowed, and says honestly how it went."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from pydantic import JsonValue
+from pydantic_core import to_jsonable_python
+
+from supportbot.actions.python import call_python
+from supportbot.config.flows import Flows
+from supportbot.config.patterns import matches
+from supportbot.config.specialist import Action, Call
+from supportbot.conversation.events import SECRET, ActionFinished, ActionStarted
+from supportbot.errors import Declined
+from supportbot.understanding.redaction import redact
+
+MAX_RESULT_CHARACTERS = 100_000
+MAX_ERROR_CHARACTERS = 300
+FIRST_PAUSE_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
+
+
+async def call(flows: Flows, how: Call, arguments: Mapping[str, Any], key: str = "") -> dict[str, JsonValue]:
+    seconds = how.timeout or flows.settings.limits.action_seconds
+    returned = await call_python(how.python, flows.folder, arguments, key, seconds)
+    encoded = json.dumps({} if returned is None else returned, default=_jsonable)
+    if len(encoded) > MAX_RESULT_CHARACTERS:
+        raise ValueError(f"the result is over {MAX_RESULT_CHARACTERS:,} characters")
+    result = json.loads(encoded, parse_constant=str)
+    return result if isinstance(result, dict) else {"value": result}
+
+
+async def perform(
+    flows: Flows,
+    action: Action,
+    started: ActionStarted,
+    customer_id: str | None,
+    secrets: Mapping[str, JsonValue],
+    *,
+    in_doubt: bool = False,
+) -> ActionFinished:
+    """`in_doubt` says that an earlier run may have taken effect, which no later failure can rule out."""
+    given = {name: secrets[name] for name in started.inputs if name in secrets}
+    arguments = started.inputs | given | ({"customer_id": customer_id} if action.requires else {})
+    finished = ActionFinished(name=started.name, inputs=started.inputs, status="failed")
+    error = ""
+    for attempt in range(flows.settings.limits.tries if action.safe_to_retry else 1):
+        await asyncio.sleep(attempt and FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
+        try:
+            result = await call(flows, action, arguments, started.key)
+        except Declined as declined:
+            reason = mask(str(declined), flows, given) or flows.phrase("action_declined")
+            if not in_doubt:
+                return finished.model_copy(update={"declined": reason})
+            error = f"a retry was declined: {reason}"
+            break
+        except Exception as failure:
+            error = describe(failure, flows, given)
+            in_doubt |= started.writes
+            log.warning("The action %s broke off: %s", started.name, error)
+        else:
+            return finished.model_copy(update={"status": "done", "result": _masked(result, flows, given, started)})
+    return finished.model_copy(update={"status": "unknown" if in_doubt else "failed", "error": error})
+
+
+def describe(failure: Exception, flows: Flows, secrets: Mapping[str, JsonValue]) -> str:
+    return mask(f"{type(failure).__name__}: {failure}", flows, secrets)[:MAX_ERROR_CHARACTERS]
+
+
+def mask(text: str, flows: Flows, secrets: Mapping[str, JsonValue]) -> str:
+    for secret in secrets.values():
+        text = text.replace(str(secret), SECRET)
+    return redact(text, flows.words, fields=flows.fields)
+
+
+def _masked(value: Any, flows: Flows, secrets: Mapping[str, JsonValue], started: ActionStarted) -> Any:
+    """A backend may echo a secret or return a card number. The company's own ids are left whole."""
+    if isinstance(value, dict):
+        return {k: SECRET if k in flows.secrets else _masked(v, flows, secrets, started) for k, v in value.items()}
+    if isinstance(value, list):
+        return [_masked(item, flows, secrets, started) for item in value]
+    if not isinstance(value, str) or value in started.inputs.values():
+        return value
+    masked = mask(value, flows, secrets)
+    patterns = (field.pattern for field in flows.fields.values() if field.pattern and not field.secret)
+    is_id = masked != value and SECRET not in masked and any(m[0] == value for p in patterns for m in matches(p, value))
+    return value if is_id else masked
+
+
+def _jsonable(value: object) -> Any:
+    return float(value) if isinstance(value, Decimal) else to_jsonable_python(value, fallback=str)

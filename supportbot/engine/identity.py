@@ -1,0 +1,112 @@
+"""Verification: the engine makes and checks the code, and the company only finds customers and delivers mail."""
+
+import asyncio
+import base64
+import hashlib
+import hmac
+import logging
+import secrets
+from datetime import timedelta
+
+from pydantic import JsonValue
+
+from supportbot.config.flows import Flows
+from supportbot.config.specialist import CODE, EMAIL
+from supportbot.conversation import events as e
+from supportbot.conversation.handoff import Fact, Source
+from supportbot.conversation.moves import Refused
+from supportbot.conversation.state import State, fingerprint
+from supportbot.engine.actions import call, describe, mask
+from supportbot.errors import Declined
+from supportbot.store import Store
+
+log = logging.getLogger(__name__)
+Customer = dict[str, JsonValue]
+
+
+class Verifier:
+    def __init__(self, flows: Flows, store: Store) -> None:
+        self._flows, self._store, self._identity = flows, store, flows.settings.identity
+
+    async def find(self, **by: str) -> Customer | None:
+        """The company's record of a customer, or None for a stranger. Refuses if the company can't say."""
+        if not self._identity:
+            return {**by}
+        try:
+            record = await call(self._flows, self._identity.find, by)
+        except Declined:
+            return None
+        except Exception as failure:
+            log.warning("Finding a customer broke off: %s", describe(failure, self._flows, {}))
+            raise Refused("the customer records can't be reached") from None
+        record = {**by, **record} if record else {}
+        return record if record.get("customer_id") not in (None, "") else None
+
+    async def sign_in(self, customer_id: str) -> list[e.Event]:
+        """The host application vouches for this customer, so they count as verified even if no record loads."""
+        try:
+            record = await self.find(customer_id=customer_id) or {}
+        except Refused:
+            record = {}
+        return [e.CustomerVerified(customer_id=customer_id, by="host", expires=None), *self._facts(record, "host")]
+
+    async def send_code(self, state: State) -> list[e.Event]:
+        """Does all the same for a stranger's address but send the mail, so that nobody can probe for accounts."""
+        email = state.known[EMAIL]
+        assert self._identity and email
+        address = str(email.value)
+        record = await self.find(email=address)
+        if not await self._store.spend(_account(address, record), "mail", self._identity.mails_per_hour, state.now):
+            raise Refused("too many codes were sent for this account in the last hour")
+        code = f"{secrets.randbelow(10**6):06}"
+        if record:
+            try:
+                await call(self._flows, self._identity.send_code, {EMAIL: address, CODE: code})
+            except Exception as failure:
+                log.warning("Sending a code broke off: %s", describe(failure, self._flows, {CODE: code}))
+        salt = secrets.token_urlsafe(12)
+        digest = f"{salt}:{await _digest(code if record else secrets.token_hex(), salt)}"
+        expires = state.now + timedelta(minutes=self._identity.code_minutes)
+        return [e.CodeSent(email=address, digest=digest, expires=expires)]
+
+    async def check_code(self, code: str, state: State) -> list[e.Event]:
+        challenge = state.challenge
+        assert self._identity
+        if not challenge or challenge.expires < state.now:
+            raise Refused("no code is waiting to be checked")
+        record = await self.find(email=challenge.email)
+        account = _account(challenge.email, record)
+        # The try is counted first, so that parallel conversations can't each have a free guess.
+        if not await self._store.spend(account, "try", self._identity.tries_per_hour, state.now):
+            raise Refused("too many wrong codes were tried for this account in the last hour")
+        salt, _, digest = challenge.digest.partition(":")
+        is_right = hmac.compare_digest(await _digest(code, salt), digest)
+        if not is_right or not record or state.customer_id not in (None, str(record["customer_id"])):
+            return [e.CodeRejected()]
+        await self._store.refund(account)
+        expires = state.now + timedelta(minutes=self._identity.verified_minutes)
+        verified = e.CustomerVerified(customer_id=str(record["customer_id"]), by="code", expires=expires)
+        unknown = {name: value for name, value in record.items() if not state.known.get(name)}
+        return [verified, *self._facts(unknown, "action")]
+
+    def _facts(self, record: Customer, source: Source) -> list[e.Event]:
+        flows = self._flows
+        events: list[e.Event] = []
+        for name, value in record.items():
+            if (field := flows.fields.get(name)) and not field.secret and value not in (None, ""):
+                if isinstance(value, str):
+                    value = value.lower() if field.type == "email" else mask(value, flows, {})
+                events.append(
+                    e.FactLearned(field=name, fact=Fact(value=value, source=source), per_task=field.per == "task")
+                )
+        return events
+
+
+def _account(address: str, record: Customer | None) -> str:
+    return fingerprint(record["customer_id"] if record else address)
+
+
+async def _digest(code: str, salt: str) -> str:
+    # There are only a million codes, so the hash has to be slow for a stolen copy to outlast the code.
+    digest = await asyncio.to_thread(hashlib.scrypt, code.encode(), salt=salt.encode(), n=2**13, r=8, p=1, dklen=24)
+    return base64.b64encode(digest).decode()

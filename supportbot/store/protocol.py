@@ -1,0 +1,77 @@
+"""What the engine needs of a database. A store holds the conversations of one company."""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from supportbot.conversation.events import Event
+from supportbot.conversation.state import State
+
+
+@dataclass(frozen=True)
+class Message:
+    """A message in the inbox whose turn has not ended."""
+
+    id: str
+    text: str
+    customer: str | None
+    turns_seen: int
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    customer_id: str | None
+    owner: str
+    turns: int
+    updated: datetime
+    opening: str
+    """The start of its first message."""
+
+
+class Store(Protocol):
+    async def enqueue(self, conversation: str, message_id: str, text: str, customer: str | None, now: datetime) -> None:
+        """Makes a message durable, unless its id is known. Refuses a customer whose conversation it is not."""
+
+    def lock(self, conversation: str, *, wait: bool = True) -> AbstractAsyncContextManager[bool]:
+        """Excludes every other task and process, and dies with its own. Yields whether it is held."""
+
+    async def pending(self, conversation: str, until: str | None = None) -> tuple[State, list[Message]]:
+        """The state and the unfinished messages, oldest first, up to the one with the id `until`."""
+
+    async def append(self, state: State, events: Sequence[Event], finished: Message | None) -> None:
+        """Stores events that lead up to `state`, but only if no others were stored in between."""
+
+    async def scrub(self) -> None:
+        """Removes any copy that the database still has of text wiped from the inbox, if it can without waiting."""
+
+    async def state(self, conversation: str) -> State: ...
+
+    async def events(self, conversation: str, turn: int | None = None) -> list[Event]: ...
+
+    async def events_of(self, conversation: str, message_id: str) -> list[Event]:
+        """The events of a message's turn."""
+
+    async def conversations(self, limit: int) -> list[Conversation]:
+        """The latest first."""
+
+    async def unfinished(self) -> list[str]:
+        """The conversations with a message that has had no turn, or part of one."""
+
+    async def spend(self, account: str, kind: str, hourly_limit: int, now: datetime) -> bool:
+        """Counts a mail or a try against an account, if it has any left."""
+
+    async def refund(self, account: str) -> None:
+        """Clears an account's counts."""
+
+    async def belonging_to(self, customer_id: str | None, email: str | None, conversation: str | None) -> list[str]:
+        """The conversations that match any of these. A customer's include the unverified ones with their address."""
+
+    async def idle_since(self, moment: datetime) -> list[str]: ...
+
+    async def erase(self, conversations: Sequence[str]) -> None:
+        """Leaves no trace of them in the database's files."""
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,85 @@
+"""Reads a message as the answer to a closed question: yes or no, or one of several options."""
+
+from collections.abc import Collection, Sequence
+
+from supportbot.config.flows import Target
+from supportbot.understanding.clauses import Clause, words_of
+from supportbot.understanding.lexicon import Lexicon
+from supportbot.understanding.router import Route
+
+_CLEAR_LEAD = 2.0
+
+
+def clear_yes(clauses: Sequence[Clause], lexicon: Lexicon, echo: Collection[str] = ()) -> bool:
+    """A yes with no condition, doubt or question, and with nothing added but words from the question (`echo`)."""
+    words = words_of(clauses)
+    doubts = lexicon.without(words, "approval")
+    if any(clause.is_question for clause in clauses) or lexicon.has(doubts, "hedges", "negations"):
+        return False
+    # "Can you confirm" and "is that right" are questions even without the mark.
+    if any(lexicon.pattern("question_openers").match(clause.words) for clause in clauses):
+        return False
+    if lexicon.has(words, "yes"):
+        words = lexicon.without(words, "bye")  # "yes, goodbye" agrees; "ok, goodbye" may only be leaving
+    agreed = lexicon.without(words, "yes", "assent", "approval")
+    return lexicon.has(doubts, "yes", "assent") and all(
+        word in echo for word in lexicon.substance(lexicon.without(agreed, "joins")).split()
+    )
+
+
+def yes_or_no(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
+    """The answer to a question that authorises nothing, where how the message opens is enough."""
+    words = lexicon.without(words_of(clauses), "approval")
+    if lexicon.has(words, "unsure"):
+        return None
+    # The longest phrase wins, so "of course not" is a no.
+    first = lexicon.pattern("yes", "assent", "no").search(words)
+    if not first or lexicon.substance(words[: first.start()]):
+        return None
+    if lexicon.pattern("no").fullmatch(first[0]):
+        return None if lexicon.says_only(words[first.end() :], "yes") else False
+    if clauses[0].is_question or lexicon.opens(words[first.end() :], "negations", "wait"):
+        return None
+    return True
+
+
+def did_it_help(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
+    words = words_of(clauses)
+    if lexicon.has(words, "unsure", "wait") or all(clause.is_question for clause in clauses):
+        return None
+    if lexicon.has(words, "ceased"):
+        return True
+    if lexicon.has(words, "solved") and not lexicon.has(words, "negations", "persisting"):
+        return True
+    if lexicon.has(words, "unsolved", "persisting"):
+        return False
+    return None if lexicon.says_only(words, "assent") else yes_or_no(clauses, lexicon)
+
+
+def chosen(clauses: Sequence[Clause], options: Sequence[Target], lexicon: Lexicon) -> tuple[Target, ...] | None:
+    """The options picked by position, by "both" or by "neither"; None if the message does not pick so."""
+    words = words_of(clauses)
+    fillers = lexicon.words["position_fillers"]
+    positions = [entry.split() for entry in lexicon.words["positions"][: len(options)]]
+    said = lexicon.substance(lexicon.without(words, "yes", "assent")).split()
+    picked = tuple(option for option, names in zip(options, positions, strict=False) if set(said) & set(names))
+    if picked and all(word in fillers or any(word in names for names in positions) for word in said):
+        return picked
+    if lexicon.says_only(words, "last", besides=fillers):
+        return (options[-1],)
+    if lexicon.says_only(words, "both"):
+        return tuple(options)
+    if lexicon.says_only(words, "neither", "no"):
+        return ()
+    if words in ("one", "number one", "option one") or (len(options) == 1 and yes_or_no(clauses, lexicon)):
+        return (options[0],)
+    return None
+
+
+def paraphrased(route: Route, options: Sequence[Target]) -> Target | None:
+    """The option that a message restates. It need only stand out among the options, not among all intents."""
+    shares = [(target, share) for target, share in route.ranked if target in options]
+    if not shares or route.talk or (route.is_request and route.desk not in {option.agent for option in options}):
+        return None
+    (best, share), runner_up = shares[0], shares[1][1] if shares[1:] else 0.0
+    return best if best == route.best and share >= max(0.25, _CLEAR_LEAD * runner_up) else None

@@ -1,0 +1,59 @@
+"""Cuts a message into clauses, without the facts and pleasantries that would mislead the router."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from supportbot.understanding.facts import Found
+from supportbot.understanding.lexicon import Lexicon, any_of, plain
+
+MAX_CLAUSES = 24
+_MASK = re.compile(r"\[(?:secret|password|IBAN|PIN|security code)\]|(?<=\[card) ending \d+(?=\])")
+_PAUSE = r"[!?;,\n…]+|\.+(?!\w)|\s[-–—]+\s"
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    words: str
+    """The text made `plain`."""
+    start: int
+    end: int
+    opener: str
+    """The joining words before it, such as "and also"."""
+    is_question: bool
+
+
+def words_of(clauses: Sequence[Clause]) -> str:
+    return " ".join(f"{clause.opener} {clause.words}".strip() for clause in clauses)
+
+
+class ClauseSplitter:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        joins = any_of([*lexicon.words["joins"], *lexicon.words["links"]]).pattern
+        self._boundary = re.compile(rf"(?:(?:{_PAUSE}|{joins})\s*)+", re.IGNORECASE)
+        pleasantries = any_of([*lexicon.words["greeting"], *lexicon.words["thanks"]]).pattern
+        self._leading_pleasantries = re.compile(rf"^(?:\s*{pleasantries}(?: there| team)?)+", re.IGNORECASE)
+
+    def split(self, text: str, facts: Sequence[Found]) -> list[Clause]:
+        """The clauses in order. Blanks stand in for what is taken out, so positions still match the facts'."""
+        text = _MASK.sub(lambda mask: " " * len(mask[0]), text)
+        for fact in facts:
+            text = text[: fact.lead] + " " * (fact.end - fact.lead) + text[fact.end :]
+        clauses: list[Clause] = []
+        start, opener = 0, ""
+        for boundary in [*self._boundary.finditer(text), None]:
+            end, closer = (boundary.start(), boundary[0]) if boundary else (len(text), "")
+            if words := plain(text[start:end]):
+                clauses.append(Clause(" ".join(text[start:end].split()), words, start, end, opener, "?" in closer))
+                opener = ""
+            start, opener = end + len(closer), f"{opener} {plain(closer)}".strip()
+        # A request stands near one end of a long message, and each clause costs a pass through the encoder.
+        return clauses if len(clauses) <= MAX_CLAUSES else clauses[: MAX_CLAUSES // 2] + clauses[-MAX_CLAUSES // 2 :]
+
+    def for_routing(self, clauses: Sequence[Clause]) -> str:
+        """Clauses as one text again, without an opening "hi" or "thanks"."""
+        parts = [clauses[0].text, *(f"{clause.opener or ','} {clause.text}" for clause in clauses[1:])]
+        text = " ".join(parts).replace(" ,", ",")
+        return self._leading_pleasantries.sub("", text).strip() or text

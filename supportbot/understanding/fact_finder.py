@@ -1,0 +1,91 @@
+"""The facts in a message, in the light of the conversation so far."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from supportbot.config.flows import Flows, Target
+from supportbot.config.specialist import CODE
+from supportbot.conversation.state import State, values_of
+from supportbot.understanding.clauses import Clause
+from supportbot.understanding.facts import Extraction, Extractor, Found, is_identifier
+from supportbot.understanding.lexicon import Lexicon, plain
+from supportbot.understanding.reading import Reading
+
+GUESS = 0.7
+
+
+class FactFinder:
+    def __init__(self, flows: Flows, lexicon: Lexicon) -> None:
+        self._flows, self._lexicon = flows, lexicon
+        settings = flows.settings
+        # Six digits are a verification code only while one is out; otherwise "error code 404404" would be one.
+        ordinary = {name: field for name, field in flows.fields.items() if not (name == CODE and settings.identity)}
+        self._ordinary, self._with_code = (
+            Extractor(fields, flows.words, region=settings.region.upper(), date_order=settings.date_order)
+            for fields in (ordinary, flows.fields)
+        )
+
+    def asked(self, state: State) -> str | None:
+        """The field that the message may be the answer for."""
+        question = state.question
+        if question and question.kind in ("field", "guess", "person") and question.subject in self._flows.fields:
+            return question.subject
+        return None
+
+    def takes_any_text(self, name: str) -> bool:
+        field = self._flows.fields[name]
+        return field.free_text and not is_identifier(name, field)
+
+    def extract(self, text: str, state: State, target: Target | None, asked: str | None) -> Extraction:
+        """`target` is the intent whose fields are the likeliest to be meant."""
+        extractor = self._with_code if state.challenge or asked == CODE else self._ordinary
+        wanted = [name for name in self._flows.needs(target) if name != CODE or state.challenge] if target else []
+        known = values_of(state.answered)
+        return extractor.extract(text, today=state.now.date(), asked=asked, wanted=wanted, known=known)
+
+    def look_back(self, state: State, asked: str) -> Found | None:
+        """A value from an earlier message, read again as if it had been the answer. That makes it a guess."""
+        others = [value for name, value in values_of(state.at_hand).items() if name != asked]
+        for heard in reversed(state.heard):
+            if self.takes_any_text(asked):
+                tells = heard.asking is None and len(self._lexicon.substance(plain(heard.text)).split()) > 1
+                found = [Found(asked, heard.text, 0, 0, 0)] if tells else []
+            else:
+                found = [fact for fact in self.extract(heard.text, state, None, asked).found if fact.field == asked]
+            if found and found[-1].value not in others:
+                return replace(found[-1], start=0, end=0, lead=0, confidence=GUESS)
+        return None
+
+    def declined_unasked(self, clauses: Sequence[Clause], wanted: Sequence[str]) -> list[str]:
+        """The fields that a clause such as "I don't have my order number" names."""
+        tails = " ".join(self._lexicon.words["decline_tails"]).split()
+        return [
+            name
+            for name in wanted
+            for label in dict.fromkeys([plain(self._flows.label(name)), plain(name).replace(" id", " number")])
+            for clause in clauses
+            if f" {label} " in f" {clause.words} "
+            and self._lexicon.says_only(clause.words, "decline", besides={*label.split(), *tails})
+        ]
+
+    def settle(self, reading: Reading, text: str) -> None:
+        """Leaves one value for each field and request: several are a list, a correction, or a doubt."""
+        kept: list[Found] = []
+        for fact in reading.facts:
+            earlier = next((other for other in reversed(kept) if other.field == fact.field), None)
+            if earlier is None or self._in_different_requests(earlier, fact, reading):
+                kept.append(fact)
+            elif earlier.value != fact.value:
+                between = plain(text[earlier.end : fact.start])
+                field = self._flows.fields[fact.field]
+                if self._lexicon.has(between, "corrections"):
+                    kept[kept.index(earlier)] = fact
+                elif field.per == "task" and field.type == "text" and "or" not in between.split():
+                    reading.further.append(fact)
+                else:
+                    kept[kept.index(earlier)] = replace(earlier, confidence=GUESS)
+        reading.facts = kept
+
+    def _in_different_requests(self, first: Found, second: Found, reading: Reading) -> bool:
+        starts = [request.clauses[0].start for request in reading.requests]
+        return self._flows.fields[first.field].per == "task" and any(first.start < at <= second.start for at in starts)

@@ -1,0 +1,38 @@
+"""What a message was understood to say."""
+
+from dataclasses import dataclass, field
+
+from supportbot.config.flows import Target
+from supportbot.understanding.facts import Found
+from supportbot.understanding.requests import Request
+
+
+@dataclass
+class Reading:
+    facts: list[Found] = field(default_factory=list)
+    denied: list[Found] = field(default_factory=list)
+    """Values that the customer says are wrong."""
+    invalid: list[str] = field(default_factory=list)
+    """Fields for which they tried to give a value that is not valid."""
+    declined: list[str] = field(default_factory=list)
+    further: list[Found] = field(default_factory=list)
+    """Second and later values of a per-task field, each of which calls for a task of its own."""
+
+    requests: list[Request] = field(default_factory=list)
+    """The clear ones, in the order given."""
+    candidates: tuple[Target, ...] = ()
+    """What they may mean, when no request is clear."""
+    yes: bool | None = None
+    choice: tuple[Target, ...] | None = None
+    """What they picked from the options offered; empty for none of them."""
+
+    talk: set[str] = field(default_factory=set)
+    """The kinds of small talk, as in `language/examples.toml`."""
+    unexplained: bool = False
+    """Some of it is neither small talk nor a clear request."""
+    explicit: bool = False
+    """It is worded as a request, although none is clear."""
+    another: bool = False
+    """They mean another order, invoice or the like than the one so far."""
+    additional: bool = False
+    """What they ask for comes on top of the task in hand."""

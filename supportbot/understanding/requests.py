@@ -1,0 +1,66 @@
+"""Finds the requests among a message's clauses."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from supportbot.config.flows import Target
+from supportbot.understanding.clauses import Clause, words_of
+from supportbot.understanding.lexicon import Lexicon
+from supportbot.understanding.router import Route
+
+RouteOf = Callable[[Sequence[Clause]], Route]
+
+
+@dataclass(frozen=True)
+class Request:
+    route: Route
+    clauses: tuple[Clause, ...]
+
+    @property
+    def target(self) -> Target:
+        return Target(self.route.desk) if self.route.decision == "desk" and self.route.desk else self.route.best
+
+    @property
+    def words(self) -> str:
+        return words_of(self.clauses)
+
+
+def find_requests(clauses: Sequence[Clause], route_of: RouteOf, lexicon: Lexicon) -> list[Request]:
+    """The requests that are clear, in the order given; failing that, the one best reading of the whole."""
+    if not clauses:
+        return []
+    whole = Request(route_of(clauses), tuple(clauses))
+    if len(clauses) == 1:
+        return [whole]
+    parts = [Request(route_of([clause]), (clause,)) for clause in clauses]
+    clear = [part for part in parts if part.route.is_request]
+    clear = [part for part in clear if not lexicon.opens(part.clauses[0].words, "background")] or clear
+
+    requests: list[Request] = []
+    for part in clear:
+        rival = next((other for other in requests if _same_request(other, part, lexicon)), None)
+        if rival is None:
+            requests.append(part)
+        else:
+            best = max(rival, part, key=lambda request: _support(request, whole, lexicon))
+            requests[requests.index(rival)] = Request(best.route, rival.clauses + part.clauses)
+    if len(requests) > 1:
+        return requests
+    # The whole message has more to go on than a clause, unless the rest of it only distracts.
+    if requests and whole.route.decision == "route" and whole.route.desk == requests[0].route.desk:
+        return [Request(whole.route, requests[0].clauses)]
+    return requests or [whole]
+
+
+def _same_request(earlier: Request, later: Request, lexicon: Lexicon) -> bool:
+    """People describe one problem in several clauses more often than they bring two to one desk."""
+    if lexicon.has(later.words, "additions"):
+        return False
+    linked = lexicon.has(later.clauses[0].opener, "links")
+    return linked or earlier.route.desk == later.route.desk
+
+
+def _support(request: Request, whole: Request, lexicon: Lexicon) -> tuple[bool, bool, float]:
+    """In "I'd pay, but I can't sign in" the obstacle is the request. Otherwise the whole message decides."""
+    is_obstacle = lexicon.has(request.clauses[0].opener, "obstacles")
+    return request.route.decision == "route", is_obstacle, dict(whole.route.ranked).get(request.route.best, 0.0)

@@ -1,0 +1,122 @@
+"""From one clause to where it should go, and how sure that is."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from supportbot.config.flows import Flows, Target
+from supportbot.config.settings import Thresholds
+from supportbot.understanding.classifier import Classifier
+from supportbot.understanding.encoder import DEFAULT_ENCODER, Encoder, load_encoder
+from supportbot.understanding.lexicon import Lexicon, plain
+
+OFF_TOPIC = "off_topic"
+_SMALL_TALK = ":"  # starts the label of a built-in kind of talk; no agent's name can
+_WORTH_OFFERING = 0.12
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Route:
+    decision: Literal["route", "desk", "clarify", "unknown"]
+    """Sure of the intent, sure only of the desk, torn between desks, or none of these."""
+    ranked: tuple[tuple[Target, float], ...]
+    """Every intent with its probability, best first."""
+    confidence: float
+    familiarity: float
+    options: tuple[Target, ...] = ()
+    """The intents worth offering when it is not sure of one."""
+    desk: str | None = None
+    talk: str | None = None
+    """The kind of small talk that it is, if it is no request."""
+
+    @property
+    def best(self) -> Target:
+        return self.ranked[0][0]
+
+    @property
+    def is_request(self) -> bool:
+        return self.decision in ("route", "desk")
+
+
+class Router:
+    def __init__(
+        self,
+        examples: Mapping[Target, Sequence[str]],
+        small_talk: Mapping[str, Sequence[str]],
+        encoder: Encoder | None,
+        thresholds: Thresholds,
+        progress: Progress | None = None,
+    ) -> None:
+        self._targets = {str(target): target for target in examples}
+        labelled = {str(target): texts for target, texts in examples.items()}
+        labelled |= {_SMALL_TALK + kind: texts for kind, texts in small_talk.items() if texts}
+        self._classifier = Classifier.fit(labelled, encoder, progress)
+        self.sure = thresholds.sure
+        self.familiar = self._classifier.min_familiarity if thresholds.familiar is None else thresholds.familiar
+        self.examples = frozenset(plain(text) for texts in examples.values() for text in texts)
+        self.vocabulary = frozenset(word for text in self.examples for word in text.split())
+
+    @classmethod
+    def for_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
+        examples: dict[Target, list[str]] = {}
+        for agent, specialist in flows.specialists.items():
+            examples[Target(agent)] = [specialist.description, *specialist.examples]
+            for name, intent in specialist.intents.items():
+                own_words = filter(None, [name.replace("_", " "), intent.description])
+                examples[Target(agent, name)] = [*intent.examples, *own_words]
+        small_talk = _not_the_bots_own(flows, [plain(text) for texts in examples.values() for text in texts])
+        return cls(examples, small_talk, encoder_for(flows), flows.settings.thresholds, progress)
+
+    def route(self, text: str, excluding: Collection[Target] = ()) -> Route:
+        prediction = self._classifier.predict(text)
+        shares = [(self._targets[label], share) for label, share in prediction.ranked if label in self._targets]
+        shares = [(target, 0.0 if target in excluding else share) for target, share in shares]
+        desks: dict[str, float] = defaultdict(float)
+        for target, share in shares:
+            desks[target.agent] += share
+        # A desk's own examples speak for the desk, and take no side among its intents.
+        vague = {target.agent: share for target, share in shares if not target.intent}
+        intents = sorted((pair for pair in shares if pair[0].intent), key=lambda pair: -pair[1])
+        ranked = tuple(intents or shares or [(next(iter(self._targets.values())), 0.0)])
+        best, share = ranked[0]
+        desk = max(desks, key=desks.__getitem__, default=best.agent)
+        familiarity = prediction.familiarity
+        label, top_share = prediction.ranked[0]
+
+        if familiarity < self.familiar:
+            return Route("unknown", ranked, share, familiarity)
+        if label.startswith(_SMALL_TALK) and top_share > desks[desk]:
+            talk = label.removeprefix(_SMALL_TALK) if top_share >= self.sure else None
+            return Route("unknown", ranked, top_share if talk else share, familiarity, talk=talk)
+        backing = vague.get(best.agent, 0.0)
+        if best.intent and share > backing and share + backing >= self.sure:
+            return Route("route", ranked, share + backing, familiarity, desk=best.agent)
+        likely = [(target, share) for target, share in intents if share >= _WORTH_OFFERING][:3]
+        if desks[desk] >= self.sure:
+            options = tuple(target for target, _ in likely if target.agent == desk)
+            return Route("desk", ranked, desks[desk], familiarity, options if len(options) > 1 else (), desk)
+        if sum(share for _, share in likely) >= self.sure * 0.75:
+            return Route("clarify", ranked, share, familiarity, tuple(target for target, _ in likely))
+        return Route("unknown", ranked, share, familiarity)
+
+
+def encoder_for(flows: Flows) -> Encoder | None:
+    name = flows.settings.encoder or DEFAULT_ENCODER
+    return load_encoder(str(flows.folder / name) if (flows.folder / name).is_dir() else name)
+
+
+def _not_the_bots_own(flows: Flows, own: Sequence[str]) -> dict[str, list[str]]:
+    """The small talk, less whatever this bot has made its business."""
+    lexicon = Lexicon(flows.words)
+    common = ("fillers", "english", "request_openers", "negations")
+    own_texts = set(own)
+    telling = set(lexicon.without(" ".join(own), *common).split())
+
+    def is_own(kind: str, text: str) -> bool:
+        built_in_topic = kind == OFF_TOPIC and text not in flows.settings.examples.get(OFF_TOPIC, ())
+        shared = [word for word in plain(text).split() if len(word) > 3 and word in telling]
+        return plain(text) in own_texts or (built_in_topic and bool(shared))
+
+    return {kind: [text for text in texts if not is_own(kind, text)] for kind, texts in flows.small_talk.items()}
