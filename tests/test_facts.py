@@ -55,7 +55,7 @@ def test_several_values_in_one_message():
 
 
 def test_a_field_may_be_given_twice():
-    assert [each.value for each in extract("ORD-20417 and ORD-20418").found] == ["ORD-20417", "ORD-20418"]
+    assert [each.value for each in extract("ORD-20417,ORD-20418").found] == ["ORD-20417", "ORD-20418"]
 
 
 @pytest.mark.parametrize(
@@ -72,6 +72,12 @@ def test_a_field_may_be_given_twice():
         (f"I'm {A} and I want to switch it to {B}", {}, {"email": A, "new_email": B}),
         (f"my current email is {A}", {"asked": "new_email"}, {"email": A}),
         (f"{B} is my new address", {}, {"new_email": B}),
+        (f"I have a new email. It's {B}", {"asked": "email"}, {"new_email": B}),
+        (f"my email is now {B}", {}, {"new_email": B}),
+        (f"I changed my password so send the code to {A}", {}, {"email": A}),
+        (f"I want to upgrade my account with {A}", {}, {"email": A}),
+        (f"your records have {A}", {}, {"email": A}),
+        (f"your email is {A}, right?", {}, {}),
         (f"I'm new, {A}", {}, {"email": A}),
         (f"I want to change my plan, my email is {A}", {}, {"email": A}),
         (f"oops, I meant {B}", {"known": {"email": A, "new_email": "x@example.org"}}, {"new_email": B}),
@@ -190,6 +196,7 @@ def test_a_denied_value_is_set_apart(text, field, a, b):
 
 
 def test_a_complaint_denies_nothing():
+    assert facts("I don't want ORD-20417 any more") == {"order_id": "ORD-20417"}
     assert facts("I did not get ORD-20417 and it's not working on Android") == {
         "order_id": "ORD-20417",
         "device": "Android",

@@ -28,6 +28,7 @@ def answer(field: Field, text: str, name: str = "it", **settings):
         ("twenty-five dollars and ten cents", "25.10", "USD"), ("$9.99/month", "9.99", "USD"), ("$.99", "0.99", "USD"),
         ("it was 18.40 on 3 March at 10:30", "18.40", None), ("2 charges of £7", "7.00", "GBP"), ("٤٥", "45.00", None),
         ("a 20-dollar fee", "20.00", "USD"), ("3 million yen", "3000000.00", "JPY"), ("12,5", "12.50", None),
+        ("5 pounds 50", "5.50", "GBP"), ("invoice 1002 for 49", "49.00", None),
     ],
 )  # fmt: skip
 def test_money(text, amount, currency):
@@ -39,6 +40,11 @@ def test_money(text, amount, currency):
 )
 def test_no_money(text):
     assert answer(Field(type="money"), text) is None
+
+
+def test_a_pattern_narrows_any_type():
+    staff = Field(type="email", pattern=r".+@example\.org")
+    assert (answer(staff, "ida@example.org"), answer(staff, "ida@example.net")) == ("ida@example.org", None)
 
 
 def test_the_dollar_is_the_regions_own():
@@ -71,6 +77,7 @@ def test_numbers(text, number):
         ("29 Feb 2028", "2028-02-29"), ("29 Feb 2026", None), ("01/02/2026", None), ("last week", None),
         ("2 may be enough", None), ("I sat down", None), ("version 1.2.10", None), ("March 2026", None),
         ("in 9999 years", None), ("one second", None), ("first, a question", None),
+        ("5 may 27", "2027-05-05"), ("a week from today", "2026-03-18"), ("two days before friday", None),
     ],
 )  # fmt: skip
 def test_dates(text, day):

@@ -1,6 +1,7 @@
 """Masks private data before a message is stored, logged or sent to a model."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -56,11 +57,11 @@ class _Redactor:
         return _CODE_AFTER_EXPIRY.sub("[security code]", text)
 
     def _bank_numbers(self, text: str) -> Iterator[_Mask]:
-        for start, end in list(find_ibans(text, lambda at: self._is_called("private_iban_words", text, at))):
+        for start, end in find_ibans(text, partial(self._is_called, "private_iban_words", text)):
             if not (self._is_asked_for("private_iban_words", text[start:end]) or self._is_a_known_id(text, start, end)):
                 yield _Mask(start, end, "[IBAN]")
             text = text[:start] + _HIDDEN * (end - start) + text[end:]  # its digits are no card
-        for card in find_cards(text, lambda at: self._is_called("private_card_words", text, at)):
+        for card in find_cards(text, partial(self._is_called, "private_card_words", text)):
             start, end = card.start, card.end
             if not (self._is_a_known_id(text, start, end) or self._is_an_answer(text, start, end, card.is_genuine)):
                 yield _Mask(start, end, f"[card ending {card.digits[-4:]}]")
@@ -103,11 +104,8 @@ class _Redactor:
         if _HIDDEN in typed:
             return None
         if not is_stated:
-            return (
-                (start, end)
-                if looks_secret and len(typed) >= _SHORTEST_UNSTATED_PASSWORD and not _EMAIL.fullmatch(typed)
-                else None
-            )
+            is_likely = looks_secret and len(typed) >= _SHORTEST_UNSTATED_PASSWORD and not _EMAIL.fullmatch(typed)
+            return (start, end) if is_likely else None
         if looks_secret or typed[0] in "\"“'‘`":
             return start, end
 
@@ -128,9 +126,10 @@ class _Redactor:
 
     def _stated(self, name: str, value: str, text: str) -> Iterator[regex.Match[str]]:
         """Matches of "my password for the app is ...", and the like, for the nouns in the named list."""
-        noun, link = self._vocabulary.any_of(name), self._vocabulary.any_of("private_links")
-        purpose = r"(?:\s(?:for|on|of|i)(?:\s[^\s,;]{1,60}+){1,4}?(?=\s(?:is|was)\b|:))?"
-        pattern = rf"(?i)\b{noun}\b{purpose}(?P<link>['’]s|,?\s{{1,3}}{link}(?=[\s:])|\s?[:=]|\s-(?=\s)){{0,3}}+\s{{0,3}}{value}"
+        noun, verb = self._vocabulary.any_of(name), self._vocabulary.any_of("private_links")
+        purpose = r"\s(?:for|on|of|i)(?:\s[^\s,;]{1,60}+){1,4}?(?=\s(?:is|was)\b|:)"
+        link = rf"['’]s|,?\s{{1,3}}{verb}(?=[\s:])|\s?[:=]|\s-(?=\s)"
+        pattern = rf"(?i)\b{noun}\b(?:{purpose})?(?P<link>{link}){{0,3}}+\s{{0,3}}{value}"
         return regex.finditer(pattern, text, overlapped=True)
 
     def _before(self, text: str, position: int) -> Keys:
@@ -152,28 +151,35 @@ class _Redactor:
 
     def _is_a_known_id(self, text: str, start: int, end: int) -> bool:
         """Whether the stretch lies within a match of a pattern that nothing private matches by chance."""
-        patterns = (Pattern(field.pattern) for field in self._fields.values() if field.pattern and not field.secret)
-        return any(any(map(str.isalpha, pattern.prefix)) and _covers(pattern, text, start, end) for pattern in patterns)
+        prefixed = (pattern for pattern in self._patterns.values() if any(map(str.isalpha, pattern.prefix)))
+        return any(_covers(pattern, text, start, end) for pattern in prefixed)
 
     def _is_an_answer(self, text: str, start: int, end: int, is_genuine: bool) -> bool:
         """Whether what looks like a card number is the value of a field that was asked for, or named before it."""
         vocabulary = self._vocabulary
         label = vocabulary["value_links"].strip_end(self._before(text, start))
         is_called_a_card = self._is_called("private_card_words", text, start)
-        for name, field in self._fields.items():
-            slot = Slot.of(name, field, vocabulary)
+        for slot in self._slots:
             is_named = slot.labels.closing(label) or slot.subjects.closing(label)
-            if field.secret or not (is_named or name == self._asked):
+            if not (is_named or slot.name == self._asked):
                 continue
             if is_genuine if vocabulary["private_card_words"].has_any(slot.qualifiers) else is_called_a_card:
                 continue  # a gift card's number may pass, but never a bank card's
-            if field.pattern:
-                pattern = Pattern(field.pattern)
+            if pattern := self._patterns.get(slot.name):
                 if _covers(pattern, text, start, end) and not (is_genuine and _is_loose(pattern, text[start:end])):
                     return True
-            elif is_identifier(name, field, vocabulary.words) and (is_named or not is_genuine):
+            elif is_identifier(slot.name, slot.field, vocabulary.words) and (is_named or not is_genuine):
                 return True
         return False
+
+    @cached_property
+    def _slots(self) -> list[Slot]:
+        """The fields whose values may stay in the record."""
+        return [Slot.of(name, field, self._vocabulary) for name, field in self._fields.items() if not field.secret]
+
+    @cached_property
+    def _patterns(self) -> dict[str, Pattern]:
+        return {slot.name: Pattern(slot.field.pattern) for slot in self._slots if slot.field.pattern}
 
 
 def _is_loose(pattern: Pattern, number: str) -> bool:

@@ -55,7 +55,7 @@ class Assigner:
     def _is_labelled_otherwise(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
         """Whether the customer calls the value something else: a zip code is not the code that was asked for."""
         unmistakable = offer.needs is Needs.NOTHING and slot.field.type not in ("name", "phone")
-        if unmistakable or slot.field.type in ("choice", "date"):
+        if unmistakable or slot.field.type in ("choice", "date") or setting.names_after(slot):
             return False
         label = setting.label(self.labels)
         generic = setting.message.vocabulary["field_generic_words"]

@@ -1,13 +1,15 @@
 """One of a field's choices: by its name, another word for it, a near miss or its place in the list."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from string import digits
 
 import regex
 
-from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
+from supportbot.understanding.facts.message import GUESS, REACH, Candidate, Message, Needs
 from supportbot.understanding.facts.vocabulary import Keys, Phrases, Vocabulary, keys
 
 _SHORTEST_WITH_A_TYPO = 5
+_SHORTEST_WITH_TWO_TYPOS = 9
 
 
 class Choices:
@@ -31,7 +33,7 @@ class Choices:
 
     def _named(self, message: Message) -> Iterator[Candidate]:
         for at, token in enumerate(message.tokens):
-            length = self._phrases.opening(message.keys[at : at + 8])
+            length = self._phrases.opening(message.keys[at : at + REACH])
             term = message.keys[at : at + length]
             if term in self._terms and length:
                 end = message.tokens[at + length - 1].end()
@@ -64,21 +66,21 @@ class Choices:
 
     def _nearly_named(self, message: Message) -> Iterator[Candidate]:
         """A typo, a plural, or a word that only one choice has: "express" for "express delivery"."""
-        from rapidfuzz.distance import OSA
-
         for token, word in zip(message.tokens, message.keys, strict=True):
-            is_rare = not self._vocabulary.is_common(word)
-            misspelt = {
-                choice
-                for term, choice in self._terms.items()
-                if len(whole := "".join(term)) >= _SHORTEST_WITH_A_TYPO
-                and (
-                    word == f"{whole}s"
-                    or (is_rare and OSA.distance(word, whole, score_cutoff=2) <= 1 + len(whole) // 9)
-                )
-            }
+            misspelt = {choice for term, choice in self._terms.items() if self._resembles(word, "".join(term))}
             partly = {choice for term, choice in self._terms.items() if word in term}
             if len(misspelt) == 1:
                 yield Candidate(*token.span(), misspelt.pop(), Needs.ASKING)
             elif len(partly) == 1 and word.isalnum() and word not in self._vocabulary.grammar:
                 yield Candidate(*token.span(), partly.pop(), Needs.ANSWERING, GUESS)
+
+    def _resembles(self, word: str, term: str) -> bool:
+        from rapidfuzz.distance import OSA
+
+        if len(term) < _SHORTEST_WITH_A_TYPO:
+            return False
+        if word == f"{term}s" or word.rstrip(digits) == term:  # "laptops", "iphone15"
+            return True
+        slips = 1 if len(term) < _SHORTEST_WITH_TWO_TYPOS else 2
+        is_only_a_slip = word.isalpha() and not self._vocabulary.is_common(word)  # "plan13" is not "plan12"
+        return is_only_a_slip and OSA.distance(word, term, score_cutoff=slips) <= slips

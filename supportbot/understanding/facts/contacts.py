@@ -1,6 +1,7 @@
 """Email addresses and phone numbers."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import regex
 
@@ -39,6 +40,7 @@ def find_emails(message: Message, asked: bool) -> Iterator[Candidate]:
         yield Candidate(*match.span(), None, Needs.ANSWERING)
 
 
+@lru_cache(maxsize=4)  # each email field asks about the same address
 def _valid_email(address: str) -> str | None:
     from email_validator import EmailNotValidError, validate_email
 

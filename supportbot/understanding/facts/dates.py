@@ -1,11 +1,12 @@
 """Dates, absolute or relative to today. One that can be read in two ways is not valid."""
 
+from calendar import monthrange
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import regex
 
@@ -19,6 +20,8 @@ Match = regex.Match[str]
 Reading = tuple[date | None, float]
 """The date, if valid, and the confidence in it."""
 
+_START = r"(?<![\w@/]|\d[.,:]|\p{L}-)"
+_END = r"(?![\w@/]|[.,:]\d|['’]s)"
 _YEARS_AHEAD = 20  # how far a two-digit year may point into the future
 _OBVIOUS = timedelta(days=92)  # a day and month this close to today need no year
 
@@ -39,6 +42,15 @@ class _Outlook:
         return day, 1.0 if self.direction or abs(day - self.today) <= _OBVIOUS else GUESS
 
 
+Reader = Callable[[Match, _Outlook], Reading]
+
+
+class _Form(NamedTuple):
+    pattern: regex.Pattern[str]
+    read: Reader
+    needs: Needs
+
+
 class Dates:
     def __init__(self, vocabulary: Vocabulary, numbers: Numbers, order: DateOrder | None) -> None:
         self._vocabulary = vocabulary
@@ -49,71 +61,71 @@ class Dates:
             for name in ("months", "weekdays", "named_days", "ordinals", "shifts")
         )
         self._units = vocabulary.meanings("date_units")
-        ago, hence, within = (vocabulary.any_of(f"date_{name}") for name in ("ago", "hence", "within"))
-        ordinal = rf"(?:\d\d?(?:st|nd|rd|th)|{any_of(self._ordinals)})"
-        day = rf"(?:the\s)?(?P<day>{ordinal}|\d\d?)"
-        month = rf"(?P<month>{any_of(self._months)})(?!(?<=may)\s(?:be|have|not)\b)"
-        year = r"(?:(?:\.?,?\s|[-/])(?P<year>(?:19|2[01])\d\d)|(?:-|\s')(?P<year>\d\d))?"
-        weekday = rf"(?P<weekday>{any_of(self._weekdays)})"
-        on_day = rf"(?:{any_of(self._weekdays)},?\s)?"
-        span = rf"(?P<count>\d{{1,4}}|an?|{numbers.spelled})\s(?P<unit>{any_of(self._units)})"
-        shift = rf"(?P<shift>{any_of(self._shifts)})"
-        until = vocabulary.any_of("date_range_links")
-        forms: list[tuple[str, Callable[[Match, _Outlook], Reading], Needs]] = [
-            (
-                r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d\d?)(?P=by)(?P<day>\d\d?)(?:t[\d:.]+z?)?",
-                self._calendar,
-                Needs.EXPECTING,
-            ),
-            (
-                r"(?P<a>\d\d?)(?P<by>[-/.])(?P<b>\d\d?)(?P=by)(?P<year>\d{4}|(?<!\b\d\..*)\d\d)",
-                self._numeric,
-                Needs.EXPECTING,
-            ),
-            (rf"{on_day}{day}(?:\.?\s(?:of\s)?|-)?{month}{year}", self._calendar, Needs.EXPECTING),
-            (rf"{on_day}{month}\.?\s?{day}{year}", self._calendar, Needs.EXPECTING),
-            (
-                rf"{day}(?=\s?{until}\s?(?:the\s)?(?:{ordinal}|\d\d?)\s(?:of\s)?{month}{year}\b)",
-                self._calendar,
-                Needs.EXPECTING,
-            ),
-            (rf"(?<={month}\s(?:{ordinal}|\d\d?)\s?{until}\s?){day}{year}", self._calendar, Needs.EXPECTING),
-            (rf"{span}\s(?:(?P<ago>{ago})|{hence})|{within}\s{span}", self._counted, Needs.EXPECTING),
-            (rf"(?P<name>{any_of(self._offsets)})", self._named, Needs.EXPECTING),
-            (
-                rf"{shift}\s(?P<week>week),?\s(?:on\s)?{weekday}|(?:{shift}\s)?{weekday}(?:\s{shift}\s(?P<week>week))?",
-                self._weekday,
-                Needs.EXPECTING,
-            ),
-            (r"(?P<a>\d\d?)/(?P<b>\d\d?)", self._numeric, Needs.ANSWERING),
-            (rf"{on_day}(?:the\s|(?=\d))(?P<day>{ordinal})", self._day_of_month, Needs.ANSWERING),
-        ]
         self._forms = [
-            (regex.compile(rf"(?<![\w@/]|\d[.,:]|\p{{L}}-)(?:{form})(?![\w@/]|[.,:]\d|['’]s)"), read, needs)
-            for form, read, needs in forms
+            _Form(regex.compile(f"{_START}(?:{pattern}){_END}"), read, needs)
+            for needs, forms in self._grammar().items()
+            for pattern, read in forms.items()
         ]
         self._matches = lru_cache(maxsize=1)(self._scan)
 
+    def _grammar(self) -> dict[Needs, dict[str, Reader]]:
+        """Each way to write a date, with its reader, by the evidence that it needs."""
+        ago, hence, within, until, beside = (
+            self._vocabulary.any_of(f"date_{name}")
+            for name in ("ago", "hence", "within", "range_links", "offset_links")
+        )
+        ordinal = rf"(?:\d\d?(?:st|nd|rd|th)|{any_of(self._ordinals)})"
+        any_day = rf"(?:the\s)?(?:{ordinal}|\d\d?)"
+        day = rf"(?:the\s)?(?P<day>{ordinal}|\d\d?)"
+        month = rf"(?P<month>{any_of(self._months)})(?!(?<=may)\s(?:be|have|not)\b)"
+        year = r"(?:(?:\.?,?\s|[-/])(?P<year>(?:19|2[01])\d\d)|(?:-|\s'|\s(?=\d\d(?!\s?[\w:])))(?P<year>\d\d))?"
+        weekday = rf"(?P<weekday>{any_of(self._weekdays)})"
+        on_day = rf"(?:{weekday},?\s)?"
+        named = rf"(?P<name>{any_of(self._offsets)})"
+        span = rf"(?P<count>\d{{1,4}}|an?|{self._numbers.spelled})\s(?P<unit>{any_of(self._units)})"
+        shift = rf"(?P<shift>{any_of(self._shifts)})"
+        return {
+            Needs.EXPECTING: {
+                r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d\d?)(?P=by)(?P<day>\d\d?)(?:t[\d:.]+z?)?": self._calendar,
+                rf"{on_day}{day}(?:\.?\s(?:of\s)?|-)?{month}{year}": self._calendar,
+                rf"{on_day}{month}\.?\s?{day}{year}": self._calendar,
+                rf"{day}(?=\s?{until}\s?{any_day}\s(?:of\s)?{month}{year}\b)": self._calendar,  # the 3 of "3-7 May"
+                rf"(?<={month}\s{any_day}\s?{until}\s?){day}{year}": self._calendar,  # the 7 of "May 3-7"
+                r"(?P<a>\d\d?)(?P<by>[-/])(?P<b>\d\d?)(?P=by)(?P<year>\d{4}|\d\d)": self._numeric,
+                r"(?P<a>\d\d?)\.(?P<b>\d\d?)\.(?P<year>\d{4}|(?<=\d\d\.\d\d\.)\d\d)": self._numeric,  # not 1.2.10
+                rf"{span}\s(?:(?P<ago>{ago})|{hence})|{within}\s{span}": self._counted,
+                named: self._named,
+                rf"{shift}\s(?P<week>week),?\s(?:on\s)?{weekday}": self._weekday,
+                rf"(?:{shift}\s)?{weekday}(?:\s{shift}\s(?P<week>week))?": self._weekday,
+                rf"{span}\s{beside}\s(?:{named}|{weekday})|{ordinal}\s{weekday}": _too_involved,
+            },
+            Needs.ANSWERING: {
+                r"(?P<a>\d\d?)/(?P<b>\d\d?)": self._numeric,
+                rf"{on_day}(?:the\s|(?=\d))(?P<day>{ordinal})": self._day_of_month,
+            },
+        }
+
     def spans(self, message: Message) -> list[tuple[int, int]]:
-        return [match.span() for match, _, _ in self._matches(message.lowered)]
+        return [match.span() for match, _ in self._matches(message.lowered)]
 
     def find(self, slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]:
         vocabulary = self._vocabulary
         is_birthday = vocabulary["date_birth_words"].has_any(slot.words)
-        for match, read, needs in self._matches(message.lowered):
+        for match, (_, read, needs) in self._matches(message.lowered):
             clause = message.clause_before(match.start()) + message.clause_after(match.end())
             direction = -1 if is_birthday else self._direction(clause) or self._direction(slot.words)
             day, confidence = read(match, _Outlook(message.today, direction, is_birthday))
             is_a_word = match[0] in vocabulary["date_lookalikes"]
-            yield Candidate(*match.span(), day and day.isoformat(), Needs.ANSWERING if is_a_word else needs, confidence)
+            value = day.isoformat() if day else None
+            yield Candidate(*match.span(), value, Needs.ANSWERING if is_a_word else needs, confidence)
 
     def _direction(self, words: Collection[str]) -> int:
         return self._vocabulary["date_future_words"].has_any(words) - self._vocabulary["date_past_words"].has_any(words)
 
-    def _scan(self, text: str) -> list[tuple[Match, Callable[[Match, _Outlook], Reading], Needs]]:
+    def _scan(self, text: str) -> list[tuple[Match, _Form]]:
         """Where forms overlap, the longer one counts."""
-        matches = [(match, read, needs) for pattern, read, needs in self._forms for match in pattern.finditer(text)]
-        kept: list[tuple[Match, Callable[[Match, _Outlook], Reading], Needs]] = []
+        matches = [(match, form) for form in self._forms for match in form.pattern.finditer(text)]
+        kept: list[tuple[Match, _Form]] = []
         for each in sorted(matches, key=lambda each: (each[0].start(), -each[0].end())):
             if not kept or each[0].start() >= kept[-1][0].end():
                 kept.append(each)
@@ -139,12 +151,11 @@ class Dates:
         return outlook.today + timedelta(self._offsets[plain(match["name"])]), 1.0
 
     def _counted(self, match: Match, outlook: _Outlook) -> Reading:
-        from dateutil.relativedelta import relativedelta
-
         count = int(match["count"]) if match["count"].isdecimal() else int(self._numbers.value_of(match["count"]) or 1)
-        months, days = (int(number) for number in self._units[plain(match["unit"])].split())
+        count *= -1 if match["ago"] else 1
+        months, days = (int(number) * count for number in self._units[plain(match["unit"])].split())
         try:
-            day = outlook.today + relativedelta(months=months, days=days) * (-count if match["ago"] else count)
+            day = _add_months(outlook.today, months) + timedelta(days)
         except (ValueError, OverflowError):
             return None, 1.0
         return day, GUESS if months else 1.0  # "a month ago" is seldom meant to the day
@@ -165,6 +176,16 @@ class Dates:
     def _day(self, match: Match) -> int:
         typed = plain(match["day"])
         return self._ordinals.get(typed) or int("".join(filter(str.isdecimal, typed)))
+
+
+def _too_involved(match: Match, outlook: _Outlook) -> Reading:
+    """Asking again is better than taking the "Friday" out of "two days before Friday"."""
+    return None, 1.0
+
+
+def _add_months(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 def _on(year: str | None, month: int, day: int, outlook: _Outlook) -> Reading:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
+from itertools import islice
 from typing import NamedTuple
 
 from pydantic import JsonValue
@@ -23,6 +24,8 @@ from supportbot.understanding.facts.numbers import Numbers
 from supportbot.understanding.facts.setting import Setting
 from supportbot.understanding.facts.slot import Slot, is_identifier
 from supportbot.understanding.facts.vocabulary import Phrases, Vocabulary
+
+_MOST_CANDIDATES = 200  # for one field: a pasted table of figures is not worth a second
 
 Finder = Callable[[Message, bool], Iterable[Candidate]]
 """Proposes values for one field, given whether that field has just been asked for."""
@@ -95,7 +98,7 @@ class Extractor:
         assigner = Assigner(self._labels, asked, () if asked in self._open_questions else wanted, known)
         offers: defaultdict[tuple[int, int], dict[Slot, Candidate]] = defaultdict(dict)
         for slot, finder in self._finders.items():
-            for candidate in finder(message, slot.name == asked):
+            for candidate in islice(finder(message, slot.name == asked), _MOST_CANDIDATES):
                 offers[candidate.start, candidate.end].setdefault(slot, _checked(candidate, slot.field, text))
         assigned = sorted(self._assign(message, offers, assigner), key=lambda each: each.candidate.start)
 

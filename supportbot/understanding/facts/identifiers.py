@@ -26,7 +26,7 @@ class Pattern:
     def __init__(self, pattern: str) -> None:
         bare = _ESCAPE_CLASS_OR_ANCHOR.sub(lambda part: "" if part["anchor"] else part[0], pattern)
         self._whole = rf"\A(?:{pattern})\Z"
-        self._token = rf"(?<![\w@]|\w-|\d[.,:/])(?:{bare})(?![\w@]|-\w|[.,:/]\d|\.\w+@)"
+        self._token = rf"(?<![\w@]|\w-)(?!(?<=\d[.,:/])\d)(?:{bare})(?![\w@]|-\w|[.,:/]\d|\.\w+@)"
         prefix = _LITERAL_PREFIX.match(bare)
         self.prefix = prefix[1].replace("\\", "") if prefix else ""
         self._stem = self.prefix.rstrip("-_#/. ")
@@ -47,7 +47,7 @@ class Pattern:
     def find(self, message: Message, asked: bool) -> Iterator[Candidate]:
         for match in self.matches(message.text):
             if (needs := self._needs(match[0], message)) and (value := self._in_its_case(match[0])):
-                yield Candidate(*match.span(), value, needs)
+                yield Candidate(match.start(), match.end(), value, needs)
         if message.has_digits:
             yield from self._near_misses(message)
 
@@ -68,7 +68,9 @@ class Pattern:
                 value = self._in_its_case(self.prefix + match["rest"])
                 is_meant = match[0].upper().startswith(self.prefix.upper()) and self.prefix != self._stem
                 if value or is_meant:
-                    yield Candidate(*match.span(), value, Needs.ASKING if is_a_word and not is_meant else Needs.NOTHING)
+                    yield Candidate(
+                        match.start(), match.end(), value, Needs.ASKING if is_a_word and not is_meant else Needs.NOTHING
+                    )
         for match in (*_GROUPED.finditer(message.text), *_WORD.finditer(message.text)):
             typed = match[0]
             if _has_digit(typed) and "@" not in typed:
@@ -76,7 +78,8 @@ class Pattern:
                 forms = (self.prefix + typed, closed_up, self.prefix + closed_up, typed.replace(" ", "-"))
                 value = next(filter(None, map(self._in_its_case, dict.fromkeys(forms))), None)
                 if value or len(typed) > 2:
-                    yield Candidate(*match.span(), value, Needs.ANSWERING)
+                    needs = Needs.ASKING if value and len(typed) >= _SURELY_AN_ID else Needs.ANSWERING
+                    yield Candidate(match.start(), match.end(), value, needs)
 
     def _in_its_case(self, typed: str) -> str | None:
         if not matches(self._whole, typed, ignore_case=True):
@@ -102,9 +105,11 @@ def find_identifiers(slot: Slot, message: Message, asked: bool) -> Iterator[Cand
         if len(typed) > _LONGEST_ID or ("@" in typed and not (asked and may_be_a_word)):
             continue
         if _has_digit(typed):
-            yield Candidate(*match.span(), typed, Needs.ASKING if len(typed) >= _SURELY_AN_ID else Needs.ANSWERING)
+            yield Candidate(
+                match.start(), match.end(), typed, Needs.ASKING if len(typed) >= _SURELY_AN_ID else Needs.ANSWERING
+            )
         elif (may_be_a_word or typed.isupper()) and _is_odd_word(match, message):
-            yield Candidate(*match.span(), typed, Needs.ANSWERING, 1.0 if asked else GUESS)
+            yield Candidate(match.start(), match.end(), typed, Needs.ANSWERING, 1.0 if asked else GUESS)
 
 
 def _is_odd_word(word: regex.Match[str], message: Message) -> bool:

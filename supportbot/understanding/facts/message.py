@@ -12,7 +12,7 @@ from pydantic import JsonValue
 from supportbot.understanding.facts.vocabulary import TOKEN, Keys, Vocabulary, key
 
 GUESS = 0.7
-REACH = 12
+REACH = 14
 """How many tokens on either side can bear on a value. It keeps the work linear in the message's length."""
 
 MASK = regex.compile(r"\[(?:card ending \d{4}|IBAN|password|PIN|security code)\]")

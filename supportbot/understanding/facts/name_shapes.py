@@ -9,6 +9,7 @@ from supportbot.understanding.facts.message import Message
 from supportbot.understanding.facts.vocabulary import Vocabulary
 
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d'’-]{0,39}(?<!['’]s)")
+_DRAWN_OUT = regex.compile(r"(\p{Ll})\1\1")  # "hmmm", "nooo"
 _MOST_TOKENS = 10
 _LONG_WORD = 7
 _CODE_LENGTH = 9  # a block of capitals this long, after a full name, is a reference
@@ -30,6 +31,7 @@ class Run:
     end: int
     words: int
     has_rare_word: bool
+    has_remark: bool
     is_capitalised: bool
     is_closed: bool
     """Whether what follows starts something else, unlike "member" in "I'm Gold member"."""
@@ -59,6 +61,9 @@ def run_at(message: Message, first: int) -> Run | None:
         end=tokens[last].end(),
         words=len(taken),
         has_rare_word=_Kind.RARE in taken.values(),
+        has_remark=any(
+            kind is _Kind.REMARK or _looks_english(message.keys[at], vocabulary) for at, kind in taken.items()
+        ),
         is_capitalised=all(
             _is_capitalised(tokens[at][0]) for at in taken if at == last or taken[at] is not _Kind.AFFIX
         ),
@@ -88,7 +93,7 @@ def _is_capitalised(word: str) -> bool:
 
 def _kind(message: Message, at: int) -> _Kind | None:
     vocabulary, word, typed = message.vocabulary, message.keys[at], message.tokens[at][0]
-    if not _LETTERS.fullmatch(typed):
+    if not _LETTERS.fullmatch(typed) or _DRAWN_OUT.search(typed):
         return None
     is_dotted = message.keys[at + 1 : at + 2] == (".",)
     is_initial = len(word) == 1 and typed.upper() != typed.lower() and (is_dotted or word not in vocabulary.grammar)

@@ -42,13 +42,13 @@ def _judge(slot: Slot, message: Message, run: Run, asked: bool, previous: Run | 
     if opens_clause and run.words > 1 and run.is_capitalised and run.has_rare_word:
         if message.corrects and run.is_closed:
             return GUESS, Needs.EXPECTING, 0
-        if run.words == len([word for word in message.keys if word[0].isalnum()]):
+        if not run.has_remark and run.words == len([word for word in message.keys if word[0].isalnum()]):
             return GUESS, Needs.SILENCE, 0
     return 0.0, Needs.NOTHING, 0
 
 
 def _after_a_label(run: Run) -> float:
-    return 1.0 if run.is_capitalised or run.is_closed else 0.0
+    return 1.0 if run.is_capitalised or (run.is_closed and (run.words > 1 or not run.looks_english)) else 0.0
 
 
 def _as_an_answer(run: Run, message: Message) -> float:
@@ -62,11 +62,14 @@ def _as_an_answer(run: Run, message: Message) -> float:
         return 1.0 if run.is_capitalised or (run.has_rare_word and run.words > 1) else GUESS
     if not (run.is_closed and (run.is_capitalised or run.has_rare_word)):
         return 0.0
-    if run.words > 1:
+    if run.is_capitalised and run.words > 1:
         return 1.0
-    # One word among others is as likely an exclamation, unless it is introduced or other details follow.
-    is_introduced = bool(message.clause_before(run.start))
-    return GUESS if is_introduced or message.has_digits or "@" in message.text else 0.0
+    # Anything less is as likely an exclamation or a request, unless it is introduced or comes with other details.
+    introductions = (message.vocabulary[name] for name in ("name_introductions", "name_answer_openers"))
+    is_introduced = any(phrases.closing(message.before(run.start)) for phrases in introductions)
+    if message.has_digits or "@" in message.text or is_introduced:
+        return 1.0 if run.words > 1 else GUESS
+    return GUESS if run.words > 1 and message.is_filler(message.before(run.start)) else 0.0
 
 
 def _in_passing(run: Run, message: Message) -> float:

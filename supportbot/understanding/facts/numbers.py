@@ -50,7 +50,7 @@ class Numbers:
         self._pattern = regex.compile(
             rf"{START}(?:(?P<currency>{sign})(?:(?<=\w)\.)?\s?)?(?P<minus>(?<!\S)-)?"
             rf"(?:(?P<digits>{_DIGITS})(?:\s(?P<scale>{scale})\b|(?P<scale>{any_of(self._scales)})\b)?|(?P<words>{self.spelled}))"
-            rf"(?:[\s-]?(?P<currency>{currency})(?!(?<=\W)\d)(?:\s(?:and\s)?(?P<cents>\d\d?|{self.spelled})\s?{cent})?"
+            rf"(?:[\s-]?(?P<currency>{currency})(?!(?<=\W)\d)(?:\s(?:and\s)?(?P<cents>\d\d?|{self.spelled})\s?{cent}|(?<=\p{{L}})\s(?P<cents>\d\d)(?!\s?\w))?"
             rf"|\s?(?P<cent>{cent}))?(?:{END}|(?(currency)(?=/\p{{L}})|(?!)))"
         )
         self._quantities = lru_cache(maxsize=1)(self._read)

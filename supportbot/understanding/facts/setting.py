@@ -1,6 +1,7 @@
 """What the words around a value say about it."""
 
 from functools import cached_property
+from itertools import takewhile
 
 from supportbot.understanding.facts.message import REACH, Message
 from supportbot.understanding.facts.slot import Slot
@@ -28,14 +29,15 @@ class Setting:
         return ()
 
     def names(self, slot: Slot) -> bool:
-        """Whether the field is named before the value, or after it: "3 seats", "4471 is my account number"."""
-        trailing = self._vocabulary["value_trailing_links"]
-        after = self._clause_after
-        if link := trailing.opening(after):
-            after = after[link:]
-        elif slot.field.type not in ("number", "choice"):
-            after = ()
-        return bool(self.label(slot.labels) or slot.labels.opening(after) or slot.subjects.opening(after))
+        return bool(self.label(slot.labels)) or self.names_after(slot)
+
+    def names_after(self, slot: Slot) -> bool:
+        """As in "3 seats" and "4471 is my account number"."""
+        link = self._vocabulary["value_trailing_links"].opening(self._clause_after)
+        if not link and slot.field.type not in ("number", "choice"):
+            return False
+        after = self._clause_after[link:]
+        return bool(slot.labels.opening(after) or slot.subjects.opening(after))
 
     def cues(self, slot: Slot) -> bool:
         return slot.cues.among(self._clause_before[-_NEAR:]) or slot.cues.among(self._clause_after[:2])
@@ -61,40 +63,50 @@ class Setting:
 
     @cached_property
     def is_denied(self) -> bool:
-        denials, gaps = self._vocabulary["value_denials"], self._vocabulary["value_denial_gaps"]
-        before = self._clause_before
+        vocabulary, before = self._vocabulary, self._clause_before
         if before[-1:] == ("or",):  # "not A or B"
             before = before[:-2]
+        bare = vocabulary["value_denial_gaps"].strip_end(before)
+        is_a_word = self.message.text[self.start : self.end].replace(" ", "").isalpha()
         return bool(
-            denials.closing(before)
-            or denials.closing(gaps.strip_end(before))
-            or self._vocabulary["value_trailing_denials"].opening(self._clause_after)
+            vocabulary["value_denials"].closing(before)
+            or vocabulary["value_denials"].closing(bare)
+            or (is_a_word and vocabulary["value_refusals"].closing(bare))
+            or vocabulary["value_trailing_denials"].opening(self._clause_after)
         )
 
     @cached_property
     def is_new(self) -> bool:
         """Whether the value is to replace another: "my new number is", "change it to"."""
-        if self._is_called("field_new_words"):
+        vocabulary = self._vocabulary
+        before = vocabulary["value_articles"].strip_end(self._before)
+        if self._is_called("field_new_words") or vocabulary["value_new_leads"].closing(before):
             return True
-        before = self._vocabulary["value_articles"].strip_end(self._clause_before)
-        if not self._vocabulary["value_change_links"].closing(before):
+        if vocabulary["value_old_leads"].closing(before):
             return False
-        amends_an_answer = self.message.corrects and self._vocabulary["value_amendments"].closing(before)
-        return not amends_an_answer and self._vocabulary["value_change_verbs"].among(before)
+        if self.message.corrects and vocabulary["value_amendments"].closing(before):
+            return False  # "sorry, change that to" mends an answer
+        governing = tuple(takewhile(lambda word: word not in vocabulary["value_change_stops"], reversed(before)))
+        if before[-1:] == ("with",):
+            return vocabulary["value_replace_verbs"].has_any(governing)
+        return bool(vocabulary["value_change_links"].closing(before)) and vocabulary["value_change_verbs"].has_any(
+            governing
+        )
 
     @cached_property
     def is_old(self) -> bool:
-        if self._is_called("field_old_words"):
+        vocabulary = self._vocabulary
+        if self._is_called("field_old_words") or vocabulary["value_old_leads"].closing(self._before):
             return True
-        changes = self._vocabulary["value_change_verbs"].among(self._clause_before)
-        goes_on = self._vocabulary["value_change_links"].among(self._clause_after[:2])
+        changes = vocabulary["value_change_verbs"].among(self._clause_before)
+        goes_on = vocabulary["value_change_links"].among(self._clause_after[:2]) or self._clause_after[:1] == ("with",)
         return changes and not self.is_new and (goes_on or self._before[-1:] == ("from",))
 
     @cached_property
     def is_someone_elses(self) -> bool:
         if self._vocabulary["value_other_senders"].closing(self._before) and not self.is_old:
             return True
-        if self._vocabulary["value_intrusions"].among(self._clause_before):
+        if self._is_called("value_other_owners") or self._vocabulary["value_intrusions"].among(self._clause_before):
             return True
         for word in reversed(self._clause_before[-_NEAR:]):
             if word in self._vocabulary["value_own_words"]:
@@ -118,9 +130,14 @@ class Setting:
 
     def _is_called(self, adjectives: str) -> bool:
         """Whether one of the adjectives describes the value, as in "my old email was" or "... is the new one"."""
-        words, nouns = self._vocabulary[adjectives], self._vocabulary["value_nouns"]
+        vocabulary, words = self._vocabulary, self._vocabulary[adjectives]
         before = self._unlinked
-        # "I have a new phone, ana@..." and "my new order" say nothing about the value.
-        described = words.closing(nouns.strip_end(before)) or (before != self._before and words.closing(before[:-1]))
-        link = self._vocabulary["value_trailing_links"].opening(self._clause_after)
-        return bool(described or (link and words.opening(self._clause_after[link:])))
+        # "I have a new email. It's ..." runs on, but "I have a new phone. It's ..." may be about anything.
+        if before[-1:] in ((".",), (",",)) and vocabulary["email_labels"].closing(before[:-1]):
+            before = before[:-1]
+        is_linked = before != self._before
+        if words.closing(vocabulary["value_nouns"].strip_end(before)) or (is_linked and words.closing(before[:-1])):
+            return True
+        after = self._clause_after
+        link = vocabulary["value_trailing_links"].opening(after) or after[:1] == ("my",)
+        return bool(link and words.opening(after[link:]))
