@@ -96,6 +96,17 @@ def test_two_fields_of_one_type(text, context, expected):
     assert facts(text, **context) == expected
 
 
+def test_a_new_name_and_a_new_phone_number():
+    profile = bot(**{f"{age}{kind}": Field(type=kind) for age in ("", "new_") for kind in ("name", "phone")})
+    assert facts("change my name from Ida Berg to Ida Lund", profile) == {"name": "Ida Berg", "new_name": "Ida Lund"}
+    assert facts("change my name to ida lund", profile, asked="name") == {"new_name": "ida lund"}
+    assert facts("change the name on my account to Ida Lund", profile) == {"new_name": "Ida Lund"}
+    assert facts("my new name is Ida Lund", profile) == {"new_name": "Ida Lund"}
+    assert facts("change it to Ida Lund", profile, asked="new_name") == {"new_name": "Ida Lund"}
+    assert facts("it should be Ida Lund", profile, asked="new_name") == {"new_name": "Ida Lund"}
+    assert facts("update my number to 4155552671", profile) == {"new_phone": "4155552671"}
+
+
 def test_a_new_address_with_no_field_for_it_goes_nowhere():
     shop = bot(email=Field(type="email"))
     assert facts(f"change my email to {B}", shop, asked="email") == {}

@@ -141,7 +141,7 @@ class _Redactor:
         return self._vocabulary[name].among(before) and not self._vocabulary["private_other_numbers"].closing(label)
 
     def _is_asked_for(self, name: str, value: str) -> bool:
-        """Whether the bot asked for this very thing. The engine keeps the answer to a secret field out of the record."""
+        """Whether the bot asked for this very thing. The engine keeps a secret answer out of the record."""
         if not self._asked or not (field := self._fields.get(self._asked)):
             return False
         if field.secret and field.pattern and Pattern(field.pattern).matches(value):

@@ -2,22 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from supportbot.understanding.facts.message import GUESS, Candidate, Needs
+from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
 from supportbot.understanding.facts.setting import Setting
 from supportbot.understanding.facts.slot import Slot
 from supportbot.understanding.facts.vocabulary import Phrases
 
+Span = tuple[int, int]
 Offers = Mapping[Slot, Candidate]
 """What each field would make of one stretch of text."""
 
 _SHORTEST_UNLABELLED_ID = 4  # in "order 2 more", 2 is no order number
 
 
+class Assigned(NamedTuple):
+    setting: Setting
+    slot: Slot
+    candidate: Candidate
+
+
 @dataclass
 class Assigner:
+    """Gives out the stretches of one message, so that no character serves two fields."""
+
     labels: Phrases
     """The labels of every field, and of things for which the bot has none."""
     asked: str | None
@@ -28,7 +38,26 @@ class Assigner:
     disputed: set[str] = field(default_factory=set)
     """Fields whose known value this message denies."""
 
-    def choose(self, setting: Setting, offers: Offers) -> tuple[Slot, Candidate] | None:
+    def assign(self, message: Message, offers: Mapping[Span, Offers]) -> list[Assigned]:
+        settings = {span: Setting(message, *span) for span in sorted(offers, key=lambda span: (span[0], -span[1]))}
+        self.disputed = {
+            slot.name
+            for span, offered in offers.items()
+            for slot, offer in offered.items()
+            if self._repeats(slot, offer) and settings[span].is_denied
+        }
+        assigned: list[Assigned] = []
+        taken: set[int] = set()
+        # Twice over: a value that two fields tie for may be settled once the others have found theirs.
+        for span, setting in [*settings.items()] * 2:
+            if taken.isdisjoint(range(*span)) and (choice := self._choose(setting, offers[span])):
+                assigned.append(choice)
+                taken.update(range(*span))
+                if choice.candidate.value is not None and not setting.is_denied:
+                    self.filled.add(choice.slot.name)
+        return sorted(assigned, key=lambda each: each.candidate.start)
+
+    def _choose(self, setting: Setting, offers: Offers) -> Assigned | None:
         possible = {slot: offer for slot, offer in offers.items() if self._may_take(setting, slot, offer)}
         evident = {slot for slot, offer in possible.items() if self._is_evident(setting, slot, offer)}
         expected = {slot for slot, offer in possible.items() if self._is_expected(setting, slot, offer)}
@@ -39,9 +68,13 @@ class Assigner:
             return None
         (slot,) = winners
         if slot in evident or setting.nearness(slot) or setting.is_new or setting.is_denied:
-            return slot, offers[slot]
-        rivals = [other for other in expected if ranks[other][:-1] == ranks[slot][:-1] and other is not slot]
-        return None if rivals else (slot, replace(offers[slot], confidence=GUESS))
+            return Assigned(setting, slot, offers[slot])
+        # Only the task speaks for the field, and then a plainer name, the last part of a rank, settles nothing.
+        has_rival = any(ranks[other][:-1] == ranks[slot][:-1] for other in expected - {slot})
+        return None if has_rival else Assigned(setting, slot, replace(offers[slot], confidence=GUESS))
+
+    def _repeats(self, slot: Slot, offer: Candidate) -> bool:
+        return offer.value is not None and self.known.get(slot.name) == offer.value
 
     def _may_take(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
         if slot.is_new and setting.is_old:
@@ -75,7 +108,8 @@ class Assigner:
         is_substantial = slot.field.type != "text" or offer.end - offer.start >= _SHORTEST_UNLABELLED_ID
         about_it = is_substantial and bool(setting.label(slot.subjects))
         if offer.needs is Needs.ANSWERING:
-            return (asked and setting.fills_clause) or (about_it and (asked or slot.name in self.wanted))
+            is_awaited = offer.value is not None and (asked or slot.name in self.wanted)
+            return (asked and setting.fills_clause) or (about_it and is_awaited)
         return asked or about_it or (offer.needs is Needs.EXPECTING and setting.cues(slot))
 
     def _is_expected(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
@@ -90,28 +124,31 @@ class Assigner:
 
     def _rank(self, setting: Setting, slot: Slot, offers: Offers) -> tuple[float, ...]:
         """The customer's own words count most, then the question, then the task."""
-        offer, name = offers[slot], slot.name
+        offer, name, nearness = offers[slot], slot.name, setting.nearness(slot)
         # Qualifiers tell like from like. "The code for my account" is no account number.
         has_sibling = slot.field.type != "text" and sum(other.field.type == slot.field.type for other in offers) > 1
         is_open = name not in self.filled
-        is_repeated = offer.value is not None and self.known.get(name) == offer.value
+        is_repeated = self._repeats(slot, offer)
         is_corrected = setting.message.corrects and name in self.known
         is_distinctive = offer.needs is Needs.NOTHING
         return (
             offer.value is not None,
+            # What the customer says
             setting.is_denied and is_repeated,
             (slot.is_new and setting.is_new) or (slot.is_old and setting.is_old),
             setting.names(slot),
             is_distinctive and slot.field.pattern is not None,
-            setting.nearness(slot) if has_sibling else 0,
+            nearness if has_sibling else 0,
             name in self.disputed,
+            # What was asked
             name == self.asked and is_open,
             is_distinctive,
-            setting.nearness(slot),
+            nearness,
+            # What is known and wanted
             is_repeated,
             list(self.known).index(name) if is_corrected else -1,
             not slot.is_new,
             is_open and name in self.wanted and name not in self.known,
-            is_open and setting.nearness(slot) > 0,
+            is_open and nearness > 0,
             -slot.specificity,
         )

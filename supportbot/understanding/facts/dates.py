@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
-from supportbot.understanding.facts.numbers import Numbers
+from supportbot.understanding.facts.quantities import Quantities
 from supportbot.understanding.facts.slot import Slot
 from supportbot.understanding.facts.vocabulary import Vocabulary, any_of, plain
 
@@ -52,9 +52,9 @@ class _Form(NamedTuple):
 
 
 class Dates:
-    def __init__(self, vocabulary: Vocabulary, numbers: Numbers, order: DateOrder | None) -> None:
+    def __init__(self, vocabulary: Vocabulary, quantities: Quantities, order: DateOrder | None) -> None:
         self._vocabulary = vocabulary
-        self._numbers = numbers
+        self._quantities = quantities
         self._order = order
         self._months, self._weekdays, self._offsets, self._ordinals, self._shifts = (
             {phrase: int(number) for phrase, number in vocabulary.meanings(f"date_{name}").items()}
@@ -82,7 +82,7 @@ class Dates:
         weekday = rf"(?P<weekday>{any_of(self._weekdays)})"
         on_day = rf"(?:{weekday},?\s)?"
         named = rf"(?P<name>{any_of(self._offsets)})"
-        span = rf"(?P<count>\d{{1,4}}|an?|{self._numbers.spelled})\s(?P<unit>{any_of(self._units)})"
+        span = rf"(?P<count>\d{{1,4}}|an?|{self._quantities.spelled})\s(?P<unit>{any_of(self._units)})"
         shift = rf"(?P<shift>{any_of(self._shifts)})"
         return {
             Needs.EXPECTING: {
@@ -151,7 +151,9 @@ class Dates:
         return outlook.today + timedelta(self._offsets[plain(match["name"])]), 1.0
 
     def _counted(self, match: Match, outlook: _Outlook) -> Reading:
-        count = int(match["count"]) if match["count"].isdecimal() else int(self._numbers.value_of(match["count"]) or 1)
+        count = (
+            int(match["count"]) if match["count"].isdecimal() else int(self._quantities.value_of(match["count"]) or 1)
+        )
         count *= -1 if match["ago"] else 1
         months, days = (int(number) * count for number in self._units[plain(match["unit"])].split())
         try:

@@ -1,27 +1,26 @@
 """Finds the values in a message and gives each to a field."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache, partial
+from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 from pydantic import JsonValue
 
 from supportbot.config.fields import Field
 from supportbot.config.patterns import matches
 from supportbot.language import Words
-from supportbot.understanding.facts.assignment import Assigner, Offers
+from supportbot.understanding.facts.assignment import Assigned, Assigner, Offers, Span
 from supportbot.understanding.facts.choices import Choices
 from supportbot.understanding.facts.contacts import find_emails, find_phones
 from supportbot.understanding.facts.dates import DateOrder, Dates
 from supportbot.understanding.facts.identifiers import Pattern, find_identifiers
 from supportbot.understanding.facts.message import Candidate, Message
 from supportbot.understanding.facts.names import find_names
-from supportbot.understanding.facts.numbers import Numbers
-from supportbot.understanding.facts.setting import Setting
+from supportbot.understanding.facts.numbers import find_money, find_numbers
+from supportbot.understanding.facts.quantities import Quantities
 from supportbot.understanding.facts.slot import Slot, is_identifier
 from supportbot.understanding.facts.vocabulary import Phrases, Vocabulary
 
@@ -53,31 +52,19 @@ class Extraction:
     """Values that the customer says are wrong."""
 
 
-class _Assigned(NamedTuple):
-    setting: Setting
-    slot: Slot
-    candidate: Candidate
-
-    def found(self) -> Found:
-        setting, slot, candidate = self
-        lead = setting.lead(slot) if candidate.lead is None or setting.is_new else candidate.lead
-        return Found(slot.name, candidate.value, candidate.start, candidate.end, lead, candidate.confidence)
-
-
 class Extractor:
     def __init__(
         self, fields: Mapping[str, Field], words: Words, *, region: str = "US", date_order: DateOrder | None = None
     ) -> None:
         self._vocabulary = Vocabulary(words)
         self._region = region
-        self._numbers = Numbers(self._vocabulary, region)
-        self._dates = Dates(self._vocabulary, self._numbers, date_order)
+        self._quantities = Quantities(self._vocabulary, region)
+        self._dates = Dates(self._vocabulary, self._quantities, date_order)
         slots = [Slot.of(name, field, self._vocabulary) for name, field in fields.items()]
         self._finders = {slot: finder for slot in slots if (finder := self._finder(slot))}
         self._open_questions = {slot.name for slot in slots if slot.field.free_text and slot not in self._finders}
-        self._labels = Phrases(
-            [*words["field_other_labels"], *(label for slot in self._finders for label in slot.labels)]
-        )
+        labels = [label for slot in self._finders for label in slot.labels]
+        self._labels = Phrases([*labels, *words["field_other_labels"]])
 
     def extract(
         self,
@@ -94,59 +81,37 @@ class Extractor:
         and `known` holds the values so far, in the order in which they were learned.
         """
         message = Message(text, self._vocabulary, today)
+        offers = self._offers(message, asked)
+        if not offers:
+            return Extraction()
         # The answer to an open question is full of numbers and words that are meant for no other field.
         assigner = Assigner(self._labels, asked, () if asked in self._open_questions else wanted, known)
-        offers: defaultdict[tuple[int, int], dict[Slot, Candidate]] = defaultdict(dict)
-        for slot, finder in self._finders.items():
-            for candidate in islice(finder(message, slot.name == asked), _MOST_CANDIDATES):
-                offers[candidate.start, candidate.end].setdefault(slot, _checked(candidate, slot.field, text))
-        assigned = sorted(self._assign(message, offers, assigner), key=lambda each: each.candidate.start)
+        assigned = assigner.assign(message, offers)
 
-        valid = [each for each in assigned if each.candidate.value is not None]
+        denied = [each for each in assigned if each.setting.is_denied and each.candidate.value is not None]
+        given = [each for each in assigned if not each.setting.is_denied]
+        valid = [each for each in given if each.candidate.value is not None]
         # In "from Basic to Pro", a field that takes both keeps only the new value.
-        replaced = {each.slot for each in valid if each.setting.is_new and not each.setting.is_denied}
-        found = [
-            each for each in valid if not each.setting.is_denied and (each.slot not in replaced or each.setting.is_new)
-        ]
-        failed = [each.slot.name for each in assigned if each.candidate.value is None and not each.setting.is_denied]
+        replaced = {each.slot for each in valid if each.setting.is_new}
         return Extraction(
-            found=tuple(each.found() for each in found),
-            invalid=tuple(name for name in dict.fromkeys(failed) if name not in assigner.filled),
-            denied=tuple(each.found() for each in valid if each.setting.is_denied),
+            found=tuple(_found(each) for each in valid if each.setting.is_new or each.slot not in replaced),
+            invalid=tuple(dict.fromkeys(each.slot.name for each in given if each.slot.name not in assigner.filled)),
+            denied=tuple(map(_found, denied)),
         )
 
-    def _assign(
-        self, message: Message, offers: Mapping[tuple[int, int], Offers], assigner: Assigner
-    ) -> Iterator[_Assigned]:
-        """Gives out stretches of text, so that no character serves two fields."""
-        setting_of = cache(partial(Setting, message))
-        for span, offered in offers.items():
-            repeated = {
-                slot.name for slot, offer in offered.items() if assigner.known.get(slot.name, ...) == offer.value
-            }
-            if repeated and setting_of(*span).is_denied:
-                assigner.disputed |= repeated
-
-        # Whether or not the bot has a field for them, the digits of a date or a price are no quantity or code.
-        wholes = [*self._dates.spans(message), *self._numbers.price_spans(message)] if offers else []
-        whole_at = {position: whole for whole in wholes for position in range(*whole)}
-        taken: set[int] = set()
-        waiting = sorted(offers, key=lambda span: (span[0], -span[1]))
-        for _ in range(2):  # a value that two fields tie for may be settled once the others have found theirs
-            for start, end in waiting:
-                if not taken.isdisjoint(range(start, end)):
-                    continue
-                first, last = whole_at.get(start, (start, end))
-                is_part = first <= start and end <= last and (first, last) != (start, end)
-                offered = {s: o for s, o in offers[start, end].items() if not is_part or s.field.type == "choice"}
-                if offered and (choice := assigner.choose(setting := setting_of(start, end), offered)):
-                    slot, candidate = choice
-                    taken.update(range(start, end))
-                    if candidate.value is not None and not setting.is_denied:
-                        assigner.filled.add(slot.name)
-                    yield _Assigned(setting, slot, candidate)
-            if not taken:
-                break
+    def _offers(self, message: Message, asked: str | None) -> Mapping[Span, Offers]:
+        prices = [(each.start, each.end) for each in self._quantities.read(message.lowered) if each.is_price]
+        wholes = [*prices, *self._dates.spans(message)]
+        whole_at = {position: (start, end) for start, end in wholes for position in range(start, end)}
+        offers: defaultdict[Span, dict[Slot, Candidate]] = defaultdict(dict)
+        for slot, finder in self._finders.items():
+            for candidate in islice(finder(message, slot.name == asked), _MOST_CANDIDATES):
+                span = candidate.start, candidate.end
+                # Whether or not the bot has a field for them, the digits of a date or a price are no quantity or code.
+                whole = whole_at.get(candidate.start, span)
+                if whole == span or whole[1] < candidate.end or slot.field.type == "choice":
+                    offers[span].setdefault(slot, _checked(candidate, slot.field, message.text))
+        return offers
 
     def _finder(self, slot: Slot) -> Finder | None:
         if slot.field.pattern and slot.field.type == "text":
@@ -157,12 +122,18 @@ class Extractor:
             "name": partial(find_names, slot),
             "email": find_emails,
             "phone": partial(find_phones, self._region),
-            "number": partial(self._numbers.find_numbers, slot),
-            "money": self._numbers.find_money,
+            "number": partial(find_numbers, self._quantities, slot),
+            "money": partial(find_money, self._quantities),
             "date": partial(self._dates.find, slot),
             "choice": Choices(slot.field.choices, self._vocabulary).find,
         }
         return finders.get(slot.field.type)
+
+
+def _found(assigned: Assigned) -> Found:
+    setting, slot, candidate = assigned
+    lead = setting.lead(slot) if candidate.lead is None or setting.is_new else candidate.lead
+    return Found(slot.name, candidate.value, candidate.start, candidate.end, lead, candidate.confidence)
 
 
 def _checked(candidate: Candidate, field: Field, text: str) -> Candidate:

@@ -49,7 +49,7 @@ class Pattern:
             if (needs := self._needs(match[0], message)) and (value := self._in_its_case(match[0])):
                 yield Candidate(match.start(), match.end(), value, needs)
         if message.has_digits:
-            yield from self._near_misses(message)
+            yield from self._near_misses(message, asked)
 
     def _needs(self, typed: str, message: Message) -> Needs | None:
         if self.is_distinctive(typed):
@@ -60,7 +60,7 @@ class Pattern:
             return None  # "cancel" is six letters, but no booking reference
         return Needs.ASKING if typed.isupper() and not message.text.isupper() else Needs.ANSWERING
 
-    def _near_misses(self, message: Message) -> Iterator[Candidate]:
+    def _near_misses(self, message: Message, asked: bool) -> Iterator[Candidate]:
         """Values with the prefix mistyped or left out, or with spaces put in; and attempts that are past saving."""
         if any(map(str.isalpha, self._stem)):
             is_a_word = len(self._stem) == 1 or message.vocabulary.is_common(key(self._stem))
@@ -79,7 +79,7 @@ class Pattern:
                 value = next(filter(None, map(self._in_its_case, dict.fromkeys(forms))), None)
                 if value or len(typed) > 2:
                     needs = Needs.ASKING if value and len(typed) >= _SURELY_AN_ID else Needs.ANSWERING
-                    yield Candidate(match.start(), match.end(), value, needs)
+                    yield Candidate(match.start(), match.end(), value, needs, 1.0 if asked else GUESS)
 
     def _in_its_case(self, typed: str) -> str | None:
         if not matches(self._whole, typed, ignore_case=True):

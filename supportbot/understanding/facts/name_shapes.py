@@ -117,13 +117,13 @@ def _continues(message: Message, at: int, kind: _Kind, words: list[str], has_rar
 
 
 def _is_a_name_despite_itself(message: Message, at: int, words: list[str], has_rare_word: bool) -> bool:
-    """As in "Li He", "An Nguyen" and "Anna Still", where the neighbours vouch for a very common word."""
+    """As in "Li He", "An Nguyen" and "Anna Driver", where the neighbours vouch for a very common word."""
     is_capitalised = _is_capitalised(message.tokens[at][0])
     is_lookalike = message.keys[at] in message.vocabulary["name_lookalikes"]
     following = message.tokens[at + 1][0] if at + 1 < len(message.tokens) else ""
-    if len(words) == 1 and has_rare_word and _is_closed(message, at):
+    if words and has_rare_word and _is_closed(message, at):
         is_a_label = following in (":", "#") or following[:1].isdecimal()
-        matches_in_case = is_capitalised == _is_capitalised(words[0])
+        matches_in_case = is_capitalised == _is_capitalised(words[-1])
         return matches_in_case and not is_a_label and (is_capitalised or (is_lookalike and not following.isalpha()))
     if is_lookalike and is_capitalised and _is_capitalised(following):
         return _kind(message, at + 1) not in (None, _Kind.REMARK)

@@ -31,9 +31,8 @@ def _judge(slot: Slot, message: Message, run: Run, asked: bool, previous: Run | 
         return _after_a_label(run), Needs.NOTHING, label
     if opens_clause and vocabulary["name_claims"].opening(after):
         return 1.0, Needs.NOTHING, 0
-    if previous and vocabulary["name_pair_links"].opening(message.after(previous.end)) == message.index(
-        run.start
-    ) - message.index(previous.end):
+    gap = message.keys[message.index(previous.end) : message.index(run.start)] if previous else ()
+    if gap and vocabulary["name_pair_links"].opening(gap) == len(gap):
         return _in_passing(run, message), Needs.NOTHING, 0  # "from Ana Ruiz to Ana Paz"
     if asked and not previous and (opens_clause or introduction or vocabulary["name_answer_openers"].closing(before)):
         return _as_an_answer(run, message), Needs.ASKING, introduction
@@ -52,13 +51,10 @@ def _after_a_label(run: Run) -> float:
 
 
 def _as_an_answer(run: Run, message: Message) -> float:
+    is_all = message.fills_message(run.start, run.end)
     if run.looks_english:
-        return (
-            GUESS
-            if run.words > 1 and message.fills_message(run.start, run.end) and not _is_vague(run, message)
-            else 0.0
-        )
-    if message.fills_message(run.start, run.end):
+        return GUESS if is_all and run.words > 1 and not _is_vague(run, message) else 0.0
+    if is_all:
         return 1.0 if run.is_capitalised or (run.has_rare_word and run.words > 1) else GUESS
     if not (run.is_closed and (run.is_capitalised or run.has_rare_word)):
         return 0.0
