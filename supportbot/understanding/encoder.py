@@ -108,8 +108,10 @@ def _download(name: str, folder: Path) -> bool:
     return True
 
 
-def _cause(error: Exception) -> str:
-    """One line, where the hub's own messages run to paragraphs."""
+def _cause(error: BaseException) -> str:
+    """One line, where the hub's own messages run to paragraphs or hide the cause."""
+    if isinstance(error, FileNotFoundError) and error.__cause__:
+        error = error.__cause__
     if (response := getattr(error, "response", None)) is not None:
         return f"the hub answered {response.status_code} {response.reason_phrase}"
     return f"{type(error).__name__}: {error}".splitlines()[0]
