@@ -22,6 +22,7 @@ METHOD_VERSION = 1  # part of the cache key: raise it when a change here or in a
 WORDING_SHARE = 0.3
 PENALTY = 0.03
 BALANCE = 0.6  # at 0 a label with many examples crowds out one with few; at 1 it has no advantage at all
+KINSHIP = 0.5  # how much a label's score also counts for the labels that are like it
 MIN_FAMILIARITY = 0.35
 MIN_FAMILIARITY_ON_WORDS = 0.22
 
@@ -49,8 +50,12 @@ class Classifier:
         size, embedded = len(self._texts), count(1)  # each example is two steps: embedding it and solving for it
         self._wording = WordingIndex(self._texts)
         self._meaning = MeaningIndex(examples.values(), encoder, lambda: progress(next(embedded), 2 * size))
+        # Evidence that is split among related labels should beat one stray match elsewhere.
+        self._sharing = np.eye(len(examples), dtype=np.float32) + KINSHIP * self._meaning.similarities_among_groups()
+        self._sharing /= np.sqrt(self._sharing.diagonal())  # keeps the gaps between scores about as they were
+
         fitted = array_cache.cached(
-            (METHOD_VERSION, WORDING_SHARE, PENALTY, BALANCE, self._meaning.fingerprint, examples),
+            (METHOD_VERSION, WORDING_SHARE, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples),
             lambda: self._solve(lambda solved: progress(size + solved, 2 * size)),
         )
         self._weights, self._label_when_left_out = fitted["weights"], fitted["label_when_left_out"]
@@ -77,14 +82,15 @@ class Classifier:
     def predict(self, text: str) -> Prediction:
         by_meaning, by_wording = self._meaning.similarities(text), self._wording.similarities(text)
         scores = _kernel(by_meaning, by_wording) @ self._weights
-        order = np.argsort(-scores, kind="stable")
-        probabilities = _probabilities(scores)
+        support = scores @ self._sharing
+        order = np.argsort(-support, kind="stable")
+        probabilities = _probabilities(support)
         # The score alone is high for whichever label is least unlike a strange text; the nearest example alone
         # is high for any text on the same topic. Their geometric mean needs both.
         nearest = np.maximum(by_meaning, by_wording)[self._label_of == order[0]].max()
         return Prediction(
             ranked=tuple((self._labels[label], float(probabilities[label])) for label in order),
-            familiarity=math.sqrt(np.clip(nearest * scores.max(), 0, 1)),
+            familiarity=math.sqrt(np.clip(nearest * scores[order[0]], 0, 1)),
         )
 
     def confusable(self) -> list[tuple[str, str, str]]:
@@ -111,7 +117,7 @@ class Classifier:
         array_cache.prune()  # the cache grows only with a new fit
         return {
             "weights": solution.weights * scale,
-            "label_when_left_out": (solution.left_out_scores * scale).argmax(axis=1),
+            "label_when_left_out": (solution.left_out_scores * scale @ self._sharing).argmax(axis=1),
         }
 
 

@@ -18,7 +18,9 @@ class MeaningIndex:
         self._blank = encoder.embed("") if encoder else np.zeros(0, dtype=np.float32)
         # A vector tells encoders apart where a name can't: the files in a folder may have been replaced.
         self.fingerprint = (encoder.name if encoder else None, self._blank.tobytes().hex())
-        self._vectors = np.vstack([self._embed_group(texts, on_embed) for texts in groups])
+        grouped_vectors = [self._embed_group(texts, on_embed) for texts in groups]
+        self._vectors = np.vstack(grouped_vectors)
+        self._group_sums = np.array([vectors.sum(axis=0) for vectors in grouped_vectors])
 
     def similarities(self, text: str) -> NDArray[np.float32]:
         """One value for each example, from about 0 (unrelated) to 1 (the same)."""
@@ -26,6 +28,11 @@ class MeaningIndex:
 
     def similarities_among_examples(self, rows: slice) -> NDArray[np.float32]:
         return self._vectors[rows] @ self._vectors.T
+
+    def similarities_among_groups(self) -> NDArray[np.float32]:
+        lengths = np.linalg.norm(self._group_sums, axis=1, keepdims=True)
+        directions: NDArray[np.float32] = self._group_sums / np.maximum(lengths, 1e-6)
+        return directions @ directions.T
 
     def _embed(self, text: str) -> NDArray[np.float32]:
         vector = self._encoder.embed(text) if self._encoder else self._blank
