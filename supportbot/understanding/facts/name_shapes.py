@@ -121,7 +121,7 @@ def _is_a_name_despite_itself(message: Message, at: int, words: list[str], has_r
     is_capitalised = _is_capitalised(message.tokens[at][0])
     is_lookalike = message.keys[at] in message.vocabulary["name_lookalikes"]
     following = message.tokens[at + 1][0] if at + 1 < len(message.tokens) else ""
-    if words and has_rare_word and _is_closed(message, at):
+    if len(words) == 1 and has_rare_word and _is_closed(message, at):
         is_a_label = following in (":", "#") or following[:1].isdecimal()
         matches_in_case = is_capitalised == _is_capitalised(words[-1])
         return matches_in_case and not is_a_label and (is_capitalised or (is_lookalike and not following.isalpha()))

@@ -51,6 +51,7 @@ class Slot:
             suffixes = vocabulary.words["identifier_suffixes"]
             labels += [f"{subject} {suffix}" for subject in subjects if subject for suffix in suffixes]
 
+        titled = keys(" ".join(titles))
         own = {*keys(" ".join(subjects))}
         qualifiers = own | {*keys(" ".join(field.cues))} - generic
         for synonyms in map(keys, vocabulary.words["field_synonyms"]):
@@ -69,12 +70,10 @@ class Slot:
             subjects=Phrases(form for subject in subjects for form in (subject, subject.removesuffix("s"))),
             cues=Phrases(field.cues),
             qualifiers=frozenset(qualifiers),
-            words=frozenset(
-                stem for word in (*question, *keys(" ".join([*titles, *field.cues]))) for stem in stems(word)
-            ),
+            words=frozenset(stem for word in (*titled, *question, *keys(" ".join(field.cues))) for stem in stems(word)),
             specificity=sum(word not in generic for word in keys(titles[0])),
-            is_new=asks_for_new or vocabulary["field_new_words"].has_any(own),
-            is_old=vocabulary["field_old_words"].has_any(own),
+            is_new=asks_for_new or vocabulary["field_new_words"].has_any(titled),
+            is_old=vocabulary["field_old_words"].has_any(titled),
             is_someone_elses=vocabulary["value_other_people"].has_any(own),
         )
 
