@@ -26,6 +26,11 @@ def cache() -> Path:
     return Path(platformdirs.user_cache_dir("supportbot"))
 
 
+def is_installed(path: Path) -> bool:
+    """Whether a file came with the package, and so is not the user's to edit."""
+    return path.resolve().is_relative_to(_PACKAGE)
+
+
 def default_flows() -> Path:
     local = Path("flows")
     return local if local.is_dir() else DEMO_FLOWS

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from supportbot.cli import chat, flows, privacy
+from supportbot.cli import chat, flows, privacy, routing
 from supportbot.errors import SupportbotError
 from supportbot.text import printable
 
@@ -18,8 +18,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (chat.chat, flows.check, privacy.forget, privacy.prune, chat.reset_demo):
-    app.command()(command)
+app.command()(chat.chat)
+app.command()(flows.check)
+app.command()(routing.route)
+app.command("eval")(routing.evaluate)
+app.command()(privacy.forget)
+app.command()(privacy.prune)
+app.command()(chat.reset_demo)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """The commands for talking to the bot."""
 
+import shlex
 import sys
 from typing import Annotated
 
@@ -20,20 +21,24 @@ def chat(
     import asyncio
 
     from supportbot import Bot
-    from supportbot.cli import pipes
 
-    async def run() -> None:
+    async def on_screen() -> None:
+        from supportbot.tui import ChatApp, Notices
+
+        with Notices() as notices:
+            async with Bot.open(flows, db) as bot:
+                app = ChatApp(bot, conversation, customer, notices)
+                await app.run_async()
+                if await bot.history(app.conversation):
+                    print(f"To resume, add: --conversation {shlex.quote(app.conversation)}", file=sys.stderr)
+
+    async def through_pipes() -> None:
+        from supportbot.cli import pipes
+
         async with Bot.open(flows, db) as bot:
-            if as_json:
-                await pipes.chat_in_json(bot, conversation, customer)
-            elif sys.stdin.isatty() and sys.stdout.isatty():
-                from supportbot.tui import ChatApp
+            await (pipes.chat_in_json if as_json else pipes.chat_in_text)(bot, conversation, customer)
 
-                await ChatApp(bot, conversation=conversation, customer=customer).run_async()
-            else:
-                await pipes.chat_in_text(bot, conversation, customer)
-
-    asyncio.run(run())
+    asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else through_pipes())
 
 
 def reset_demo() -> None:

@@ -8,9 +8,9 @@ from supportbot.conversation.moves import Refused
 from supportbot.conversation.turn import Turn, turn_from
 from supportbot.engine.turn_loop import Services, TurnLoop
 from supportbot.errors import MessageRefused, SupportbotError
+from supportbot.understanding.reader import MAX_MESSAGE_CHARACTERS
 from supportbot.understanding.redaction import redact
 
-MAX_MESSAGE_CHARACTERS = 8_000
 MAX_ID_CHARACTERS = 200
 
 

@@ -137,7 +137,10 @@ class SqliteStore:
                FROM conversations WHERE company = :company AND turns > 0 ORDER BY updated DESC LIMIT :limit""",
             limit=limit,
         )
-        return [Conversation(id, who, owner, turns, datetime.fromisoformat(at), text) for id, who, owner, turns, at, text in rows]
+        return [
+            Conversation(id, who, owner, turns, datetime.fromisoformat(at), text)
+            for id, who, owner, turns, at, text in rows
+        ]
 
     async def unfinished(self) -> list[str]:
         query = (

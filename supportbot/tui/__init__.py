@@ -1,1 +1,6 @@
 """The terminal UI."""
+
+from supportbot.tui.app import ChatApp
+from supportbot.tui.notices import Notices
+
+__all__ = ["ChatApp", "Notices"]

@@ -34,7 +34,7 @@ class FactFinder:
 
     def takes_any_text(self, name: str) -> bool:
         field = self._flows.fields[name]
-        return field.free_text and not is_identifier(name, field)
+        return field.free_text and not is_identifier(name, field, self._flows.words)
 
     def extract(self, text: str, state: State, target: Target | None, asked: str | None) -> Extraction:
         """`target` is the intent whose fields are the likeliest to be meant."""

@@ -17,6 +17,7 @@ from supportbot.understanding.requests import Request, find_requests
 from supportbot.understanding.router import Route, Router
 from supportbot.understanding.small_talk import exact_talk, is_foreign, wants_a_person
 
+MAX_MESSAGE_CHARACTERS = 8_000
 VERY_SURE = 0.8
 
 
@@ -128,10 +129,8 @@ class _Message:
                 rest.append(clause)
             elif lexicon.has(clause.words, "help") and not lexicon.has(clause.words, "yes", "no"):
                 talk.add("help")
-        if self.question and self.question.kind == "action" and lexicon.has(" ".join(self._echo()), "cancel"):
-            # To "Shall I cancel your plan?", a bare "cancel" could mean either.
-            if lexicon.says_only(self.words, "cancel") and set(self.words.split()) & self._echo():
-                talk.discard("cancel")
+        if "cancel" in talk and self.question and self.question.kind == "action":
+            talk -= {"cancel"} if lexicon.has(" ".join(self._echo() & set(self.words.split())), "cancel") else set()
         if "wrong_route" in talk and self.current:
             self.rejected.add(self.current)
         return rest

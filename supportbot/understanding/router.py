@@ -84,6 +84,9 @@ class Router:
         desk = max(desks, key=desks.__getitem__, default=best.agent)
         familiarity = prediction.familiarity
         label, top_share = prediction.ranked[0]
+        if desks[desk] >= self.sure:  # the best guess is then one of that desk's intents
+            ranked = tuple(sorted([*ranked, (Target(desk), 0.0)], key=lambda pair: pair[0].agent != desk))
+            best, share = ranked[0]
 
         if familiarity < self.familiar:
             return Route("unknown", ranked, share, familiarity)

@@ -1,0 +1,1 @@
+"""Tools for a bot's owner: where messages would go, and how often that is right."""

@@ -1,0 +1,73 @@
+"""Routes opening messages without a conversation, by the flows or by a file of labelled examples."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+from supportbot.config.examples import same_label
+from supportbot.config.flows import Flows, Target
+from supportbot.config.settings import Thresholds
+from supportbot.conversation.state import State
+from supportbot.errors import SupportbotError
+from supportbot.tables import read_rows
+from supportbot.understanding.encoder import load_encoder
+from supportbot.understanding.reader import MAX_MESSAGE_CHARACTERS, Reader
+from supportbot.understanding.router import OFF_TOPIC, Progress, Route, Router, encoder_for
+
+OUT_OF_SCOPE = "oos"
+
+
+@dataclass(frozen=True)
+class Routing:
+    router: Router
+    _route: Callable[[str], Route]
+    targets: tuple[Target, ...]
+    has_desks: bool
+
+    @classmethod
+    def from_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
+        reader = Reader(flows, Router.for_flows(flows, progress))
+        opening = State(conversation="", turns=1, now=datetime.now(UTC))
+        targets = [target for agent in flows.specialists for target in (Target(agent), *flows.intents_of(agent))]
+        return cls(reader.router, lambda text: reader.route(text, opening), tuple(targets), has_desks=True)
+
+    @classmethod
+    def from_examples(cls, path: Path, settings_of: Flows | None, progress: Progress | None = None) -> Self:
+        """Each label of the file is an intent at a desk of its own."""
+        spellings: dict[str, str] = {}
+        examples: dict[Target, list[str]] = {}
+        out_of_scope: list[str] = []
+        for row in read_rows(path, ["text", "intent"]):
+            if not row["text"] or not row["intent"]:
+                raise SupportbotError(f"{path}:{row.line}: the row needs both a text and an intent.")
+            if same_label(row["intent"]) == OUT_OF_SCOPE:
+                out_of_scope.append(row["text"])
+                continue
+            label = spellings.setdefault(same_label(row["intent"]), row["intent"])
+            examples.setdefault(Target(label, label), [label.replace("_", " ")]).append(row["text"])
+        if not examples:
+            raise SupportbotError(f"{path}: there is no example of any intent.")
+        encoder = encoder_for(settings_of) if settings_of else load_encoder()
+        thresholds = settings_of.settings.thresholds if settings_of else Thresholds()
+        router = Router(examples, {OFF_TOPIC: out_of_scope}, encoder, thresholds, progress)
+        return cls(router, router.route, tuple(examples), has_desks=False)
+
+    def route(self, text: str) -> Route:
+        return self._route(text[:MAX_MESSAGE_CHARACTERS])
+
+    def name(self, target: Target) -> str:
+        return str(target) if self.has_desks else target.agent
+
+    def labels(self) -> dict[str, list[Target]]:
+        """What each label that a file may use stands for. Two desks can have an intent of one name."""
+        meanings: dict[str, list[Target]] = {}
+        for target in self.targets:
+            for name in dict.fromkeys(map(same_label, _names(target))):
+                meanings.setdefault(name, []).append(target)
+        return meanings
+
+
+def _names(target: Target) -> Iterable[str]:
+    return (str(target), target.intent) if target.intent else (target.agent,)

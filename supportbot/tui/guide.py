@@ -1,0 +1,41 @@
+"""Notes that help a newcomer along. They are no part of the conversation."""
+
+from textual.content import Content
+
+from supportbot import Bot, Turn, demo
+from supportbot.tui.style import Palette, muted, text
+
+
+def welcome(bot: Bot, palette: Palette, customer: str | None) -> Content:
+    if not bot.is_demo:
+        desks = [Content.assemble(palette.name(name), "  ", text(about)) for name, about in bot.specialists.items()]
+        return Content("\n").join([Content("Write as a customer would. These desks can help:"), *desks])
+    addresses = demo.addresses()
+    if customer:
+        who = Content.assemble("You are signed in as customer ", text(customer, "bold"), ".")
+    elif addresses:
+        who = Content.assemble("When asked, be ", text(addresses[0], "bold"), ". The code you're mailed shows up here.")
+    else:
+        who = Content("Every demo account has been closed. Ctrl+R brings them back.")
+    return Content.assemble(
+        "You're a customer of Larkspur, a note-taking app. Try these in turn:\n\n",
+        *(
+            text(f"  {message}\n", "bold $primary")
+            for message in ("I was charged twice", "Also my app crashes", "Change my email")
+        ),
+        "\n",
+        who,
+        muted("\nCtrl+R resets the demo, to run through it again."),
+    )
+
+
+def hint_after(turn: Turn, bot: Bot) -> Content | None:
+    """Someone who gives their own address would wait for a code that never comes."""
+    if not bot.is_demo or turn.asking != "code":
+        return None
+    addresses = demo.addresses()
+    if turn.facts.get("email") in addresses or not addresses:
+        return None
+    return Content.assemble(
+        "No demo customer has that address, so no code will come. Type ", text(addresses[0], "bold"), " instead."
+    )

@@ -1,0 +1,68 @@
+"""Beside the chat: who owns it, what is known and who may see that, and each handoff."""
+
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.widgets import OptionList, Static
+
+from supportbot import Bot, Handoff, Turn
+from supportbot.config.templates import shown
+from supportbot.tui.screens import HandoffScreen
+from supportbot.tui.style import Palette, muted, text
+
+VALUE_CHARACTERS = 60
+
+
+class Inspector(Vertical):
+    def __init__(self, bot: Bot, palette: Palette) -> None:
+        super().__init__()
+        self._bot, self._palette = bot, palette
+        self._handoffs: list[Handoff] = []
+
+    def compose(self) -> ComposeResult:
+        owner, known, log = Static(id="owner"), VerticalScroll(Static(id="facts"), id="known"), OptionList()
+        owner.border_title, known.border_title, log.border_title = "Owner", "Known, and who sees it", "Handoffs"
+        yield from (owner, known, log)
+
+    def clear(self) -> None:
+        self._handoffs = []
+        self.query_one("#owner", Static).update(self._palette.name("triage"))
+        self.query_one("#facts", Static).update(muted("Nothing yet."))
+        self.query_one(OptionList).clear_options().border_subtitle = None
+
+    def show(self, turn: Turn) -> None:
+        doing = [turn.intent and turn.intent.replace("_", " "), turn.asking and f"asks {turn.asking}"]
+        owner = Content.assemble(self._palette.name(turn.owner), *(muted(f" · {part}") for part in doing if part))
+        self.query_one("#owner", Static).update(owner)
+        known = Content("\n").join(self._known(name, turn) for name in _identity_first(turn.already_asked))
+        self.query_one("#facts", Static).update(known or muted("Nothing yet."))
+        if turn.handoffs:
+            self._handoffs += turn.handoffs
+            log = self.query_one(OptionList).add_options(map(self._entry, turn.handoffs))
+            log.highlighted, log.border_subtitle = len(self._handoffs) - 1, "^l to inspect"
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.app.push_screen(HandoffScreen(self._handoffs[event.option_index], self._palette))
+
+    def _known(self, name: str, turn: Turn) -> Content:
+        if name == "identity":
+            return Content.assemble(muted("identity "), ("✓ verified", "$text-success"))
+        if name not in turn.facts:
+            return muted(f"{name} declined or secret")
+        value = " ".join(shown(turn.facts[name]).split())
+        value = value if len(value) <= VALUE_CHARACTERS else f"{value[:VALUE_CHARACTERS]}…"
+        agents = self._bot.who_sees(name)
+        audience = muted("everyone") if len(agents) > len(self._bot.specialists) else self._palette.names(agents)
+        return Content.assemble(muted(f"{name} "), text(value), muted("\n  └ "), audience or muted("staff only"))
+
+    def _entry(self, handoff: Handoff) -> Content:
+        lines = [self._palette.route(handoff), muted(handoff.reason)]
+        if handoff.status == "accepted" and handoff.context.already_asked:
+            lines.append(
+                Content.assemble(muted("won't ask "), text(" ".join(_identity_first(handoff.context.already_asked))))
+            )
+        return Content("\n  ").join(lines)
+
+
+def _identity_first(names: list[str]) -> list[str]:
+    return sorted(names, key=lambda name: name != "identity")
