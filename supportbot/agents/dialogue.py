@@ -158,7 +158,12 @@ class Dialogue(Part):
                 yield m.Learn(field, yes)
             case "guess", str(field) if guess := state.at_hand.get(field):
                 yield m.Learn(field, guess.value) if yes else m.Withdraw(field)
-            case "action", _ if not yes and "wrong_route" not in self.reading.talk:
+            case "action", _ if yes:
+                guesses = {
+                    name: fact for name in question.inputs if (fact := state.at_hand.get(name)) and fact.is_guess
+                }
+                yield from (m.Learn(name, fact.value) for name, fact in guesses.items())
+            case "action", _ if "wrong_route" not in self.reading.talk:
                 yield self.say("not_confirmed")
                 yield m.End("declined")
             case "resume", _:
@@ -210,8 +215,13 @@ class Dialogue(Part):
             yield m.Queue(
                 request if request.target.intent else replace(request, target=self._likeliest(request.target))
             )
-        if requests and state.task and state.answer is None and self.flows.needs(state.task.target):
+        if requests and state.task and state.answer is None and not self._can_finish_now(state.task.target):
             yield self.say("queued")
+
+    def _can_finish_now(self, target: Target) -> bool:
+        settled = {*self.state.at_hand, *([CODE] if self.state.verified else [])}
+        actions = self.flows.specialists[target.agent].runs(target.intent or "") if self.flows.intent(target) else []
+        return settled >= set(self.flows.needs(target)) and not any(action.confirm for action in actions)
 
     def _gave_what_was_asked(self) -> bool:
         field = self.question.subject if self.question and self.question.kind == "field" else None

@@ -2,6 +2,7 @@
 
 from supportbot.agents.base import Moves, Part
 from supportbot.config.flows import Flows
+from supportbot.config.patterns import sample
 from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import Question
@@ -82,7 +83,7 @@ class Remarks(Part):
 
     def _hint(self, name: str) -> str:
         field = self.flows.fields[name]
-        return self.flows.phrase("hint", choices=list(field.choices), example=field.example)
+        return self.flows.phrase("hint", choices=list(field.choices), example=field.example or sample(field.pattern))
 
     def _invite(self, replied: bool) -> Moves:
         talk = self.reading.talk
@@ -110,7 +111,12 @@ class Remarks(Part):
             yield from self.apologise(None)
             if not self.finished:
                 yield m.Clarify(reading.candidates)
-        elif is_courtesy and self.state.task and talk <= {"greeting", "thanks", "repeat", "help"} and self.field:
+        elif (
+            is_courtesy
+            and self.state.task
+            and talk <= {"greeting", "thanks", "repeat", "help"}
+            and (self.field or "repeat" in talk)
+        ):
             return  # the task's question is asked again
         elif is_courtesy and not self.state.task and talk <= {"greeting", "thanks", "help", "repeat"}:
             yield from self._courtesy()
@@ -155,7 +161,9 @@ class Remarks(Part):
         elif "off_topic" in talk and not self.field:
             yield from self.apologise("off_topic")
         elif (name := invalid or self.field) in self.flows.fields and name:
-            yield from self.apologise("invalid", label=self.flows.label(name), hint=self._hint(name))
+            yield from self.apologise(
+                "invalid" if invalid else "not_given", label=self.flows.label(name), hint=self._hint(name)
+            )
         else:
             yield from self.apologise("not_understood")
 

@@ -144,7 +144,7 @@ class StepFollower(Part):
                 fact = state.at_hand.get(field)
                 if fact is None and not self._may_go_without(field):
                     return (yield from self._obtain(field))
-                if fact and fact.is_guess:
+                if fact and fact.is_guess and not needed.shows(field):
                     return (yield m.CheckGuess(field))
 
         action = specialist.actions[name]

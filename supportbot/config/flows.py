@@ -11,6 +11,7 @@ from supportbot.config.base import HUMAN, TRIAGE
 from supportbot.config.fields import Field
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.specialist import Intent, Specialist
+from supportbot.config.steps import TransferStep
 from supportbot.config.templates import render
 from supportbot.language import Words
 
@@ -49,6 +50,15 @@ class Flows:
 
     def needs(self, target: Target) -> tuple[str, ...]:
         return self.specialists[target.agent].needs(target.intent) if target.intent and self.intent(target) else ()
+
+    def leads_on(self, one: Target, other: Target) -> bool:
+        """Whether the steps of either intent can transfer to the other."""
+
+        def destinations(target: Target) -> set[Target]:
+            nodes = intent.nodes if (intent := self.intent(target)) else ()
+            return {Target.parse(node.step.transfer) for node in nodes if isinstance(node.step, TransferStep)}
+
+        return other in destinations(one) or one in destinations(other)
 
     def describe(self, target: Target) -> str:
         """What a request is about, in words fit for the customer."""

@@ -36,3 +36,14 @@ def matches(pattern: str, text: str, *, ignore_case: bool = False) -> list[regex
     except TimeoutError:
         log.warning("The pattern %s took over %s s and was given up. Simplify it.", pattern, MATCH_SECONDS)
         return []
+
+
+def sample(pattern: str | None) -> str | None:
+    r"""A value that fits a simple pattern, to show a customer: ORD-12345 for `ORD-\d{5}`."""
+
+    def filled(run: regex.Match[str]) -> str:
+        return ("1234567890" if run["digits"] else "ABCDEFGHIJ" * 5)[: int(run["count"] or 1)]
+
+    runs = r"(?:(?<digits>\\d|\[0-9\])|\[A-Z\])(?:\{(?<count>\d+)(?:,\d*)?\})?"
+    value = regex.sub(runs, filled, pattern or "").strip("^$").replace("\\", "")
+    return value if pattern and any(match[0] == value for match in matches(pattern, value)) else None

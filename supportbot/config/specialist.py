@@ -48,6 +48,10 @@ class Action(Call):
         """The names in its condition and its confirmation."""
         return names_in_condition(self.allow_if or "true") | names_in(self.confirm or "")
 
+    def shows(self, field: str) -> bool:
+        """Whether confirming it also confirms a field's value."""
+        return field in names_in(self.confirm or "")
+
 
 class Intent(Model):
     description: str = ""

@@ -101,7 +101,7 @@ def _allowed(name: str, state: State, flows: Flows) -> Action:
     for field in action.inputs:
         if field not in known:
             raise Refused(f"{name} needs {field}, which is not known yet")
-        if (fact := known[field]) and fact.is_guess:
+        if (fact := known[field]) and fact.is_guess and not action.shows(field):
             raise Refused(f"{field} is a guess that the customer has not confirmed")
     if stale := stale_lookups(name, state, flows):
         raise NotCurrent(f"{name} needs a current result from {', '.join(stale)}")

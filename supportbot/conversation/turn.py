@@ -66,6 +66,6 @@ def _replies(events: Sequence[e.Event]) -> list[Reply]:
             text = event.text if isinstance(event, e.Said) else event.question.text
             if replies and replies[-1].agent == event.agent:
                 earlier = replies.pop().text
-                text = earlier + ("\n" if "\n" in earlier else " ") + text
+                text = earlier + (" " if earlier[-1] in ".!?…" and "\n" not in earlier else "\n") + text
             replies.append(Reply(agent=event.agent, text=text))
     return replies

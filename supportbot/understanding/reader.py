@@ -14,11 +14,10 @@ from supportbot.understanding.facts import Extraction, Found
 from supportbot.understanding.lexicon import Lexicon, plain
 from supportbot.understanding.reading import Reading
 from supportbot.understanding.requests import Request, find_requests
-from supportbot.understanding.router import Route, Router
+from supportbot.understanding.router import VERY_SURE, Route, Router
 from supportbot.understanding.small_talk import exact_talk, is_foreign, wants_a_person
 
 MAX_MESSAGE_CHARACTERS = 8_000
-VERY_SURE = 0.8
 
 
 class Reader:
@@ -127,8 +126,6 @@ class _Message:
                 talk.add(kind)
             elif lexicon.substance(lexicon.without(clause.words, "yes", "assent", "no", "corrections")):
                 rest.append(clause)
-            elif lexicon.has(clause.words, "help") and not lexicon.has(clause.words, "yes", "no"):
-                talk.add("help")
         if "cancel" in talk and self.question and self.question.kind == "action":
             talk -= {"cancel"} if lexicon.has(" ".join(self._echo() & set(self.words.split())), "cancel") else set()
         if "wrong_route" in talk and self.current:
@@ -137,7 +134,7 @@ class _Message:
 
     def _find_requests(self, clauses: Sequence[Clause]) -> None:
         reading = self.reading
-        found = find_requests(clauses, self._route_of, self.lexicon)
+        found = find_requests(clauses, self._route_of, self.flows.leads_on, self.lexicon)
         reading.requests = [request for request in found if request.route.is_request]
         reading.another = self.lexicon.has(self.words, "another") and not self.lexicon.has(self.words, "afterthoughts")
         reading.additional = self.lexicon.has(self.words, "additions")
@@ -203,6 +200,8 @@ class _Message:
         if question and question.kind in ("step", "field") and takes_yes_or_no(question, self.flows):
             asks = " ".join(clause.words for clause in self.splitter.split(question.text, []) if clause.is_question)
             if lexicon.has(asks, "outcome_questions") and not lexicon.has(asks, "persisting", "offers"):
+                if lexicon.says_only(self.words, "assent"):
+                    self.reading.talk.add("wait")  # they are off to try it
                 return answers.did_it_help(own, lexicon)
         answer = answers.yes_or_no(own, lexicon)
         if answer and question and question.kind == "action":

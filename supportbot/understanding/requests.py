@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from supportbot.config.flows import Target
 from supportbot.understanding.clauses import Clause, words_of
 from supportbot.understanding.lexicon import Lexicon
-from supportbot.understanding.router import Route
+from supportbot.understanding.router import VERY_SURE, Route
 
 RouteOf = Callable[[Sequence[Clause]], Route]
+Follows = Callable[[Target, Target], bool]
+"""Whether one of two intents leads on to the other."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Request:
         return words_of(self.clauses)
 
 
-def find_requests(clauses: Sequence[Clause], route_of: RouteOf, lexicon: Lexicon) -> list[Request]:
+def find_requests(clauses: Sequence[Clause], route_of: RouteOf, follows: Follows, lexicon: Lexicon) -> list[Request]:
     """The requests that are clear, in the order given; failing that, the one best reading of the whole."""
     if not clauses:
         return []
@@ -38,7 +40,7 @@ def find_requests(clauses: Sequence[Clause], route_of: RouteOf, lexicon: Lexicon
 
     requests: list[Request] = []
     for part in clear:
-        rival = next((other for other in requests if _same_request(other, part, lexicon)), None)
+        rival = next((other for other in requests if _same_request(other, part, follows, lexicon)), None)
         if rival is None:
             requests.append(part)
         else:
@@ -52,12 +54,20 @@ def find_requests(clauses: Sequence[Clause], route_of: RouteOf, lexicon: Lexicon
     return requests or [whole]
 
 
-def _same_request(earlier: Request, later: Request, lexicon: Lexicon) -> bool:
-    """People describe one problem in several clauses more often than they bring two to one desk."""
+def _same_request(earlier: Request, later: Request, follows: Follows, lexicon: Lexicon) -> bool:
+    first = later.clauses[0]
     if lexicon.has(later.words, "additions"):
         return False
-    linked = lexicon.has(later.clauses[0].opener, "links")
-    return linked or earlier.route.desk == later.route.desk
+    if lexicon.has(first.opener, "links") or len(first.words.split()) < 2:
+        return True
+    if earlier.route.desk != later.route.desk:
+        return False
+    # People describe one problem in several clauses more often than they bring two to one desk.
+    distinct = earlier.target != later.target and all(r.route.decision == "route" for r in (earlier, later))
+    both_sure = distinct and min(earlier.route.confidence, later.route.confidence) >= VERY_SURE
+    asks_anew = lexicon.opens(first.words, "request_openers")
+    joined = lexicon.has(first.opener, "joins")
+    return not (both_sure and (asks_anew or joined)) or follows(earlier.target, later.target)
 
 
 def _support(request: Request, whole: Request, lexicon: Lexicon) -> tuple[bool, bool, float]:

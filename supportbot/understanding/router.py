@@ -12,6 +12,7 @@ from supportbot.understanding.encoder import DEFAULT_ENCODER, Encoder, load_enco
 from supportbot.understanding.lexicon import Lexicon, plain
 
 OFF_TOPIC = "off_topic"
+VERY_SURE = 0.8
 _SMALL_TALK = ":"  # starts the label of a built-in kind of talk; no agent's name can
 _WORTH_OFFERING = 0.12
 Progress = Callable[[int, int], None]

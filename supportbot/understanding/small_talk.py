@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from supportbot.understanding.lexicon import Lexicon
+from supportbot.understanding.lexicon import Lexicon, plain
 
 _WORDS_BETWEEN = 3  # as in "speak to *one of your* agents"
 
@@ -21,7 +21,10 @@ def exact_talk(words: str, lexicon: Lexicon, asked: Collection[str] | None) -> s
                 return kind
         if lexicon.says_only(words, "cancel"):
             return "cancel"
-    return next((kind for kind in ("repeat", "bye", "thanks", "greeting") if lexicon.says_only(words, kind)), None)
+    if lexicon.without(words, "apologies") in map(plain, lexicon.words["interjections"]):
+        return "repeat"
+    kinds = ("repeat", "bye", "thanks", "help", "greeting")
+    return next((kind for kind in kinds if lexicon.says_only(words, kind)), None)
 
 
 def wants_a_person(words: str, lexicon: Lexicon) -> bool:
