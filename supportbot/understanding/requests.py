@@ -66,8 +66,9 @@ def _same_request(earlier: Request, later: Request, follows: Follows, lexicon: L
     distinct = earlier.target != later.target and all(r.route.decision == "route" for r in (earlier, later))
     both_sure = distinct and min(earlier.route.confidence, later.route.confidence) >= VERY_SURE
     asks_anew = lexicon.opens(first.words, "request_openers")
-    joined = lexicon.has(first.opener, "joins")
-    return not (both_sure and (asks_anew or joined)) or follows(earlier.target, later.target)
+    describes = lexicon.pattern("self_openers", "subjects").match(first.words)
+    commands = lexicon.has(first.opener, "joins") and not describes
+    return not (both_sure and (asks_anew or commands)) or follows(earlier.target, later.target)
 
 
 def _support(request: Request, whole: Request, lexicon: Lexicon) -> tuple[bool, bool, float]:

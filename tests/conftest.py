@@ -1,0 +1,99 @@
+import os
+import shutil
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from supportbot import Bot, paths
+from tests.hotel import backend as hotel_backend
+
+HOTEL = Path(__file__).parent / "hotel"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has a home folder of its own, and no key."""
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "SUPPORTBOT_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("SUPPORTBOT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PYTHONPATH", str(HOTEL.parent.parent))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def backend():
+    hotel_backend.reset()
+    return hotel_backend
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2027, 3, 1, 9, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **duration):
+        self.now += timedelta(**duration)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+class Chat:
+    """One conversation with a bot."""
+
+    def __init__(self, bot, conversation="chat", customer=None):
+        self.bot, self.conversation, self.customer = bot, conversation, customer
+        self.turns = []
+
+    async def say(self, *messages, **options):
+        """Sends each message in turn, and returns the last one's turn."""
+        for message in messages:
+            self.turns.append(await self.bot.send(message, self.conversation, customer=self.customer, **options))
+        return self.turns[-1]
+
+
+def said(turn):
+    return " ".join(reply.text for reply in turn.replies)
+
+
+def stored(home):
+    """Every byte in the home folder, the demo's mail aside."""
+    return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file() and path.suffix != ".txt")
+
+
+@pytest.fixture
+async def bot(backend, clock):
+    async with Bot.open(HOTEL, clock=clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def chat(bot):
+    return Chat(bot)
+
+
+@pytest.fixture
+async def demo_bot():
+    async with Bot.open(paths.DEMO_FLOWS) as opened:
+        yield opened
+
+
+@pytest.fixture
+def edited_hotel(tmp_path):
+    """Makes a copy of the hotel's flows with text replaced in one file."""
+
+    def edit(file, old, new):
+        folder = tmp_path / "edited"
+        if not folder.exists():
+            shutil.copytree(HOTEL, folder)
+        text = (folder / file).read_text()
+        assert old in text
+        (folder / file).write_text(text.replace(old, new))
+        return folder
+
+    return edit
