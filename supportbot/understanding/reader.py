@@ -124,7 +124,7 @@ class _Message:
             kind = exact_talk(clause.words, lexicon, asked)
             if kind and (kind == "cancel" or asked or clause.words not in self.router.examples):
                 talk.add(kind)
-            elif lexicon.substance(lexicon.without(clause.words, "yes", "assent", "no", "corrections")):
+            elif lexicon.substance(lexicon.without(clause.words, "yes", "assent", "no", "corrections", "denials")):
                 rest.append(clause)
         if "cancel" in talk and self.question and self.question.kind == "action":
             talk -= {"cancel"} if lexicon.has(" ".join(self._echo() & set(self.words.split())), "cancel") else set()

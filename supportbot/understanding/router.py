@@ -63,7 +63,8 @@ class Router:
     def for_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
         examples: dict[Target, list[str]] = {}
         for agent, specialist in flows.specialists.items():
-            examples[Target(agent)] = [specialist.description, *specialist.examples]
+            vague = [text.replace("{}", plain(agent)) for text in flows.words["desk_examples"]]
+            examples[Target(agent)] = [specialist.description, *specialist.examples, *vague]
             for name, intent in specialist.intents.items():
                 own_words = filter(None, [name.replace("_", " "), intent.description])
                 examples[Target(agent, name)] = [*intent.examples, *own_words]

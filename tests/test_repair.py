@@ -1,0 +1,279 @@
+"""Customers who do not follow the script."""
+
+import pytest
+
+from supportbot import Bot
+from tests.conftest import Chat, said
+
+DEPOSIT = "Please return the deposit for BK-1234"
+TELEVISION = ("The TV is broken", "Mezzanine")
+
+
+async def test_an_answer_stays_with_the_desk_that_asked(chat):
+    turn = await chat.say("The TV is broken", "penthouse, the one I paid a deposit for")
+    assert (turn.owner, turn.facts["floor"], turn.asking) == ("repairs", "Penthouse", "display")
+
+
+async def test_requests_in_one_message_are_served_in_order(chat, backend):
+    turn = await chat.say("I want my deposit back, and the TV is broken. Also I need a taxi")
+    assert (turn.owner, turn.asking) == ("accounts", "booking")
+    turn = await chat.say("BK-1234", "yes")
+    assert (turn.owner, turn.asking, len(backend.made("return_deposit"))) == ("repairs", "floor", 1)
+    assert (await chat.say("Ground", "Nothing but snow", "that fixed it")).asking == "name"
+
+
+async def test_each_request_keeps_its_own_value(chat, backend):
+    await chat.say("Return the deposit for BK-1111 and tell me which room BK-2222 is")
+    assert "BK-2222 is the Garden room" in said(await chat.say("yes"))
+    assert [call["booking"] for call in backend.made("return_deposit")] == ["BK-1111"]
+
+
+async def test_two_values_for_one_request_are_two_tasks(chat, backend):
+    await chat.say("Return the deposits for BK-1111 and BK-2222", "yes", "yes")
+    assert [call["booking"] for call in backend.made("return_deposit")] == ["BK-1111", "BK-2222"]
+
+
+async def test_a_side_question_is_answered_and_the_task_resumes(chat):
+    turn = await chat.say("I want my deposit back", "what time is breakfast?")
+    assert "seven to ten" in said(turn) and (turn.owner, turn.asking) == ("accounts", "booking")
+    assert [handoff.kind for handoff in turn.handoffs] == ["transfer", "resume"]
+
+
+async def test_a_side_question_about_another_value_leaves_the_task_alone(chat, backend):
+    assert "BK-7777 is" in said(await chat.say(DEPOSIT, "Before that, which room is BK-7777?"))
+    await chat.say("yes")
+    assert [call["booking"] for call in backend.made("return_deposit")] == ["BK-1234"]
+
+
+@pytest.mark.parametrize(("answer", "asking"), [("yes", "booking"), ("no", None), ("when is breakfast?", None)])
+async def test_after_a_detour_going_back_is_offered_once(chat, answer, asking):
+    turn = await chat.say("I want my deposit back", "Actually, I need a taxi", "Kofi Mensah", "tomorrow", "yes")
+    assert "go back" in said(turn)
+    assert (await chat.say(answer)).asking == asking
+
+
+@pytest.mark.parametrize(
+    "text", ["not BK-1234, BK-4321", "Yes, but it's BK-4321", "no, BK-4321", "oops I meant bk-4321"]
+)
+async def test_a_correction_is_confirmed_anew(chat, backend, text):
+    turn = await chat.say(DEPOSIT, text)
+    assert turn.asking == "confirm" and "for BK-4321?" in said(turn) and backend.made("return_deposit") == []
+
+
+async def test_an_invalid_correction_keeps_the_good_value(chat):
+    turn = await chat.say(DEPOSIT, "sorry, it's BK-12")
+    assert turn.facts["booking"] == "BK-1234" and "kept" in said(turn)
+
+
+async def test_a_value_denied_without_another_is_asked_for(chat):
+    assert (await chat.say(DEPOSIT, "it's not BK-1234")).asking == "booking"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "yes",
+        "Yep!",
+        "ok",
+        "sure, go ahead",
+        "YES PLEASE",
+        "yes, return it",
+        "that's right, thanks",
+        "👍",
+        "no problem, do it",
+    ],
+)
+async def test_a_clear_yes_confirms(chat, backend, text):
+    await chat.say(DEPOSIT, text)
+    assert len(backend.made("return_deposit")) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nope",
+        "of course not",
+        "yes?",
+        "maybe",
+        "I guess so",
+        "yes if it's free",
+        "yes, but only half",
+        "ok hold on",
+        "sure, next week",
+        "yeah right",
+        "yes... no",
+        "ok don't",
+        "ok, keep it",
+        "is that right",
+        "thanks",
+        "ok bye",
+        "my wife said yes",
+        "yes to my other card",
+        DEPOSIT,
+    ],
+)
+async def test_nothing_else_confirms(chat, backend, text):
+    await chat.say(DEPOSIT, text)
+    assert backend.made("return_deposit") == []
+
+
+async def test_a_yes_can_bring_a_further_request(chat, backend):
+    turn = await chat.say(DEPOSIT, "Yes. Also, the television won't turn on")
+    assert len(backend.made("return_deposit")) == 1 and turn.asking == "floor"
+
+
+@pytest.mark.parametrize("text", ["no thanks", "never mind", "cancel", "I've changed my mind", "goodbye"])
+async def test_a_task_that_was_turned_down_stays_ended(chat, backend, text):
+    assert (await chat.say(DEPOSIT, text)).asking is None
+    assert (await chat.say("yes")).owner == "accounts" and backend.made("return_deposit") == []
+
+
+async def test_a_bots_own_cancel_intent_is_not_taken_for_never_mind(demo_bot):
+    chat = Chat(demo_bot, customer="8841")
+    assert (await chat.say("I want to upgrade", "no, cancel my plan")).intent == "cancel_plan"
+    assert (await chat.say("cancel")).asking == "confirm"
+    assert (await chat.say("yes, cancel it")).actions[-1].name == "cancel_plan"
+
+
+@pytest.mark.parametrize(
+    "text", ["I don't have it", "no idea, sorry", "I can't find the booking number", "I must have thrown it away"]
+)
+async def test_a_declined_field_takes_the_other_way(chat, text):
+    assert "BK-9999 is the Garden room" in said(await chat.say("Which room do I have?", text))
+
+
+async def test_a_declined_field_with_no_other_way_goes_to_a_person(chat):
+    turn = await chat.say("I want my deposit back", "I'd rather not say")
+    assert turn.owner == "human" and turn.handoffs[0].context.already_asked == ["booking"]
+
+
+async def test_a_field_declined_up_front_is_not_asked_for(chat):
+    assert "BK-9999" in said(await chat.say("I've lost my booking number. Which room do I have?"))
+
+
+async def test_already_told_looks_back_and_checks_the_guess(chat, backend):
+    await chat.say("4417", "I want my deposit back")
+    turn = await chat.say("I already told you!")
+    assert turn.asking == "confirm" and "BK-4417" in said(turn) and backend.calls == []
+    assert "return 80 euros for BK-4417" in said(await chat.say("yes"))
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        ("why do you need that?", "to deal with your request"),
+        ("where can I find it?", "BK-1234"),
+        ("am I chatting with a robot?", "automated"),
+        ("one sec", "Take your time"),
+        ("could you say that again?", "booking number?"),
+        ("this is infuriating", "sorry"),
+        ("I already told you", "can't find it"),
+    ],
+)
+async def test_a_remark_gets_its_answer_and_the_question_again(chat, text, reply):
+    turn = await chat.say("I want my deposit back", text)
+    assert reply in said(turn) and (turn.owner, turn.asking, turn.facts) == ("accounts", "booking", {})
+
+
+@pytest.mark.parametrize(
+    "text", ["It says your deposit could not be taken", "Breakfast menu unavailable", '"Call a taxi"', "nothing"]
+)
+async def test_a_free_text_answer_may_resemble_a_request(chat, text):
+    turn = await chat.say(*TELEVISION, text)
+    assert (turn.owner, turn.facts["display"]) == ("repairs", text)
+
+
+@pytest.mark.parametrize(
+    "text", ["Actually I need a taxi", "can you call me a cab?", "I want my deposit back", "get me a manager"]
+)
+async def test_a_free_text_question_does_not_swallow_a_request(chat, text):
+    turn = await chat.say(*TELEVISION, text)
+    assert turn.owner != "repairs" and "display" not in turn.facts
+
+
+async def test_a_free_text_question_does_not_swallow_a_correction(chat):
+    turn = await chat.say(*TELEVISION, "sorry, I meant Ground")
+    assert (turn.facts, turn.asking) == ({"floor": "Ground"}, "display")
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        ("it works now!", "Enjoy"),
+        ("yes", "Enjoy"),
+        ("still black", "Reported"),
+        ("that didn't help", "Reported"),
+        ("ok", "help?"),
+    ],
+)
+async def test_whether_advice_helped(chat, text, reply):
+    assert reply in said(await chat.say(*TELEVISION, "No signal", text))
+
+
+@pytest.mark.parametrize("text", ["2", "the second one", "the last", "number two please", "my username"])
+async def test_an_option_is_picked_by_number_position_or_paraphrase(demo_bot, text):
+    chat = Chat(demo_bot, customer="8841")
+    turn = await chat.say("There's a problem with my account")
+    assert (turn.owner, turn.asking) == ("account", "clarify")
+    assert (await chat.say(text)).intent == ("close_account" if text == "the last" else "username")
+
+
+async def test_a_wrong_route_is_undone(chat):
+    turn = await chat.say("I want my deposit back", "No, that's not what I meant")
+    assert (turn.owner, turn.asking) == ("triage", None)
+    assert (await chat.say("how many points have I got?")).intent == "points"
+
+
+@pytest.mark.parametrize(
+    "text", ["Quiero que me devuelvan el depósito", "Ich brauche ein Taxi", "电视坏了", "je veux un taxi"]
+)
+async def test_another_language_is_not_routed_on_a_guess(chat, text):
+    turn = await chat.say(text)
+    assert turn.handoffs == [] and "English" in said(turn)
+
+
+@pytest.mark.parametrize(
+    "text", ["Good afternoon!", "Hi, I'm Inês Duarte", "How deep is the Pacific?", "can you help?"]
+)
+async def test_what_is_no_request_stays_with_triage(chat, text):
+    turn = await chat.say(text)
+    assert (turn.owner, turn.handoffs) == ("triage", [])
+
+
+async def test_the_third_miss_in_a_row_offers_a_person(chat):
+    assert "Rooms, breakfast and taxis" in said(await chat.say("wibble"))
+    assert (await chat.say("frob the wibble")).asking is None
+    assert (await chat.say("wibble frobbing")).asking == "confirm"
+    assert (await chat.say("yes")).owner == "human"
+
+
+async def test_the_answer_still_counts_when_a_person_was_offered_instead(chat):
+    turn = await chat.say("I want my deposit back", "wibble", "wobble", "wubble", "BK-1234")
+    assert "return 80 euros" in said(turn)
+
+
+@pytest.mark.parametrize(
+    "text", ["human", "AGENT PLEASE", "can I speak to somebody about my deposit", "is there a person I could deal with"]
+)
+async def test_a_person_can_be_had_at_any_point(chat, text):
+    assert (await chat.say(DEPOSIT, text)).owner == "human"
+
+
+@pytest.mark.parametrize(
+    "text", ["I don't need to talk to a person", "are you a real person?", "someone took my remote"]
+)
+async def test_mentioning_a_person_calls_none(chat, text):
+    assert (await chat.say(text)).owner != "human"
+
+
+async def test_word_lists_and_phrases_can_be_overridden(edited_hotel, backend):
+    overrides = 'words: {yes: ["...", aloha]}\nphrases: {bye: "Adeus from {{ company }}!"}\nfields:'
+    async with Bot.open(edited_hotel("bot.yaml", "fields:", overrides)) as bot:
+        assert said(await Chat(bot).say(DEPOSIT, "aloha", "bye")) == "Adeus from Hotel Marisol!"
+    assert len(backend.made("return_deposit")) == 1
+
+
+async def test_the_bot_runs_on_words_alone(edited_hotel, backend):
+    async with Bot.open(edited_hotel("bot.yaml", "fields:", "encoder: none\nfields:")) as bot:
+        await Chat(bot).say("hello", "I would like my deposit back please", "BK-1234", "yes")
+    assert len(backend.made("return_deposit")) == 1

@@ -1,0 +1,141 @@
+import re
+import threading
+from contextlib import asynccontextmanager
+
+import pytest
+from textual.widgets import OptionList, Static
+
+from supportbot import Bot
+from supportbot.tui import ChatApp, Notices
+from supportbot.tui.screens import HandoffScreen, HelpScreen
+
+
+class Window:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.pilot.pause()
+
+    async def send(self, *messages):
+        for message in messages:
+            self.app.prompt.value = message
+            await self.pilot.press("enter")
+            await self.app.workers.wait_for_complete()
+        await self.pilot.pause()
+
+    def text(self, selector="Transcript > Static"):
+        return "\n".join(str(widget.content) for widget in self.app.screen.query(selector).results(Static))
+
+    def code(self):
+        return re.findall(r"Code: (\d{6})", self.text())[-1]
+
+
+@asynccontextmanager
+async def window(bot, size=(80, 24), **options):
+    app = ChatApp(bot, **options)
+    async with app.run_test(size=size) as pilot:
+        await pilot.pause()
+        yield Window(app, pilot)
+
+
+async def test_the_first_screens_example_works_twice(demo_bot):
+    async with window(demo_bot) as ui:
+        for _ in range(2):
+            assert "I was charged twice" in ui.text() and "dana@example.com" in ui.text()
+            await ui.send("I was charged twice", "dana@example.com")
+            await ui.send(ui.code(), "yes")
+            assert (
+                "triage → billing" in ui.text() and "$49.00 is on its way" in ui.text() and "you  [secret]" in ui.text()
+            )
+            assert "billing" in ui.text("#owner") and "verified" in ui.text("#facts")
+            await ui.press("ctrl+r")
+
+
+async def test_someone_who_gives_their_own_address_gets_a_hint(demo_bot):
+    async with window(demo_bot) as ui:
+        await ui.send("I was charged twice", "me@example.net")
+        assert "Type dana@example.com instead" in ui.text()
+        await ui.send("dana@example.com")
+        assert ui.code()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (140, 40)])
+async def test_a_handoff_can_be_opened_and_every_pane_fits(bot, size):
+    async with window(bot, size) as ui:
+        await ui.send("I'm Kofi Mensah, which room is BK-1234?", "The TV is broken")
+        assert "booking BK-1234\n  └ accounts reception" in ui.text("#facts")
+        for pane in ui.app.query("Transcript, Prompt, #owner, #known, OptionList, Footer"):
+            assert pane.size.height and ui.app.screen.region.contains_region(pane.region)
+        await ui.press("ctrl+l")
+        assert isinstance(ui.app.screen, HandoffScreen)
+        assert "Why: television, confidence" in ui.text("Static") and '"already_asked"' in ui.text("Static")
+        await ui.press("escape")
+        ui.app.query_one(OptionList).focus()
+        await ui.press("up", "enter")
+        assert "triage → reception" in ui.text("Static")
+
+
+async def test_customer_text_is_neither_markup_nor_escape_codes(bot):
+    async with window(bot) as ui:
+        await ui.send("The TV is broken", "Ground", "[/b] [URGENT] \x1b[31m $t \\", "no", "human", "[link=x]")
+        assert ui.text().count("[/b] [URGENT] \ufffd[31m $t \\") == 2 and "[URGENT]" in ui.text("#facts")
+        await ui.press("ctrl+l")
+        assert "[URGENT]" in ui.text("Static") and "\x1b" not in ui.app.export_screenshot()
+
+
+async def test_an_escalation_shows_a_banner_and_can_be_handed_back(bot):
+    async with window(bot) as ui:
+        await ui.send("I want a human")
+        assert ui.app.banner.display
+        await ui.press("ctrl+g")
+        await ui.send("When is breakfast?")
+        assert not ui.app.banner.display and "seven to ten" in ui.text()
+
+
+async def test_a_slow_turn_blocks_nothing(bot, backend):
+    release = threading.Event()
+    backend.faults["book_taxi"] = release.wait
+    async with window(bot) as ui:
+        await ui.send("I need a taxi", "Kofi Mensah", "tomorrow")
+        await ui.press(*"yes", "enter", *"hi", "f1")
+        assert isinstance(ui.app.screen, HelpScreen) and ui.app.prompt.value == "hi" and ui.app.prompt.border_title
+        release.set()
+        await ui.app.workers.wait_for_complete()
+        await ui.press("escape")
+        assert "is booked" in ui.text() and not ui.app.prompt.border_title
+
+
+async def test_history_new_resume_and_theme(bot):
+    async with window(bot) as ui:
+        await ui.send("hello", "I need a taxi")
+        await ui.press("x", "up", "up")
+        assert ui.app.prompt.value == "hello"
+        await ui.press("down", "down")
+        assert ui.app.prompt.value == "x"
+        await ui.press("ctrl+n", "ctrl+t")
+        assert "I need a taxi" not in ui.text() and not ui.app.current_theme.dark
+        await ui.press("ctrl+o")
+        while not ui.app.screen.is_modal:
+            await ui.pilot.pause()
+        await ui.press("enter")
+        await ui.app.workers.wait_for_complete()
+        await ui.send("Kofi Mensah")
+        assert "I need a taxi" in ui.text() and "For which day?" in ui.text()
+
+
+async def test_a_refused_message_goes_back_into_the_prompt(bot):
+    async with window(bot, customer="nobody") as ui:
+        await ui.send("hello")
+        assert "no customer with the id nobody" in ui.text() and ui.app.prompt.value == "hello"
+
+
+async def test_a_warning_for_the_operator_shows_in_the_window(edited_hotel, backend):
+    with Notices() as notices:
+        async with (
+            Bot.open(edited_hotel("reception.yaml", "look_up.room", "look_up.suite")) as bot,
+            window(bot, notices=notices) as ui,
+        ):
+            await ui.send("Which room is BK-1234?")
+            assert "A mistake in the flows" in ui.text() and ui.app.banner.display
