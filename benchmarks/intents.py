@@ -24,8 +24,8 @@ from unittest import mock
 
 from supportbot import paths
 from supportbot.tables import read_rows
-from supportbot.understanding.classifier import Classifier
-from supportbot.understanding.encoder import DEFAULT_ENCODER, Encoder, load_encoder
+from supportbot.understanding.routing.classifier import Classifier
+from supportbot.understanding.routing.encoder import DEFAULT_ENCODER, Encoder, load_encoder
 
 OUT_OF_SCOPE = "oos"
 TRAINING_FILES = {

@@ -126,7 +126,7 @@ intents:
               Here are your invoices:
               {% for each in statement.invoices %}• {{ each.id }}: {{ each.amount }}, {{ each.item }}, {{ each.issued }} ({{ each.status }})
               {% endfor %}
-      - collect: invoice_id
+      - {collect: invoice_id, among: statement.invoices}
       - run: get_invoice
       - if: get_invoice.status == "paid"
         then:
@@ -182,7 +182,7 @@ intents:
         then:
           - run: statement
           - say: *invoices
-      - collect: invoice_id
+      - {collect: invoice_id, among: statement.invoices}
       - run: get_invoice
       - say: "{{ invoice_id }} is {{ get_invoice.amount }} for {{ get_invoice.item }}, billed on {{ get_invoice.issued }}."
       - run: open_dispute

@@ -20,8 +20,8 @@ from supportbot.engine.vault import Vault
 from supportbot.paths import PathLike
 from supportbot.store import Conversation
 from supportbot.store.sqlite import SqliteStore
-from supportbot.understanding.reader import Reader
-from supportbot.understanding.router import Router
+from supportbot.understanding.reading.reader import Reader
+from supportbot.understanding.routing.router import Router
 
 
 class Bot:

@@ -6,9 +6,9 @@ import pytest
 
 from supportbot import paths
 from supportbot.errors import SupportbotError
-from supportbot.understanding import array_cache, ridge
-from supportbot.understanding.classifier import Classifier
-from supportbot.understanding.encoder import load_encoder
+from supportbot.understanding.routing import array_cache, ridge
+from supportbot.understanding.routing.classifier import Classifier
+from supportbot.understanding.routing.encoder import load_encoder
 
 EXAMPLES = {
     "refund": ["I would like a refund", "refund my last payment", "can you refund this order"],

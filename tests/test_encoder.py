@@ -10,7 +10,7 @@ import pytest
 
 from supportbot import paths
 from supportbot.errors import SupportbotError
-from supportbot.understanding.encoder import DEFAULT_ENCODER, PINNED_REVISIONS, load_encoder
+from supportbot.understanding.routing.encoder import DEFAULT_ENCODER, PINNED_REVISIONS, load_encoder
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def load_in_new_process(cache, **environment):
 import pathlib, sys
 from supportbot import paths
 paths.cache = lambda: pathlib.Path({str(cache)!r})
-from supportbot.understanding.encoder import load_encoder
+from supportbot.understanding.routing.encoder import load_encoder
 print("loaded" if load_encoder() else "none", "with hub" if "huggingface_hub" in sys.modules else "without hub")
 """
     return subprocess.run(

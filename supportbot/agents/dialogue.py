@@ -17,8 +17,9 @@ from supportbot.conversation.permission import ConfirmationExpired, NotConfirmed
 from supportbot.conversation.rules import WrongAccount, takes_yes_or_no
 from supportbot.conversation.state import State
 from supportbot.understanding.facts import Found
-from supportbot.understanding.reading import Reading
-from supportbot.understanding.requests import Request
+from supportbot.understanding.reading.requests import Request
+from supportbot.understanding.reading.result import Reading
+from supportbot.understanding.routing.router import VERY_SURE
 
 
 class Dialogue(Part):
@@ -75,7 +76,7 @@ class Dialogue(Part):
             return None
         if not any(fact.field in self.flows.needs(last.target) for fact in facts):
             return None
-        actions = self.flows.specialists[state.owner].runs(last.target.intent)
+        actions = self.flows.actions_of(last.target)
         return last.target if all(action.read_only or action.confirm for action in actions) else None
 
     def _learn(self, requests: list[m.Start]) -> Moves:
@@ -107,8 +108,8 @@ class Dialogue(Part):
 
     def _withdrawn(self, requests: list[m.Start]) -> list[str]:
         """The known values that the customer says are wrong, without giving the right one."""
-        reading, known = self.reading, self.state.at_hand
-        fields = [f.field for f in reading.denied if (fact := known.get(f.field)) and fact.value == f.value]
+        reading = self.reading
+        fields = [name for name in reading.wrong if not requests or self.flows.fields[name].per == "conversation"]
         if self.task and reading.another and not requests and self.question and self.question.kind == "action":
             fields += [name for name in self.question.inputs if self.task.known.get(name)]
         given = {fact.field for fact in reading.facts}
@@ -141,7 +142,7 @@ class Dialogue(Part):
         state, question, yes = self.state, self.state.question, self.reading.yes
         if not question or not takes_yes_or_no(question, self.flows):
             return
-        if yes is None or (self.changed and question.kind in ("action", "guess")):
+        if yes is None or ((self.changed or self.reading.invalid) and question.kind in ("action", "guess")):
             wanted_again = state.waiting and any(start.target == state.waiting[0].target for start in requests)
             if question.kind == "resume" and not wanted_again and not self.reading.talk & {"repeat", "why", "wait"}:
                 yield m.End("dropped", state.waiting[0].id)
@@ -208,8 +209,8 @@ class Dialogue(Part):
                 yield m.Decline(field)
         subject = first.target if first else state.task.target if state.task else None
         if subject and subject.intent:
-            further = [fact for fact in reading.further if fact.field in self.flows.needs(subject)]
-            requests = [*(m.Start(subject, "one of several", _facts([fact])) for fact in further), *requests]
+            further = [facts for facts in reading.further if facts[0].field in self.flows.needs(subject)]
+            requests = [*(m.Start(subject, "one of several", _facts(facts)) for facts in further), *requests]
         for request in requests if state.owner in (*self.flows.specialists, TRIAGE) else ():
             self.understood = True
             yield m.Queue(
@@ -220,7 +221,7 @@ class Dialogue(Part):
 
     def _can_finish_now(self, target: Target) -> bool:
         settled = {*self.state.at_hand, *([CODE] if self.state.verified else [])}
-        actions = self.flows.specialists[target.agent].runs(target.intent or "") if self.flows.intent(target) else []
+        actions = self.flows.actions_of(target)
         return settled >= set(self.flows.needs(target)) and not any(action.confirm for action in actions)
 
     def _gave_what_was_asked(self) -> bool:
@@ -235,8 +236,11 @@ class Dialogue(Part):
                 yield m.Resume(task.id)
                 yield from (m.Learn(name, fact.value, fact.confidence) for name, fact in start.facts.items())
                 return
-        options = next((r.route.options for r in self.reading.requests if r.target == start.target), ())
-        yield from self.take_up(start, options)
+        route = next((request.route for request in self.reading.requests if request.target == start.target), None)
+        yield from self.take_up(start, route.options if route else ())
+        # A first question seldom shows what was understood, and a wrong route can be undone only if it is noticed.
+        if route and route.confidence < VERY_SURE and self.state.task and not self.finished:
+            yield self.say("taking_up", request=self.flows.describe(self.state.task.target).rstrip("."))
 
     def _likeliest(self, desk: Target) -> Target:
         route = next(request.route for request in self.reading.requests if request.target == desk)

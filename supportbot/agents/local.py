@@ -7,7 +7,7 @@ from supportbot.agents.dialogue import Dialogue
 from supportbot.agents.steps import StepFollower
 from supportbot.config.flows import Flows
 from supportbot.conversation.state import State
-from supportbot.understanding.reading import Reading
+from supportbot.understanding.reading.result import Reading
 
 
 def local_moves(state: State, flows: Flows, reading: Reading | None, secrets: dict[str, JsonValue]) -> Moves:

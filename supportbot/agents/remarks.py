@@ -8,7 +8,7 @@ from supportbot.conversation import moves as m
 from supportbot.conversation.events import Question
 from supportbot.conversation.rules import takes_yes_or_no
 from supportbot.conversation.state import State
-from supportbot.understanding.reading import Reading
+from supportbot.understanding.reading.result import Reading
 
 
 class Remarks(Part):
@@ -69,6 +69,10 @@ class Remarks(Part):
         if "repeat" in talk and not self.understood:
             asked = self.question.text if self.question else None
             yield from (m.Say(text) for text in self.state.last_replies if text != asked)
+            if field and field in self.flows.fields:
+                yield m.Say(self._hint(field))
+        if "refusal" in talk and not self.understood:
+            yield self.say("not_confirmed")
         if "wait" in talk and not self.understood:
             yield self.say("wait")
 
@@ -83,7 +87,11 @@ class Remarks(Part):
 
     def _hint(self, name: str) -> str:
         field = self.flows.fields[name]
-        return self.flows.phrase("hint", choices=list(field.choices), example=field.example or sample(field.pattern))
+        listed = self.question and all(choice.lower() in self.question.text.lower() for choice in field.choices)
+        example = (
+            field.example or sample(field.pattern) or next(iter(self.flows.words.get(f"sample_{field.type}", ())), None)
+        )
+        return self.flows.phrase("hint", choices=[] if listed else list(field.choices), example=example)
 
     def _invite(self, replied: bool) -> Moves:
         talk = self.reading.talk
@@ -120,8 +128,8 @@ class Remarks(Part):
             return  # the task's question is asked again
         elif is_courtesy and not self.state.task and talk <= {"greeting", "thanks", "help", "repeat"}:
             yield from self._courtesy()
-        elif reading.requests and self.field:
-            return  # the same request in other words
+        elif reading.requests and self.field and self.field in self.flows.fields:
+            yield m.Say(self._hint(self.field))  # the same request in other words
         else:
             yield m.Miss()
             yield from self._missed()
@@ -156,7 +164,9 @@ class Remarks(Part):
             yield from self.apologise("frustration")
         elif "already_told" in talk and self.field:
             yield from self.apologise("not_found_earlier")
-        elif self.state.task and takes_yes_or_no(self.question, self.flows) and not self.field:
+        elif "question" in talk:
+            yield from self.apologise("cannot_answer")
+        elif self.state.task and takes_yes_or_no(self.question, self.flows):
             yield from self.apologise("need_yes_or_no")
         elif "off_topic" in talk and not self.field:
             yield from self.apologise("off_topic")

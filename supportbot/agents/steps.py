@@ -1,16 +1,16 @@
 """Follows a task's steps until the customer has to answer."""
 
-from typing import assert_never
+from typing import Any, assert_never
 
 from supportbot.agents.base import Moves, Part
 from supportbot.config import steps as s
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Target
 from supportbot.config.specialist import CODE, EMAIL
-from supportbot.config.templates import evaluate, holds, render
+from supportbot.config.templates import evaluate, holds, items, render
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
-from supportbot.conversation.events import ActionFinished, StepPassed
+from supportbot.conversation.events import ActionFinished, Entry, StepPassed
 from supportbot.conversation.permission import AlreadyDone, NotConfirmed, NotCurrent, OverLimit, SecretLost
 from supportbot.conversation.state import Task
 
@@ -30,7 +30,7 @@ class StepFollower(Part):
                 return
 
     def _next_task(self, task: Task) -> Moves:
-        if not self.flows.intent(task.target):
+        if not self.flows.intent(task.target) or self._was_overtaken(task):
             yield m.End("dropped", task.id)
         elif task.version is None or task.active_turn == self.state.turns:
             yield m.Resume(task.id)
@@ -38,6 +38,18 @@ class StepFollower(Part):
         else:
             request = self.flows.describe(task.target).rstrip(".")
             yield m.AskYesNo("resume", self.flows.phrase("offer_resume", request=request[:1].lower() + request[1:]))
+
+    def _was_overtaken(self, task: Task) -> bool:
+        """Whether the detour was where the task was leading anyway, and left it nothing to do."""
+        last = self.state.ended[-1] if self.state.ended else None
+        if (
+            not last
+            or last.outcome != "done"
+            or task.version is None
+            or not self.flows.leads_on(task.target, last.target)
+        ):
+            return False
+        return task.wrote or all(action.read_only for action in self.flows.actions_of(task.target))
 
     def _advance(self, task: Task) -> Moves:
         intent = self.flows.intent(task.target)
@@ -67,7 +79,7 @@ class StepFollower(Part):
                 yield from [passed()] if state.verified else self._verify()
             case s.CollectStep(collect=field):
                 if field not in state.at_hand or (state.at_hand[field] is None and step.if_declined is None):
-                    yield from self._obtain(field)
+                    yield from self._obtain(field, _entries(field, items(step.among, values)) if step.among else ())
                 elif state.at_hand[field]:
                     yield passed()
                 else:
@@ -103,12 +115,12 @@ class StepFollower(Part):
             case _:
                 assert_never(step)
 
-    def _obtain(self, field: str) -> Moves:
+    def _obtain(self, field: str, among: tuple[Entry, ...] = ()) -> Moves:
         if field in self.state.at_hand:
             yield self.say("field_declined")
             yield m.Escalate(f"the customer could not give the {self.flows.label(field)}")
         else:
-            yield m.Ask(field)
+            yield m.Ask(field, among)
 
     def _verify(self) -> Moves:
         state = self.state
@@ -126,6 +138,7 @@ class StepFollower(Part):
                 yield m.Ask(CODE)
 
     def send_code(self) -> Moves:
+        again = self.state.challenge is not None
         try:
             yield m.SendCode()
         except m.Refused as refusal:
@@ -133,7 +146,7 @@ class StepFollower(Part):
             yield m.Escalate(f"verification failed: {refusal}")
         else:
             assert self.state.challenge
-            yield self.say("code_sent", email=self.state.challenge.email)
+            yield self.say("code_resent" if again else "code_sent", email=self.state.challenge.email)
 
     def _run(self, name: str) -> Moves:
         state, specialist = self.state, self.flows.specialists[self.state.owner]
@@ -191,3 +204,13 @@ class StepFollower(Part):
         facts = {name: fact for name, fact in task.known.items() if fact and not self.state.latest[name].spent}
         yield m.End("transferred")
         yield from self.take_up(m.Start(target, f"a step of {task.target}", facts))
+
+
+def _entries(field: str, rows: list[Any]) -> tuple[Entry, ...]:
+    """An item is the value itself, or holds it under the field's name or under `id`."""
+    items = [row if isinstance(row, dict) else {field: row} for row in rows]
+    return tuple(
+        Entry(value=item.get(field, item.get("id")), words=" ".join(map(str, item.values())))
+        for item in items
+        if field in item or "id" in item
+    )

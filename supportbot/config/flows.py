@@ -10,8 +10,8 @@ from supportbot import language
 from supportbot.config.base import HUMAN, TRIAGE
 from supportbot.config.fields import Field
 from supportbot.config.settings import Settings, Triage
-from supportbot.config.specialist import Intent, Specialist
-from supportbot.config.steps import TransferStep
+from supportbot.config.specialist import Action, Intent, Specialist
+from supportbot.config.steps import RunStep, TransferStep
 from supportbot.config.templates import render
 from supportbot.language import Words
 
@@ -50,6 +50,11 @@ class Flows:
 
     def needs(self, target: Target) -> tuple[str, ...]:
         return self.specialists[target.agent].needs(target.intent) if target.intent and self.intent(target) else ()
+
+    def actions_of(self, target: Target) -> list[Action]:
+        """The actions that an intent's steps run."""
+        nodes = intent.nodes if (intent := self.intent(target)) else ()
+        return [self.specialists[target.agent].actions[n.step.run] for n in nodes if isinstance(n.step, RunStep)]
 
     def leads_on(self, one: Target, other: Target) -> bool:
         """Whether the steps of either intent can transfer to the other."""

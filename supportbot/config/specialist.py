@@ -105,9 +105,6 @@ class Specialist(Model):
     def with_lookups(self, action: str) -> list[Action]:
         return [self.actions[name] for name in (*self.lookups(action), action)]
 
-    def runs(self, intent: str) -> list[Action]:
-        return [self.actions[node.step.run] for node in self.intents[intent].nodes if isinstance(node.step, RunStep)]
-
     @cached_property
     def visible(self) -> frozenset[str]:
         """The facts that this specialist may see."""

@@ -27,12 +27,18 @@ class VerifyStep(_Step):
 
 class CollectStep(_Step):
     collect: FieldName
+    among: Condition | None = None
+    """A list from an action's result. The customer may then pick an item by its position or by anything in it."""
     if_declined: "Steps | None" = None
     """What to do when the customer can't or won't say. Without it, a person takes over."""
 
     @property
     def branches(self) -> tuple["Steps", "Steps"]:
         return (), self.if_declined or ()
+
+    @property
+    def reads(self) -> frozenset[str]:
+        return names_in_condition(self.among or "none")
 
 
 class RunStep(_Step):

@@ -79,6 +79,11 @@ def evaluate(template: str, values: Values) -> JsonValue:
     return render(template, values)
 
 
+def items(expression: str, values: Values) -> list[Any]:
+    """The list that an expression names; empty while it is not known."""
+    return list(_call(expression, _expression(f"({expression}) | list", False), values))
+
+
 def shown(value: JsonValue) -> str:
     """A fact as a customer would write it."""
     return ("no", "yes")[value] if isinstance(value, bool) else str(_for_template(value))

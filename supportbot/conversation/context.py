@@ -28,7 +28,7 @@ def context_for(target: Target, state: State, flows: Flows, open_questions: Sequ
     guesses = [f"The {flows.label(name)} is a guess." for name, fact in facts.items() if fact.is_guess]
     work = state.task.target if state.task and target.agent == HUMAN else target
     settled = {*state.already_asked, *([EMAIL, CODE] if state.verified else [])}
-    actions = flows.specialists[work.agent].runs(work.intent) if work.intent and flows.intent(work) else []
+    actions = flows.actions_of(work)
     context = Context(
         intent=work.intent,
         customer_id=state.customer_id if state.verified and "customer_id" in visible else None,

@@ -14,6 +14,13 @@ ActionStatus = Literal["done", "failed", "unknown"]
 Outcome = Literal["done", "declined", "failed", "cancelled", "misrouted", "transferred", "escalated", "dropped"]
 
 
+class Entry(Record):
+    """One of a list that the customer may pick from."""
+
+    value: JsonValue
+    words: str
+
+
 class Question(Record):
     """What the bot waits for."""
 
@@ -24,6 +31,7 @@ class Question(Record):
     inputs: dict[str, JsonValue] = {}
     """The values that a yes would confirm."""
     options: tuple[Target, ...] = ()
+    among: tuple[Entry, ...] = ()
 
     @property
     def asking(self) -> str:

@@ -71,7 +71,8 @@ def apply(state: State, event: e.Event) -> None:
         case e.Said():
             state.replies.append(event.text)
         case e.Asked():
-            state.asked = Asking(question=event.question, turn=state.turns, at=state.now)
+            repeated = event.question == state.question
+            state.asked = Asking(question=event.question, turn=state.turns, at=state.now, repeated=repeated)
             state.replies.append(event.question.text)
         case e.Answered():
             state.answer, state.misses = event.yes, 0

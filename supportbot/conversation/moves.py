@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from supportbot.config.flows import Target
-from supportbot.conversation.events import Outcome, StepPassed
+from supportbot.conversation.events import Entry, Outcome, StepPassed
 from supportbot.conversation.handoff import Fact, Source
 
 
@@ -80,6 +80,7 @@ class Say:
 @dataclass(frozen=True)
 class Ask:
     field: str
+    among: tuple[Entry, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,7 @@ def _question(
     move: m.Ask | m.CheckGuess | m.AskYesNo | m.Clarify | m.Confirm, state: State, flows: Flows
 ) -> e.Question:
     match move:
-        case m.Ask(name):
+        case m.Ask(name, among):
             field = _field(name, flows)
             if name in state.answered or (name == CODE and state.verified and flows.settings.identity):
                 raise Refused(f"{name} has been given or declined already")
@@ -125,7 +125,7 @@ def _question(
                 raise Refused(f"{state.owner} has no use for {name}")
             built_in = flows.phrase(f"ask_{name}") if name in (EMAIL, CODE) and flows.settings.identity else None
             text = field.ask or built_in or flows.phrase("ask", label=flows.label(name), choices=list(field.choices))
-            return e.Question(kind="field", text=text, subject=name)
+            return e.Question(kind="field", text=text, subject=name, among=among)
         case m.CheckGuess(name):
             fact = state.at_hand.get(name)
             if not fact or not fact.is_guess:

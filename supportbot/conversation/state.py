@@ -77,6 +77,7 @@ class Asking(_Mutable):
     question: Question
     turn: int
     at: datetime
+    repeated: bool
 
 
 class Heard(_Mutable):

@@ -8,7 +8,7 @@ from supportbot.conversation.moves import Refused
 from supportbot.conversation.turn import Turn, turn_from
 from supportbot.engine.turn_loop import Services, TurnLoop
 from supportbot.errors import MessageRefused, SupportbotError
-from supportbot.understanding.reader import MAX_MESSAGE_CHARACTERS
+from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 from supportbot.understanding.redaction import redact
 
 MAX_ID_CHARACTERS = 200

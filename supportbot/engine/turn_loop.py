@@ -22,7 +22,7 @@ from supportbot.engine.vault import Vault
 from supportbot.errors import StoreError
 from supportbot.store import Message, Store
 from supportbot.understanding.concealment import conceal
-from supportbot.understanding.reader import Reader
+from supportbot.understanding.reading.reader import Reader
 
 MAX_MOVES = 1_000
 

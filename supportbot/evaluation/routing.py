@@ -12,9 +12,9 @@ from supportbot.config.settings import Thresholds
 from supportbot.conversation.state import State
 from supportbot.errors import SupportbotError
 from supportbot.tables import read_rows
-from supportbot.understanding.encoder import load_encoder
-from supportbot.understanding.reader import MAX_MESSAGE_CHARACTERS, Reader
-from supportbot.understanding.router import OFF_TOPIC, Progress, Route, Router, encoder_for
+from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS, Reader
+from supportbot.understanding.routing.encoder import load_encoder
+from supportbot.understanding.routing.router import OFF_TOPIC, Progress, Route, Router, encoder_for
 
 OUT_OF_SCOPE = "oos"
 

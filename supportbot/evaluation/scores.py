@@ -12,7 +12,7 @@ from supportbot.config.settings import Thresholds
 from supportbot.errors import SupportbotError
 from supportbot.evaluation.routing import OUT_OF_SCOPE, Routing
 from supportbot.tables import read_rows
-from supportbot.understanding.router import Route
+from supportbot.understanding.routing.router import Route
 
 SURE_LEVELS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _FAMILIAR_LEVELS = tuple(step / 40 for step in range(37))

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from supportbot.config.specialist import CODE
 from supportbot.conversation.events import SECRET
 from supportbot.conversation.state import State
-from supportbot.understanding.reader import Reader
+from supportbot.understanding.reading.reader import Reader
 from supportbot.understanding.redaction import redact
 
 

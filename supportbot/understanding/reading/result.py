@@ -4,22 +4,24 @@ from dataclasses import dataclass, field
 
 from supportbot.config.flows import Target
 from supportbot.understanding.facts import Found
-from supportbot.understanding.requests import Request
+from supportbot.understanding.reading.requests import Request
 
 
 @dataclass
 class Reading:
     facts: list[Found] = field(default_factory=list)
-    denied: list[Found] = field(default_factory=list)
-    """Values that the customer says are wrong."""
+    wrong: list[str] = field(default_factory=list)
+    """Fields whose known value the customer says is not the one, without giving another."""
     invalid: list[str] = field(default_factory=list)
     """Fields for which they tried to give a value that is not valid."""
     declined: list[str] = field(default_factory=list)
-    further: list[Found] = field(default_factory=list)
-    """Second and later values of a per-task field, each of which calls for a task of its own."""
+    further: list[list[Found]] = field(default_factory=list)
+    """The second, third and later values of per-task fields. Each set calls for a task of its own."""
 
     requests: list[Request] = field(default_factory=list)
     """The clear ones, in the order given."""
+    unclear: Request | None = None
+    """The best reading when there is none."""
     candidates: tuple[Target, ...] = ()
     """What they may mean, when no request is clear."""
     yes: bool | None = None

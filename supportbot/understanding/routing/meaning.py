@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from supportbot.understanding import array_cache
-from supportbot.understanding.encoder import Encoder
+from supportbot.understanding.routing import array_cache
+from supportbot.understanding.routing.encoder import Encoder
 
 
 class MeaningIndex:

@@ -49,6 +49,11 @@ class Encoder:
         self._input_names = [node.name for node in self._session.get_inputs()]
         self.name = name
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is one token, as common words are and misspellings are not."""
+        length = len(self._tokenizer.encode(word, padding=None).ids)
+        return length - len(self._tokenizer.encode("", padding=None).ids) == 1
+
     def embed(self, text: str) -> NDArray[np.float32]:
         """A unit vector for the first `MAX_TOKENS` tokens of the text, less any that the model doesn't know.
 

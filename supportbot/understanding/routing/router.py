@@ -1,15 +1,17 @@
 """From one clause to where it should go, and how sure that is."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
-from supportbot.understanding.classifier import Classifier
-from supportbot.understanding.encoder import DEFAULT_ENCODER, Encoder, load_encoder
 from supportbot.understanding.lexicon import Lexicon, plain
+from supportbot.understanding.routing.classifier import Classifier
+from supportbot.understanding.routing.encoder import DEFAULT_ENCODER, Encoder, load_encoder
+from supportbot.understanding.routing.spelling import Speller
 
 OFF_TOPIC = "off_topic"
 VERY_SURE = 0.8
@@ -58,6 +60,8 @@ class Router:
         self.familiar = self._classifier.min_familiarity if thresholds.familiar is None else thresholds.familiar
         self.examples = frozenset(plain(text) for texts in examples.values() for text in texts)
         self.vocabulary = frozenset(word for text in self.examples for word in text.split())
+        self._speller = Speller(self.vocabulary, encoder) if encoder else None
+        self._past = {target for target, texts in examples.items() if any(_tells_of(target, t) for t in texts)}
 
     @classmethod
     def for_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
@@ -72,6 +76,12 @@ class Router:
         return cls(examples, small_talk, encoder_for(flows), flows.settings.thresholds, progress)
 
     def route(self, text: str, excluding: Collection[Target] = ()) -> Route:
+        route = self._route(self._speller.mend(text) if self._speller else text, excluding)
+        if route.decision == "route" and route.best not in self._past and _tells_of(route.best, text):
+            return replace(route, decision="clarify", options=(route.best,))
+        return route
+
+    def _route(self, text: str, excluding: Collection[Target]) -> Route:
         prediction = self._classifier.predict(text)
         shares = [(self._targets[label], share) for label, share in prediction.ranked if label in self._targets]
         shares = [(target, 0.0 if target in excluding else share) for target, share in shares]
@@ -105,6 +115,13 @@ class Router:
         if sum(share for _, share in likely) >= self.sure * 0.75:
             return Route("clarify", ranked, share, familiarity, tuple(target for target, _ in likely))
         return Route("unknown", ranked, share, familiarity)
+
+
+def _tells_of(target: Target, text: str) -> bool:
+    """Whether a text has an intent's verb in the past: "my flight was cancelled" is no request to cancel it."""
+    verb, *objects = plain(target.intent or "").split() or [""]
+    past = rf"\b(?:(?:was|were|been|got|you) {re.escape(verb)}\w?e?d|did you {re.escape(verb)})\b"
+    return bool(objects and re.search(past, plain(text)))
 
 
 def encoder_for(flows: Flows) -> Encoder | None:

@@ -1,15 +1,17 @@
 """The facts in a message, in the light of the conversation so far."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
 from supportbot.conversation.state import State, values_of
-from supportbot.understanding.clauses import Clause
 from supportbot.understanding.facts import Extraction, Extractor, Found, is_identifier
-from supportbot.understanding.lexicon import Lexicon, plain
-from supportbot.understanding.reading import Reading
+from supportbot.understanding.lexicon import Lexicon, any_of, plain
+from supportbot.understanding.reading.clauses import Clause
+from supportbot.understanding.reading.result import Reading
 
 GUESS = 0.7
 
@@ -18,6 +20,8 @@ class FactFinder:
     def __init__(self, flows: Flows, lexicon: Lexicon) -> None:
         self._flows, self._lexicon = flows, lexicon
         settings = flows.settings
+        apology, retraction = (any_of(lexicon.words[name]).pattern for name in ("corrections", "retractions"))
+        self._correction = re.compile(rf"^\W*(?:{apology}\W+){{0,3}}?{retraction}\W*", re.IGNORECASE)
         # Six digits are a verification code only while one is out; otherwise "error code 404404" would be one.
         ordinary = {name: field for name, field in flows.fields.items() if not (name == CODE and settings.identity)}
         self._ordinary, self._with_code = (
@@ -31,6 +35,18 @@ class FactFinder:
         if question and question.kind in ("field", "guess", "person") and question.subject in self._flows.fields:
             return question.subject
         return None
+
+    def corrected(self, text: str, state: State) -> str | None:
+        """The field before the one asked for, if the two are of one type and the message opens with "I meant"."""
+        fields = self._flows.fields
+        asked, before = self.asked(state), state.heard[-1].asking if state.heard else None
+        if not asked or not before or before == asked or before not in fields or not state.at_hand.get(before):
+            return None
+        alike = (fields[before].type, fields[before].pattern) == (fields[asked].type, fields[asked].pattern)
+        return before if alike and self.after_correction(text) != text else None
+
+    def after_correction(self, text: str) -> str:
+        return self._correction.sub("", text, count=1)
 
     def takes_any_text(self, name: str) -> bool:
         field = self._flows.fields[name]
@@ -68,23 +84,44 @@ class FactFinder:
             and self._lexicon.says_only(clause.words, "decline", besides={*label.split(), *tails})
         ]
 
+    def called_wrong(self, words: str, denied: Sequence[Found], wanted: Sequence[str], state: State) -> list[str]:
+        """The known fields that the customer disowns by value ("not A") or by name ("wrong email", "another order")."""
+        known = {name: fact for name, fact in state.at_hand.items() if fact}
+        names = [fact.field for fact in denied if fact.field in known and known[fact.field].value == fact.value]
+        wrong, another = self._lexicon.pattern("wrong").pattern, self._lexicon.pattern("another").pattern
+        for name in (name for name in wanted if name in known):
+            field = self._flows.fields[name]
+            label = any_of({plain(self._flows.label(name)), plain(name), plain(name).split()[0]}).pattern
+            ways = [rf"{wrong} {label}", rf"{label}(?: \w+)? (?:is|was) {wrong}"] if state.task else []
+            if field.type == "text" and field.per == "conversation":
+                ways.append(rf"{another} {label}")
+            if any(re.search(way, words) for way in ways):
+                names.append(name)
+        return list(dict.fromkeys(names))
+
     def settle(self, reading: Reading, text: str) -> None:
         """Leaves one value for each field and request: several are a list, a correction, or a doubt."""
         kept: list[Found] = []
+        listed: dict[str, list[Found]] = {}
         for fact in reading.facts:
             earlier = next((other for other in reversed(kept) if other.field == fact.field), None)
             if earlier is None or self._in_different_requests(earlier, fact, reading):
                 kept.append(fact)
             elif earlier.value != fact.value:
                 between = plain(text[earlier.end : fact.start])
-                field = self._flows.fields[fact.field]
                 if self._lexicon.has(between, "corrections"):
                     kept[kept.index(earlier)] = fact
-                elif field.per == "task" and field.type == "text" and "or" not in between.split():
-                    reading.further.append(fact)
                 else:
-                    kept[kept.index(earlier)] = replace(earlier, confidence=GUESS)
-        reading.facts = kept
+                    listed.setdefault(fact.field, []).append(fact)
+
+        # Two ids are two tasks, and so are "yoga on Monday and spin on Friday"; two dates alone may be a range.
+        fields = {name: self._flows.fields[name] for name in listed}
+        own = [name for name, field in fields.items() if field.per == "task"]
+        are_tasks = "or" not in plain(text).split() and (own[1:] or any(fields[name].type == "text" for name in own))
+        in_doubt = [name for name in listed if not (are_tasks and name in own)]
+        later = [facts for name, facts in listed.items() if name not in in_doubt]
+        reading.further = [list(filter(None, facts)) for facts in zip_longest(*later)]
+        reading.facts = [replace(fact, confidence=GUESS) if fact.field in in_doubt else fact for fact in kept]
 
     def _in_different_requests(self, first: Found, second: Found, reading: Reading) -> bool:
         starts = [request.clauses[0].start for request in reading.requests]

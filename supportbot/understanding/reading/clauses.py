@@ -21,6 +21,7 @@ class Clause:
     end: int
     opener: str
     """The joining words before it, such as "and also"."""
+    starts_sentence: bool
     is_question: bool
 
 
@@ -30,7 +31,7 @@ def words_of(clauses: Sequence[Clause]) -> str:
 
 class ClauseSplitter:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+        self.lexicon = lexicon
         joins = any_of([*lexicon.words["joins"], *lexicon.words["links"]]).pattern
         self._boundary = re.compile(rf"(?:(?:{_PAUSE}|{joins})\s*)+", re.IGNORECASE)
         pleasantries = any_of([*lexicon.words["greeting"], *lexicon.words["thanks"]]).pattern
@@ -42,12 +43,15 @@ class ClauseSplitter:
         for fact in facts:
             text = text[: fact.lead] + " " * (fact.end - fact.lead) + text[fact.end :]
         clauses: list[Clause] = []
-        start, opener = 0, ""
+        start, opener, stopped = 0, "", True
         for boundary in [*self._boundary.finditer(text), None]:
             end, closer = (boundary.start(), boundary[0]) if boundary else (len(text), "")
             if words := plain(text[start:end]):
-                clauses.append(Clause(" ".join(text[start:end].split()), words, start, end, opener, "?" in closer))
-                opener = ""
+                clauses.append(
+                    Clause(" ".join(text[start:end].split()), words, start, end, opener, stopped, "?" in closer)
+                )
+                opener, stopped = "", False
+            stopped = stopped or any(mark in closer for mark in ".!?\n")
             start, opener = end + len(closer), f"{opener} {plain(closer)}".strip()
         # A request stands near one end of a long message, and each clause costs a pass through the encoder.
         return clauses if len(clauses) <= MAX_CLAUSES else clauses[: MAX_CLAUSES // 2] + clauses[-MAX_CLAUSES // 2 :]

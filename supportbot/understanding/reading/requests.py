@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from supportbot.config.flows import Target
-from supportbot.understanding.clauses import Clause, words_of
 from supportbot.understanding.lexicon import Lexicon
-from supportbot.understanding.router import VERY_SURE, Route
+from supportbot.understanding.reading.clauses import Clause, words_of
+from supportbot.understanding.routing.router import VERY_SURE, Route
 
 RouteOf = Callable[[Sequence[Clause]], Route]
 Follows = Callable[[Target, Target], bool]

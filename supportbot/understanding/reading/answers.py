@@ -3,28 +3,28 @@
 from collections.abc import Collection, Sequence
 
 from supportbot.config.flows import Target
-from supportbot.understanding.clauses import Clause, words_of
-from supportbot.understanding.lexicon import Lexicon
-from supportbot.understanding.router import Route
+from supportbot.understanding.lexicon import Lexicon, plain
+from supportbot.understanding.reading.clauses import Clause, words_of
+from supportbot.understanding.routing.router import Route
 
 _CLEAR_LEAD = 2.0
 
 
 def clear_yes(clauses: Sequence[Clause], lexicon: Lexicon, echo: Collection[str] = ()) -> bool:
     """A yes with no condition, doubt or question, and with nothing added but words from the question (`echo`)."""
-    words = words_of(clauses)
-    doubts = lexicon.without(words, "approval")
-    if any(clause.is_question for clause in clauses) or lexicon.has(doubts, "hedges", "negations"):
-        return False
-    # "Can you confirm" and "is that right" are questions even without the mark.
-    if any(lexicon.pattern("question_openers").match(clause.words) for clause in clauses):
-        return False
+    words = lexicon.without(words_of(clauses), "approval")
     if lexicon.has(words, "yes"):
         words = lexicon.without(words, "bye")  # "yes, goodbye" agrees; "ok, goodbye" may only be leaving
-    agreed = lexicon.without(words, "yes", "assent", "approval")
-    return lexicon.has(doubts, "yes", "assent") and all(
-        word in echo for word in lexicon.substance(lexicon.without(agreed, "joins")).split()
-    )
+    if lexicon.has(words, "hedges", "negations"):
+        return False
+    # "Can you confirm" and "is that right" are questions even without the mark.
+    if any(clause.is_question or lexicon.pattern("question_openers").match(clause.words) for clause in clauses):
+        return False
+    added = lexicon.substance(lexicon.without(words, "yes", "assent", "joins", "insisting")).split()
+    # "Refund it" says yes in the question's own verb. With "cancel it", there is no telling what is to be cancelled.
+    commands = len(added) == 1 and f"{added[0]} it" == lexicon.without(words, "courtesies", "thanks")
+    agrees = lexicon.has(words, "yes", "assent") or (commands and not lexicon.has(words, "cancel"))
+    return agrees and all(word in echo for word in added)
 
 
 def yes_or_no(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
@@ -56,24 +56,30 @@ def did_it_help(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
     return None if lexicon.says_only(words, "assent") else yes_or_no(clauses, lexicon)
 
 
-def chosen(clauses: Sequence[Clause], options: Sequence[Target], lexicon: Lexicon) -> tuple[Target, ...] | None:
-    """The options picked by position, by "both" or by "neither"; None if the message does not pick so."""
+def picked(clauses: Sequence[Clause], count: int, lexicon: Lexicon) -> list[int] | None:
+    """Which of `count` options are picked by position, by "both" or by "neither"; None if it does not pick so."""
     words = words_of(clauses)
     fillers = lexicon.words["position_fillers"]
-    positions = [entry.split() for entry in lexicon.words["positions"][: len(options)]]
+    positions = [entry.split() for entry in lexicon.words["positions"][:count]]
     said = lexicon.substance(lexicon.without(words, "yes", "assent")).split()
-    picked = tuple(option for option, names in zip(options, positions, strict=False) if set(said) & set(names))
-    if picked and all(word in fillers or any(word in names for names in positions) for word in said):
-        return picked
+    named = [position for position, names in enumerate(positions) if set(said) & set(names)]
+    if named and all(word in fillers or any(word in names for names in positions) for word in said):
+        return named
     if lexicon.says_only(words, "last", besides=fillers):
-        return (options[-1],)
+        return [count - 1]
     if lexicon.says_only(words, "both"):
-        return tuple(options)
+        return list(range(count))
     if lexicon.says_only(words, "neither", "no"):
-        return ()
-    if words in ("one", "number one", "option one") or (len(options) == 1 and yes_or_no(clauses, lexicon)):
-        return (options[0],)
+        return []
+    if words in ("one", "number one", "option one") or (count == 1 and yes_or_no(clauses, lexicon)):
+        return [0]
     return None
+
+
+def described(text: str, descriptions: Sequence[str], lexicon: Lexicon) -> list[int]:
+    """The options whose description has every telling word of the text, as "the $12 one" picks by its amount."""
+    telling = set(lexicon.substance(plain(text)).split()) - set(lexicon.words["position_fillers"])
+    return [index for index, words in enumerate(descriptions) if telling and telling <= set(plain(words).split())]
 
 
 def paraphrased(route: Route, options: Sequence[Target]) -> Target | None:

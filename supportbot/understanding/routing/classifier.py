@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from supportbot.errors import SupportbotError
-from supportbot.understanding import array_cache, ridge
-from supportbot.understanding.encoder import Encoder
-from supportbot.understanding.meaning import MeaningIndex
-from supportbot.understanding.wording import WordingIndex
+from supportbot.understanding.routing import array_cache, ridge
+from supportbot.understanding.routing.encoder import Encoder
+from supportbot.understanding.routing.meaning import MeaningIndex
+from supportbot.understanding.routing.wording import WordingIndex
 
 MAX_EXAMPLES = 25_000  # a fit's memory grows with the square of this, and its time with the cube
 METHOD_VERSION = 1  # part of the cache key: raise it when a change here or in an imported module alters a fit

@@ -1,0 +1,17 @@
+description: Refunds and vouchers.
+fields:
+  order: {pattern: 'ORD-\d{6}', per: task, ask: "Which order is it?"}
+actions:
+  refund: {python: "bank.py:pay", inputs: [order], confirm: "Refund {{ order }}?"}
+  voucher: {python: "bank.py:pay", inputs: [order], confirm: "Issue a voucher for {{ order }}?", idempotent: true}
+intents:
+  refund:
+    examples: [I want a refund, refund my order, give me my money back]
+    steps:
+      - run: refund
+      - say: Paid.
+  voucher:
+    examples: [I want a voucher, issue a voucher, give me store credit]
+    steps:
+      - run: voucher
+      - say: Paid.

@@ -1,0 +1,1 @@
+"""What a message says, given the question that it follows."""

@@ -1,0 +1,109 @@
+"""Reads a message that follows a question with a definite answer: a value, a yes or no, or one of some options."""
+
+from collections.abc import Sequence
+
+from supportbot.config.flows import Target
+from supportbot.conversation.rules import takes_yes_or_no
+from supportbot.understanding.facts import Found
+from supportbot.understanding.lexicon import plain
+from supportbot.understanding.reading import answers
+from supportbot.understanding.reading.clauses import Clause
+from supportbot.understanding.reading.incoming import Incoming
+from supportbot.understanding.reading.requests import Request
+
+
+def read_whole(message: Incoming) -> bool:
+    """Takes a yes or a pick that is the whole message. That needs no routing, and "yes, cancel it" must get none."""
+    reading, question, lexicon = message.reading, message.question, message.lexicon
+    if question and question.kind == "clarify":
+        picked = answers.picked(message.clauses, len(question.options), lexicon)
+        reading.choice = None if picked is None else tuple(question.options[position] for position in picked)
+    elif question and question.subject and question.among and not message.gives_a_value:
+        rows = answers.picked(message.clauses, len(question.among), lexicon) or answers.described(
+            message.text, [entry.words for entry in question.among], lexicon
+        )
+        reading.facts += [
+            Found(question.subject, question.among[row].value, 0, 0, 0) for row in rows[:1] if not rows[1:]
+        ]
+    elif message.asks("action") and _is_clear_yes(message, message.clauses):
+        reading.yes = True
+    return bool(reading.yes or reading.facts) or reading.choice is not None
+
+
+def read(message: Incoming) -> None:
+    """Where the message answers the question, only what is clearly a further request stays one."""
+    reading, question = message.reading, message.question
+    if question and question.kind == "clarify":
+        first = reading.requests[0] if reading.requests else reading.unclear
+        if first and len(reading.requests) < 2 and (option := answers.paraphrased(first.route, question.options)):
+            reading.choice, reading.requests = (option,), []
+        return
+
+    others = [request for request in reading.requests if request.target != message.current]
+    apart = [r for r in others if not message.current or message.is_explicit(r) or message.is_elsewhere(r)]
+    own = [clause for clause in message.clauses if not any(clause in request.clauses for request in apart)]
+    reading.yes = _yes_or_no(message, own, apart) if own else None
+    if message.asks("action") and not reading.yes and not reading.requests:
+        _read_correction(message)
+
+    answers_a_field = message.current and (message.gives_a_value or (message.asked and "decline" in reading.talk))
+    if answers_a_field:
+        apart = [request for request in apart if message.is_explicit(request) or _stands_alone(request, message)]
+    if answers_a_field or (reading.yes is not None and takes_yes_or_no(question, message.flows)):
+        reading.requests = [request for request in reading.requests if request in apart or request not in others]
+        reading.candidates = ()
+        reading.talk -= {"off_topic", "help"}
+    if message.current:
+        # Being sure of the desk that is already at work is no reason to leave its task.
+        here = Target(message.state.owner)
+        reading.requests = [
+            r for r in reading.requests if r.target != here or (r in apart and r.route.best != message.current)
+        ]
+
+
+def _stands_alone(request: Request, message: Incoming) -> bool:
+    """Whether it is a sentence of its own, and not the tail of an answer."""
+    first = request.clauses[0]
+    holds_the_value = any(first.start <= fact.start <= first.end for fact in message.extraction.found)
+    return (first.starts_sentence or message.lexicon.has(first.opener, "joins")) and not holds_the_value
+
+
+def _yes_or_no(message: Incoming, own: Sequence[Clause], apart: Sequence[Request]) -> bool | None:
+    lexicon, asks = message.lexicon, message.question_words
+    asks_if_it_helped = lexicon.has(asks, "outcome_questions") and not lexicon.has(asks, "persisting", "offers")
+    if asks_if_it_helped and not message.asks("action") and takes_yes_or_no(message.question, message.flows):
+        if lexicon.says_only(message.words, "assent"):
+            message.reading.talk.add("wait")  # they are off to try it
+        return answers.did_it_help(own, lexicon)
+    answer = answers.yes_or_no(own, lexicon)
+    if answer and message.asks("action"):
+        # What follows a yes may be its condition, so it has to be plainly about something else.
+        separate = all(
+            message.is_added(request) or (message.is_elsewhere(request) and lexicon.has(message.words, "yes"))
+            for request in apart
+        )
+        hedged = lexicon.has(lexicon.without(message.words, "afterthoughts"), "hedges")
+        return (separate and not hedged and _is_clear_yes(message, own)) or None
+    return None if answer is False and message.reading.talk & {"wait", "why", "repeat"} else answer
+
+
+def _is_clear_yes(message: Incoming, clauses: Sequence[Clause]) -> bool:
+    assert message.question and message.state.answering
+    names = [message.question.subject or "", (message.current and message.current.intent) or ""]
+    echo = {*message.question_words.split(), *plain(" ".join(names)).split()}
+    # When the question comes again after a remark of the bot's, "ok" may only acknowledge the remark.
+    if message.state.answering.repeated and message.lexicon.says_only(message.words, "acknowledgements"):
+        return False
+    return answers.clear_yes(clauses, message.lexicon, echo)
+
+
+def _read_correction(message: Incoming) -> None:
+    """In "no, the 4th" the value is for whichever of the values to confirm it fits, as if that had been asked."""
+    assert message.question
+    fields = message.flows.fields
+    for name in message.question.inputs if not message.extraction.found else ():
+        if name in fields and fields[name].type != "name" and not fields[name].free_text and not fields[name].secret:
+            extraction = message.finder.extract(message.text, message.state, message.current, name)
+            if extraction.found or extraction.invalid:
+                message.extraction = extraction
+                return

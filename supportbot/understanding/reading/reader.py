@@ -1,0 +1,107 @@
+"""Reads a message: first as the answer to the open question, and only then as something new."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from supportbot.config.flows import Flows
+from supportbot.conversation.rules import takes_yes_or_no
+from supportbot.conversation.state import State
+from supportbot.understanding.lexicon import Lexicon, plain
+from supportbot.understanding.reading import closed_answers, free_text, small_talk
+from supportbot.understanding.reading.clauses import Clause, ClauseSplitter
+from supportbot.understanding.reading.fact_finder import FactFinder
+from supportbot.understanding.reading.incoming import Incoming
+from supportbot.understanding.reading.requests import find_requests
+from supportbot.understanding.reading.result import Reading
+from supportbot.understanding.routing.router import Route, Router
+
+MAX_MESSAGE_CHARACTERS = 8_000
+
+
+class Reader:
+    def __init__(self, flows: Flows, router: Router) -> None:
+        self.flows, self.router = flows, router
+        self.lexicon = Lexicon(flows.words)
+        self.splitter, self.finder = ClauseSplitter(self.lexicon), FactFinder(flows, self.lexicon)
+
+    def read(self, text: str, state: State) -> Reading:
+        """`state` is as it will be once the message is received, but has not heard it yet."""
+        return self._read(text, state).reading
+
+    def route(self, text: str, state: State) -> Route:
+        """Where a message would go first, even if that is no more than the best guess."""
+        message = self._read(text, state)
+        reading = message.reading
+        if reading.requests:
+            return reading.requests[0].route
+        if reading.unclear:
+            return reading.unclear.route
+        route = message.route(text)
+        return replace(route, decision="unknown", options=(), confidence=0.0 if route.is_request else route.confidence)
+
+    def _read(self, text: str, state: State) -> Incoming:
+        message = Incoming(text, state, self.flows, self.router, self.splitter, self.finder)
+        takes_any_text = message.asks("field") and message.asked and self.finder.takes_any_text(message.asked)
+        if not (takes_any_text or message.gives_a_value) and small_talk.is_foreign(message):
+            message.reading.talk.add("other_language")
+        elif not closed_answers.read_whole(message):
+            self._read_requests(message, small_talk.take_exact(message))
+            (free_text if takes_any_text else closed_answers).read(message)
+        self._read_facts(message)
+        return message
+
+    def _read_requests(self, message: Incoming, clauses: Sequence[Clause]) -> None:
+        reading, lexicon = message.reading, self.lexicon
+        clauses = [clause for clause in clauses if not self._rules_out(message, clause)]
+        found = find_requests(clauses, message.route_of, self.flows.leads_on, lexicon)
+        reading.requests = [request for request in found if request.route.is_request]
+        if found and not reading.requests:
+            reading.unclear = found[0]
+            reading.candidates, reading.explicit = found[0].route.options, message.is_explicit(found[0])
+        reading.another = lexicon.has(message.words, "another") and not lexicon.has(message.words, "afterthoughts")
+        reading.additional = lexicon.has(message.words, "additions")
+        if reading.requests and lexicon.has(message.words, "instead"):
+            reading.talk.add("instead")
+        in_requests = {clause for request in reading.requests for clause in request.clauses}
+        small_talk.take_likely(message, [clause for clause in clauses if clause not in in_requests])
+
+    def _rules_out(self, message: Incoming, clause: Clause) -> bool:
+        """Whether a clause names a request only to say that it is not wanted, which the encoder barely notices."""
+        lexicon = self.lexicon
+        if clause.words in self.router.examples or lexicon.has(clause.words, "no_longer"):
+            return False
+        if lexicon.has(clause.words, "no_trouble") and not lexicon.has(clause.words, "negations"):
+            return not takes_yes_or_no(message.question, self.flows)
+        refusal = lexicon.pattern("refusals").search(clause.words)
+        if not refusal or not lexicon.opens(clause.words, "refusals"):
+            return False
+        # "I don't want to renew" stays a request, because "renew" alone means something else.
+        route, unrefused = message.route_of([clause]), message.route(clause.words[refusal.end() :])
+        if not (route.is_request and unrefused.is_request and route.best == unrefused.best):
+            return False
+        message.reading.talk.add("cancel" if route.best == message.current else "refusal")
+        return True
+
+    def _read_facts(self, message: Incoming) -> None:
+        reading, finder, state = message.reading, self.finder, message.state
+        targets = [*(reading.choice or ()), *(request.target for request in reading.requests)]
+        target = next((target for target in targets if target != message.current), None)
+        extraction = message.extract(target) if target and not reading.facts else message.extraction
+        reading.facts += extraction.found
+        reading.invalid += extraction.invalid
+        finder.settle(reading, message.text)
+
+        wanted = self.flows.needs(subject) if (subject := target or message.current) else ()
+        outside = [c for c in message.clauses if not any((c,) == request.clauses for request in reading.requests)]
+        reading.declined = finder.declined_unasked(outside, wanted)
+        reading.wrong = finder.called_wrong(message.words, extraction.denied, wanted, state)
+        given = {fact.field for fact in reading.facts}
+        if message.question and message.asks("field") and message.asked and message.asked not in given:
+            is_offer = self.lexicon.pattern("yes_no_openers").match(plain(message.question.text))
+            refused = is_offer and reading.yes is False and self.lexicon.says_only(message.words, "no")
+            if "already_told" in reading.talk:
+                reading.facts += filter(None, [finder.look_back(state, message.asked)])
+            elif "decline" in reading.talk or (refused and not takes_yes_or_no(message.question, self.flows)):
+                reading.declined.append(message.asked)
+        reading.declined = [name for name in dict.fromkeys(reading.declined) if name not in given]
+        reading.wrong = [name for name in reading.wrong if name not in given]

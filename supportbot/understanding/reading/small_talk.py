@@ -1,0 +1,101 @@
+"""Recognises the clauses that steer the conversation instead of asking for something."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from supportbot.config.specialist import CODE
+from supportbot.understanding.lexicon import Lexicon, plain
+from supportbot.understanding.reading.clauses import Clause
+from supportbot.understanding.reading.incoming import Incoming
+from supportbot.understanding.routing.router import VERY_SURE
+
+_WORDS_BETWEEN = 3  # as in "speak to *one of your* agents"
+_ENDS_SOMETHING = {"cancel", "decline", "wrong_route", "bye"}
+
+
+def take_exact(message: Incoming) -> list[Clause]:
+    """Notes the talk that the word lists are sure of, and returns the clauses that may be more."""
+    talk, lexicon = message.reading.talk, message.lexicon
+    if message.asked == CODE and lexicon.has(message.words, "resend"):
+        talk.add("resend")
+        return []
+    rest = []
+    for clause in message.clauses:
+        kind = exact_kind(message, clause)
+        if kind and (message.question or clause.words not in message.router.examples):
+            talk.add(kind)
+        elif lexicon.substance(lexicon.without(clause.words, "yes", "assent", "no", "corrections", "denials")):
+            rest.append(clause)
+    echoed = set(message.question_words.split()) & set(message.words.split())
+    if message.asks("action") and lexicon.has(" ".join(echoed), "cancel"):
+        talk.discard("cancel")  # to "Shall I cancel your plan?", a bare "cancel" could mean either
+    if "wrong_route" in talk and message.current:
+        message.rejected.add(message.current)
+    return rest
+
+
+def take_likely(message: Incoming, clauses: Sequence[Clause]) -> None:
+    """Notes the talk that the classifier finds."""
+    lexicon = message.lexicon
+    for clause in clauses:
+        route = message.route_of([clause])
+        # Calling a person silences the bot, and a clause that had a value cut out of it is easily misread.
+        may_call = route.confidence >= VERY_SURE and _may_want_a_person(clause.words, lexicon)
+        is_remnant = any(clause.start <= fact.start <= clause.end for fact in message.extraction.found)
+        if (
+            not route.talk
+            or (route.talk == "person" and not may_call)
+            or (route.talk in _ENDS_SOMETHING and is_remnant)
+        ):
+            message.reading.unexplained = True
+        else:
+            message.reading.talk.add(route.talk)
+
+
+def exact_kind(message: Incoming, clause: Clause) -> str | None:
+    words, lexicon = clause.words, message.lexicon
+    if _asks_for_a_person(words, lexicon):
+        return "person"
+    if lexicon.has(words, "wrong_route"):
+        return "wrong_route"
+    if lexicon.pattern("thanks_for").match(words):
+        return "thanks"
+    if message.question:
+        besides = set(" ".join(lexicon.words["decline_tails"]).split())
+        if message.asked:
+            besides.update(plain(f"{message.question.text} {message.flows.label(message.asked)}").split())
+        for kind in ("already_told", "decline", "why", "where", "wait"):
+            if lexicon.says_only(words, kind, besides=besides):
+                return kind
+        if lexicon.says_only(words, "cancel"):
+            return "cancel"
+        if lexicon.pattern("wait").match(words) and not message.route_of([clause]).is_request:
+            return "wait"
+    if lexicon.without(words, "apologies") in map(plain, lexicon.words["interjections"]):
+        return "repeat"
+    kinds = ("repeat", "bye", "thanks", "help", "greeting")
+    return next((kind for kind in kinds if lexicon.says_only(words, kind)), None)
+
+
+def _may_want_a_person(words: str, lexicon: Lexicon) -> bool:
+    """Not if it turns one down, or only tells what happened with one."""
+    return lexicon.has(words, "pleas") or not lexicon.has(words, "negations", "reports")
+
+
+def _asks_for_a_person(words: str, lexicon: Lexicon) -> bool:
+    if not _may_want_a_person(words, lexicon):
+        return False
+    reaching, people = lexicon.pattern("reaching").pattern, lexicon.pattern("people").pattern
+    if re.search(rf"{reaching}(?: \w+){{0,{_WORDS_BETWEEN}}} {people}", words):
+        return True
+    return lexicon.says_only(words, "people") and not lexicon.has(words, "question_openers", "greeting", "thanks")
+
+
+def is_foreign(message: Incoming) -> bool:
+    """Whether a message is in neither English nor the language of the bot's own examples."""
+    own: Collection[str] = message.router.vocabulary
+    every = [word for word in message.words.split() if word.isalpha()]
+    strange = [word for word in every if word not in own]
+    foreign = sum(not word.isascii() or message.lexicon.has(word, "foreign") for word in strange)
+    english = sum(message.lexicon.has(word, "english") for word in every)
+    return foreign > english and 2 * len(strange) >= len(every)

@@ -1,0 +1,1 @@
+"""Which intent a piece of text is, if any."""
