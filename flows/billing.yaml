@@ -7,6 +7,7 @@ examples:
   - I need help with a payment
   - a question about my subscription
   - can I talk about my membership fees
+  - it's about the premium subscription that I took out
   - there's a problem with an invoice
 
 fields:
@@ -206,6 +207,7 @@ intents:
       - when is the yearly fee due
       - list my billing history
       - why is my account suspended
+      - has my membership been activated yet
     steps:
       - verify: identity
       - run: statement
@@ -250,6 +252,7 @@ intents:
       - can you try charging my card again
       - I need to renew my membership
       - I want to clear my balance
+      - can I pay off what is left on my account
       - you keep rejecting my credit card
       - take the subscription fee today
       - I missed a payment and don't want to lose my plan
@@ -312,6 +315,8 @@ intents:
       - upgrade to Pro please
       - I need a bigger tier for my team
       - I want to restart my cancelled subscription
+      - how do I subscribe to a paid plan
+      - sign me up for your premium tier
     steps:
       - verify: identity
       - collect: plan

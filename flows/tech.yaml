@@ -178,6 +178,9 @@ intents:
       - images are not showing
       - a link on your site is broken
       - I found a bug
+      - when I look something up I get irrelevant matches
+      - the loading wheel goes round and round for ever
+      - the quantity in my cart never changes
       - notifications stopped working
       - the layout is all messed up
     steps:

@@ -40,7 +40,7 @@ class Dialogue(Part):
             if self.finished:
                 return
         yield from self._serve(requests)
-        yield from Remarks(self.state, self.flows, self.reading, self.question, self.understood).moves()
+        yield from Remarks(self.state, self.flows, self.reading, self.question).moves(self.understood)
 
     def _new_requests(self) -> list[m.Start]:
         """What the message asks for beyond the task in hand, each with the per-task facts that go with it."""
@@ -178,13 +178,12 @@ class Dialogue(Part):
             return  # "no, that's not it" and "yes, that's all" answer "did that help?"
         if "wrong_route" in talk or self.reading.choice == ():
             self.understood = True
-            yield m.Miss()
             if state.task and "wrong_route" in talk:
                 yield m.End("misrouted")
             if not requests:
                 if not state.task and state.owner != TRIAGE:
                     yield m.Start(Target(TRIAGE), "the customer said that the route was wrong")
-                yield from Remarks(state, self.flows, self.reading, None, understood=False).apologise("wrong_route")
+                yield from Remarks(state, self.flows, self.reading, None).apologise("wrong_route")
         elif state.answer or not state.task:
             return
         elif "cancel" in talk or ("instead" in talk and requests) or ("bye" in talk and not self.understood):

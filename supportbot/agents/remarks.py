@@ -10,74 +10,79 @@ from supportbot.conversation.rules import takes_yes_or_no
 from supportbot.conversation.state import State
 from supportbot.understanding.reading.result import Reading
 
+_COURTESIES = {"greeting", "thanks", "help", "repeat"}
+
 
 class Remarks(Part):
-    def __init__(
-        self, state: State, flows: Flows, reading: Reading, question: Question | None, understood: bool
-    ) -> None:
-        super().__init__(state, flows)
-        self.reading, self.question, self.understood = reading, question, understood
-        self.field = question.subject if question and question.kind in ("field", "person") else None
+    """A task's question is not asked again here: following its steps does that."""
 
-    def moves(self) -> Moves:
+    def __init__(self, state: State, flows: Flows, reading: Reading, question: Question | None) -> None:
+        super().__init__(state, flows)
+        self.reading, self.talk, self.question = reading, reading.talk, question
+        is_about_a_field = question and question.kind in ("field", "person") and question.subject in flows.fields
+        self.field = question.subject if question and is_about_a_field else None
+        settled = reading.choice is not None or reading.requests or self.talk & {"bye", "cancel", "wrong_route"}
+        self.open_options = question.options if question and not settled else ()
+
+    def moves(self, understood: bool) -> Moves:
+        """`understood` says that the message has already moved something on."""
+        state, talk = self.state, self.talk
         if self.finished:
             return
-        state, talk = self.state, self.reading.talk
         said = len(state.replies)
-        yield from self._asides()
+        yield from self._asides(understood)
         replied = len(state.replies) > said
         just_ended = state.ended[-1].outcome if state.ended and state.ended[-1].turn == state.turns else None
         if "bye" in talk and not state.task:
             yield self.say("bye")
-        elif not state.task and (just_ended == "cancelled" or ("cancel" in talk and not self.understood)):
+        elif not state.task and (just_ended == "cancelled" or ("cancel" in talk and not understood)):
             yield self.say("cancelled")
-            if not state.waiting:
+            if self._idle:
                 yield self.say("anything_else")
-        elif self.understood or replied:
-            if not state.task and not state.waiting and not just_ended:
-                yield from self._invite(replied)
-        else:
+        elif not (understood or replied):
             yield from self._nothing_to_act_on()
-        if (
-            self.question
-            and self.question.kind == "clarify"
-            and not (self.understood or self.finished or talk & {"bye", "cancel"})
+        elif (
+            self._idle and not just_ended and self.reading.choice != () and not talk & {"repeat", "wait", "wrong_route"}
         ):
-            yield m.Clarify(self.question.options)
+            yield from self._invite()
+        if self.open_options and not self.finished:
+            yield m.Clarify(self.open_options)
 
     def apologise(self, phrase: str | None, **values: object) -> Moves:
-        """Says why the message led nowhere or, after too many such in a row, offers a person."""
+        """Counts a miss and says why the message led nowhere or, after too many in a row, offers a person."""
+        yield m.Miss()
         if self.state.misses >= self.flows.settings.limits.misses:
             yield m.AskYesNo("person", self.flows.phrase("offer_person"), self.field)
         elif phrase:
             yield self.say(phrase, **values)
 
-    def _asides(self) -> Moves:
+    @property
+    def _idle(self) -> bool:
+        """Whether no question will follow."""
+        return not (self.state.task or self.state.waiting or self.open_options or self.finished)
+
+    def _asides(self, understood: bool) -> Moves:
         """Answers that can go before whatever else the turn holds."""
-        talk, field = self.reading.talk, self.field
+        talk, field, state = self.talk, self.field, self.state
         if "bot" in talk:
             yield self.say("bot")
         if "why" in talk and self.question:
             yield self._why()
-        if "where" in talk and field and field in self.flows.fields:
-            yield m.Say(f"{self._hint(field)} {self.flows.phrase('no_hint')}".strip())
-        if "already_told" in talk and field and field in self.state.at_hand:
+        if "where" in talk and field:
+            yield from (m.Say(self._hint(field)), self.say("no_hint"))
+        if "already_told" in talk and field in state.at_hand:
             yield self.say("found_earlier")
         for name in self.reading.invalid:
-            if self.state.at_hand.get(name) and all(fact.field != name for fact in self.reading.facts):
+            if state.at_hand.get(name) and all(fact.field != name for fact in self.reading.facts):
                 yield self.say("invalid_kept", label=self.flows.label(name))
-        if "repeat" in talk and not self.understood:
-            asked = self.question.text if self.question else None
-            yield from (m.Say(text) for text in self.state.last_replies if text != asked)
-            if field and field in self.flows.fields:
-                yield m.Say(self._hint(field))
-        if "refusal" in talk and not self.understood:
-            yield self.say("not_confirmed")
-        if "wait" in talk and not self.understood:
-            yield self.say("wait")
+        if "repeat" in talk and not understood:
+            yield from (m.Say(text) for text in state.last_replies if not self.question or text != self.question.text)
+        for kind in ("refusal", "wait") if not understood else ():
+            if kind in talk:
+                yield self.say(kind)
 
     def _why(self) -> m.Say:
-        if not self.field or self.field not in self.flows.fields:
+        if not self.field:
             return self.say("why_confirm")
         if why := self.flows.fields[self.field].why:
             return m.Say(why)
@@ -88,94 +93,65 @@ class Remarks(Part):
     def _hint(self, name: str) -> str:
         field = self.flows.fields[name]
         listed = self.question and all(choice.lower() in self.question.text.lower() for choice in field.choices)
-        example = (
-            field.example or sample(field.pattern) or next(iter(self.flows.words.get(f"sample_{field.type}", ())), None)
-        )
-        return self.flows.phrase("hint", choices=[] if listed else list(field.choices), example=example)
+        samples = [field.example, sample(field.pattern), *self.flows.words.get(f"sample_{field.type}", ())]
+        choices = [] if listed else list(field.choices)
+        return self.flows.phrase("hint", choices=choices, example=next(filter(None, samples), None))
 
-    def _invite(self, replied: bool) -> Moves:
-        talk = self.reading.talk
-        if (
-            talk & {"repeat", "wait", "wrong_route"}
-            or self.reading.choice == ()
-            or (self.question and self.question.kind == "clarify")
-        ):
-            return
+    def _invite(self) -> Moves:
         if self.reading.candidates:
             yield m.Clarify(self.reading.candidates)
             return
-        if "greeting" in talk and self.state.turns == 1:
+        if "greeting" in self.talk and self.state.turns == 1:
             yield self.say("greeting")
         elif self.reading.facts and not self.state.replies:
             yield self.say("noted")
-        yield self.say("anything_else" if self.state.ended and not replied else "how_can_i_help")
+        yield self.say("anything_else" if self.state.ended else "how_can_i_help")
 
     def _nothing_to_act_on(self) -> Moves:
-        reading, talk, waiting = self.reading, self.reading.talk, self.state.question is not None
-        current = self.state.task.target if self.state.task else None
-        is_courtesy = not reading.candidates and not reading.invalid and not reading.unexplained
-        if reading.candidates and current not in reading.candidates and not self._in_mid_question():
-            yield m.Miss()
+        reading, task = self.reading, self.state.task
+        is_courtesy = not (reading.candidates or reading.invalid or reading.unexplained) and self.talk <= _COURTESIES
+        if reading.candidates and (not task or (reading.explicit and task.target not in reading.candidates)):
             yield from self.apologise(None)
             if not self.finished:
                 yield m.Clarify(reading.candidates)
-        elif (
-            is_courtesy
-            and self.state.task
-            and talk <= {"greeting", "thanks", "repeat", "help"}
-            and (self.field or "repeat" in talk)
-        ):
-            return  # the task's question is asked again
-        elif is_courtesy and not self.state.task and talk <= {"greeting", "thanks", "help", "repeat"}:
+        elif is_courtesy and not task:
             yield from self._courtesy()
-        elif reading.requests and self.field and self.field in self.flows.fields:
-            yield m.Say(self._hint(self.field))  # the same request in other words
-        else:
-            yield m.Miss()
+        elif self.field and (reading.requests or (is_courtesy and self.talk)):
+            yield m.Say("" if self.talk & {"greeting", "thanks"} else self._hint(self.field))
+        elif "repeat" not in self.talk:
             yield from self._missed()
-            if not (
-                self.finished or self.state.task or (waiting and self.question and self.question.kind == "clarify")
-            ):
+            if self._idle:
                 yield self._abilities()
 
-    def _in_mid_question(self) -> bool:
-        return self.state.task is not None and not self.reading.explicit
-
     def _courtesy(self) -> Moves:
-        talk, asked = self.reading.talk, self.question and self.question.kind == "clarify"
-        if "greeting" in talk:
+        is_no = self.reading.yes is False
+        if "greeting" in self.talk:
             yield self.say("greeting")
-        elif "thanks" in talk and self.reading.yes is not False and "help" not in talk:
-            yield self.say("thanks")
-            return
-        if asked or self.state.waiting:
-            return
-        if "help" in talk:
+        elif "thanks" in self.talk and "help" not in self.talk and not is_no:
+            return (yield self.say("thanks"))
+        if self._idle and "help" in self.talk:
             yield self._abilities()
-        else:
-            yield self.say("bye" if self.reading.yes is False and self.state.ended else "how_can_i_help")
+        elif self._idle:
+            yield self.say("bye" if is_no and self.state.ended else "how_can_i_help")
 
     def _missed(self) -> Moves:
-        talk = self.reading.talk
-        invalid = next((name for name in self.reading.invalid if name in self.flows.fields), None)
-        if "other_language" in talk:
-            yield from self.apologise("other_language")
-        elif "frustration" in talk:
-            yield from self.apologise("frustration")
+        talk = self.talk
+        if kind := next((kind for kind in ("other_language", "frustration", "question") if kind in talk), None):
+            yield from self.apologise(kind)
         elif "already_told" in talk and self.field:
             yield from self.apologise("not_found_earlier")
-        elif "question" in talk:
-            yield from self.apologise("cannot_answer")
-        elif self.state.task and takes_yes_or_no(self.question, self.flows):
+        elif (
+            self.state.task
+            and takes_yes_or_no(self.question, self.flows)
+            and self.question
+            and self.question.kind != "person"
+        ):
             yield from self.apologise("need_yes_or_no")
-        elif "off_topic" in talk and not self.field:
-            yield from self.apologise("off_topic")
-        elif (name := invalid or self.field) in self.flows.fields and name:
-            yield from self.apologise(
-                "invalid" if invalid else "not_given", label=self.flows.label(name), hint=self._hint(name)
-            )
+        elif name := next(iter(self.reading.invalid), self.field):
+            phrase = "invalid" if self.reading.invalid else "not_given"
+            yield from self.apologise(phrase, label=self.flows.label(name), hint=self._hint(name))
         else:
-            yield from self.apologise("not_understood")
+            yield from self.apologise("off_topic" if "off_topic" in talk else "not_understood")
 
     def _abilities(self) -> m.Say:
         return self.say("abilities", desks=[desk.description.rstrip(".") for desk in self.flows.specialists.values()])

@@ -1,7 +1,7 @@
 """Routes opening messages without a conversation, by the flows or by a file of labelled examples."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
@@ -55,7 +55,9 @@ class Routing:
         return cls(router, router.route, tuple(examples), has_desks=False)
 
     def route(self, text: str) -> Route:
-        return self._route(text[:MAX_MESSAGE_CHARACTERS])
+        """Its confidence is always in the best intent, where the router's may be in some small talk."""
+        route = self._route(text[:MAX_MESSAGE_CHARACTERS])
+        return replace(route, confidence=route.ranked[0][1]) if route.talk else route
 
     def name(self, target: Target) -> str:
         return str(target) if self.has_desks else target.agent

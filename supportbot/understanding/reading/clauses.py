@@ -34,12 +34,14 @@ class ClauseSplitter:
         self.lexicon = lexicon
         joins = any_of([*lexicon.words["joins"], *lexicon.words["links"]]).pattern
         self._boundary = re.compile(rf"(?:(?:{_PAUSE}|{joins})\s*)+", re.IGNORECASE)
-        pleasantries = any_of([*lexicon.words["greeting"], *lexicon.words["thanks"]]).pattern
+        pleasantries = any_of(
+            phrase for name in ("greeting", "thanks", "preambles") for phrase in lexicon.words[name]
+        ).pattern
         self._leading_pleasantries = re.compile(rf"^(?:\s*{pleasantries}(?: there| team)?)+", re.IGNORECASE)
 
     def split(self, text: str, facts: Sequence[Found]) -> list[Clause]:
         """The clauses in order. Blanks stand in for what is taken out, so positions still match the facts'."""
-        text = _MASK.sub(lambda mask: " " * len(mask[0]), text)
+        text = _MASK.sub(lambda mask: " " * len(mask[0]), text.replace("’", "'"))
         for fact in facts:
             text = text[: fact.lead] + " " * (fact.end - fact.lead) + text[fact.end :]
         clauses: list[Clause] = []
@@ -57,7 +59,7 @@ class ClauseSplitter:
         return clauses if len(clauses) <= MAX_CLAUSES else clauses[: MAX_CLAUSES // 2] + clauses[-MAX_CLAUSES // 2 :]
 
     def for_routing(self, clauses: Sequence[Clause]) -> str:
-        """Clauses as one text again, without an opening "hi" or "thanks"."""
+        """Clauses as one text again, without an opening "hi" or "I was wondering if"."""
         parts = [clauses[0].text, *(f"{clause.opener or ','} {clause.text}" for clause in clauses[1:])]
         text = " ".join(parts).replace(" ,", ",")
         return self._leading_pleasantries.sub("", text).strip() or text

@@ -102,7 +102,12 @@ def _read_correction(message: Incoming) -> None:
     assert message.question
     fields = message.flows.fields
     for name in message.question.inputs if not message.extraction.found else ():
-        if name in fields and fields[name].type != "name" and not fields[name].free_text and not fields[name].secret:
+        if (
+            name in fields
+            and fields[name].type not in ("name", "choice")
+            and not fields[name].free_text
+            and not fields[name].secret
+        ):
             extraction = message.finder.extract(message.text, message.state, message.current, name)
             if extraction.found or extraction.invalid:
                 message.extraction = extraction

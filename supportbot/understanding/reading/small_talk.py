@@ -10,6 +10,7 @@ from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.routing.router import VERY_SURE
 
 _WORDS_BETWEEN = 3  # as in "speak to *one of your* agents"
+_WORDS_OF_THANKS = 8  # any more, and a request has run on from it
 _ENDS_SOMETHING = {"cancel", "decline", "wrong_route", "bye"}
 
 
@@ -58,7 +59,7 @@ def exact_kind(message: Incoming, clause: Clause) -> str | None:
         return "person"
     if lexicon.has(words, "wrong_route"):
         return "wrong_route"
-    if lexicon.pattern("thanks_for").match(words):
+    if lexicon.pattern("thanks_for").match(words) and len(words.split()) <= _WORDS_OF_THANKS:
         return "thanks"
     if message.question:
         besides = set(" ".join(lexicon.words["decline_tails"]).split())

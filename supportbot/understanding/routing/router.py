@@ -17,6 +17,7 @@ OFF_TOPIC = "off_topic"
 VERY_SURE = 0.8
 _SMALL_TALK = ":"  # starts the label of a built-in kind of talk; no agent's name can
 _WORTH_OFFERING = 0.12
+_DESK_DISCOUNT = 0.75  # a desk that goes on to ask which request it is costs little if it is the wrong one
 Progress = Callable[[int, int], None]
 
 
@@ -96,7 +97,10 @@ class Router:
         desk = max(desks, key=desks.__getitem__, default=best.agent)
         familiarity = prediction.familiarity
         label, top_share = prediction.ranked[0]
-        if desks[desk] >= self.sure:  # the best guess is then one of that desk's intents
+        sure_of_desk = desks[desk] >= self.sure * _DESK_DISCOUNT and desks[desk] >= 2 * (
+            sum(desks.values()) - desks[desk]
+        )
+        if sure_of_desk:  # the best guess is then one of that desk's intents
             ranked = tuple(sorted([*ranked, (Target(desk), 0.0)], key=lambda pair: pair[0].agent != desk))
             best, share = ranked[0]
 
@@ -109,7 +113,7 @@ class Router:
         if best.intent and share > backing and share + backing >= self.sure:
             return Route("route", ranked, share + backing, familiarity, desk=best.agent)
         likely = [(target, share) for target, share in intents if share >= _WORTH_OFFERING][:3]
-        if desks[desk] >= self.sure:
+        if sure_of_desk:
             options = tuple(target for target, _ in likely if target.agent == desk)
             return Route("desk", ranked, desks[desk], familiarity, options if len(options) > 1 else (), desk)
         if sum(share for _, share in likely) >= self.sure * 0.75:
