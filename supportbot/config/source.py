@@ -1,11 +1,12 @@
 """One YAML file as plain data that remembers its line numbers."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, Node, SequenceNode
 from ruamel.yaml.composer import MaxDepthExceededError
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError, ReusedAnchorWarning, YAMLError
 
 from supportbot.config.steps import Place
 from supportbot.errors import ConfigError
@@ -43,7 +44,8 @@ class Source:
             if self.path.stat().st_size > MAX_BYTES:
                 raise self._fatal(1, f"the file is over {MAX_BYTES:,} bytes; move examples to a CSV with examples_from")
             text = self.path.read_text(encoding="utf-8-sig")
-            root: Node | None = yaml.compose(text)
+            with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):  # YAML allows it
+                root: Node | None = yaml.compose(text)
         except OSError as error:
             raise self._fatal(1, f"the file can't be read: {error.strerror}") from None
         except UnicodeDecodeError:
@@ -57,6 +59,8 @@ class Source:
             raise self._fatal(mark.line + 1, f"not valid YAML ({error.problem}); {advice}") from None
         except YAMLError as error:
             raise self._fatal(1, f"not valid YAML ({str(error).splitlines()[0]}); save it as UTF-8 text") from None
+        except (ValueError, OverflowError, AssertionError) as error:  # the parser lets these through, with no line
+            raise self._fatal(1, f"not valid YAML ({error}); check any %YAML line and \\U escape") from None
         return root
 
     def _plain(self, node: Node, place: Place) -> Any:
