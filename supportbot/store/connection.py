@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock
+from pydantic import ValidationError
 from sqlite_utils import Database
 
 from supportbot.errors import StoreError
@@ -35,7 +36,11 @@ def explained(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if str(error).startswith("Could not decode"):
+            kind = "SQLITE_CORRUPT"
         raise StoreError(f"The database {path} can't be used: {_CAUSES.get(kind, error)}.") from error
+    except ValidationError:  # SQLite notices no damage inside a value; the error would quote the customer's data
+        raise StoreError(f"The database {path} can't be used: {_CAUSES['SQLITE_CORRUPT']}.") from None
     except OSError as error:
         raise StoreError(f"The database {path} can't be used: {error.strerror or error}.") from error
 
@@ -90,7 +95,7 @@ class Connection:
     def _open(self) -> Database:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.locks.mkdir(mode=0o700, exist_ok=True)
-        with FileLock(self.locks / "setup", timeout=BUSY_SECONDS * 3):
+        with FileLock(self.locks / "setup", timeout=BUSY_SECONDS * 3, mode=0o600):
             if not self.path.exists():
                 self.path.touch(mode=0o600)  # SQLite gives its side files the same mode
             db = Database(self.path, execute_plugins=False)
@@ -111,8 +116,10 @@ class Connection:
                 f"The database {self.path} has format {version}, from a newer version of supportbot; "
                 f"this one reads up to format {FORMAT_VERSION}. Upgrade supportbot."
             )
-        if self.path.stat().st_mode & 0o077:
-            self.path.chmod(0o600)
+        # A restored backup may be open to all, and reading it has just made side files with the same mode.
+        for file in (Path(f"{self.path}{suffix}") for suffix in ("", "-wal", "-shm")):
+            if file.exists() and file.stat().st_mode & 0o077:
+                file.chmod(0o600)
         db.enable_wal()
         for setting in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
             db.execute(f"PRAGMA {setting}")
