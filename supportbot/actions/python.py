@@ -12,7 +12,7 @@ from supportbot.config.functions import IDEMPOTENCY_KEY, load_function, takes_ke
 
 
 class ActionExited(Exception):
-    """The function tried to end the whole program."""
+    """The function raised what would end the whole program, such as `SystemExit` or a Rust extension's panic."""
 
 
 async def call_python(reference: str, folder: Path, arguments: Mapping[str, Any], key: str, seconds: float) -> object:
@@ -37,8 +37,10 @@ async def _call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> o
             function(**arguments) if inspect.iscoroutinefunction(function) else await _in_thread(function, arguments)
         )
         return await result if inspect.isawaitable(result) else result
-    except SystemExit as error:
-        raise ActionExited(f"sys.exit({error.code!r})") from None
+    except (Exception, asyncio.CancelledError, KeyboardInterrupt, GeneratorExit):
+        raise
+    except BaseException as error:
+        raise ActionExited(repr(error)) from None
 
 
 def _in_thread(function: Callable[..., Any], arguments: Mapping[str, Any]) -> asyncio.Future[object]:
