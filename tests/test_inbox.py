@@ -1,0 +1,147 @@
+"""Every message is taken once and in order, and a yes confirms only the question that it answers."""
+
+import asyncio
+import json
+import subprocess
+import sys
+import threading
+from contextlib import asynccontextmanager
+
+import pytest
+
+from supportbot import Bot, MessageRefused
+from supportbot.store import sqlite
+from supportbot.understanding.reading.reader import Reader
+from tests.conftest import HOTEL, Chat, said
+
+DEPOSIT = "I want my deposit back for BK-1234"
+TWO_DEPOSITS = "I want my deposit back for BK-1111 and BK-2222"
+
+
+def returned(backend):
+    return [call["booking"] for call in backend.made("return_deposit")]
+
+
+def json_chat(*lines):
+    """Writes the lines to `supportbot chat --json` all at once, and returns its answers."""
+    encoded = [line if isinstance(line, bytes) else json.dumps(line).encode() for line in lines]
+    command = [sys.executable, "-m", "supportbot", "chat", "--json", "--flows", HOTEL]
+    finished = subprocess.run(command, input=b"\n".join(encoded) + b"\n", capture_output=True, timeout=120, check=True)
+    assert b"Traceback" not in finished.stderr
+    return [json.loads(line) for line in finished.stdout.splitlines()]
+
+
+@asynccontextmanager
+async def stuck_turn(bot, backend, conversation="chat"):
+    """Keeps a turn inside its action until the block ends."""
+    reached, release = threading.Event(), threading.Event()
+    backend.faults["points"] = lambda: (reached.set(), release.wait())
+    turn = asyncio.create_task(bot.send("how many points do I have", conversation, id="stuck", customer="g1"))
+    try:
+        assert await asyncio.to_thread(reached.wait, 30)
+        yield turn
+    finally:
+        release.set()
+        await asyncio.wait([turn])
+
+
+async def queued(bot, *messages):
+    """Sends without waiting for the turns, and returns once the messages are in the inbox."""
+    sends = [asyncio.create_task(bot.send(text, "chat")) for text in messages]
+    await asyncio.sleep(0)
+    await bot.conversations()  # the store serves in order
+    return sends
+
+
+async def test_messages_that_arrive_during_a_turn_are_taken_next_in_order(bot, backend):
+    messages = ["I need a taxi", "Inês Duarte", "tomorrow"]
+    async with stuck_turn(bot, backend):
+        sends = await queued(bot, *messages)
+        assert await bot.history("chat") == []
+    turns = await asyncio.gather(*sends)
+    assert [turn.asking for turn in turns] == ["day", "day", "confirm"]
+    assert [turn.text for turn in (await bot.history("chat"))[1:]] == messages
+
+
+@pytest.mark.xfail(strict=True, reason="masking reads the store before the message has its place in the inbox")
+async def test_a_message_that_needs_masking_is_not_overtaken(bot):
+    turns = await asyncio.gather(bot.send("my card is 4111 1111 1111 1111", "chat"), bot.send("hello", "chat"))
+    assert await bot.history("chat") == turns
+
+
+async def test_a_slow_conversation_holds_up_no_other(bot, backend):
+    async with stuck_turn(bot, backend) as slow:
+        assert "R-77" in said(await Chat(bot, "other").say(DEPOSIT, "yes"))
+        assert not slow.done()
+    assert "120 points" in said(slow.result())
+
+
+async def test_a_second_bot_waits_for_the_turn_of_the_first(bot, backend):
+    async with Bot.open(HOTEL) as other:
+        async with stuck_turn(bot, backend) as slow:
+            duplicate = asyncio.create_task(other.send("how many points do I have", "chat", id="stuck"))
+            await other.send("hello", "other")
+            assert not duplicate.done()
+        assert await duplicate == slow.result()
+    assert len(backend.made("points")) == 1
+
+
+async def test_a_known_id_returns_its_turn_whatever_the_text(chat, backend):
+    await chat.say(DEPOSIT)
+    first, second = await asyncio.gather(chat.say("yes", id="m2"), chat.say("yes", id="m2"))
+    await chat.say("when is breakfast")
+    assert first == second == await chat.say("no", id="m2")
+    assert returned(backend) == ["BK-1234"]
+    assert len(await chat.bot.history("chat")) == 3
+
+
+async def test_an_id_counts_only_within_its_conversation(bot):
+    await bot.send(DEPOSIT, "one", id="m1")
+    assert "seven to ten" in said(await bot.send("when is breakfast", "two", id="m1"))
+
+
+async def test_a_yes_sent_twice_confirms_one_thing(chat, backend):
+    await chat.say(TWO_DEPOSITS)
+    _, second = await asyncio.gather(chat.say("yes"), chat.say("yes"))
+    assert returned(backend) == ["BK-1111"]
+    assert second.asking == "confirm" and "BK-2222" in said(second)
+    await chat.say("yes")
+    assert returned(backend) == ["BK-1111", "BK-2222"]
+
+
+async def test_a_yes_sent_before_the_question_confirms_nothing(chat, backend):
+    _, early = await asyncio.gather(chat.say(DEPOSIT), chat.say("yes"))
+    assert early.asking == "confirm" and returned(backend) == []
+
+
+def test_a_yes_written_twice_to_the_json_chat_confirms_one_thing():
+    _, first, second = json_chat({"text": TWO_DEPOSITS}, {"text": "yes"}, {"text": "yes"})
+    writes = [run for run in first["actions"] + second["actions"] if run["name"] == "return_deposit"]
+    assert [run["inputs"] for run in writes] == [{"booking": "BK-1111"}]
+    assert second["asking"] == "confirm"
+
+
+async def test_a_flood_is_refused_and_what_was_taken_is_answered(bot, backend, monkeypatch):
+    monkeypatch.setattr(sqlite, "MAX_PENDING", 3)
+    async with stuck_turn(bot, backend):
+        sends = await queued(bot, "hello", "thanks")
+        with pytest.raises(MessageRefused) as refusal:
+            await bot.send("hello again", "chat")
+    assert refusal.value.code == "too_many"
+    assert all(turn.replies for turn in await asyncio.gather(*sends))
+    assert len(await bot.history("chat")) == 3
+
+
+async def test_a_message_whose_sender_gave_up_is_taken_before_the_next(bot, backend):
+    async with stuck_turn(bot, backend) as abandoned:
+        abandoned.cancel()
+    await bot.send("thanks", "chat")
+    first, second = await bot.history("chat")
+    assert "120 points" in said(first) and second.text == "thanks"
+
+
+@pytest.mark.xfail(strict=True, reason="reading happens outside the guard that turns a fault into an escalation")
+async def test_a_message_that_breaks_the_reader_goes_to_a_person(chat, monkeypatch):
+    monkeypatch.setattr(Reader, "read", lambda *_: 1 / 0)
+    turn = await chat.say("hello")
+    assert turn.owner == "human" and turn.replies
