@@ -10,7 +10,7 @@ from supportbot import Bot, Declined
 from supportbot.actions.python import ActionExited, call_python
 from supportbot.engine import actions
 from tests.conftest import HOTEL, Chat, said
-from tests.test_inbox import DEPOSIT, returned
+from tests.test_inbox import DEPOSIT, one_router, returned  # noqa: F401
 
 TAXI = ("I need a taxi", "Inês Duarte", "tomorrow")
 

@@ -10,7 +10,7 @@ from supportbot import Bot
 from supportbot.engine import actions
 from supportbot.store.connection import Connection
 from tests.conftest import HOTEL, Chat, said
-from tests.test_inbox import DEPOSIT, TWO_DEPOSITS, returned
+from tests.test_inbox import DEPOSIT, TWO_DEPOSITS, one_router, returned  # noqa: F401
 
 
 class Crash(BaseException):

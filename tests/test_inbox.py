@@ -6,16 +6,27 @@ import subprocess
 import sys
 import threading
 from contextlib import asynccontextmanager
+from functools import cache
 
 import pytest
 
 from supportbot import Bot, MessageRefused
+from supportbot.config.loader import load_flows
 from supportbot.store import sqlite
 from supportbot.understanding.reading.reader import Reader
+from supportbot.understanding.routing.router import Router
 from tests.conftest import HOTEL, Chat, said
 
 DEPOSIT = "I want my deposit back for BK-1234"
 TWO_DEPOSITS = "I want my deposit back for BK-1111 and BK-2222"
+
+_hotel_router = cache(lambda fit=Router.for_flows: fit(load_flows(HOTEL)))
+
+
+@pytest.fixture(autouse=True)
+def one_router(monkeypatch):
+    """Loading the router is most of the time that opening a bot takes, and no safety test edits an example."""
+    monkeypatch.setattr(Router, "for_flows", lambda *_: _hotel_router())
 
 
 def returned(backend):

@@ -15,7 +15,7 @@ from tests.conftest import HOTEL, Chat, said, stored
 from tests.test_actions import raising
 from tests.test_crashes import crash_in
 from tests.test_identity import INES, KOFI, challenged
-from tests.test_inbox import DEPOSIT, stuck_turn
+from tests.test_inbox import DEPOSIT, one_router, stuck_turn  # noqa: F401
 
 CARD = "4111 1111 1111 1111"
 SAFE, PIN = "open my safe", "4821"

@@ -12,7 +12,7 @@ from supportbot.store import connection
 from supportbot.store.schema import FORMAT_VERSION
 from supportbot.store.sqlite import SqliteStore
 from tests.conftest import HOTEL, said
-from tests.test_inbox import DEPOSIT, returned
+from tests.test_inbox import DEPOSIT, one_router, returned  # noqa: F401
 
 COMPANY = "Hotel Marisol"
 
