@@ -1,5 +1,6 @@
 """Which field a value belongs to, if any."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -7,11 +8,10 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
-from supportbot.understanding.facts.setting import Setting
+from supportbot.understanding.facts.setting import Setting, Span
 from supportbot.understanding.facts.slot import Slot
 from supportbot.understanding.facts.vocabulary import Phrases
 
-Span = tuple[int, int]
 Offers = Mapping[Slot, Candidate]
 """What each field would make of one stretch of text."""
 
@@ -39,7 +39,17 @@ class Assigner:
     """Fields whose known value this message denies."""
 
     def assign(self, message: Message, offers: Mapping[Span, Offers]) -> list[Assigned]:
-        settings = {span: Setting(message, *span) for span in sorted(offers, key=lambda span: (span[0], -span[1]))}
+        peers: defaultdict[Slot, list[Span]] = defaultdict(list)
+        settings: dict[Span, Setting] = {}
+        for span in sorted(offers, key=lambda span: (span[0], -span[1])):
+            settings[span] = Setting(message, *span, peers)
+            for slot in offers[span]:
+                peers[slot].append(span)
+        for slot, spans in peers.items():
+            others = [span for span in spans if slot.is_new and not settings[span].is_old]
+            # "I lost access to A, use B". A date that merely stands beside an old one may be any other.
+            if len(others) == 1 < len(spans) and (slot.is_personal or not settings[others[0]].is_stated):
+                settings[others[0]] = Setting(message, *others[0], peers, replaces=True)
         self.disputed = {
             slot.name
             for span, offered in offers.items()
@@ -77,13 +87,17 @@ class Assigner:
         return offer.value is not None and self.known.get(slot.name) == offer.value
 
     def _may_take(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
-        if slot.is_new and setting.is_old:
+        is_unwanted = self.wanted and slot.name not in (self.asked, *self.wanted) and not slot.is_personal
+        if slot.is_new and (setting.is_old or is_unwanted):
             return False
         if slot.is_personal and setting.is_new and not slot.is_new:
             return False
         if slot.is_personal and setting.is_someone_elses and not (slot.is_someone_elses or setting.nearness(slot)):
             return False
-        return not self._is_labelled_otherwise(setting, slot, offer)
+        is_for_another = slot.is_personal and slot.is_someone_elses and slot.name != self.asked
+        if is_for_another and setting.is_own and not setting.nearness(slot):
+            return False
+        return not (setting.is_aside(slot) or self._is_labelled_otherwise(setting, slot, offer))
 
     def _is_labelled_otherwise(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
         """Whether the customer calls the value something else: a zip code is not the code that was asked for."""
@@ -117,8 +131,11 @@ class Assigner:
         if offer.needs not in (Needs.NOTHING, Needs.EXPECTING):
             return False
         if slot.name not in self.known:
-            return slot.name in self.wanted
+            # A value mentioned beside a request for a change is as likely the old one.
+            is_offered = setting.is_new or setting.fills_clause or setting.message.corrects
+            return slot.name in self.wanted and (is_offered or not slot.is_new)
         amends = setting.message.corrects or setting.is_denied or setting.is_new or slot.name in self.disputed
+        amends = amends or bool(slot.side and setting.nearness(slot))
         in_play = slot.name in self.wanted or offer.needs is Needs.NOTHING
         return in_play and (amends or setting.message.fills_message(offer.start, offer.end))
 
@@ -127,12 +144,12 @@ class Assigner:
         offer, name, nearness = offers[slot], slot.name, setting.nearness(slot)
         # Qualifiers tell like from like. "The code for my account" is no account number.
         has_sibling = slot.field.type != "text" and sum(other.field.type == slot.field.type for other in offers) > 1
-        is_open = name not in self.filled
+        is_open = name not in self.filled or setting.mends
         is_repeated = self._repeats(slot, offer)
         is_corrected = setting.message.corrects and name in self.known
         is_distinctive = offer.needs is Needs.NOTHING
         return (
-            offer.value is not None,
+            offer.value is not None or (name == self.asked and slot.side == "end" and has_sibling),
             # What the customer says
             setting.is_denied and is_repeated,
             (slot.is_new and setting.is_new) or (slot.is_old and setting.is_old),
@@ -150,5 +167,6 @@ class Assigner:
             not slot.is_new,
             is_open and name in self.wanted and name not in self.known,
             is_open and nearness > 0,
+            slot.name_part == "first" and name in self.wanted,
             -slot.specificity,
         )

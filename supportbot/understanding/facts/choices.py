@@ -1,19 +1,23 @@
 """One of a field's choices: by its name, another word for it, a near miss or its place in the list."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from string import digits
 
 import regex
 
 from supportbot.understanding.facts.message import GUESS, REACH, Candidate, Message, Needs
-from supportbot.understanding.facts.vocabulary import Keys, Phrases, Vocabulary, keys
+from supportbot.understanding.facts.slot import Slot
+from supportbot.understanding.facts.vocabulary import Keys, Phrases, Vocabulary, keys, stems
 
 _SHORTEST_WITH_A_TYPO = 5
 _SHORTEST_WITH_TWO_TYPOS = 9
 
 
 class Choices:
-    def __init__(self, choices: Mapping[str, Sequence[str]], vocabulary: Vocabulary) -> None:
+    def __init__(self, slot: Slot, vocabulary: Vocabulary) -> None:
+        choices = slot.field.choices
+        self._slot = slot
         self._choices = list(choices)
         self._vocabulary = vocabulary
         self._terms: dict[Keys, str] = {}
@@ -26,18 +30,41 @@ class Choices:
         self._phrases = Phrases(map(" ".join, self._terms))
 
     def find(self, message: Message, asked: bool) -> Iterator[Candidate]:
-        named = list(self._named(message))
+        named = list(self._named(message, asked))
         yield from named
         if asked and not named:
             yield from self._by_place(message) or self._nearly_named(message)
 
-    def _named(self, message: Message) -> Iterator[Candidate]:
+    def _named(self, message: Message, asked: bool) -> Iterator[Candidate]:
         for at, token in enumerate(message.tokens):
             length = self._phrases.opening(message.keys[at : at + REACH])
             term = message.keys[at : at + length]
             if term in self._terms and length:
                 end = message.tokens[at + length - 1].end()
-                yield Candidate(token.start(), end, self._terms[term], self._needs(term, token, message))
+                candidate = Candidate(token.start(), end, self._terms[term], self._needs(term, token, message))
+                yield self._in_context(candidate, term, message, asked)
+
+    def _in_context(self, candidate: Candidate, term: Keys, message: Message, asked: bool) -> Candidate:
+        """Takes the value away from a word that is only asked about, or has its everyday sense."""
+        vocabulary, start, end = self._vocabulary, candidate.start, candidate.end
+        before, noun = message.clause_before(start), message.noun_after(end)
+        unmeant = Candidate(start, end, None, Needs.ANSWERING)
+        if asked and vocabulary["choice_enquiries"].opening(vocabulary["value_fillers"].strip_start(before)):
+            return unmeant
+        is_headed = vocabulary["choice_heads"].has_any(stems(noun[0])) if noun else False
+        if is_headed or message.is_about(self._slot, noun) or not all(map(vocabulary.is_common, term)):
+            return candidate
+        is_all = message.fills_message(start, end, noun)
+        if noun:  # "my first time", though "the blue shirt" may well be an answer
+            may_answer = is_all and not vocabulary["number_units"].opening(noun)
+            return replace(candidate, needs=Needs.ASKING, confidence=GUESS) if may_answer else unmeant
+        is_led = vocabulary["choice_leads"].closing(before) or message.is_about(self._slot, before[-2:])
+        if is_all or is_led or (not before and vocabulary["value_followers"].opening(message.after(end))):
+            return candidate
+        if vocabulary["choice_connectives"].closing(term):
+            return unmeant
+        stands_out = candidate.needs is not Needs.EXPECTING or not before or message.fills_clause(start, end)
+        return candidate if stands_out else replace(candidate, needs=Needs.ASKING)  # "I want my boiler fixed"
 
     def _needs(self, term: Keys, token: regex.Match[str], message: Message) -> Needs:
         if len(term) == 1 and term[0] in self._vocabulary.grammar:

@@ -6,6 +6,7 @@ from functools import lru_cache
 import regex
 
 from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
+from supportbot.understanding.facts.vocabulary import key
 
 _LOCAL = r"(?<![\w.%+@-])\w[\w.%+'-]{0,80}+"
 _NEXT_SENTENCE = r"\.\.\.|(?<=\.(?:com|org|net))\.\p{Lu}\p{Ll}{2}"
@@ -33,7 +34,9 @@ def find_emails(message: Message, asked: bool) -> Iterator[Candidate]:
     if not asked:
         return
     for match in _SPELLED_EMAIL.finditer(message.text):
-        if not message.vocabulary.is_remark(match["local"].lower()):  # "look at example.com"
+        local = key(match["local"])
+        is_dictated = regex.search(f"(?i){_DOT}", match[0]) and not message.is_filler((local,))
+        if is_dictated or not message.vocabulary.is_remark(local):  # "look at example.com"
             address = regex.sub(f"(?i){_DOT}", ".", f"{match['local']}@{match['domain']}")
             yield Candidate(*match.span(), _valid_email(address), Needs.ANSWERING, GUESS)
     for match in _HALF_AN_EMAIL.finditer(message.text):

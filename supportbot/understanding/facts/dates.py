@@ -13,7 +13,7 @@ import regex
 from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
 from supportbot.understanding.facts.quantities import Quantities
 from supportbot.understanding.facts.slot import Slot
-from supportbot.understanding.facts.vocabulary import Vocabulary, any_of, plain
+from supportbot.understanding.facts.vocabulary import Vocabulary, any_of, keys, plain
 
 DateOrder = Literal["DMY", "MDY"]
 Match = regex.Match[str]
@@ -23,6 +23,8 @@ Reading = tuple[date | None, float]
 _START = r"(?<![\w@/]|\d[.,:]|\p{L}-)"
 _END = r"(?![\w@/]|[.,:]\d|['’]s)"
 _YEARS_AHEAD = 20  # how far a two-digit year may point into the future
+_FAR = timedelta(days=300)  # so far off that the same day of another year is more likely meant
+_RELATED = timedelta(days=550)
 _OBVIOUS = timedelta(days=92)  # a day and month this close to today need no year
 
 
@@ -32,14 +34,21 @@ class _Outlook:
     direction: int
     """-1 if the talk is of the past, 1 if of the future, and 0 if there is no telling."""
     needs_year: bool
+    anchor: date | None = None
+    """The date last spoken of."""
+    is_end: bool = False
+    """Whether the date ends a period that the anchor starts."""
 
     def nearest(self, days: list[date]) -> Reading:
         """Which of several recurrences is meant."""
         ahead = [day for day in days if (day - self.today).days * self.direction >= 0]
+        if self.is_end and self.anchor:
+            ahead = [day for day in days if day >= self.anchor]
         if not ahead or self.needs_year:
             return None, 1.0
-        day = min(ahead, key=lambda day: abs(day - self.today))
-        return day, 1.0 if self.direction or abs(day - self.today) <= _OBVIOUS else GUESS
+        origin = self.anchor or self.today
+        day = min(ahead, key=lambda day: abs(day - origin))
+        return day, 1.0 if (self.direction and not self.anchor) or abs(day - origin) <= _OBVIOUS else GUESS
 
 
 Reader = Callable[[Match, _Outlook], Reading]
@@ -111,13 +120,30 @@ class Dates:
     def find(self, slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]:
         vocabulary = self._vocabulary
         is_birthday = vocabulary["date_birth_words"].has_any(slot.words)
+        question, today, is_end = keys(slot.field.ask or ""), message.today, slot.side == "end"
+        tense = vocabulary["date_future_questions"].among(question) - vocabulary["date_past_questions"].among(question)
+        anchor = _last_date(message, besides=slot.name if is_end else None)
         for match, (_, read, needs) in self._matches(message.lowered):
-            clause = message.clause_before(match.start()) + message.clause_after(match.end())
-            direction = -1 if is_birthday else self._direction(clause) or self._direction(slot.words)
-            day, confidence = read(match, _Outlook(message.today, direction, is_birthday))
+            spoken = self._direction(message.clause_before(match.start()) + message.clause_after(match.end()))
+            direction = -1 if is_birthday else tense or spoken or self._direction(slot.words)
+            # With a month to go by, only the end of a period depends on another date.
+            is_relevant = anchor and (is_end or (needs is Needs.ANSWERING and (anchor - today).days * direction >= 0))
+            day, confidence = read(
+                match, _Outlook(today, direction, is_birthday, anchor if is_relevant else None, is_end)
+            )
+            has_year = bool(match.groupdict().get("year"))
+            start = anchor if is_end else None
+            if day and not has_year and (is_birthday or (start and day - start > _FAR)):
+                day = None
+            # "My last visit was on 3 May" does not say when the next is to be.
+            is_unlikely = day and ((day - today).days * tense < 0 or (not has_year and abs(day - today) > _FAR))
+            if is_unlikely or tense > 0 > spoken or (is_birthday and not has_year) or (day and start and day < start):
+                needs, confidence = Needs.ASKING if needs is Needs.EXPECTING else needs, GUESS
             is_a_word = match[0] in vocabulary["date_lookalikes"]
             value = day.isoformat() if day else None
             yield Candidate(*match.span(), value, Needs.ANSWERING if is_a_word else needs, confidence)
+            if is_end and not message.corrects:  # "3 May to Friday"
+                anchor = read(match, _Outlook(today, direction, is_birthday))[0]
 
     def _direction(self, words: Collection[str]) -> int:
         return self._vocabulary["date_future_words"].has_any(words) - self._vocabulary["date_past_words"].has_any(words)
@@ -144,7 +170,7 @@ class Dates:
         return readings[self._order] if self._order else (None, 1.0)
 
     def _day_of_month(self, match: Match, outlook: _Outlook) -> Reading:
-        days = [outlook.today + timedelta(offset) for offset in range(-62, 63)]
+        days = [(outlook.anchor or outlook.today) + timedelta(offset) for offset in range(-62, 63)]
         return outlook.nearest([day for day in days if day.day == self._day(match)])[0], GUESS
 
     def _named(self, match: Match, outlook: _Outlook) -> Reading:
@@ -167,6 +193,9 @@ class Dates:
         days_to = self._weekdays[plain(match["weekday"])] - outlook.today.isoweekday()
         if match["week"]:
             return outlook.today + timedelta(days_to + 7 * (shift or 0)), 1.0
+        if outlook.anchor and shift is None:
+            days_on = self._weekdays[plain(match["weekday"])] - outlook.anchor.isoweekday()
+            return outlook.anchor + timedelta(days_on % 7 or 7), GUESS
         direction = shift or outlook.direction
         offset = -(-days_to % 7 or 7) if direction < 0 else days_to % 7 or 7
         if shift == 0 and not days_to:
@@ -178,6 +207,16 @@ class Dates:
     def _day(self, match: Match) -> int:
         typed = plain(match["day"])
         return self._ordinals.get(typed) or int("".join(filter(str.isdecimal, typed)))
+
+
+def _last_date(message: Message, besides: str | None) -> date | None:
+    """The date most recently learned, leaving out any as distant as a date of birth."""
+    for name, value in reversed(list(message.known.items())):
+        with suppress(ValueError):
+            is_a_date = name != besides and isinstance(value, str) and value.count("-") == 2
+            if is_a_date and abs((day := date.fromisoformat(str(value))) - message.today) <= _RELATED:
+                return day
+    return None
 
 
 def _too_involved(match: Match, outlook: _Outlook) -> Reading:
@@ -193,7 +232,7 @@ def _add_months(day: date, months: int) -> date:
 def _on(year: str | None, month: int, day: int, outlook: _Outlook) -> Reading:
     this_year = outlook.today.year
     if not year:
-        years = range(this_year - 1, this_year + 2)
+        years = range(this_year - 1, (outlook.anchor or outlook.today).year + 2)
     else:
         latest = this_year + (0 if outlook.direction < 0 else _YEARS_AHEAD)
         full = int(year) if len(year) == 4 else latest - (latest - int(year)) % 100

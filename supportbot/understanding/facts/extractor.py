@@ -5,22 +5,23 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from pydantic import JsonValue
 
 from supportbot.config.fields import Field
 from supportbot.config.patterns import matches
 from supportbot.language import Words
-from supportbot.understanding.facts.assignment import Assigned, Assigner, Offers, Span
+from supportbot.understanding.facts.assignment import Assigned, Assigner, Offers
 from supportbot.understanding.facts.choices import Choices
 from supportbot.understanding.facts.contacts import find_emails, find_phones
 from supportbot.understanding.facts.dates import DateOrder, Dates
 from supportbot.understanding.facts.identifiers import Pattern, find_identifiers
-from supportbot.understanding.facts.message import Candidate, Message
-from supportbot.understanding.facts.names import find_names
+from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
+from supportbot.understanding.facts.names import find_names, split_name
 from supportbot.understanding.facts.numbers import find_money, find_numbers
 from supportbot.understanding.facts.quantities import Quantities
+from supportbot.understanding.facts.setting import Span
 from supportbot.understanding.facts.slot import Slot, is_identifier
 from supportbot.understanding.facts.vocabulary import Phrases, Vocabulary
 
@@ -60,7 +61,9 @@ class Extractor:
         self._region = region
         self._quantities = Quantities(self._vocabulary, region)
         self._dates = Dates(self._vocabulary, self._quantities, date_order)
-        slots = [Slot.of(name, field, self._vocabulary) for name, field in fields.items()]
+        slots: list[Slot] = []
+        for name, field in fields.items():
+            slots.append(Slot.of(name, field, self._vocabulary, slots))
         self._finders = {slot: finder for slot in slots if (finder := self._finder(slot))}
         self._open_questions = {slot.name for slot in slots if slot.field.free_text and slot not in self._finders}
         labels = [label for slot in self._finders for label in slot.labels]
@@ -80,7 +83,7 @@ class Extractor:
         `asked` is the field that the bot has just asked for, `wanted` are those that the task in hand uses,
         and `known` holds the values so far, in the order in which they were learned.
         """
-        message = Message(text, self._vocabulary, today)
+        message = Message(text, self._vocabulary, today, known)
         offers = self._offers(message, asked)
         if not offers:
             return Extraction()
@@ -93,8 +96,12 @@ class Extractor:
         valid = [each for each in given if each.candidate.value is not None]
         # In "from Basic to Pro", a field that takes both keeps only the new value.
         replaced = {each.slot for each in valid if each.setting.is_new}
+        kept = [each for each in valid if each.setting.is_new or each.slot not in replaced]
+        current = {each.slot for each in kept if not each.setting.is_old}
+        kept = [each for each in kept if each.slot.is_personal or not (each.setting.is_old and each.slot in current)]
+        parts = {slot.name_part: slot.name for slot in self._finders if slot.name in wanted}
         return Extraction(
-            found=tuple(_found(each) for each in valid if each.setting.is_new or each.slot not in replaced),
+            found=tuple(found for each in kept for found in _in_parts(each, parts, asked)),
             invalid=tuple(dict.fromkeys(each.slot.name for each in given if each.slot.name not in assigner.filled)),
             denied=tuple(map(_found, denied)),
         )
@@ -105,7 +112,7 @@ class Extractor:
         whole_at = {position: (start, end) for start, end in wholes for position in range(start, end)}
         offers: defaultdict[Span, dict[Slot, Candidate]] = defaultdict(dict)
         for slot, finder in self._finders.items():
-            for candidate in islice(finder(message, slot.name == asked), _MOST_CANDIDATES):
+            for candidate in _unrivalled(islice(finder(message, slot.name == asked), _MOST_CANDIDATES), slot, message):
                 span = candidate.start, candidate.end
                 # Whether or not the bot has a field for them, the digits of a date or a price are no quantity or code.
                 whole = whole_at.get(candidate.start, span)
@@ -123,9 +130,9 @@ class Extractor:
             "email": find_emails,
             "phone": partial(find_phones, self._region),
             "number": partial(find_numbers, self._quantities, slot),
-            "money": partial(find_money, self._quantities),
+            "money": partial(find_money, self._quantities, slot),
             "date": partial(self._dates.find, slot),
-            "choice": Choices(slot.field.choices, self._vocabulary).find,
+            "choice": Choices(slot, self._vocabulary).find,
         }
         return finders.get(slot.field.type)
 
@@ -134,6 +141,46 @@ def _found(assigned: Assigned) -> Found:
     setting, slot, candidate = assigned
     lead = setting.lead(slot) if candidate.lead is None or setting.is_new else candidate.lead
     return Found(slot.name, candidate.value, candidate.start, candidate.end, lead, candidate.confidence)
+
+
+def _in_parts(assigned: Assigned, parts: Mapping[str | None, str], asked: str | None) -> list[Found]:
+    """A full name as a first and a last name, if the task wants both. Any other value stays whole."""
+    setting, slot, _ = assigned
+    whole, message = _found(assigned), setting.message
+    if not (slot.name_part and "first" in parts and "last" in parts) or setting.nearness(slot):
+        return [whole]
+    first, last = split_name(str(whole.value), message.vocabulary)
+    is_repeated = first.casefold() == str(message.known.get(parts["first"])).casefold()
+    if not last or (asked == parts["last"] and first and not is_repeated):
+        return [whole]
+    is_clear = is_repeated or (" " not in first and asked != parts["first"])  # "Mary Jane" may be one first name
+    found = []
+    for part, value in ("first", first), ("last", last):
+        start = (message.text.find if part == "first" else message.text.rfind)(value, whole.start, whole.end)
+        if value and start >= 0:
+            lead = whole.lead if start == whole.start else start
+            found.append(
+                Found(parts[part], value, start, start + len(value), lead, whole.confidence if is_clear else GUESS)
+            )
+    return sorted(found, key=lambda each: each.start)
+
+
+def _unrivalled(candidates: Iterable[Candidate], slot: Slot, message: Message) -> list[Candidate]:
+    """Takes the values out of "2 or 3", "basic and plus" and "1 year 3 months"."""
+    vocabulary, every = message.vocabulary, list(candidates)
+    units, links = vocabulary["number_units"], ("value_rival_links", f"{slot.field.type}_rival_links")
+    if slot.field.type not in ("number", "money", "date", "choice"):
+        return every
+    for at, (first, second) in enumerate(pairwise(list(every))):
+        gap = tuple(word for word in message.between(first.end, second.start) if word != ",")
+        is_compound = bool(units.opening(gap) and units.opening(message.after(second.end)))
+        is_either = vocabulary["value_rival_links"].closing(gap)
+        link = vocabulary["value_articles"].strip_end(units.strip_start(gap) if is_compound or is_either else gap)
+        is_linked = any(vocabulary[name].opening(link) == len(link) for name in links) if link else is_compound
+        is_a_change = link == ("to",) and vocabulary["value_change_verbs"].among(message.before(first.start))
+        if is_linked and not is_a_change and first.value != second.value:
+            every[at : at + 2] = (replace(each, value=None, needs=Needs.ANSWERING) for each in (first, second))
+    return every
 
 
 def _checked(candidate: Candidate, field: Field, text: str) -> Candidate:

@@ -1,15 +1,18 @@
 """A message as tokens, and the stretches of it that may be values."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum, auto
 from functools import cached_property
+from itertools import takewhile
 
 import regex
 from pydantic import JsonValue
 
-from supportbot.understanding.facts.vocabulary import TOKEN, Keys, Vocabulary, key
+from supportbot.understanding.facts.slot import Slot
+from supportbot.understanding.facts.vocabulary import TOKEN, Keys, Vocabulary, key, stems
 
 GUESS = 0.7
 REACH = 14
@@ -46,11 +49,12 @@ class Candidate:
 
 
 class Message:
-    def __init__(self, text: str, vocabulary: Vocabulary, today: date) -> None:
+    def __init__(self, text: str, vocabulary: Vocabulary, today: date, known: Mapping[str, JsonValue] = {}) -> None:
         self.text = MASK.sub(lambda mask: "•".ljust(len(mask[0])), text)
         self.lowered = self.text.replace("İ", "I").lower()  # the one letter whose lower case is longer
         self.vocabulary = vocabulary
         self.today = today
+        self.known = known
         self.tokens = list(TOKEN.finditer(self.text))
         self.keys = tuple(key(token[0]) for token in self.tokens)
         self._starts = [token.start() for token in self.tokens]
@@ -73,11 +77,27 @@ class Message:
     def clause_after(self, position: int) -> Keys:
         return self._up_to_a_break(self.after(position))
 
+    def between(self, start: int, end: int) -> Keys:
+        return self.keys[self.index(start) : self.index(end)]
+
+    def noun_after(self, position: int) -> Keys:
+        """The words for what a value counts or describes: "double rooms" after "2", "time" after "first"."""
+        vocabulary = self.vocabulary
+        after = vocabulary["number_adjectives"].strip_start(self.after(position))
+        if unit := vocabulary["number_units"].opening(after):
+            return after[:unit]
+        stops = vocabulary.grammar, vocabulary["value_fillers"], vocabulary["value_followers"]
+        return tuple(takewhile(lambda word: word.isalpha() and not any(word in stop for stop in stops), after[:2]))
+
+    def is_about(self, slot: Slot, words: Keys) -> bool:
+        forms = {stem for word in words if word not in self.vocabulary.grammar for stem in stems(word)}
+        return not (forms.isdisjoint(slot.words) and forms.isdisjoint(slot.qualifiers))
+
     def fills_clause(self, start: int, end: int) -> bool:
         return self.is_filler(self.clause_before(start)) and self.is_filler(self.clause_after(end))
 
-    def fills_message(self, start: int, end: int) -> bool:
-        first, last = self.index(start), self.index(end)
+    def fills_message(self, start: int, end: int, noun: Keys = ()) -> bool:
+        first, last = self.index(start), self.index(end) + len(noun)
         is_short = first + len(self.keys) - last <= REACH
         return is_short and self.is_filler(self.keys[:first]) and self.is_filler(self.keys[last:])
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
 from supportbot.understanding.facts.name_shapes import Run, run_at
 from supportbot.understanding.facts.slot import Slot
+from supportbot.understanding.facts.vocabulary import Vocabulary, key
 
 
 def find_names(slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]:
@@ -12,11 +13,35 @@ def find_names(slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]
     for at, token in enumerate(message.tokens):
         if (previous and token.start() < previous.end) or not (run := run_at(message, at)):
             continue
+        if asked and not previous and (given := _given_name_after(run, message)):
+            name = f"{message.text[given.start : given.end]} {message.text[run.start : run.end]}"
+            yield Candidate(run.start, given.end, name, Needs.ASKING, GUESS)
+            return
         confidence, needs, lead = _judge(slot, message, run, asked, previous)
         if confidence:
             lead_start = message.tokens[at - lead].start() if lead else None
             yield Candidate(run.start, run.end, message.text[run.start : run.end], needs, confidence, lead_start)
             previous = run
+
+
+def split_name(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
+    """The first name and the last, which keeps its particles. After a title, a lone name is the last."""
+    words = [word for word in name.split() if key(word).rstrip(".") not in vocabulary["name_titles"]]
+    if len(words) < 2 and words == name.split():
+        return name, ""
+    at = next((at for at, word in enumerate(words) if at and key(word) in vocabulary["name_particles"]), -1)
+    return " ".join(words[:at]), " ".join(words[at:])
+
+
+def _given_name_after(surname: Run, message: Message) -> Run | None:
+    """The "Ida" of a message that only says "Berg, Ida"."""
+    given = run_at(message, message.index(surname.end) + 1) if message.after(surname.end)[:1] == (",",) else None
+    if not given or given.has_remark or surname.has_remark or not message.fills_message(surname.start, given.end):
+        return None
+    is_one_name = (
+        surname.words == 1 or message.keys[message.index(surname.start)] in message.vocabulary["name_particles"]
+    )
+    return given if is_one_name and (surname.has_rare_word or given.has_rare_word) else None
 
 
 def _judge(slot: Slot, message: Message, run: Run, asked: bool, previous: Run | None) -> tuple[float, Needs, int]:
@@ -70,7 +95,7 @@ def _as_an_answer(run: Run, message: Message) -> float:
 
 def _in_passing(run: Run, message: Message) -> float:
     """After "I'm" or "this is", nearly anything may follow, so the words themselves must look like a name."""
-    if not run.is_closed or run.looks_english:
+    if not run.is_closed or run.looks_english or (run.has_remark and run.words == 1):
         return 0.0
     if run.is_capitalised and run.words > 1:
         return 1.0

@@ -8,38 +8,55 @@ from pydantic import JsonValue
 from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
 from supportbot.understanding.facts.quantities import Quantities, Quantity
 from supportbot.understanding.facts.slot import Slot
-from supportbot.understanding.facts.vocabulary import stems
+from supportbot.understanding.facts.vocabulary import keys
 
 
 def find_numbers(quantities: Quantities, slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]:
+    vocabulary = message.vocabulary
+    units = vocabulary["number_units"]
+    measures = units.has_any(slot.words | slot.qualifiers)
+    wording = keys(f"{slot.field.ask or ''} {slot.name.replace('_', ' ')}")
+    counts = measures or slot.name.endswith("s") or vocabulary["number_count_questions"].among(wording)
     for each in quantities.read(message.lowered):
-        if message.vocabulary["number_idioms"].opening(message.after(each.start)):
+        if vocabulary["number_idioms"].opening(message.after(each.start)):
             continue
         value = int(each.value) if each.value == int(each.value) else float(each.value)
-        after = message.after(each.end)
-        unit = message.vocabulary["number_units"].opening(after)
-        if unit and slot.words.isdisjoint(stems(after[0])):  # "3 days" counts something else, unless it is all
-            end = message.tokens[message.index(each.end) + unit - 1].end()
-            yield Candidate(each.start, end, value, Needs.ANSWERING)
+        noun, before = message.noun_after(each.end), message.clause_before(each.start)
+        has_unit = bool(units.opening(noun))
+        is_history = has_unit and not asked and vocabulary["number_elapsed_words"].has_any(before)
+        is_one_of_them = not noun and any(f"{word}s" == slot.name for word in before[-2:])  # "room 12", "a room for 2"
+        if is_history or is_one_of_them:
+            continue
+        if each.is_price or (noun and not message.is_about(slot, noun[:1] if has_unit else noun)):
+            # It counts something else. That is at best a guess, and "6 weeks" is no number of months or guests.
+            is_wrong = measures or (counts and (has_unit or each.is_price))
+            needs = Needs.ASKING if message.fills_message(each.start, each.end, noun) else Needs.ANSWERING
+            yield Candidate(each.start, each.end, None if is_wrong else value, needs, GUESS)
         else:
-            yield Candidate(each.start, each.end, value, Needs.ANSWERING if each.is_price else _needs(each, message))
+            yield Candidate(each.start, each.end, value, _needs(each, slot, message, asked or bool(noun)))
 
 
-def find_money(quantities: Quantities, message: Message, asked: bool) -> Iterator[Candidate]:
+def find_money(quantities: Quantities, slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]:
     for each in quantities.read(message.lowered):
-        amount, confidence = each.value, 1.0
+        is_a_bound = message.vocabulary["money_bounds"].closing(message.before(each.start))
+        amount, confidence = each.value, GUESS if is_a_bound else 1.0
         if regex.fullmatch(r"[1-9]\d{0,2}\.\d{3}", each.typed):  # prices have no third decimal
-            amount, confidence = amount * 1000, 1.0 if each.currency == "EUR" else GUESS
+            amount, confidence = amount * 1000, confidence if each.currency == "EUR" else GUESS
         is_valid = amount >= 0 and amount == round(amount, 2)
         value: JsonValue = {"amount": f"{amount:.2f}", "currency": each.currency} if is_valid else None
         if each.is_price:
             yield Candidate(each.start, each.end, value, Needs.NOTHING, confidence)
         elif not _counts_things(each, message):
-            yield Candidate(each.start, each.end, value, _needs(each, message), confidence)
+            yield Candidate(each.start, each.end, value, _needs(each, slot, message, asked), confidence)
 
 
-def _needs(quantity: Quantity, message: Message) -> Needs:
-    """More, if it is as likely to be "the blue one", "at 5", "version 12" or a long reference."""
+def _needs(quantity: Quantity, slot: Slot, message: Message, is_vouched_for: bool) -> Needs:
+    """More, if it is as likely to be "the blue one", "at 5", "flight 447", "my son is 7" or a long reference."""
+    vocabulary, before = message.vocabulary, message.clause_before(quantity.start)
+    lead = vocabulary["value_copulas"].strip_end(before)[-1:]
+    is_led = message.is_filler(lead) or lead[0] in vocabulary.grammar or message.is_about(slot, lead)
+    if not (is_vouched_for or is_led or message.corrects or vocabulary[f"{slot.field.type}_leads"].closing(lead)):
+        return Needs.ANSWERING
     is_pronoun = quantity.typed in message.vocabulary["number_pronouns"]
     is_reference = regex.fullmatch(r"\d{7,}|0\d+", quantity.typed)
     is_marked = message.vocabulary["number_markers"].closing(message.before(quantity.start))
@@ -48,8 +65,6 @@ def _needs(quantity: Quantity, message: Message) -> Needs:
 
 def _counts_things(quantity: Quantity, message: Message) -> bool:
     """Whether it is like "3 items" or "20%", and so no money."""
-    vocabulary, following = message.vocabulary, message.clause_after(quantity.end)
-    if vocabulary["number_units"].opening(following):
-        return True
-    has_cents = regex.search(r"[.,]\d\d$", quantity.typed)
-    return not (has_cents or message.is_filler(following[:1]) or vocabulary["money_followers"].opening(following))
+    vocabulary, noun = message.vocabulary, message.noun_after(quantity.end)
+    has_cents = regex.search(r"[.,]\d\d$", quantity.typed) and not vocabulary["number_units"].opening(noun)
+    return bool(noun) and not (has_cents or vocabulary["money_followers"].opening(noun))

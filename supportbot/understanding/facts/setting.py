@@ -1,5 +1,6 @@
 """What the words around a value say about it."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import takewhile
 
@@ -7,11 +8,18 @@ from supportbot.understanding.facts.message import REACH, Message
 from supportbot.understanding.facts.slot import Slot
 from supportbot.understanding.facts.vocabulary import Keys, Phrases, stems
 
+Span = tuple[int, int]
+
 _NEAR = 5  # tokens
 
 
 class Setting:
-    def __init__(self, message: Message, start: int, end: int) -> None:
+    def __init__(
+        self, message: Message, start: int, end: int, peers: Mapping[Slot, Sequence[Span]], replaces: bool = False
+    ) -> None:
+        """`peers` are the stretches that each field might take; `replaces` says that the others are called old."""
+        self._peers = peers
+        self._replaces = replaces
         self.message = message
         self.start = start
         self.end = end
@@ -44,12 +52,17 @@ class Setting:
 
     def nearness(self, slot: Slot) -> int:
         """How close the nearest of the field's qualifiers is; 0 if the clause has none."""
-        grammar = self._vocabulary.grammar
-        unlinked = self._vocabulary["value_copulas"].strip_end(self._clause_before)
-        before = self._vocabulary["value_articles"].strip_end(unlinked)[::-1]
+        vocabulary, grammar = self._vocabulary, self._vocabulary.grammar
+        # A word between two values belongs to the second: "3 May returning 7 May".
+        later = (len(self.message.between(self.end, start)) for start, _ in self._peers[slot] if start >= self.end)
+        after = () if next(later, REACH) < min(len(self._clause_after), _NEAR) else self._clause_after[:_NEAR]
+        before = vocabulary["value_articles"].strip_end(vocabulary["value_copulas"].strip_end(self._clause_before))
+        # The "on" of "check in on" says nothing, and neither does the "to" of "change the start to".
+        is_idle = before[-1:] == ("on",) or (self.is_new and before[-1:] == ("to",))
+        before = before[: len(before) - is_idle][::-1]
         distances = [
             distance
-            for side in (before, self._clause_after[:_NEAR])
+            for side in (before, after)
             for distance, word in enumerate(side)
             if not slot.qualifiers.isdisjoint(stems(word))
             # "to" or a dash marks an end date only right before one.
@@ -60,6 +73,25 @@ class Setting:
     @cached_property
     def fills_clause(self) -> bool:
         return self.message.fills_clause(self.start, self.end)
+
+    def is_aside(self, slot: Slot) -> bool:
+        """As in "any day but Friday" and "my balance is $900"."""
+        return bool(self._vocabulary[f"{slot.field.type}_asides"].closing(self._before)) and not self.label(
+            slot.subjects
+        )
+
+    @property
+    def is_stated(self) -> bool:
+        return bool(self._vocabulary["value_copulas"].closing(self._before))
+
+    @property
+    def is_own(self) -> bool:
+        return self._vocabulary["value_own_words"].has_any(self._clause_before[-3:]) and not self.is_someone_elses
+
+    @property
+    def mends(self) -> bool:
+        """Whether it corrects what came just before: "3 May, sorry, 4 May"."""
+        return self._vocabulary["value_corrections"].among(self._before[-3:])
 
     @cached_property
     def is_denied(self) -> bool:
@@ -80,12 +112,16 @@ class Setting:
         """Whether the value is to replace another: "my new number is", "change it to"."""
         vocabulary = self._vocabulary
         before = vocabulary["value_articles"].strip_end(self._before)
-        if self._is_called("field_new_words") or vocabulary["value_new_leads"].closing(before):
+        if self._replaces or self._is_called("field_new_words") or vocabulary["value_new_leads"].closing(before):
             return True
         if vocabulary["value_old_leads"].closing(before):
             return False
         if self.message.corrects and vocabulary["value_amendments"].closing(before):
             return False  # "sorry, change that to" mends an answer
+        bare = before[:-1] if before[-1:] == (":",) else before
+        if label := max(vocabulary[f"{kind}_labels"].closing(bare) for kind in ("email", "phone")):
+            verb = vocabulary["value_articles"].strip_end(bare[:-label])  # "change email B", not "change email A to B"
+            return bool(vocabulary["value_change_verbs"].closing(verb)) and not self._goes_on
         governing = tuple(takewhile(lambda word: word not in vocabulary["value_change_stops"], reversed(before)))
         if before[-1:] == ("with",):
             return vocabulary["value_replace_verbs"].has_any(governing)
@@ -96,11 +132,17 @@ class Setting:
     @cached_property
     def is_old(self) -> bool:
         vocabulary = self._vocabulary
-        if self._is_called("field_old_words") or vocabulary["value_old_leads"].closing(self._before):
+        if self._is_called("field_old_words"):
             return True
         changes = vocabulary["value_change_verbs"].among(self._clause_before)
-        goes_on = vocabulary["value_change_links"].among(self._clause_after[:2]) or self._clause_after[:1] == ("with",)
-        return changes and not self.is_new and (goes_on or self._before[-1:] == ("from",))
+        is_changed = changes and (self._goes_on or self._before[-1:] == ("from",))
+        is_led = vocabulary["value_old_leads"].closing(vocabulary["value_articles"].strip_end(self._before))
+        return bool(is_changed or is_led) and not self.is_new
+
+    @property
+    def _goes_on(self) -> bool:
+        after = self._clause_after
+        return self._vocabulary["value_change_links"].among(after[:2]) or after[:1] == ("with",)
 
     @cached_property
     def is_someone_elses(self) -> bool:
