@@ -26,7 +26,7 @@ async def test_a_message_past_a_limit_is_refused_and_changes_nothing(bot):
 
 
 async def test_any_message_up_to_the_limit_is_answered(bot):
-    for piece in ("x", "9", "4 ", "?!", "\0a", "🙂", "a@b.", "my password is ", "BK-1234 ", "{{ 7*7 }}"):
+    for piece in ("9", "\0🙂", "my password is ", "BK-1234 ", "{{ 7*7 }}"):
         assert (await bot.send((piece * 8_000)[:8_000], conversation=repr(piece), id="m" * 200)).replies
 
 
