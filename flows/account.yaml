@@ -58,9 +58,9 @@ intents:
     examples:
       - I've forgotten my password
       - send me a password reset link
-      - my password doesn't work
+      - the password I have is being refused
       - I want to change my password
-      - I can't log in
+      - it won't let me log in
       - I'm locked out of my account
       - it says my credentials are wrong
       - I'm unable to sign in
@@ -134,7 +134,7 @@ intents:
     examples:
       - change my email
       - update the email address on my account
-      - I have a new email
+      - I've moved to a new email provider
       - use a different address for my emails
       - switch my login email
       - you've got the wrong email for me

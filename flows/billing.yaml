@@ -25,12 +25,38 @@ fields:
     ask: "Which plan would you like: Starter ($12 a month), Pro ($49) or Business ($73)?"
 
 actions:
-  statement: {python: "supportbot.demo.billing:statement", requires: identity, read_only: true}
-  find_duplicate: {python: "supportbot.demo.billing:find_duplicate", requires: identity, read_only: true}
-  get_invoice: {python: "supportbot.demo.billing:get_invoice", requires: identity, inputs: [invoice_id], read_only: true}
-  quote_plan: {python: "supportbot.demo.billing:quote_plan", requires: identity, inputs: [plan], read_only: true}
-  mail_invoices: {python: "supportbot.demo.billing:mail_invoices", requires: identity, idempotent: true}
-  mail_card_link: {python: "supportbot.demo.billing:mail_card_link", requires: identity, idempotent: true}
+  statement:
+    description: The plan, its status and renewal day, and every invoice.
+    python: supportbot.demo.billing:statement
+    requires: identity
+    read_only: true
+  find_duplicate:
+    description: Finds an invoice that repeats another.
+    python: supportbot.demo.billing:find_duplicate
+    requires: identity
+    read_only: true
+  get_invoice:
+    description: One invoice.
+    python: supportbot.demo.billing:get_invoice
+    requires: identity
+    inputs: [invoice_id]
+    read_only: true
+  quote_plan:
+    description: A plan's price.
+    python: supportbot.demo.billing:quote_plan
+    requires: identity
+    inputs: [plan]
+    read_only: true
+  mail_invoices:
+    description: Emails copies of the invoices.
+    python: supportbot.demo.billing:mail_invoices
+    requires: identity
+    idempotent: true
+  mail_card_link:
+    description: Emails a link for changing the card.
+    python: supportbot.demo.billing:mail_card_link
+    requires: identity
+    idempotent: true
   refund_invoice:
     python: supportbot.demo.billing:refund_invoice
     requires: identity
@@ -109,7 +135,7 @@ intents:
       - refund
       - refund invoice
       - can you refund this invoice
-      - I want my money back
+      - I'd like to get my money back
       - please reverse my last payment
       - how do I get reimbursed
       - I didn't mean to renew, can I have that payment returned
@@ -139,7 +165,7 @@ intents:
   refund_status:
     description: Check on a refund.
     examples:
-      - where is my refund
+      - where has my refund got to
       - has my refund gone through
       - I'm still waiting for my money to come back
       - how long does a refund take
@@ -242,9 +268,9 @@ intents:
   pay:
     description: Pay what is due, or fix a failed payment.
     examples:
-      - I want to pay my bill
+      - let me pay the bill
       - my payment failed
-      - my card was declined
+      - the bank declined my card
       - let me settle the outstanding invoice
       - how do I pay the overdue amount
       - the renewal didn't go through

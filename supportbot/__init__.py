@@ -10,6 +10,7 @@ from supportbot.errors import ConfigError, Declined, MessageRefused, StoreError,
 
 if TYPE_CHECKING:
     from supportbot.bot import Bot
+    from supportbot.conversation.events import ModelCall
     from supportbot.conversation.handoff import Context, Fact, Handoff
     from supportbot.conversation.turn import ActionRun, Reply, Turn
     from supportbot.privacy import forget, prune
@@ -25,6 +26,7 @@ __all__ = [
     "Fact",
     "Handoff",
     "MessageRefused",
+    "ModelCall",
     "Reply",
     "StoreError",
     "SupportbotError",
@@ -37,7 +39,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """Imports on first use, so that `supportbot --help` and an action's `import supportbot` stay quick."""
     if name in __all__:
-        for home in ("conversation.handoff", "conversation.turn", "store", "privacy", "bot"):
+        for home in ("conversation.events", "conversation.handoff", "conversation.turn", "store", "privacy", "bot"):
             if hasattr(module := import_module(f"supportbot.{home}"), name):
                 return getattr(module, name)
     raise AttributeError(f"module 'supportbot' has no attribute '{name}'")

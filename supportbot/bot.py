@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
 from supportbot import paths
+from supportbot.agents.modes import Mode
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
@@ -15,6 +16,7 @@ from supportbot.conversation.events import Event, TurnEnded
 from supportbot.conversation.turn import Turn, turn_from
 from supportbot.engine.identity import Verifier
 from supportbot.engine.inbox import Inbox, new_id
+from supportbot.engine.model import Model, checked_mode
 from supportbot.engine.turn_loop import Services
 from supportbot.engine.vault import Vault
 from supportbot.paths import PathLike
@@ -37,25 +39,34 @@ class Bot:
         flows: PathLike | None = None,
         db: PathLike | None = None,
         *,
+        mode: Mode | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> AsyncIterator[Self]:
-        """Loads the flows and opens the database. Turns that a crash cut short are finished in the background."""
+        """Loads the flows and opens the database. Turns that a crash cut short are finished in the background.
+
+        `mode` is `hybrid` by default if ANTHROPIC_API_KEY is set, and otherwise `local`.
+        """
+        mode = checked_mode(mode)
         loaded = await asyncio.to_thread(load_flows, Path(flows) if flows else paths.default_flows())
-        store = await SqliteStore.open(paths.database(db), loaded.settings.company)
-        try:
+        async with (
+            aclosing(await SqliteStore.open(paths.database(db), loaded.settings.company)) as store,
+            aclosing(Model(loaded.settings.claude)) as model,
+        ):
             reader = Reader(loaded, await asyncio.to_thread(Router.for_flows, loaded))
-            bot = cls(Services(loaded, store, reader, Verifier(loaded, store), Vault(), clock))
+            bot = cls(Services(loaded, store, reader, Verifier(loaded, store), Vault(), clock, mode, model))
             recovery = asyncio.gather(*map(bot._inbox.recover, await store.unfinished()), return_exceptions=True)
             try:
                 yield bot
             finally:
                 await recovery  # a failure leaves its message in the inbox, and shows when that is next sent
-        finally:
-            await store.aclose()
 
     @property
     def company(self) -> str:
         return self._flows.settings.company
+
+    @property
+    def mode(self) -> Mode:
+        return self._services.mode
 
     @property
     def specialists(self) -> dict[str, str]:

@@ -1,11 +1,13 @@
 import os
 import shutil
+import threading
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from supportbot import Bot, paths
+from tests.fake_api import KEY, FakeApi
 from tests.hotel import backend as hotel_backend
 
 HOTEL = Path(__file__).parent / "hotel"
@@ -97,3 +99,17 @@ def edited_hotel(tmp_path):
         return folder
 
     return edit
+
+
+@pytest.fixture
+def api(monkeypatch):
+    """A scripted Claude. A request that the real API would refuse, or a reply left unused, fails the test."""
+    with FakeApi() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        monkeypatch.setattr("supportbot.engine.model.FIRST_PAUSE_SECONDS", 0)
+        yield server
+        server.released.set()
+        server.shutdown()
+    assert (server.faults, server.script) == ([], [])

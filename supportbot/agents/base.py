@@ -1,15 +1,17 @@
 """What the parts of the local agent share."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any
 
-from supportbot.config.base import HUMAN, TRIAGE
+from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
 from supportbot.conversation.state import State
 
 Moves = Generator[m.Move, None, None]
 """The engine plays each move before it asks for the next, and throws a refusal back in at the `yield`."""
+Attempt = Callable[[], Generator[m.Move, None, bool]]
+"""Lets Claude take over, and says whether it did."""
 
 
 class Part:
@@ -32,11 +34,44 @@ class Part:
             if agent == TRIAGE:
                 yield self.say("how_can_i_help")
             return
-        intents = self.flows.intents_of(agent)
+        intents = self.flows.intents_of(agent) or (Target(agent, OTHER_REQUEST),)
         if len(intents) == 1:
             yield m.Start(intents[0], start.reason, start.facts, start.another)
             return
         yield m.Start(start.target, start.reason, open_questions=("Which request is it?",))
         for name, fact in start.facts.items():
             yield m.Learn(name, fact.value, fact.confidence)
-        yield m.Clarify(options or intents) if intents else m.Escalate(f"{agent} has no steps for this request")
+        yield m.Clarify(options or intents)
+
+    def begin(self, start: m.Start, options: tuple[Target, ...] = ()) -> Moves:
+        """Like `take_up`, but goes back to a waiting task if that is the same request."""
+        for task in self.state.waiting:
+            same_values = all(task.known.get(name) in (None, fact) for name, fact in start.facts.items())
+            if task.target == start.target and same_values and not start.another:
+                yield m.Resume(task.id)
+                yield from (m.Learn(name, fact.value, fact.confidence) for name, fact in start.facts.items())
+                return
+        yield from self.take_up(start, options)
+
+    def take_answer(self, yes: bool) -> Moves:
+        """Acts on a yes or no to the open question. The steps act on what is left: a yes to an action, or their own."""
+        state, question = self.state, self.state.question
+        yield m.Answer(yes)
+        assert question
+        match question.kind, question.subject:
+            case "field", str(field):
+                yield m.Learn(field, yes)
+            case "guess", str(field) if guess := state.at_hand.get(field):
+                yield m.Learn(field, guess.value) if yes else m.Withdraw(field)
+            case "action", _ if yes:
+                guesses = {
+                    name: fact for name in question.inputs if (fact := state.at_hand.get(name)) and fact.is_guess
+                }
+                yield from (m.Learn(name, fact.value) for name, fact in guesses.items())
+            case "action", _:
+                yield self.say("not_confirmed")
+                yield m.End("declined")
+            case "resume", _:
+                yield m.Resume(state.waiting[0].id) if yes else m.End("dropped", state.waiting[0].id)
+            case "person", _ if yes:
+                yield m.Escalate("the bot could not understand the customer")

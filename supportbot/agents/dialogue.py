@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import Attempt, Moves, Part
 from supportbot.agents.remarks import Remarks
 from supportbot.agents.steps import StepFollower
-from supportbot.config.base import TRIAGE
+from supportbot.config.base import OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
 from supportbot.config.templates import shown
@@ -33,14 +33,21 @@ class Dialogue(Part):
         self.changed = False
         """Whether it changed a value that the open question may rest on."""
 
-    def moves(self) -> Moves:
+    def moves(self, let_claude: Attempt | None = None) -> Moves:
+        """Facts, codes and a clear yes or no are the local agent's in any mode. The rest may be Claude's."""
         requests = self._new_requests()
-        for part in (self._learn(requests), self._verify(), self._answer(requests), self._stop(requests)):
+        for part in (self._learn(requests), self._verify(), self._answer()):
             yield from part
             if self.finished:
                 return
-        yield from self._serve(requests)
-        yield from Remarks(self.state, self.flows, self.reading, self.question).moves(self.understood)
+        taken = let_claude is not None and (yield from let_claude())
+        if not self.finished:
+            yield from self._drop_ignored_offer(requests)
+        if not taken:
+            yield from self._stop(requests)
+        if not (taken or self.finished):
+            yield from self._serve(requests)
+            yield from Remarks(self.state, self.flows, self.reading, self.question).moves(self.understood)
 
     def _new_requests(self) -> list[m.Start]:
         """What the message asks for beyond the task in hand, each with the per-task facts that go with it."""
@@ -138,39 +145,28 @@ class Dialogue(Part):
             yield self.say("field_declined")
             yield m.Escalate("the customer could not give the verification code")
 
-    def _answer(self, requests: list[m.Start]) -> Moves:
-        state, question, yes = self.state, self.state.question, self.reading.yes
-        if not question or not takes_yes_or_no(question, self.flows):
+    def _answer(self) -> Moves:
+        reading, question = self.reading, self.state.question
+        if not question or reading.yes is None or not takes_yes_or_no(question, self.flows):
             return
-        if yes is None or ((self.changed or self.reading.invalid) and question.kind in ("action", "guess")):
-            wanted_again = state.waiting and any(start.target == state.waiting[0].target for start in requests)
-            if question.kind == "resume" and not wanted_again and not self.reading.talk & {"repeat", "why", "wait"}:
-                yield m.End("dropped", state.waiting[0].id)
+        is_overtaken = self.changed or reading.invalid or "wrong_route" in reading.talk
+        if is_overtaken and question.kind in ("action", "guess"):
             return
         self.understood = True
         try:
-            yield m.Answer(yes)
+            yield from self.take_answer(reading.yes)
         except ConfirmationExpired:
-            return (yield self.say("confirmation_expired"))
+            yield self.say("confirmation_expired")
         except NotConfirmed:
-            return
-        match question.kind, question.subject:
-            case "field", str(field):
-                yield m.Learn(field, yes)
-            case "guess", str(field) if guess := state.at_hand.get(field):
-                yield m.Learn(field, guess.value) if yes else m.Withdraw(field)
-            case "action", _ if yes:
-                guesses = {
-                    name: fact for name in question.inputs if (fact := state.at_hand.get(name)) and fact.is_guess
-                }
-                yield from (m.Learn(name, fact.value) for name, fact in guesses.items())
-            case "action", _ if "wrong_route" not in self.reading.talk:
-                yield self.say("not_confirmed")
-                yield m.End("declined")
-            case "resume", _:
-                yield m.Resume(state.waiting[0].id) if yes else m.End("dropped", state.waiting[0].id)
-            case "person", _ if yes:
-                yield m.Escalate("the bot could not understand the customer")
+            pass  # the steps ask again
+
+    def _drop_ignored_offer(self, requests: list[m.Start]) -> Moves:
+        """Going back to a task is offered once."""
+        state = self.state
+        if state.question and state.question.kind == "resume" and state.answer is None and state.waiting:
+            wanted_again = any(start.target == state.waiting[0].target for start in requests)
+            if not wanted_again and self.reading.yes is None and not self.reading.talk & {"repeat", "why", "wait"}:
+                yield m.End("dropped", state.waiting[0].id)
 
     def _stop(self, requests: list[m.Start]) -> Moves:
         state, talk = self.state, self.reading.talk
@@ -229,21 +225,16 @@ class Dialogue(Part):
 
     def _begin(self, start: m.Start) -> Moves:
         self.understood = True
-        for task in self.state.waiting:
-            same_values = all(task.known.get(name) in (None, fact) for name, fact in start.facts.items())
-            if task.target == start.target and same_values and not start.another:
-                yield m.Resume(task.id)
-                yield from (m.Learn(name, fact.value, fact.confidence) for name, fact in start.facts.items())
-                return
         route = next((request.route for request in self.reading.requests if request.target == start.target), None)
-        yield from self.take_up(start, route.options if route else ())
+        yield from self.begin(start, route.options if route else ())
         # A first question seldom shows what was understood, and a wrong route can be undone only if it is noticed.
         if route and route.confidence < VERY_SURE and self.state.task and not self.finished:
             yield self.say("taking_up", request=self.flows.describe(self.state.task.target).rstrip("."))
 
     def _likeliest(self, desk: Target) -> Target:
         route = next(request.route for request in self.reading.requests if request.target == desk)
-        return next((target for target, _ in route.ranked if target.agent == desk.agent), desk)
+        intents = (target for target, _ in route.ranked if target.agent == desk.agent and target.intent)
+        return next(intents, Target(desk.agent, OTHER_REQUEST))
 
 
 def _fact(found: Found) -> Fact:

@@ -2,11 +2,11 @@
 
 from typing import Any, assert_never
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import Attempt, Moves, Part
 from supportbot.config import steps as s
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Target
-from supportbot.config.specialist import CODE, EMAIL
+from supportbot.config.specialist import CODE, EMAIL, Action
 from supportbot.config.templates import evaluate, holds, items, render
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
@@ -16,16 +16,21 @@ from supportbot.conversation.state import Task
 
 
 class StepFollower(Part):
-    def moves(self) -> Moves:
+    def moves(self, let_claude: Attempt | None = None) -> Moves:
         state = self.state
         while not self.finished:
-            if state.task:
+            if state.task and not self.flows.has_steps(state.task.target):
+                if state.prose_turn == state.turns:
+                    return  # Claude has asked something
+                yield from self._without_steps(state.task, let_claude)
+            elif state.task:
                 yield from self._advance(state.task)
-            elif state.waiting:
+            elif state.waiting and state.prose_turn != state.turns:
                 yield from self._next_task(state.waiting[0])
             else:
                 ended = state.ended[-1] if state.ended else None
-                if ended and ended.turn == state.turns and ended.outcome in ("done", "declined", "failed"):
+                just_ended = ended and ended.turn == state.turns and ended.outcome in ("done", "declined", "failed")
+                if just_ended and state.prose_turn != state.turns:
                     yield self.say("anything_else")
                 return
 
@@ -51,12 +56,30 @@ class StepFollower(Part):
             return False
         return task.wrote or all(action.read_only for action in self.flows.actions_of(task.target))
 
+    def _without_steps(self, task: Task, let_claude: Attempt | None) -> Moves:
+        """Claude leads such a task, but what the customer has confirmed is run without asking it."""
+        question, run = self.state.question, task.just_ran
+        if run and run.status != "done":
+            yield from self._after_failure(run)
+        elif self.state.answer and question and question.kind == "action" and question.subject:
+            yield from self._run(question.subject)
+        elif let_claude and (yield from let_claude()):
+            return
+        elif (
+            run
+            and run.name in task.current
+            and not self.flows.specialists[task.target.agent].actions[run.name].read_only
+        ):
+            yield self.say("action_done")
+            yield m.End("done")
+        else:
+            yield m.Escalate(f"there are no steps for {task.target}")
+
     def _advance(self, task: Task) -> Moves:
         intent = self.flows.intent(task.target)
+        assert intent
         if task.just_ran and task.just_ran.status != "done":
             yield from self._after_failure(task.just_ran)
-        elif not intent or not intent.steps:
-            yield m.Escalate(f"there are no steps for {task.target}")
         elif task.version != intent.version and task.wrote:
             yield m.Escalate(f"the steps of {task.target} were edited after it had made a change")
         elif task.version != intent.version:
@@ -76,7 +99,7 @@ class StepFollower(Part):
 
         match step:
             case s.VerifyStep():
-                yield from [passed()] if state.verified else self._verify()
+                yield from [passed()] if state.verified else self.verify()
             case s.CollectStep(collect=field):
                 if field not in state.at_hand or (state.at_hand[field] is None and step.if_declined is None):
                     yield from self._obtain(field, _entries(field, items(step.among, values)) if step.among else ())
@@ -122,7 +145,7 @@ class StepFollower(Part):
         else:
             yield m.Ask(field, among)
 
-    def _verify(self) -> Moves:
+    def verify(self) -> Moves:
         state = self.state
         email = state.known.get(EMAIL)
         if not self.flows.settings.identity:
@@ -152,7 +175,7 @@ class StepFollower(Part):
         state, specialist = self.state, self.flows.specialists[self.state.owner]
         for needed in specialist.with_lookups(name):
             if needed.requires and not state.verified:
-                return (yield from self._verify())
+                return (yield from self.verify())
             for field in needed.inputs:
                 fact = state.at_hand.get(field)
                 if fact is None and not self._may_go_without(field):
@@ -173,11 +196,14 @@ class StepFollower(Part):
             yield self.say("secret_lost", label=self.flows.label(lost.field))
             yield m.Withdraw(lost.field)
         except OverLimit as refusal:
-            yield m.Say(action.limit) if action.limit else self.say("over_limit")
-            yield m.Escalate(str(refusal))
+            yield from self.over_limit(action, refusal)
         except AlreadyDone:
             yield self.say("already_done")
             yield m.End("failed")
+
+    def over_limit(self, action: Action, refusal: OverLimit) -> Moves:
+        yield m.Say(action.limit) if action.limit else self.say("over_limit")
+        yield m.Escalate(str(refusal))
 
     def _may_go_without(self, field: str) -> bool:
         """Whether the customer declined it, and the steps have a way round that."""

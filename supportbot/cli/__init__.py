@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from supportbot.cli import chat, flows, privacy, routing
+from supportbot.cli import chat, doctor, flows, privacy, routing
 from supportbot.errors import SupportbotError
 from supportbot.text import printable
 
@@ -22,6 +22,7 @@ app.command()(chat.chat)
 app.command()(flows.check)
 app.command()(routing.route)
 app.command("eval")(routing.evaluate)
+app.command()(doctor.doctor)
 app.command()(privacy.forget)
 app.command()(privacy.prune)
 app.command()(chat.reset_demo)

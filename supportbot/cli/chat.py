@@ -26,7 +26,7 @@ def chat(
         from supportbot.tui import ChatApp, Notices
 
         with Notices() as notices:
-            async with Bot.open(flows, db) as bot:
+            async with Bot.open(flows, db, mode=mode) as bot:
                 app = ChatApp(bot, conversation, customer, notices)
                 await app.run_async()
                 if await bot.history(app.conversation):
@@ -35,7 +35,7 @@ def chat(
     async def through_pipes() -> None:
         from supportbot.cli import pipes
 
-        async with Bot.open(flows, db) as bot:
+        async with Bot.open(flows, db, mode=mode) as bot:
             await (pipes.chat_in_json if as_json else pipes.chat_in_text)(bot, conversation, customer)
 
     asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else through_pipes())

@@ -1,15 +1,9 @@
 """Options that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
-
-
-class Mode(StrEnum):
-    local = "local"
-
 
 FlowsOption = Annotated[
     Path | None, Option("--flows", metavar="DIR", help="The bot. By default ./flows if it exists, else the demo.")
@@ -17,5 +11,8 @@ FlowsOption = Annotated[
 DbOption = Annotated[
     str | None, Option("--db", metavar="PATH", help="The database. By default supportbot.db in SUPPORTBOT_HOME.")
 ]
-ModeOption = Annotated[Mode | None, Option("--mode", help="Who understands the customer.")]
+ModeOption = Annotated[
+    Literal["local", "hybrid", "claude"] | None,
+    Option("--mode", help="Who understands the customer. By default hybrid with ANTHROPIC_API_KEY, else local."),
+]
 JsonOption = Annotated[bool, Option("--json", help="JSON Lines, for programs.")]

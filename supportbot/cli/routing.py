@@ -32,6 +32,8 @@ def route(
     """Show where the local router would send an opening message."""
     from supportbot.tables import read_rows
 
+    if mode not in (None, "local"):
+        raise SupportbotError("This command shows the local router only. To try Claude's routing, use chat.")
     if (text is None) == (file is None):
         raise SupportbotError('Give either one message, as in: supportbot route "I forgot my password", or --file.')
     texts = [row["text"] for row in read_rows(file, ["text"])] if file else [text or ""]

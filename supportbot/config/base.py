@@ -8,7 +8,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 
 TRIAGE = "triage"
 HUMAN = "human"
-RESERVED = frozenset({TRIAGE, HUMAN, "confirm", "clarify", "identity", "customer_id"})
+OTHER_REQUEST = "other_request"
+"""The intent, which every specialist has, of a request that none of its own covers."""
+RESERVED = frozenset({TRIAGE, HUMAN, OTHER_REQUEST, "confirm", "clarify", "identity", "customer_id"})
 
 
 class Model(BaseModel):

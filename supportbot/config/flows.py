@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from supportbot import language
-from supportbot.config.base import HUMAN, TRIAGE
+from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.fields import Field
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.specialist import Action, Intent, Specialist
 from supportbot.config.steps import RunStep, TransferStep
 from supportbot.config.templates import render
 from supportbot.language import Words
+from supportbot.language.lexicon import Lexicon
 
 KEEP_BUILT_IN = "..."
+_NO_STEPS = Intent()
 
 
 class Target(NamedTuple):
@@ -43,13 +45,24 @@ class Flows:
 
     def intent(self, target: Target) -> Intent | None:
         specialist = self.specialists.get(target.agent)
+        if specialist and target.intent == OTHER_REQUEST:
+            return _NO_STEPS
         return specialist.intents.get(target.intent or "") if specialist else None
+
+    def has_steps(self, target: Target) -> bool:
+        return bool((intent := self.intent(target)) and intent.steps)
+
+    def model_of(self, agent: str) -> str:
+        claude = self.settings.claude
+        if agent in self.specialists:
+            return self.specialists[agent].model or claude.specialist_model
+        return self.triage.model or claude.triage_model
 
     def intents_of(self, agent: str) -> tuple[Target, ...]:
         return tuple(Target(agent, name) for name in self.specialists[agent].intents)
 
     def needs(self, target: Target) -> tuple[str, ...]:
-        return self.specialists[target.agent].needs(target.intent) if target.intent and self.intent(target) else ()
+        return self.specialists[target.agent].needs(target.intent) if target.intent and self.has_steps(target) else ()
 
     def actions_of(self, target: Target) -> list[Action]:
         """The actions that an intent's steps run."""
@@ -67,7 +80,7 @@ class Flows:
 
     def describe(self, target: Target) -> str:
         """What a request is about, in words fit for the customer."""
-        if target.intent:
+        if target.intent and target.intent != OTHER_REQUEST:
             intent = self.intent(target)
             return (intent and intent.description) or target.intent.replace("_", " ").capitalize()
         specialist = self.specialists.get(target.agent)
@@ -98,6 +111,10 @@ class Flows:
     @cached_property
     def words(self) -> Words:
         return _overridden(language.words(), self.settings.words)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.words)
 
     @cached_property
     def small_talk(self) -> Words:

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 import pydantic
-from pydantic import AfterValidator, PositiveFloat, PositiveInt, field_validator
+from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
 
 from supportbot import language
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
@@ -47,6 +47,41 @@ class Thresholds(Model):
     """How like the examples a message must be to be in scope at all. By default it is derived from them."""
 
 
+class Price(Model):
+    """US dollars for a million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cache_read: NonNegativeFloat | None = None
+    """By default a tenth of the input price."""
+    cache_write: NonNegativeFloat | None = None
+    """By default a quarter more than the input price."""
+
+
+class Claude(Model):
+    triage_model: str = "claude-haiku-5-5"
+    """It also translates."""
+    specialist_model: str = "claude-sonnet-5-5"
+    effort: Literal["low", "medium", "high"] | None = "low"
+    max_tokens: PositiveInt = 2048
+    """Of one reply, thinking included."""
+    call_seconds: PositiveFloat = 30
+    turn_seconds: PositiveFloat = 45
+    """For all of a turn's calls, with their retries and waits."""
+    calls_per_turn: PositiveInt = 10
+    calls_at_once: PositiveInt = 8
+    calls_per_minute: PositiveInt = 300
+    tokens_per_conversation: PositiveInt = 300_000
+    prices: dict[str, Price] = {}
+    """By model, beyond or in place of the built-in ones."""
+
+    def price_of(self, model: str) -> Price | None:
+        return self.prices.get(model) or _PRICES.get(model)
+
+
+_PRICES = {"claude-haiku-5-5": Price(input=0.1, output=0.5), "claude-sonnet-5-5": Price(input=2, output=10)}
+
+
 class Settings(Model):
     version: int = CONFIG_VERSION
     company: str = ""
@@ -54,6 +89,7 @@ class Settings(Model):
     identity: Identity | None = None
     limits: Limits = Limits()
     thresholds: Thresholds = Thresholds()
+    claude: Claude = Claude()
     encoder: str | None = None
     """A Hugging Face model name, a folder, or `none`."""
     region: str = pydantic.Field("US", pattern="^[A-Za-z]{2}$")
@@ -84,4 +120,6 @@ class Settings(Model):
 class Triage(Model):
     description: str = "Works out what the customer wants."
     instructions: str = ""
+    model: str | None = None
+    """In place of `claude.triage_model`."""
     sees: Annotated[tuple[FieldName, ...], OneOrMore] = ()

@@ -26,6 +26,8 @@ class Call(Model):
 
 
 class Action(Call):
+    description: str = ""
+    """What it does and returns, for Claude."""
     inputs: Annotated[tuple[FieldName, ...], OneOrMore] = ()
     requires: Literal["identity"] | None = None
     read_only: bool = False
@@ -75,6 +77,9 @@ class Intent(Model):
 class Specialist(Model):
     description: str = pydantic.Field(min_length=1)
     instructions: str = ""
+    """For Claude."""
+    model: str | None = None
+    """In place of `claude.specialist_model`."""
     examples: Annotated[tuple[str, ...], OneOrMore] = ()
     """Messages that are for this desk without saying which of its intents, such as "a question about my bill"."""
     sees: Annotated[tuple[Annotated[str, AfterValidator(declared("fact"))], ...], OneOrMore] = ()
@@ -113,5 +118,5 @@ class Specialist(Model):
         names.update(name for step in steps if isinstance(step, SetStep) for name in step.set)
         names.update(name for action in self.actions.values() for name in action.inputs)
         if any(isinstance(step, VerifyStep) for step in steps) or any(a.requires for a in self.actions.values()):
-            names.add("customer_id")
+            names.update(["customer_id", EMAIL, CODE])
         return frozenset(names)

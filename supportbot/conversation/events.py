@@ -152,6 +152,43 @@ class Said(Record):
     type: Literal["said"] = "said"
     agent: str
     text: str
+    by_model: bool = False
+
+
+class LanguageNoticed(Record):
+    type: Literal["language_noticed"] = "language_noticed"
+    language: str | None
+    """None for English."""
+
+
+class Translated(Record):
+    """All that the bot said in this turn, in the customer's language and in the same order."""
+
+    type: Literal["translated"] = "translated"
+    texts: list[str]
+
+
+class ModelCall(Record):
+    agent: str
+    model: str
+    input_tokens: int = 0
+    """Those read from the cache included."""
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0
+    cost: float | None = None
+    """In US dollars, if the model has a price in config."""
+    error: str | None = None
+    """Why there was no reply to use."""
+
+
+class ModelCalled(Record):
+    type: Literal["model_called"] = "model_called"
+    call: ModelCall
+    request: str
+    """A fingerprint, by which a replay knows whether the reply still applies."""
+    stop_reason: str | None = None
+    content: list[dict[str, JsonValue]] = []
 
 
 class Asked(Record):
@@ -224,6 +261,9 @@ Event = Annotated[
     | TaskEnded
     | HandedOff
     | Said
+    | LanguageNoticed
+    | Translated
+    | ModelCalled
     | Asked
     | Answered
     | ActionStarted

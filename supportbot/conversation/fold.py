@@ -69,11 +69,19 @@ def apply(state: State, event: e.Event) -> None:
                 state.owner, state.asked = handoff.receiver, None
                 state.transfers += handoff.kind == "transfer"
         case e.Said():
-            state.replies.append(event.text)
+            _reply(state, event.agent, event.text)
+            if event.by_model and "?" in event.text:
+                state.prose_turn = state.turns
+        case e.LanguageNoticed():
+            state.language = event.language
+        case e.ModelCalled():
+            state.model_reply = event
+            state.model_calls += 1
+            state.tokens += event.call.input_tokens + event.call.output_tokens
         case e.Asked():
             repeated = event.question == state.question
             state.asked = Asking(question=event.question, turn=state.turns, at=state.now, repeated=repeated)
-            state.replies.append(event.question.text)
+            _reply(state, event.agent, event.question.text)
         case e.Answered():
             state.answer, state.misses = event.yes, 0
         case e.ActionStarted():
@@ -83,10 +91,10 @@ def apply(state: State, event: e.Event) -> None:
                 state.answer = None  # a yes is good once
         case e.ActionFinished():
             _finish_action(state, event)
-        case e.MoveRefused():
+        case e.MoveRefused() | e.Translated():
             pass
         case e.TurnEnded():
-            state.in_turn = False
+            state.in_turn, state.model_reply = False, None
         case _:
             assert_never(event)
 
@@ -98,11 +106,17 @@ def _open_turn(state: State, at: datetime) -> None:
     state.in_turn, state.now = True, at
     state.answering, state.asked, state.answer = state.asked, None, None
     state.last_replies, state.replies = state.replies, []
-    state.transfers, state.begun = 0, []
+    state.transfers, state.model_calls, state.begun = 0, 0, []
     for task in filter(None, [state.task, *state.waiting]):
         task.current = []
     if state.task:
         state.task.active_turn = state.turns
+
+
+def _reply(state: State, agent: str, text: str) -> None:
+    state.replies.append(text)
+    for heard in state.heard[-1:]:
+        heard.replies[agent] = f"{heard.replies.get(agent, '')} {text}".strip()[-CHARACTERS_KEPT:]
 
 
 def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:

@@ -1,7 +1,7 @@
 """Moves: all that an agent can do. Each is only a proposal until the rules accept it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import JsonValue
 
@@ -143,6 +143,37 @@ class Escalate:
     """For the person who takes over."""
 
 
+@dataclass(frozen=True)
+class AskModel:
+    """Sends a request to Claude. The reply is then in the state."""
+
+    request: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Write:
+    """Says something in a model's own words, which are checked first."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class NoteLanguage:
+    language: str | None
+
+
+@dataclass(frozen=True)
+class Translate:
+    texts: list[str]
+
+
+@dataclass(frozen=True)
+class Invalid:
+    """What a model proposed is no move at all. It is refused, logged and counted like any other that is not allowed."""
+
+    reason: str
+
+
 Move = (
     Learn
     | Decline
@@ -164,8 +195,17 @@ Move = (
     | SendCode
     | CheckCode
     | Escalate
+    | AskModel
+    | Write
+    | NoteLanguage
+    | Translate
+    | Invalid
 )
 
 
 class Refused(Exception):
     """The rules turned a move down. The message says why, for the agent and the log."""
+
+
+class ModelUnavailable(Refused):
+    """There is no reply to work with. That is no fault of the agent's."""

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from supportbot.config.base import unknown
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import Action
-from supportbot.config.templates import holds, render
+from supportbot.config.templates import holds, render, shown
 from supportbot.conversation.context import template_values
 from supportbot.conversation.events import ActionStarted, Question
 from supportbot.conversation.moves import Refused
@@ -64,16 +64,29 @@ def stale_lookups(name: str, state: State, flows: Flows) -> list[str]:
 
 def confirmation(name: str, state: State, flows: Flows) -> Question:
     action = _allowed(name, state, flows)
-    if not action.confirm:
+    if not needs_confirming(action, state, flows):
         raise Refused(f"{name} needs no confirmation")
-    text = render(action.confirm, template_values(state, flows))
-    return Question(kind="action", text=text, subject=name, inputs=_inputs(action, state))
+    inputs = _inputs(action, state)
+    if action.confirm:
+        text = render(action.confirm, template_values(state, flows))
+    else:
+        values = [f"{flows.label(field)}: {shown(value)}" for field, value in inputs.items() if value is not None]
+        text = flows.phrase("confirm", action=name.replace("_", " "), values=values)
+    return Question(kind="action", text=text, subject=name, inputs=inputs)
+
+
+def needs_confirming(action: Action, state: State, flows: Flows) -> bool:
+    """Steps may write unasked, because someone wrote them so. A model never may."""
+    by_steps = state.task is not None and flows.has_steps(state.task.target)
+    return bool(action.confirm) or not (action.read_only or by_steps)
 
 
 def begin(name: str, state: State, flows: Flows) -> ActionStarted:
     action = _allowed(name, state, flows)
     # The wording is compared too: it can hold an amount that has changed in the backend since.
-    if action.confirm and not (state.answer and state.question == confirmation(name, state, flows)):
+    if needs_confirming(action, state, flows) and not (
+        state.answer and state.question == confirmation(name, state, flows)
+    ):
         raise NotConfirmed(f"the customer has not confirmed {name} with these values")
     inputs = _inputs(action, state)
     key = fingerprint(state.conversation, state.started.isoformat(), state.events, name, inputs)
@@ -105,7 +118,9 @@ def _allowed(name: str, state: State, flows: Flows) -> Action:
             raise Refused(f"{field} is a guess that the customer has not confirmed")
     if stale := stale_lookups(name, state, flows):
         raise NotCurrent(f"{name} needs a current result from {', '.join(stale)}")
-    guarded = action.confirm and action.inputs and not (action.safe_to_retry or action.repeatable)
+    guarded = (
+        needs_confirming(action, state, flows) and action.inputs and not (action.safe_to_retry or action.repeatable)
+    )
     if guarded and fingerprint(state.owner, name, _inputs(action, state)) in state.writes:
         raise AlreadyDone(f"{name} has already run with these values")
     if action.allow_if and not holds(action.allow_if, template_values(state, flows), strict=True):

@@ -9,7 +9,7 @@ from supportbot.config.specialist import CODE, EMAIL
 from supportbot.config.templates import shown
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
-from supportbot.conversation import ownership, permission
+from supportbot.conversation import ownership, permission, prose
 from supportbot.conversation.handoff import Fact
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State
@@ -20,7 +20,7 @@ class WrongAccount(Refused):
 
 
 def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
-    if state.owner == HUMAN:
+    if state.owner == HUMAN and not isinstance(move, m.AskModel | m.Translate):
         raise Refused("a person owns the conversation")
     match move:
         case m.Learn():
@@ -63,6 +63,18 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
         case m.SendCode() | m.CheckCode():
             _check_verifiable(state, flows)
             return []  # only the engine's own check can record a verification
+        case m.AskModel():
+            _check_budget(state, flows)
+            return []
+        case m.Write(text):
+            prose.check(text, state, flows)
+            return [e.Said(agent=state.owner, text=text, by_model=True)]
+        case m.NoteLanguage(language):
+            return [e.LanguageNoticed(language=language)] if language != state.language else []
+        case m.Translate(texts):
+            return [prose.translated(texts, state)]
+        case m.Invalid(reason):
+            raise Refused(reason)
         case _:
             assert_never(move)
 
@@ -94,6 +106,14 @@ def _check_not_bound(field: str, state: State) -> None:
     email, verification = state.known.get(EMAIL), state.verification
     if field == EMAIL and email and verification and (verification.by == "code" or email.source != "customer"):
         raise WrongAccount("the conversation belongs to the customer who was verified")
+
+
+def _check_budget(state: State, flows: Flows) -> None:
+    claude = flows.settings.claude
+    if state.model_calls >= claude.calls_per_turn:
+        raise m.ModelUnavailable(f"{claude.calls_per_turn} model calls in one turn is the limit")
+    if state.tokens >= claude.tokens_per_conversation:
+        raise m.ModelUnavailable(f"the conversation has used its {claude.tokens_per_conversation:,} tokens")
 
 
 def _check_verifiable(state: State, flows: Flows) -> None:

@@ -13,6 +13,7 @@ from supportbot.conversation.events import (
     ActionStarted,
     CodeSent,
     CustomerVerified,
+    ModelCalled,
     Outcome,
     Question,
     StepPassed,
@@ -83,6 +84,8 @@ class Asking(_Mutable):
 class Heard(_Mutable):
     text: str
     asking: str | None
+    replies: dict[str, str] = {}
+    """By agent."""
 
 
 class State(_Mutable):
@@ -99,7 +102,7 @@ class State(_Mutable):
     """The facts that belong to the whole conversation."""
     latest: dict[str, Latest] = {}
     heard: list[Heard] = []
-    """The last few messages, for "I already told you"."""
+    """The last few exchanges, for "I already told you" and for Claude."""
 
     verification: CustomerVerified | None = None
     challenge: CodeSent | None = None
@@ -124,6 +127,14 @@ class State(_Mutable):
     replies: list[str] = []
     """What the bot has said in this turn, questions included."""
     last_replies: list[str] = []
+    prose_turn: int | None = None
+    """The latest turn in which a model asked something in its own words."""
+    language: str | None = None
+
+    model_reply: ModelCalled | None = None
+    model_calls: int = 0
+    """In this turn."""
+    tokens: int = 0
 
     running: ActionStarted | None = None
     runs: int = 0

@@ -33,12 +33,15 @@ class Turn(Record):
     already_asked: list[str]
     handoffs: list[Handoff]
     actions: list[ActionRun]
-    model_calls: int = 0
+    model_calls: int
+    usage: list[e.ModelCall]
+    """Each model call's tokens, time and cost. With none, the local agent answered."""
 
 
 def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
     opening, closing = events[0], events[-1]
     assert isinstance(opening, e.MessageReceived | e.HandedBack) and isinstance(closing, e.TurnEnded)
+    usage = [event.call for event in events if isinstance(event, e.ModelCalled)]
     return Turn(
         conversation=conversation,
         id=opening.id,
@@ -55,15 +58,18 @@ def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
             for event in events
             if isinstance(event, e.ActionFinished)
         ],
+        model_calls=len(usage),
+        usage=usage,
     )
 
 
 def _replies(events: Sequence[e.Event]) -> list[Reply]:
     """What each agent says in a row is one reply."""
     replies: list[Reply] = []
+    translations = (text for event in events if isinstance(event, e.Translated) for text in event.texts)
     for event in events:
         if isinstance(event, e.Said | e.Asked):
-            text = event.text if isinstance(event, e.Said) else event.question.text
+            text = next(translations, event.text if isinstance(event, e.Said) else event.question.text)
             if replies and replies[-1].agent == event.agent:
                 earlier = replies.pop().text
                 text = earlier + (" " if earlier[-1] in ".!?…" and "\n" not in earlier else "\n") + text

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from supportbot.agents.base import Moves
-from supportbot.agents.local import local_moves
+from supportbot.agents.modes import Mode, turn_moves
 from supportbot.config.base import HUMAN, TRIAGE
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import CODE
@@ -18,6 +18,7 @@ from supportbot.conversation.fold import apply
 from supportbot.conversation.state import State, values_of
 from supportbot.engine.actions import perform
 from supportbot.engine.identity import Verifier
+from supportbot.engine.model import Model
 from supportbot.engine.vault import Vault
 from supportbot.errors import StoreError
 from supportbot.store import Message, Store
@@ -37,6 +38,8 @@ class Services:
     verifier: Verifier
     vault: Vault
     clock: Callable[[], datetime]
+    mode: Mode
+    model: Model
 
 
 class TurnLoop:
@@ -45,6 +48,7 @@ class TurnLoop:
     def __init__(self, services: Services, state: State) -> None:
         self.services, self.flows, self.state = services, services.flows, state
         self.unsaved: list[e.Event] = []
+        self.model_seconds = self.flows.settings.claude.turn_seconds
         self.held_secret = state.in_turn  # after a crash there is no telling
 
     async def take(self, message: Message) -> None:
@@ -81,7 +85,7 @@ class TurnLoop:
             self._escalate("the host application named a customer other than the one who was verified")
         elif state.owner not in (TRIAGE, HUMAN, *self.flows.specialists):
             self._escalate(f"the specialist {state.owner} no longer exists")
-        return local_moves(state, self.flows, reading, concealed.secrets)
+        return turn_moves(self.services.mode, state, reader, concealed.text, reading, concealed.secrets)
 
     def _is_code(self, field: str) -> bool:
         return field == CODE and self.flows.settings.identity is not None
@@ -96,7 +100,8 @@ class TurnLoop:
             else:
                 error = "the process stopped while it was running"
                 self._record(e.ActionFinished(name=started.name, inputs=started.inputs, status="unknown", error=error))
-        return local_moves(self.state, self.flows, None, {})
+        message = self.state.heard[-1].text
+        return turn_moves(self.services.mode, self.state, self.services.reader, message, None, {})
 
     async def _drive(self, moves: Moves) -> None:
         """Whatever the agent does, this ends with the customer answered or a person called."""
@@ -105,10 +110,11 @@ class TurnLoop:
         try:
             for _ in range(MAX_MOVES):
                 move = moves.throw(refusal) if refusal else next(moves, None)
-                if move is None or self.state.owner == HUMAN:
+                if move is None:
                     return
-                refusal = await self._try(move)
-                refusals += refusal is not None
+                is_moot = self.state.owner == HUMAN and not isinstance(move, m.AskModel | m.Translate)
+                refusal = None if is_moot else await self._try(move)
+                refusals += refusal is not None and not isinstance(move, m.AskModel | m.Translate)
                 if refusal and refusals > self.flows.settings.limits.tries:
                     raise refusal
             raise m.Refused(f"{MAX_MOVES} moves in one turn is the limit")
@@ -153,6 +159,18 @@ class TurnLoop:
         elif isinstance(move, m.CheckCode):
             self._record(*await verifier.check_code(move.code, state))
             rules.check_tries_left(state, self.flows)
+        elif isinstance(move, m.AskModel):
+            await self._ask_model(move)
+
+    async def _ask_model(self, move: m.AskModel) -> None:
+        model = self.services.model
+        if reason := model.why_resting(move.request["model"]):
+            raise m.ModelUnavailable(reason)
+        called = await model.ask(self.state.owner, move.request, self.model_seconds)
+        self.model_seconds -= called.call.seconds
+        self._record(called)
+        if called.call.error:
+            raise m.ModelUnavailable(called.call.error)
 
     async def _act(self, started: e.ActionStarted, *, in_doubt: bool = False) -> None:
         """Record, act, record: after a crash, a start with no finish says that the outcome is unknown."""

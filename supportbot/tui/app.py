@@ -51,7 +51,7 @@ class ChatApp(App[None]):
         self.bot, self.conversation, self.customer = bot, conversation or _new_id(), customer
         self._notices, self._mailbox, self._palette = notices or Notices(), demo.Mailbox(), Palette(bot.specialists)
         self._in_flight = 0
-        self.transcript, self.inspector = Transcript(self._palette), Inspector(bot, self._palette)
+        self.transcript, self.inspector = Transcript(self._palette, bot.mode != "local"), Inspector(bot, self._palette)
         self.prompt, self.banner, self.heading = Prompt(), Static(BANNER, id="banner"), Static(id="heading")
         self.prompt.id = "prompt"
         for theme in (DARK, LIGHT):
@@ -121,7 +121,7 @@ class ChatApp(App[None]):
     async def _open(self, conversation: str) -> None:
         self.conversation, self.banner.display = conversation, False
         title = Content.assemble(("supportbot", "bold"), "  ", text(self.bot.company))
-        self.heading.update(Content.assemble(title, muted(f"  conversation {conversation}")))
+        self.heading.update(Content.assemble(title, muted(f"  {self.bot.mode} mode · conversation {conversation}")))
         await self.transcript.remove_children()
         self.inspector.clear()
         turns = await self.bot.history(conversation)

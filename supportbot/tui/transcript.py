@@ -15,10 +15,23 @@ def customer_line(message: str) -> Content:
     return Content.assemble(("you", "bold $primary"), "  ", text(message))
 
 
+def usage(turn: Turn) -> str:
+    """Who answered and, if Claude did, what that took."""
+    calls = turn.usage
+    if all(call.error for call in calls):
+        return " · ".join(["local", *{f"Claude failed: {call.error}" for call in calls}])
+    tokens = f"{sum(c.input_tokens for c in calls):,} in ({sum(c.cached_tokens for c in calls):,} cached)"
+    parts = [f"Claude ×{len(calls)}", tokens, f"{sum(call.output_tokens for call in calls):,} out"]
+    parts.append(f"{sum(call.seconds for call in calls):.1f} s")
+    if all(call.cost is not None for call in calls):
+        parts.append(f"${sum(call.cost or 0 for call in calls):.4f}")
+    return " · ".join(parts)
+
+
 class Transcript(VerticalScroll):
-    def __init__(self, palette: Palette) -> None:
+    def __init__(self, palette: Palette, shows_usage: bool) -> None:
         super().__init__()
-        self._palette = palette
+        self._palette, self._shows_usage = palette, shows_usage
 
     def add(self, content: Content, kind: str, title: str = "") -> Static:
         entry = Static(content, classes=kind)
@@ -45,6 +58,8 @@ class Transcript(VerticalScroll):
                 self.add(Content.assemble(muted("── "), self._palette.route(handoff), muted(" ──")), "marker")
         for reply in replies:
             self._add_reply(reply)
+        if self._shows_usage and turn.replies:
+            self.add(muted(usage(turn)), "usage")
 
     def _add_reply(self, reply: Reply) -> None:
         self.add(Content.assemble(self._palette.name(reply.agent), "  ", text(reply.text)), "reply")

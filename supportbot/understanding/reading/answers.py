@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from supportbot.config.flows import Target
-from supportbot.understanding.lexicon import Lexicon, plain
+from supportbot.language.lexicon import Lexicon, plain
 from supportbot.understanding.reading.clauses import Clause, words_of
 from supportbot.understanding.routing.router import Route
 

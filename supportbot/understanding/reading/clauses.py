@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from supportbot.language.lexicon import Lexicon, any_of, plain
 from supportbot.understanding.facts import Found
-from supportbot.understanding.lexicon import Lexicon, any_of, plain
 
 MAX_CLAUSES = 24
 _MASK = re.compile(r"\[(?:secret|password|IBAN|PIN|security code)\]|(?<=\[card) ending \d+(?=\])")

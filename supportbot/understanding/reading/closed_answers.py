@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from supportbot.config.flows import Target
 from supportbot.conversation.rules import takes_yes_or_no
+from supportbot.language.lexicon import plain
 from supportbot.understanding.facts import Found
-from supportbot.understanding.lexicon import plain
 from supportbot.understanding.reading import answers
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.incoming import Incoming

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
 from supportbot.conversation.state import State, values_of
+from supportbot.language.lexicon import Lexicon, any_of, plain
 from supportbot.understanding.facts import Extraction, Extractor, Found, is_identifier
-from supportbot.understanding.lexicon import Lexicon, any_of, plain
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.result import Reading
 

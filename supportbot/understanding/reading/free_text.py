@@ -1,8 +1,8 @@
 """Reads a message that follows a question which any words could answer."""
 
 from supportbot.config.flows import Target
+from supportbot.language.lexicon import plain
 from supportbot.understanding.facts import Extraction, Found
-from supportbot.understanding.lexicon import plain
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.reading.requests import Request

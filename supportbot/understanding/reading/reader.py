@@ -6,7 +6,7 @@ from dataclasses import replace
 from supportbot.config.flows import Flows
 from supportbot.conversation.rules import takes_yes_or_no
 from supportbot.conversation.state import State
-from supportbot.understanding.lexicon import Lexicon, plain
+from supportbot.language.lexicon import plain
 from supportbot.understanding.reading import closed_answers, free_text, small_talk
 from supportbot.understanding.reading.clauses import Clause, ClauseSplitter
 from supportbot.understanding.reading.fact_finder import FactFinder
@@ -21,7 +21,7 @@ MAX_MESSAGE_CHARACTERS = 8_000
 class Reader:
     def __init__(self, flows: Flows, router: Router) -> None:
         self.flows, self.router = flows, router
-        self.lexicon = Lexicon(flows.words)
+        self.lexicon = flows.lexicon
         self.splitter, self.finder = ClauseSplitter(self.lexicon), FactFinder(flows, self.lexicon)
 
     def read(self, text: str, state: State) -> Reading:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from supportbot.config.flows import Target
-from supportbot.understanding.lexicon import Lexicon
+from supportbot.language.lexicon import Lexicon
 from supportbot.understanding.reading.clauses import Clause, words_of
 from supportbot.understanding.routing.router import VERY_SURE, Route
 

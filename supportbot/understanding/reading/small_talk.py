@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from supportbot.config.specialist import CODE
-from supportbot.understanding.lexicon import Lexicon, plain
+from supportbot.language.lexicon import Lexicon, plain
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.routing.router import VERY_SURE

@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
-from supportbot.understanding.lexicon import Lexicon, plain
+from supportbot.language.lexicon import plain
 from supportbot.understanding.routing.classifier import Classifier
 from supportbot.understanding.routing.encoder import DEFAULT_ENCODER, Encoder, load_encoder
 from supportbot.understanding.routing.spelling import Speller
@@ -135,7 +135,7 @@ def encoder_for(flows: Flows) -> Encoder | None:
 
 def _not_the_bots_own(flows: Flows, own: Sequence[str]) -> dict[str, list[str]]:
     """The small talk, less whatever this bot has made its business."""
-    lexicon = Lexicon(flows.words)
+    lexicon = flows.lexicon
     common = ("fillers", "english", "request_openers", "negations")
     own_texts = set(own)
     telling = set(lexicon.without(" ".join(own), *common).split())

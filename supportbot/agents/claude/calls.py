@@ -1,0 +1,158 @@
+"""Plays the tool calls of one reply as moves, and gives each its result."""
+
+import json
+from collections.abc import Generator
+from typing import Any
+
+from pydantic import ValidationError
+
+from supportbot.agents.base import Moves, Part
+from supportbot.agents.claude import tools
+from supportbot.agents.claude.evidence import Evidence, Unfounded
+from supportbot.agents.claude.prompt import capped
+from supportbot.agents.steps import StepFollower
+from supportbot.config.base import HUMAN, OTHER_REQUEST, unknown
+from supportbot.config.flows import Flows, Target
+from supportbot.config.specialist import CODE
+from supportbot.conversation import moves as m
+from supportbot.conversation.events import StepPassed
+from supportbot.conversation.handoff import Fact
+from supportbot.conversation.permission import OverLimit, needs_confirming
+from supportbot.conversation.state import State
+from supportbot.understanding.redaction import redact
+
+MAX_REASON_CHARACTERS = 300
+Block = dict[str, Any]
+Result = Generator[m.Move, None, str]
+
+
+class Calls(Part):
+    def __init__(self, state: State, flows: Flows, evidence: Evidence) -> None:
+        super().__init__(state, flows)
+        self._evidence, self._agent = evidence, state.owner
+        self._tools = tools.tools_of(state.owner, flows)
+        self.refused = self.looked_up = self.started = False
+
+    def play(self, calls: list[Block]) -> Generator[m.Move, None, list[Block]]:
+        results: dict[int, Block] = {}
+        for index, call in sorted(
+            enumerate(calls), key=lambda pair: self._tools.get(pair[1]["name"], tools.Tool).order
+        ):
+            try:
+                results[index] = {"content": (yield from self._play(call))}
+            except m.Refused as refusal:
+                self.refused, results[index] = True, {"content": f"Refused: {refusal}", "is_error": True}
+        return [{"type": "tool_result", "tool_use_id": call["id"], **results[i]} for i, call in enumerate(calls)]
+
+    def _play(self, call: Block) -> Result:
+        try:
+            return (yield from self._perform(call["name"], self._parse(call)))
+        except Unfounded as problem:
+            yield m.Invalid(str(problem))
+            raise
+
+    def _parse(self, call: Block) -> tools.Tool:
+        if call["name"] not in self._tools:
+            raise Unfounded(unknown("tool", call["name"], self._tools))
+        try:
+            return self._tools[call["name"]].model_validate(call["input"])
+        except ValidationError as error:
+            problems = (f"{'.'.join(map(str, each['loc'])) or 'input'}: {each['msg']}" for each in error.errors())
+            raise Unfounded("; ".join(problems)) from None
+
+    def _perform(self, name: str, tool: tools.Tool) -> Result:
+        state = self.state
+        match tool:
+            case _ if state.owner == HUMAN:
+                return "A person has taken over."
+            case tools.Learn():
+                yield self._learn(tool)
+            case tools.Decline():
+                if not state.question or state.question.kind != "field" or not state.question.subject:
+                    raise Unfounded("no field has been asked for")
+                yield m.Decline(state.question.subject)
+            case tools.Language(name=language):
+                if not (len(language) <= 30 and language.replace(" ", "").isalpha()):
+                    raise Unfounded("give only the name of the language")
+                yield m.NoteLanguage(None if language.casefold() == "english" else language)
+            case tools.Answer(answer=answer) if state.answer is None:
+                if answer == "yes" and state.question and state.question.kind in ("action", "guess"):
+                    self._evidence.check_yes()
+                yield from self.take_answer(answer == "yes")
+            case tools.Cancel():
+                yield m.End("cancelled")
+                yield self.say("cancelled")
+            case tools.Say(text=text):
+                yield m.Write(redact(text, self.flows.words, fields=self.flows.fields))
+            case tools.Run():
+                return (yield from self._run(name.removeprefix(tools.ACTION_PREFIX)))
+            case tools.Verify() if not state.verified:
+                yield from self._lead()
+                yield from StepFollower(state, self.flows).verify()
+            case tools.Ask(field=field):
+                if not (state.task and field in self.flows.needs(state.task.target) and field not in state.answered):
+                    yield from self._ask(field)  # otherwise the steps ask for it in its turn
+            case tools.Start():
+                return (yield from self._start(tool))
+            case tools.Escalate(reason=reason):
+                yield m.Escalate(reason[:MAX_REASON_CHARACTERS] or "Claude asked for a person")
+        return "Done."
+
+    def _learn(self, stated: tools.Stated) -> m.Learn:
+        fact = self._evidence.fact(stated)
+        return m.Learn(stated.field, fact.value, fact.confidence, fact.source)
+
+    def _lead(self) -> Moves:
+        """Puts a task without steps in hand, since what Claude does by itself must not disturb one that has them."""
+        if not self.state.task or self.flows.has_steps(self.state.task.target):
+            yield from self.begin(m.Start(Target(self._agent, OTHER_REQUEST), "no steps cover it"))
+
+    def _ask(self, field: str) -> Moves:
+        if field == CODE and self.flows.settings.identity:
+            raise Unfounded("call verify instead")
+        if field not in self.state.answered and field in self.flows.specialists[self._agent].visible:
+            yield from self._lead()
+        yield m.Ask(field)
+
+    def _run(self, name: str) -> Result:
+        state, action = self.state, self.flows.specialists[self._agent].actions[name]
+        if state.answer and state.question and state.question.subject == name:
+            return "The customer has confirmed, and the engine is about to run it."
+        if state.asked or state.answer:
+            raise Unfounded("the engine has to deal with the customer's answer first")
+        yield from self._lead()
+        if needs_confirming(action, state, self.flows):
+            try:
+                yield m.Confirm(name)
+            except OverLimit as refusal:
+                yield from StepFollower(state, self.flows).over_limit(action, refusal)
+            return "Not run: the customer has not confirmed these values. They are being asked."
+        yield m.Run(name)
+        assert state.task and state.task.just_ran
+        run, self.looked_up = state.task.just_ran, True
+        yield m.Pass(StepPassed(next=0, used=action.inputs, made=(name,)))
+        if run.status == "done":
+            return json.dumps(capped(run.result), ensure_ascii=False)
+        return f"Declined: {run.declined}" if run.declined else "Failed: the system can't be reached."
+
+    def _start(self, tool: tools.Start) -> Result:
+        state, target = self.state, Target.parse(tool.request)
+        if target.agent in self.flows.specialists and not target.intent:
+            target = Target(target.agent, OTHER_REQUEST)
+        learned = [self._learn(stated) for stated in tool.facts]
+        own = [move for move in learned if self.flows.fields[move.field].per == "task"]
+        if state.task and state.task.target == target and not (tool.another or self.started):
+            yield from learned
+            return "That is the task in hand."
+        yield from (move for move in learned if move not in own)
+        facts = {move.field: Fact(value=move.value, source=move.source, confidence=move.confidence) for move in own}
+        start = m.Start(target, f"Claude: {tool.reason[:MAX_REASON_CHARACTERS]}", facts, tool.another)
+        if self.started or self.looked_up or state.asked or state.answer:
+            yield m.Queue(start)
+            return "Queued: it starts when the task in hand ends."
+        unled = state.task if state.task and not self.flows.has_steps(state.task.target) else None
+        yield from self.begin(start)
+        self.started = True
+        if unled and unled in state.waiting:
+            yield m.End("transferred", unled.id)
+        return "Started."

@@ -1,0 +1,112 @@
+"""Builds a request afresh from what the owner may see, so that its size does not depend on the chat's length."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import JsonValue
+
+from supportbot.agents.claude import tools
+from supportbot.config.base import OTHER_REQUEST, TRIAGE
+from supportbot.config.fields import Field
+from supportbot.config.flows import Flows, Target
+from supportbot.config.templates import render
+from supportbot.conversation.context import context_for
+from supportbot.conversation.state import State, values_of
+from supportbot.understanding.reading.fact_finder import FactFinder
+
+MAX_RESULT_CHARACTERS = 4_000
+WITHHELD = "[withheld]"
+_NO_EFFORT_SETTING = ("claude-haiku-4-5",)
+
+
+def request(model: str, system: str, flows: Flows, **rest: Any) -> dict[str, Any]:
+    """It has no sampling settings, prefill, forced tool or thinking budget: current models refuse each of them."""
+    claude = flows.settings.claude
+    effort = {"effort": claude.effort} if claude.effort and not model.startswith(_NO_EFFORT_SETTING) else {}
+    output_config = effort | rest.pop("output_config", {})
+    return {
+        "model": model,
+        "max_tokens": claude.max_tokens,
+        # The tools come before the system prompt, so this one mark caches all that never changes.
+        "system": [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
+        **({"output_config": output_config} if output_config else {}),
+        **rest,
+    }
+
+
+def agent_request(agent: str, flows: Flows) -> dict[str, Any]:
+    """All of a request but its messages."""
+    own = flows.specialists.get(agent) or flows.triage
+    requests = [
+        (str(target), flows.describe(target) + ("" if flows.has_steps(target) else " (no steps)"))
+        for name in flows.specialists
+        for target in (*flows.intents_of(name), Target(name, OTHER_REQUEST))
+    ]
+    values = {
+        "agent": agent,
+        "company": flows.settings.company,
+        "description": own.description,
+        "instructions": own.instructions,
+        "has_actions": agent != TRIAGE and bool(flows.specialists[agent].actions),
+        "requests": requests,
+        "fields": [(name, _describe(field)) for name, field in flows.fields.items() if not field.secret],
+    }
+    return request(flows.model_of(agent), render(_instructions(), values), flows, tools=tools.definitions(agent, flows))
+
+
+def view(message: str, state: State, flows: Flows, finder: FactFinder) -> str:
+    """The turn as the owner may see it. It is JSON, so no text in it can pass for part of the prompt."""
+    owner, task = state.owner, state.task
+    visible = flows.visible_to(owner)
+    hidden = [str(value) for name, value in values_of(state.answered).items() if name not in visible]
+
+    def withheld(text: str) -> str:
+        for fact in reversed(finder.extract(text, state, None, None).found):
+            text = text if fact.field in visible else text[: fact.start] + WITHHELD + text[fact.end :]
+        for value in hidden:
+            text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", WITHHELD, text, flags=re.IGNORECASE)
+        return text
+
+    history = [
+        {
+            # An answer to another desk's question is that desk's, whatever form it took.
+            "customer": WITHHELD if heard.asking in flows.fields.keys() - visible else withheld(heard.text),
+            "you": withheld(heard.replies[owner]),
+        }
+        for heard in state.heard[:-1]
+        if owner in heard.replies
+    ]
+    is_open = state.question and state.answer is None and state.question.asking not in state.at_hand
+    question = state.question if is_open else None
+    context = context_for(task.target if task else Target(owner), state, flows)
+    turn = {
+        "today": state.now.date().isoformat(),
+        "language": state.language or "English",
+        **context.model_dump(mode="json", exclude={"intent", "customer_id"}),
+        "verified": state.verified,
+        "task": task and {"request": str(task.target), "led_by": "steps" if flows.has_steps(task.target) else "you"},
+        "results": {name: capped(run.result) for name, run in task.results.items()} if task else {},
+        "history": history,
+        "open_question": question and {"asking": question.asking, "text": question.text},
+        "already_said_in_this_turn": state.heard[-1].replies.get(owner),
+        "message": message,
+    }
+    return json.dumps(turn, ensure_ascii=False)
+
+
+def capped(result: JsonValue) -> JsonValue:
+    encoded = json.dumps(result, ensure_ascii=False)
+    return result if len(encoded) <= MAX_RESULT_CHARACTERS else {"cut_short": encoded[:MAX_RESULT_CHARACTERS]}
+
+
+def _describe(field: Field) -> str:
+    kind = f"one of {', '.join(field.choices)}" if field.choices else field.type
+    return ", ".join(filter(None, [field.label, kind, field.pattern and f"matching {field.pattern}"]))
+
+
+@cache
+def _instructions() -> str:
+    return Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")

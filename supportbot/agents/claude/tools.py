@@ -1,0 +1,138 @@
+"""The moves as tools. Each model gives both the schema that Claude sees and the check on what it sends."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from supportbot.config.flows import Flows
+from supportbot.config.specialist import Action
+
+ACTION_PREFIX = "run_"
+
+
+class _Arguments(BaseModel):
+    # A strict tool needs a closed object, and few optional parameters: these have none.
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+
+
+class Tool(_Arguments):
+    order: ClassVar[int] = 0
+    """Calls in one reply are played in this order, so that a transfer can't cut off what came with it."""
+
+
+class Stated(_Arguments):
+    field: str
+    value: str = Field(description="A date as YYYY-MM-DD; a choice as it is listed.")
+    quote: str = Field(description="The customer's exact words for it; empty if it is from an action's result.")
+
+
+class Learn(Tool, Stated):
+    """Records or corrects a fact for the task in hand."""
+
+
+class Decline(Tool):
+    """Records that the customer can't or won't give the field that was asked for."""
+
+
+class Language(Tool):
+    """Names the language that the customer writes in, when that is not the one under `language`."""
+
+    order = -1
+    name: str = Field(description="Its English name, such as Vietnamese or English.")
+
+
+class Answer(Tool):
+    """Takes the message as the answer to the open yes-or-no question. A yes with a condition or a doubt is none."""
+
+    order = 1
+    answer: Literal["yes", "no"]
+
+
+class Cancel(Tool):
+    """Drops the task in hand, because the customer no longer wants it or it was misunderstood."""
+
+    order = 1
+
+
+class Proceed(Tool):
+    """Lets the steps go on, when the message needs nothing else."""
+
+
+class Say(Tool):
+    """Says something to the customer ahead of whatever your other calls lead to."""
+
+    order = 2
+    text: str
+
+
+class Run(Tool):
+    order = 3
+
+
+class Verify(Tool):
+    """Takes the next step in verifying the customer: asking for their email, or mailing a code and asking for it."""
+
+    order = 4
+
+
+class Ask(Tool):
+    """Asks the customer for a field, in the company's wording."""
+
+    order = 4
+    field: str
+
+
+class Start(Tool):
+    """Takes up a request, and transfers the conversation if it is another agent's. A second one waits its turn."""
+
+    order = 5
+    request: str = Field(description="As listed under Requests.")
+    reason: str = Field(description="A few words for the log, without any of the customer's details.")
+    facts: list[Stated] = Field(description="What the message gives for this request.")
+    another: bool = Field(description="True if they mean another order, invoice or the like than the one so far.")
+
+
+class Escalate(Tool):
+    """Hands the conversation to a person: when they ask for one, or when no agent can help."""
+
+    order = 6
+    reason: str = Field(description="What the person needs to know.")
+
+
+_FOR_ALL: tuple[type[Tool], ...] = (Learn, Language, Answer, Proceed, Say, Start, Escalate)
+_FOR_SPECIALISTS: tuple[type[Tool], ...] = (Decline, Cancel, Ask, Verify)
+
+
+def tools_of(agent: str, flows: Flows) -> dict[str, type[Tool]]:
+    specialist = flows.specialists.get(agent)
+    moves = {tool.__name__.lower(): tool for tool in (*_FOR_ALL, *(_FOR_SPECIALISTS if specialist else ()))}
+    return moves | {ACTION_PREFIX + name: Run for name in (specialist.actions if specialist else ())}
+
+
+def definitions(agent: str, flows: Flows) -> list[dict[str, Any]]:
+    tools = []
+    for name, tool in tools_of(agent, flows).items():
+        schema = _untitled(tool.model_json_schema())
+        definition = {"name": name, "description": schema.pop("description", ""), "input_schema": schema}
+        if tool is Run:
+            definition["description"] = _describe(flows.specialists[agent].actions[name.removeprefix(ACTION_PREFIX)])
+        # Only 20 tools may be strict, and one without parameters gains nothing by it.
+        tools.append(definition | ({"strict": True} if tool.model_fields else {}))
+    return tools
+
+
+def _describe(action: Action) -> str:
+    parts = [
+        action.description,
+        "Looks something up." if action.read_only else "Changes something, once the customer has confirmed.",
+        f"Uses the facts {', '.join(action.inputs)}." if action.inputs else "",
+        "Needs a verified customer." if action.requires else "",
+        action.limit or "",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _untitled(schema: Any) -> Any:
+    if isinstance(schema, dict):
+        return {key: _untitled(value) for key, value in schema.items() if key != "title"}
+    return schema

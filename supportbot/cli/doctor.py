@@ -1,0 +1,27 @@
+"""The command that tries each part that a bot depends on."""
+
+from supportbot import paths
+from supportbot.cli.options import DbOption, FlowsOption
+from supportbot.errors import SupportbotError
+from supportbot.text import printable
+
+
+def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
+    """Try the flows, the encoder, the database and each model, with one small real request."""
+    import asyncio
+    import logging
+
+    from supportbot.config.loader import load_flows
+    from supportbot.engine.diagnosis import diagnose
+
+    logging.getLogger("supportbot.engine.model").disabled = True  # the report says the same
+
+    async def report() -> int:
+        faults = 0
+        async for finding in diagnose(load_flows(flows or paths.default_flows()), paths.database(db)):
+            print(printable(f"{'✓' if finding.is_fine else '✗'} {finding.subject}: {finding.detail}"), flush=True)
+            faults += not finding.is_fine
+        return faults
+
+    if faults := asyncio.run(report()):
+        raise SupportbotError(f"{faults} of these need{'s' * (faults == 1)} attention.")
