@@ -41,7 +41,9 @@ async def main(datasets: Path) -> None:
     answers = list(read_rows(datasets / "yes_no.csv", ["text", "answer"]))
     async with Bot.open(paths.DEMO_FLOWS) as bot:
         reached = await first_desks(bot, [each["text"] for each in desks])
-        acted = {text: await refunded(bot, text) for text in tracked(sorted({a["text"] for a in answers}), "yes_no.csv")}
+        acted = {
+            text: await refunded(bot, text) for text in tracked(sorted({a["text"] for a in answers}), "yes_no.csv")
+        }
 
     results = [(number, each["agent"], desk) for number, (each, desk) in enumerate(zip(desks, reached, strict=True))]
     in_scope = [result for result in results if result[1] != "oos"]

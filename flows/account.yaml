@@ -33,18 +33,21 @@ actions:
     requires: identity
     inputs: [new_email]
     idempotent: true
+    repeatable: true
     confirm: Shall I change your email address to {{ new_email }}?
   change_name:
     python: supportbot.demo.accounts:change_name
     requires: identity
     inputs: [new_name]
     idempotent: true
+    repeatable: true
     confirm: Shall I change the name on your account to {{ new_name }}?
   change_phone:
     python: supportbot.demo.accounts:change_phone
     requires: identity
     inputs: [new_phone]
     idempotent: true
+    repeatable: true
     confirm: Shall I change your phone number to {{ new_phone }}?
   erase_account:
     python: supportbot.demo.accounts:erase_account

@@ -76,6 +76,7 @@ actions:
     requires: identity
     inputs: [invoice_id]
     idempotent: true
+    repeatable: true
     confirm: I can give you 14 more days, once. Shall I extend {{ invoice_id }}?
   open_dispute:
     python: supportbot.demo.billing:open_dispute
@@ -88,6 +89,7 @@ actions:
     requires: identity
     inputs: [plan]
     idempotent: true
+    repeatable: true
     confirm: "{{ plan }} is {{ quote_plan.monthly }} a month, billed from {{ quote_plan.starts }}. Shall I switch you to {{ plan }}?"
   cancel_plan:
     python: supportbot.demo.billing:cancel_plan

@@ -88,6 +88,7 @@ intents:
       - the app is lagging
       - pages take forever to load
       - is the service down
+      - Larkspur seems to be unreachable
       - are you having an outage
       - your site is crawling today
       - I can't reach the website
@@ -143,7 +144,7 @@ intents:
     description: Install or update the app.
     examples:
       - I can't install the app
-      - how do I download Larkspur
+      - how do I download the desktop app
       - the installer fails
       - setup gets stuck halfway
       - the update won't install

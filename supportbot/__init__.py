@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from supportbot.conversation.handoff import Context, Fact, Handoff
     from supportbot.conversation.turn import ActionRun, Reply, Turn
     from supportbot.privacy import forget, prune
+    from supportbot.replay.comparison import Difference
+    from supportbot.replay.player import Replayed
     from supportbot.store import Conversation
 
 __all__ = [
@@ -23,10 +25,12 @@ __all__ = [
     "Context",
     "Conversation",
     "Declined",
+    "Difference",
     "Fact",
     "Handoff",
     "MessageRefused",
     "ModelCall",
+    "Replayed",
     "Reply",
     "StoreError",
     "SupportbotError",
@@ -39,7 +43,15 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """Imports on first use, so that `supportbot --help` and an action's `import supportbot` stay quick."""
     if name in __all__:
-        for home in ("conversation.events", "conversation.handoff", "conversation.turn", "store", "privacy", "bot"):
+        for home in (
+            "conversation.events",
+            "conversation.handoff",
+            "conversation.turn",
+            "store",
+            "privacy",
+            "replay.player",
+            "bot",
+        ):
             if hasattr(module := import_module(f"supportbot.{home}"), name):
                 return getattr(module, name)
     raise AttributeError(f"module 'supportbot' has no attribute '{name}'")

@@ -8,19 +8,21 @@ from pathlib import Path
 from typing import Self
 
 from supportbot import paths
-from supportbot.agents.modes import Mode
 from supportbot.config.base import TRIAGE
-from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
-from supportbot.conversation.events import Event, TurnEnded
-from supportbot.conversation.turn import Turn, turn_from
-from supportbot.engine.identity import Verifier
+from supportbot.conversation.events import Mode
+from supportbot.conversation.turn import Turn, by_turn, turn_from
+from supportbot.engine.identity import account_of
 from supportbot.engine.inbox import Inbox, new_id
 from supportbot.engine.model import Model, checked_mode
+from supportbot.engine.outside import Live
 from supportbot.engine.turn_loop import Services
 from supportbot.engine.vault import Vault
 from supportbot.paths import PathLike
-from supportbot.store import Conversation
+from supportbot.replay.player import Player, Replayed
+from supportbot.replay.sources import save_test
+from supportbot.replay.stored import stored_recording
+from supportbot.store import Conversation, Store
 from supportbot.store.sqlite import SqliteStore
 from supportbot.understanding.reading.reader import Reader
 from supportbot.understanding.routing.router import Router
@@ -29,8 +31,12 @@ from supportbot.understanding.routing.router import Router
 class Bot:
     """One company's bot. Any number of tasks may use it at once, and any number of processes its database."""
 
-    def __init__(self, services: Services) -> None:
-        self._services, self._inbox = services, Inbox(services)
+    def __init__(self, reader: Reader, store: Store, model: Model, mode: Mode, clock: Callable[[], datetime]) -> None:
+        """Use `Bot.open`."""
+        self.mode = mode
+        self._flows, self._reader, self._store = reader.flows, reader, store
+        outside = Live(reader.flows, store, model)
+        self._inbox = Inbox(Services(reader, outside, Vault(), store.append, clock, mode), store, outside)
 
     @classmethod
     @asynccontextmanager
@@ -47,13 +53,12 @@ class Bot:
         `mode` is `hybrid` by default if ANTHROPIC_API_KEY is set, and otherwise `local`.
         """
         mode = checked_mode(mode)
-        loaded = await asyncio.to_thread(load_flows, Path(flows) if flows else paths.default_flows())
+        loaded = await asyncio.to_thread(load_flows, paths.flows(flows))
         async with (
             aclosing(await SqliteStore.open(paths.database(db), loaded.settings.company)) as store,
             aclosing(Model(loaded.settings.claude)) as model,
         ):
-            reader = Reader(loaded, await asyncio.to_thread(Router.for_flows, loaded))
-            bot = cls(Services(loaded, store, reader, Verifier(loaded, store), Vault(), clock, mode, model))
+            bot = cls(Reader(loaded, await asyncio.to_thread(Router.for_flows, loaded)), store, model, mode, clock)
             recovery = asyncio.gather(*map(bot._inbox.recover, await store.unfinished()), return_exceptions=True)
             try:
                 yield bot
@@ -63,10 +68,6 @@ class Bot:
     @property
     def company(self) -> str:
         return self._flows.settings.company
-
-    @property
-    def mode(self) -> Mode:
-        return self._services.mode
 
     @property
     def specialists(self) -> dict[str, str]:
@@ -84,35 +85,45 @@ class Bot:
         return [agent for agent in (TRIAGE, *self._flows.specialists) if field in self._flows.visible_to(agent)]
 
     async def send(
-        self, text: str, conversation: str | None = None, *, id: str | None = None, customer: str | None = None
+        self,
+        text: str,
+        conversation: str | None = None,
+        *,
+        id: str | None = None,
+        customer: str | None = None,
+        turns_seen: int | None = None,
     ) -> Turn:
         """Answers a message, in a new conversation if none is named.
 
         A message `id` seen before returns the turn that it had. `customer` is one whom the host application has
-        signed in. Raises `MessageRefused` for a message that can't be taken, and `StoreError` if it can't be kept.
+        signed in. `turns_seen` is the number of the last turn that the customer had seen, if the caller knows it: a
+        yes never confirms a later turn's question. Raises `MessageRefused` for a message that can't be taken, and
+        `StoreError` if it can't be kept.
         """
         conversation = new_id() if conversation is None else conversation
-        return await self._inbox.send(text, conversation, id, customer)
+        return await self._inbox.send(text, conversation, id, customer, turns_seen)
 
     async def hand_back(self, conversation: str, to: str = TRIAGE) -> Turn:
         """Returns an escalated conversation to the bot, with all that is known."""
         return await self._inbox.hand_back(conversation, to)
 
+    async def unlock(self, customer: str) -> None:
+        """Lets a customer who has used up the hour's codes or tries be verified again."""
+        await self._store.refund(account_of(customer))
+
+    async def conversations(self, search: str = "", limit: int = 50) -> list[Conversation]:
+        """The latest first; with `search`, those with a turn that has all of its words."""
+        return await self._store.conversations(limit, search)
+
     async def history(self, conversation: str) -> list[Turn]:
         """Every turn that has ended."""
-        turns: list[Turn] = []
-        events: list[Event] = []
-        for event in await self._services.store.events(conversation):
-            events.append(event)
-            if isinstance(event, TurnEnded):
-                turns.append(turn_from(conversation, events))
-                events = []
-        return turns
+        return [turn_from(conversation, events) for events in by_turn(await self._store.events(conversation))]
 
-    async def conversations(self, limit: int = 50) -> list[Conversation]:
-        """The latest first."""
-        return await self._services.store.conversations(limit)
+    async def replay(self, conversation: str) -> list[Replayed]:
+        """How each turn would go with these flows. It touches no backend, and changes nothing."""
+        recording = await stored_recording(self._store, conversation)
+        return [replayed async for replayed in Player(self._reader).play(recording)]
 
-    @property
-    def _flows(self) -> Flows:
-        return self._services.flows
+    async def export(self, conversation: str, path: PathLike | None = None) -> Path:
+        """Writes a conversation as a test, by default among the bot's own, and returns where."""
+        return save_test(await stored_recording(self._store, conversation), self._flows, Path(path) if path else None)

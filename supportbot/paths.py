@@ -31,9 +31,8 @@ def is_installed(path: Path) -> bool:
     return path.resolve().is_relative_to(_PACKAGE)
 
 
-def default_flows() -> Path:
-    local = Path("flows")
-    return local if local.is_dir() else DEMO_FLOWS
+def flows(given: PathLike | None) -> Path:
+    return Path(given) if given else Path("flows") if Path("flows").is_dir() else DEMO_FLOWS
 
 
 def database(given: PathLike | None) -> Path:

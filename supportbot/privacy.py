@@ -3,11 +3,9 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from supportbot import paths
 from supportbot.config.loader import load_flows
-from supportbot.errors import StoreError
 from supportbot.paths import PathLike
 from supportbot.store import Store
 from supportbot.store.sqlite import SqliteStore
@@ -43,9 +41,5 @@ async def prune(
 
 @asynccontextmanager
 async def _store(flows: PathLike | None, db: PathLike | None) -> AsyncIterator[Store]:
-    company = load_flows(Path(flows) if flows else paths.default_flows()).settings.company
-    path = paths.database(db)
-    if not path.exists():
-        raise StoreError(f"There is no database at {path}.")
-    async with aclosing(await SqliteStore.open(path, company)) as store:
+    async with aclosing(await SqliteStore.existing(db, load_flows(paths.flows(flows)).settings.company)) as store:
         yield store

@@ -50,7 +50,7 @@ def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ())
 
     The header must have the `required` columns, though a cell in them may be empty. Other columns are ignored.
     """
-    lines = _read_lines(path)
+    lines = read_lines(path)
     opening = list(islice(lines, HEADER_WITHIN_LINES))
     header = _find_header(path, opening, required, optional)
     positions = {column: header.positions(column) for column in (*required, *optional)}
@@ -71,22 +71,24 @@ def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ())
         yield Row(line, {column: cells[found[0]] if found else "" for column, found in positions.items()})
 
 
-def _read_lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path, line_limit: int | None = None) -> Iterator[str]:
+    """Streams a UTF-8 file of any kind, within the limits."""
+    line_limit = line_limit or MAX_LINE_CHARACTERS
     lines_read = characters = 0
     try:
         with path.open(encoding="utf-8-sig") as file:
-            while line := file.readline(MAX_LINE_CHARACTERS + 1):
+            while line := file.readline(line_limit + 1):
                 lines_read += 1
                 characters += len(line)
-                if len(line) > MAX_LINE_CHARACTERS:
-                    raise SupportbotError(f"{path}:{lines_read}: the line is over {MAX_LINE_CHARACTERS:,} characters.")
+                if len(line) > line_limit:
+                    raise SupportbotError(f"{path}:{lines_read}: the line is over {line_limit:,} characters.")
                 if characters > MAX_CHARACTERS:
                     raise SupportbotError(f"{path}: the file is over {MAX_CHARACTERS:,} characters; split it.")
                 yield line
     except UnicodeDecodeError as error:
         bad_line = lines_read + error.object.count(b"\n", 0, error.start) + 1  # decoding runs ahead of reading
         raise SupportbotError(
-            f'{path}:{bad_line}: the file is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".'
+            f'{path}:{bad_line}: the file is not UTF-8 text. Save it as UTF-8; in a spreadsheet, as "CSV UTF-8".'
         ) from None
     except OSError as error:
         raise SupportbotError(f"{path}: the file can't be read ({error.strerror}).") from None

@@ -1,4 +1,4 @@
-"""Text from outside, made safe for a terminal."""
+"""Text from outside, made fit for a terminal or a spreadsheet."""
 
 import re
 
@@ -8,3 +8,23 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, width: int = 70) -> str:
+    flat = printable(" ".join(text.split()))
+    return flat if len(flat) <= width else f"{flat[: width - 1]}…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def spreadsheet_safe(cell: object) -> object:
+    """A spreadsheet would run a cell that starts like a formula."""
+    if not isinstance(cell, str):
+        return cell
+    return (
+        f"'{printable(cell)}"
+        if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell[:1] in ("\t", "\r")
+        else printable(cell)
+    )

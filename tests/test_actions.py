@@ -10,7 +10,7 @@ from supportbot import Bot, Declined
 from supportbot.actions.python import ActionExited, call_python
 from supportbot.engine import actions
 from tests.conftest import HOTEL, Chat, said
-from tests.test_inbox import DEPOSIT, one_router, returned  # noqa: F401
+from tests.test_inbox import DEPOSIT, returned
 
 TAXI = ("I need a taxi", "Inês Duarte", "tomorrow")
 
@@ -64,7 +64,6 @@ async def test_a_write_is_not_repeated_in_one_conversation(chat, backend):
     assert returned(backend) == ["BK-1234"]
 
 
-@pytest.mark.xfail(strict=True, reason="an idempotent write is exempt from the check, yet gets a new key")
 async def test_an_idempotent_write_is_not_repeated_under_a_new_key(backend, edited_hotel):
     async with Bot.open(edited_hotel("accounts.yaml", "timeout: 1", "idempotent: true")) as bot:
         await Chat(bot).say(DEPOSIT, "yes", DEPOSIT, "yes")
@@ -109,7 +108,6 @@ async def test_a_write_that_breaks_off_goes_to_a_person_who_alone_learns_why(cha
     assert all(part in question for part in ("return_deposit", "BK-1234", "ledger-7 is down"))
 
 
-@pytest.mark.xfail(strict=True, reason="the state doesn't tell a write that happened from one that may have")
 async def test_an_unknown_outcome_is_not_called_done_later(chat, backend):
     backend.faults["return_deposit"] = raising(ConnectionError())
     await chat.say(DEPOSIT, "yes")
@@ -144,7 +142,6 @@ async def test_a_declined_write_gives_its_reason_and_may_be_asked_for_again(chat
     assert "R-77" in said(await chat.say(DEPOSIT, "yes"))
 
 
-@pytest.mark.xfail(strict=True, reason="half a surrogate pair from a backend can't be stored, so the turn never ends")
 async def test_broken_unicode_from_a_backend_does_not_block_the_conversation(chat, backend):
     backend.faults["look_up"] = raising(*[Declined("Closed for the holidays \ud83c")] * 9)
     assert "Closed for the holidays" in said(await chat.say(DEPOSIT))

@@ -10,7 +10,7 @@ from supportbot import Bot
 from supportbot.engine import actions
 from supportbot.store.connection import Connection
 from tests.conftest import HOTEL, Chat, said
-from tests.test_inbox import DEPOSIT, TWO_DEPOSITS, one_router, returned  # noqa: F401
+from tests.test_inbox import DEPOSIT, TWO_DEPOSITS, returned
 
 
 class Crash(BaseException):
@@ -116,7 +116,6 @@ async def test_a_yes_that_waited_out_a_long_outage_is_asked_for_again(chat, back
     assert (await chat.say("yes", id="cut short")).asking == "confirm" and returned(backend) == []
 
 
-@pytest.mark.xfail(strict=True, reason="a turn counts as seen once it has ended, even if nobody was given it")
 async def test_a_yes_repeated_after_a_crash_does_not_confirm_a_question_that_was_never_shown(chat, backend, clock):
     await chat.say(TWO_DEPOSITS)
     await crash_in(chat, "yes", "after write")

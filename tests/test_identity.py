@@ -7,7 +7,7 @@ import pytest
 from supportbot import Bot, MessageRefused
 from tests.conftest import Chat, said
 from tests.test_actions import raising
-from tests.test_inbox import DEPOSIT, one_router, returned  # noqa: F401
+from tests.test_inbox import DEPOSIT, returned
 
 POINTS = "how many points do I have"
 INES, KOFI, STRANGER = "ines@example.org", "kofi@example.org", "nobody@example.org"

@@ -6,27 +6,16 @@ import subprocess
 import sys
 import threading
 from contextlib import asynccontextmanager
-from functools import cache
 
 import pytest
 
 from supportbot import Bot, MessageRefused
-from supportbot.config.loader import load_flows
 from supportbot.store import sqlite
 from supportbot.understanding.reading.reader import Reader
-from supportbot.understanding.routing.router import Router
 from tests.conftest import HOTEL, Chat, said
 
 DEPOSIT = "I want my deposit back for BK-1234"
 TWO_DEPOSITS = "I want my deposit back for BK-1111 and BK-2222"
-
-_hotel_router = cache(lambda fit=Router.for_flows: fit(load_flows(HOTEL)))
-
-
-@pytest.fixture(autouse=True)
-def one_router(monkeypatch):
-    """Loading the router is most of the time that opening a bot takes, and no safety test edits an example."""
-    monkeypatch.setattr(Router, "for_flows", lambda *_: _hotel_router())
 
 
 def returned(backend):
@@ -74,7 +63,6 @@ async def test_messages_that_arrive_during_a_turn_are_taken_next_in_order(bot, b
     assert [turn.text for turn in (await bot.history("chat"))[1:]] == messages
 
 
-@pytest.mark.xfail(strict=True, reason="masking reads the store before the message has its place in the inbox")
 async def test_a_message_that_needs_masking_is_not_overtaken(bot):
     turns = await asyncio.gather(bot.send("my card is 4111 1111 1111 1111", "chat"), bot.send("hello", "chat"))
     assert await bot.history("chat") == turns
@@ -151,7 +139,6 @@ async def test_a_message_whose_sender_gave_up_is_taken_before_the_next(bot, back
     assert "120 points" in said(first) and second.text == "thanks"
 
 
-@pytest.mark.xfail(strict=True, reason="reading happens outside the guard that turns a fault into an escalation")
 async def test_a_message_that_breaks_the_reader_goes_to_a_person(chat, monkeypatch):
     monkeypatch.setattr(Reader, "read", lambda *_: 1 / 0)
     turn = await chat.say("hello")

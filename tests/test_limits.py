@@ -5,7 +5,7 @@ import pytest
 from supportbot import Bot, ConfigError, MessageRefused
 from supportbot.config import patterns, source
 from tests.conftest import Chat, said
-from tests.test_inbox import DEPOSIT, json_chat, one_router  # noqa: F401
+from tests.test_inbox import DEPOSIT, json_chat
 
 SLOW_PATTERN = r"BK(\d|\d\d|\d| )+X"
 

@@ -15,7 +15,7 @@ from tests.conftest import HOTEL, Chat, said, stored
 from tests.test_actions import raising
 from tests.test_crashes import crash_in
 from tests.test_identity import INES, KOFI, challenged
-from tests.test_inbox import DEPOSIT, one_router, stuck_turn  # noqa: F401
+from tests.test_inbox import DEPOSIT, stuck_turn
 
 CARD = "4111 1111 1111 1111"
 SAFE, PIN = "open my safe", "4821"
@@ -117,7 +117,6 @@ async def test_a_secret_that_a_crash_left_in_the_inbox_is_wiped_by_recovery(chat
     assert (await chat.bot.history("chat"))[-1].text == "[secret]" and not kept(PIN, home)
 
 
-@pytest.mark.xfail(strict=True, reason="a process can't tell that the secret it holds has been replaced")
 async def test_a_secret_corrected_through_another_process_is_not_used(chat, backend, clock):
     await chat.say(SAFE, PIN)
     async with Bot.open(HOTEL, clock=clock) as other:
@@ -126,7 +125,6 @@ async def test_a_secret_corrected_through_another_process_is_not_used(chat, back
     assert PIN not in pins_tried(backend)
 
 
-@pytest.mark.xfail(strict=True, reason="every secret has the same fingerprint, so a second one looks like the first")
 async def test_a_write_with_another_secret_is_not_called_done(backend, edited_hotel):
     async with Bot.open(edited_hotel("reception.yaml", "secret: true", "secret: true, per: task")) as bot:
         await Chat(bot).say(SAFE, PIN, "yes", SAFE, "7395", "yes")

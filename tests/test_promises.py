@@ -13,18 +13,55 @@ from supportbot.conversation.state import State
 from supportbot.store.sqlite import SqliteStore
 
 REQUESTS = [
-    "I want my deposit back", "return the deposit for BK-1111", "which room is BK-2222", "which room do I have", "when is breakfast",
-    "I need a taxi", "the TV is broken", "how many points do I have", "open my safe", "I need the deposit for another booking",
-]  # fmt: skip
+    "I want my deposit back",
+    "return the deposit for BK-1111",
+    "which room is BK-2222",
+    "which room do I have",
+    "when is breakfast",
+    "I need a taxi",
+    "the TV is broken",
+    "how many points do I have",
+    "open my safe",
+    "I need the deposit for another booking",
+]
 REMARKS = [
-    "yes", "no", "ok", "never mind", "I don't have it", "I already told you", "why?", "that's not it", "the first one", "both", "thanks",
-    "hello", "wibble", "not BK-1111, BK-3333", "it's not BK-2222", "BK-0000", "my name is Kofi Mensah", "kofi@example.org", "what?", "bye",
-    "my room", "BK-1111 and BK-2222", "Penthouse", "123456", "tomorrow instead",
-]  # fmt: skip
+    "yes",
+    "no",
+    "ok",
+    "never mind",
+    "I don't have it",
+    "I already told you",
+    "why?",
+    "that's not it",
+    "the first one",
+    "both",
+    "thanks",
+    "hello",
+    "wibble",
+    "not BK-1111, BK-3333",
+    "it's not BK-2222",
+    "BK-0000",
+    "my name is Kofi Mensah",
+    "kofi@example.org",
+    "what?",
+    "bye",
+    "my room",
+    "BK-1111 and BK-2222",
+    "Penthouse",
+    "123456",
+    "tomorrow instead",
+]
 ANSWERS = {
-    "booking": "BK-1111", "name": "Inês Duarte", "day": "4 May 2027", "floor": "Ground", "display": "No signal", "safe_pin": "7391",
-    "email": "ines@example.org", "confirm": "yes", "clarify": "2",
-}  # fmt: skip
+    "booking": "BK-1111",
+    "name": "Inês Duarte",
+    "day": "4 May 2027",
+    "floor": "Ground",
+    "display": "No signal",
+    "safe_pin": "7391",
+    "email": "ines@example.org",
+    "confirm": "yes",
+    "clarify": "2",
+}
 
 
 def next_message(chance, turn, backend):

@@ -12,7 +12,7 @@ from supportbot.store import connection
 from supportbot.store.schema import FORMAT_VERSION
 from supportbot.store.sqlite import SqliteStore
 from tests.conftest import HOTEL, said
-from tests.test_inbox import DEPOSIT, one_router, returned  # noqa: F401
+from tests.test_inbox import DEPOSIT, returned
 
 COMPANY = "Hotel Marisol"
 
@@ -72,8 +72,11 @@ async def test_a_folder_in_place_of_the_database(path):
 
 async def test_damage_inside_a_row_is_called_corruption_and_not_quoted(chat, path):
     await chat.say(DEPOSIT)
-    for damaged in ("substr(snapshot, 2)", "snapshot || CAST(x'ff' AS TEXT)"):
-        execute(path, f"UPDATE conversations SET snapshot = {damaged}")
+    execute(path, "UPDATE conversations SET snapshot = substr(snapshot, 2)")
+    assert (await chat.say("pardon?")).asking == "confirm"  # from the events
+    for damaged in ("substr(data, 2)", "data || CAST(x'ff' AS TEXT)"):
+        execute(path, "UPDATE conversations SET snapshot = NULL")
+        execute(path, f"UPDATE events SET data = {damaged}")
         with pytest.raises(StoreError, match="corrupt") as error:
             await chat.say("yes")
         assert "BK-1234" not in str(error.value)
@@ -120,7 +123,7 @@ async def test_a_disk_that_fills_at_any_write_loses_nothing_and_repeats_nothing(
 
 
 async def test_events_are_appended_only_at_the_expected_sequence_number(store, clock):
-    await store.enqueue("chat", "m1", "hello", None, clock())
+    await store.enqueue("chat", "m1", "hello", None, None, clock())
     current, stale = await store.state("chat"), await store.state("chat")
     for state in (current, stale):
         state.now = clock()

@@ -58,7 +58,7 @@ def test_a_row_knows_the_line_on_which_it_starts(read):
         ("text,label,category\n", "rows.csv:1: 'label' and 'category' could each be the intent column"),
         ("text,intent\nfine,a\nhi, there,b\n", "rows.csv:3: the row has 3 cells and the header has 2"),
         ('text,intent\n"open,a\nnext,b\n', "rows.csv:2: a cell opens with a double quote"),
-        ("text,intent\n".encode("utf-16"), "rows.csv:1: the file is not UTF-8 .* save it as"),
+        ("text,intent\n".encode("utf-16"), "rows.csv:1: the file is not UTF-8 .* Save it as"),
         (b"text,intent\n" + b"fine,a\n" * 5000 + b"caf\xe9,b\n", "rows.csv:5002: the file is not UTF-8"),
         ("text,intent\n" + "x" * 200_000, "rows.csv:2: the line is over 100,000 characters"),
     ],

@@ -1,3 +1,4 @@
+import asyncio
 import re
 import threading
 from contextlib import asynccontextmanager
@@ -24,6 +25,11 @@ class Window:
             await self.pilot.press("enter")
             await self.app.workers.wait_for_complete()
         await self.pilot.pause()
+
+    async def until(self, condition):
+        async with asyncio.timeout(60):
+            while not condition():
+                await self.pilot.pause()
 
     def text(self, selector="Transcript > Static"):
         return "\n".join(str(widget.content) for widget in self.app.screen.query(selector).results(Static))
@@ -117,9 +123,8 @@ async def test_history_new_resume_and_theme(bot):
         await ui.press("ctrl+n", "ctrl+t")
         assert "I need a taxi" not in ui.text() and not ui.app.current_theme.dark
         await ui.press("ctrl+o")
-        while not ui.app.screen.is_modal:
-            await ui.pilot.pause()
-        await ui.press("enter")
+        await ui.until(lambda: ui.app.screen.is_modal and ui.app.screen.query_one(OptionList).option_count)
+        await ui.press("ctrl+o")
         await ui.app.workers.wait_for_complete()
         await ui.send("Kofi Mensah")
         assert "I need a taxi" in ui.text() and "For which day?" in ui.text()

@@ -1,7 +1,6 @@
 """Who takes a turn: the local agent, Claude, or each for its part."""
 
 from collections.abc import Generator
-from typing import Literal
 
 from pydantic import JsonValue
 
@@ -10,11 +9,10 @@ from supportbot.agents.claude.agent import ClaudeAgent
 from supportbot.agents.dialogue import Dialogue
 from supportbot.agents.steps import StepFollower
 from supportbot.conversation import moves as m
+from supportbot.conversation.events import Mode
 from supportbot.conversation.state import State
 from supportbot.understanding.reading.reader import Reader
 from supportbot.understanding.reading.result import Reading
-
-Mode = Literal["local", "hybrid", "claude"]
 
 
 def turn_moves(

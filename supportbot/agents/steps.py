@@ -11,7 +11,7 @@ from supportbot.config.templates import evaluate, holds, items, render
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
 from supportbot.conversation.events import ActionFinished, Entry, StepPassed
-from supportbot.conversation.permission import AlreadyDone, NotConfirmed, NotCurrent, OverLimit, SecretLost
+from supportbot.conversation.permission import AlreadyDone, InDoubt, NotConfirmed, NotCurrent, OverLimit, SecretLost
 from supportbot.conversation.state import Task
 
 
@@ -197,6 +197,9 @@ class StepFollower(Part):
             yield m.Withdraw(lost.field)
         except OverLimit as refusal:
             yield from self.over_limit(action, refusal)
+        except InDoubt as refusal:
+            yield self.say("action_unknown")
+            yield m.Escalate(str(refusal))
         except AlreadyDone:
             yield self.say("already_done")
             yield m.End("failed")

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from supportbot.cli import chat, doctor, flows, privacy, routing
+from supportbot.cli import chat, doctor, flows, history, privacy, replay, routing
 from supportbot.errors import SupportbotError
 from supportbot.text import printable
 
@@ -20,6 +20,10 @@ app = typer.Typer(
 )
 app.command()(chat.chat)
 app.command()(flows.check)
+app.command()(replay.replay)
+app.command()(replay.export)
+app.command()(history.log)
+app.command()(history.stats)
 app.command()(routing.route)
 app.command("eval")(routing.evaluate)
 app.command()(doctor.doctor)

@@ -21,6 +21,7 @@ def chat(
     import asyncio
 
     from supportbot import Bot
+    from supportbot.engine.inbox import new_id
 
     async def on_screen() -> None:
         from supportbot.tui import ChatApp, Notices
@@ -36,14 +37,21 @@ def chat(
         from supportbot.cli import pipes
 
         async with Bot.open(flows, db, mode=mode) as bot:
-            await (pipes.chat_in_json if as_json else pipes.chat_in_text)(bot, conversation, customer)
+            await (pipes.chat_in_json if as_json else pipes.chat_in_text)(bot, conversation or new_id(), customer)
 
     asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else through_pipes())
 
 
-def reset_demo() -> None:
+def reset_demo(db: DbOption = None) -> None:
     """Put the demo company's records back as they were."""
-    from supportbot import demo
+    import asyncio
 
-    demo.reset()
+    from supportbot import Bot, demo, paths
+
+    async def run() -> None:
+        async with Bot.open(paths.DEMO_FLOWS, db, mode="local") as bot:
+            for customer in demo.reset():
+                await bot.unlock(customer)
+
+    asyncio.run(run())
     print("The demo company's records are as new.", file=sys.stderr)

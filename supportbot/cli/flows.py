@@ -8,7 +8,7 @@ def check(flows: FlowsOption = None) -> None:
     """Report every mistake in the flows."""
     from supportbot.config.loader import load_flows
 
-    loaded = load_flows(flows or paths.default_flows())
+    loaded = load_flows(paths.flows(flows))
     print(f"{loaded.folder}: no mistakes.")
     for name, specialist in loaded.specialists.items():
         print(f"  {name}: {', '.join(specialist.intents) or 'no intents'}")

@@ -4,17 +4,17 @@ import asyncio
 import json
 import sys
 import threading
-import uuid
-from collections.abc import Iterator
-from typing import Any
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 
 from pydantic import BaseModel, ConfigDict, StrictStr, ValidationError
 
-from supportbot import Bot, MessageRefused, StoreError, demo
+from supportbot import Bot, MessageRefused, StoreError, Turn, demo
 from supportbot.text import printable
 
 MAX_LINE_BYTES = 200_000
-Lines = asyncio.Queue[str | MessageRefused | None]
+LINES_AHEAD = 200
 
 
 class _Message(BaseModel):
@@ -26,86 +26,97 @@ class _Message(BaseModel):
     customer: str | None = None
 
 
-async def chat_in_text(bot: Bot, conversation: str | None, customer: str | None) -> None:
-    lines, mailbox = _read_ahead(), demo.Mailbox()
-    while (line := await lines.get()) is not None:
+class _Script:
+    """Takes piped lines in turn, as if each were typed after the reply before it, with one exception.
+
+    A line that was already waiting while a yes was acted on can't have been meant for the question that followed.
+    """
+
+    def __init__(self, bot: Bot) -> None:
+        self._bot, self._mailbox = bot, demo.Mailbox()
+        self._just_confirmed: dict[str, tuple[Turn, float]] = {}
+
+    async def send(self, text: str, conversation: str, id: str | None, customer: str | None, read_at: float) -> Turn:
+        confirming, replied_at = self._just_confirmed.pop(conversation, (None, 0))
+        seen = confirming.number - 1 if confirming and read_at < replied_at else None
+        turn = await self._bot.send(text, conversation, id=id, customer=customer, turns_seen=seen)
+        if turn.confirmed and turn.asking:
+            self._just_confirmed[conversation] = (turn, time.monotonic())
+        elif (
+            confirming
+            and seen is not None
+            and turn.replies
+            and confirming.replies[-1].text.endswith(turn.replies[-1].text)
+        ):
+            self._just_confirmed[conversation] = (confirming, replied_at)  # the question was only put again
+        for mail in self._mailbox.new_mail():
+            _notice(f"[demo mail to {mail.to}] {mail.subject}\n{mail.body}")
+        return turn
+
+
+async def chat_in_text(bot: Bot, conversation: str, customer: str | None) -> None:
+    script = _Script(bot)
+    async for line, read_at in _read_ahead():
         try:
             if isinstance(line, MessageRefused):
                 raise line
             if not line.strip():
                 continue
-            turn = await bot.send(line.strip(), conversation, customer=customer)
+            turn = await script.send(line.strip(), conversation, None, customer, read_at)
         except MessageRefused as refusal:
-            if "customer" in refusal.code:
+            if refusal.code in ("wrong_customer", "unknown_customer", "bad_id"):
                 raise  # every later line would be refused too
             _notice(str(refusal))
             continue
-        conversation = turn.conversation
-        _show_mail(mailbox)
         for reply in turn.replies:
-            _write(f"{reply.agent}: {printable(reply.text)}")
+            print(f"{reply.agent}: {printable(reply.text)}", flush=True)
         if not turn.replies:
             _notice("A person has this conversation, so the bot stays silent.")
 
 
-async def chat_in_json(bot: Bot, conversation: str | None, customer: str | None) -> None:
-    lines, mailbox = _read_ahead(), demo.Mailbox()
-    shared = conversation or uuid.uuid4().hex[:16]
-
-    async def answer(message: _Message | MessageRefused) -> dict[str, Any]:
+async def chat_in_json(bot: Bot, conversation: str, customer: str | None) -> None:
+    script = _Script(bot)
+    async for line, read_at in _read_ahead():
         try:
-            if isinstance(message, MessageRefused):
-                raise message
-            name = shared if message.conversation is None else message.conversation
-            turn = await bot.send(message.text, name, id=message.id, customer=message.customer or customer)
+            message = _parse(line)
+            name = conversation if message.conversation is None else message.conversation
+            turn = await script.send(message.text, name, message.id, message.customer or customer, read_at)
+            answer = turn.model_dump(mode="json")
         except (MessageRefused, StoreError) as error:
-            return {"error": {"code": error.code, "message": str(error)}}
-        return turn.model_dump(mode="json")
-
-    async def reply(message: _Message | MessageRefused, after: asyncio.Task[None] | None) -> None:
-        result = await answer(message)
-        if after:
-            await after
-        _show_mail(mailbox)
-        _write(json.dumps(result))
-
-    previous: object = None
-    replying: asyncio.Task[None] | None = None
-    while (line := await lines.get()) is not None:
-        message = _parse(line)
-        gist = (message.text, message.conversation) if isinstance(message, _Message) else None
-        # A script's lines each wait for the reply before. A line sent twice does not, so that the engine can see
-        # that the second "yes" came before any second question.
-        if replying and (gist is None or gist != previous):
-            await replying
-        replying, previous = asyncio.create_task(reply(message, replying)), None if gist == previous else gist
-    if replying:
-        await replying
+            answer = {"error": {"code": error.code, "message": str(error)}}
+        print(json.dumps(answer), flush=True)
 
 
-def _parse(line: str | MessageRefused) -> _Message | MessageRefused:
+def _parse(line: str | MessageRefused) -> _Message:
+    if isinstance(line, MessageRefused):
+        raise line
     try:
-        return _Message.model_validate_json(line) if isinstance(line, str) else line
+        return _Message.model_validate_json(line)
     except ValidationError as failure:
-        error = failure.errors()[0]
-        if not error["loc"]:
-            return MessageRefused("bad_json", 'The line is not a JSON object such as {"text": "Hello"}.')
-        key = error["loc"][0]
-        return MessageRefused("no_text" if key == "text" else "bad_id", f"The message needs '{key}' as a string.")
+        key = next(iter(failure.errors()[0]["loc"]), None)
+        if key is None:
+            raise MessageRefused("bad_json", 'The line is not a JSON object such as {"text": "Hello"}.') from None
+        code = "no_text" if key == "text" else "bad_id"
+        raise MessageRefused(code, f"The message needs '{key}' as a string.") from None
 
 
-def _read_ahead() -> Lines:
-    """Standard input, read by a thread that a blocked read can't keep from ending. None marks the end."""
+async def _read_ahead() -> AsyncIterator[tuple[str | MessageRefused, float]]:
+    """Each line with the time that it was read, by a thread that a blocked read can't keep from ending."""
     loop = asyncio.get_running_loop()
-    lines: Lines = asyncio.Queue(maxsize=1)
+    lines: asyncio.Queue[tuple[str | MessageRefused, float] | None] = asyncio.Queue()
+    room = threading.Semaphore(LINES_AHEAD)
 
     def pump() -> None:
-        for line in _lines():
-            asyncio.run_coroutine_threadsafe(lines.put(line), loop).result()
-        asyncio.run_coroutine_threadsafe(lines.put(None), loop)
+        with suppress(RuntimeError):  # the loop has closed
+            for line in _lines():
+                loop.call_soon_threadsafe(lines.put_nowait, (line, time.monotonic()))
+                room.acquire()
+            loop.call_soon_threadsafe(lines.put_nowait, None)
 
     threading.Thread(target=pump, daemon=True).start()
-    return lines
+    while item := await lines.get():
+        room.release()
+        yield item
 
 
 def _lines() -> Iterator[str | MessageRefused]:
@@ -121,15 +132,6 @@ def _lines() -> Iterator[str | MessageRefused]:
             while line and not line.endswith(b"\n"):
                 line = stream.readline(MAX_LINE_BYTES)
             yield MessageRefused("too_long", f"The line is over {MAX_LINE_BYTES:,} bytes.")
-
-
-def _show_mail(mailbox: demo.Mailbox) -> None:
-    for mail in mailbox.new_mail():
-        _notice(f"[demo mail to {mail.to}] {mail.subject}\n{mail.body}")
-
-
-def _write(line: str) -> None:
-    print(line, flush=True)
 
 
 def _notice(text: str) -> None:

@@ -6,6 +6,7 @@ from typer import Option
 
 from supportbot.cli.options import DbOption, FlowsOption
 from supportbot.errors import SupportbotError
+from supportbot.text import counted
 
 DryRunOption = Annotated[bool, Option("--dry-run", help="List what would be erased, and erase nothing.")]
 
@@ -50,5 +51,5 @@ def prune(
 
 
 def _report(conversations: list[str], dry_run: bool) -> None:
-    count = f"{len(conversations):,} conversation{'' if len(conversations) == 1 else 's'}"
+    count = counted(len(conversations), "conversation")
     print("\n".join([f"Would erase {count}:", *conversations]) if dry_run else f"Erased {count}.")

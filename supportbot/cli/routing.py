@@ -77,7 +77,7 @@ def evaluate(
         if train and not flows:
             outcome = "To keep them, run this again with --flows."
         else:
-            outcome = f"They are saved in {save_thresholds(flows or paths.default_flows(), chosen)}."
+            outcome = f"They are saved in {save_thresholds(paths.flows(flows), chosen)}."
         print(f"The thresholds are sure {chosen.sure} and familiar {chosen.familiar}. {outcome}", file=sys.stderr)
         routing.router.sure, routing.router.familiar = chosen.sure, chosen.familiar or 0
         results = measure()
@@ -95,4 +95,4 @@ def _routing(flows: Path | None, train: Path | None) -> "Routing":
     progress = progress_bar("Learning the examples")
     if train:
         return Routing.from_examples(train, load_flows(flows) if flows else None, progress)
-    return Routing.from_flows(load_flows(flows or paths.default_flows()), progress)
+    return Routing.from_flows(load_flows(paths.flows(flows)), progress)

@@ -1,6 +1,8 @@
 """One YAML file as plain data that remembers its line numbers."""
 
+import json
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,9 @@ MAX_EXPANDED_CHARACTERS = 5_000_000
 class Source:
     """Every scalar stays text, so `no` and `007` mean what they say until a model wants a type."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, keep_types: bool = False) -> None:
+        """With `keep_types`, numbers and booleans are read as such, for data that has no model."""
+        self.path, self._keep_types = path, keep_types
         self.problems: list[tuple[int, str]] = []
         self._lines: dict[Place, int] = {}
         self._values = self._characters = 0
@@ -56,6 +59,8 @@ class Source:
             mark = error.problem_mark or error.context_mark
             line = text.split("\n")[mark.line]
             advice = "indent with spaces, not tabs" if "\t" in line else "check the indentation, and quote the text"
+            if "escape" in str(error.problem):
+                advice = "put text that has a backslash in single quotes"
             raise self._fatal(mark.line + 1, f"not valid YAML ({error.problem}); {advice}") from None
         except YAMLError as error:
             raise self._fatal(1, f"not valid YAML ({str(error).splitlines()[0]}); save it as UTF-8 text") from None
@@ -68,12 +73,16 @@ class Source:
         self._values += 1
         self._characters += len(node.value)
         if self._values > MAX_VALUES or self._characters > MAX_EXPANDED_CHARACTERS or len(place) > MAX_DEPTH:
-            raise self._fatal(line, f"aliases expand past {MAX_VALUES:,} values or {MAX_DEPTH} levels; use fewer")
+            raise self._fatal(line, f"with its aliases expanded it is over {MAX_VALUES:,} values or {MAX_DEPTH} levels")
         if isinstance(node, SequenceNode):
             return [self._plain(item, (*place, index)) for index, item in enumerate(node.value)]
         if isinstance(node, MappingNode):
             return self._mapping(node, place)
-        return None if node.tag == "tag:yaml.org,2002:null" else node.value
+        kind = str(node.tag).rpartition(":")[2]
+        if self._keep_types and kind in ("int", "float", "bool"):
+            with suppress(ValueError):
+                return json.loads(node.value.lower())
+        return None if kind == "null" else node.value
 
     def _mapping(self, node: MappingNode, place: Place) -> dict[str, Any]:
         mapping: dict[str, Any] = {}

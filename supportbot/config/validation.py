@@ -40,6 +40,10 @@ def _explain(error: ErrorDetails, place: Place, root: type[Model]) -> str:
     match error["type"]:
         case "value_error":
             return str(error["ctx"]["error"])
+        case "extra_forbidden" if error["input"] is None and not key.isidentifier():
+            return f"'{key}' reads as a key, because of the comma before it; put the whole text in quotes"
+        case "string_type" if key in STEP_MODELS and isinstance(error["input"], list):
+            return f"'{key}' takes one value, not a list; write a step for each"
         case "extra_forbidden":
             return unknown("key", key, _keys_at(root, error["loc"][:-1]))
         case "missing":

@@ -10,6 +10,7 @@ from supportbot.config.flows import Target
 from supportbot.conversation.handoff import Fact, Handoff, Record
 
 SECRET = "[secret]"
+Mode = Literal["local", "hybrid", "claude"]
 ActionStatus = Literal["done", "failed", "unknown"]
 Outcome = Literal["done", "declined", "failed", "cancelled", "misrouted", "transferred", "escalated", "dropped"]
 
@@ -46,7 +47,10 @@ class MessageReceived(Record):
     text: str
     at: datetime
     turns_seen: int
-    """How many turns had ended when it arrived. It can't answer a question from a later one."""
+    """How many turns its sender had been given when it arrived. It can't answer a question from a later one."""
+    secrets: tuple[str, ...] = ()
+    """The secret fields whose values were taken out of the text."""
+    mode: Mode = "local"
 
 
 class HandedBack(Record):
@@ -119,6 +123,8 @@ class TaskActivated(Record):
     """Per-task fields whose latest value, or decline, carries over to it."""
     fresh: tuple[str, ...]
     """Per-task fields whose latest value does not, so that asking is no re-ask."""
+    saved: tuple[str, ...] = ()
+    """The questions that it would have asked, had they not been answered before it began."""
 
 
 class TaskShelved(Record):
@@ -237,6 +243,8 @@ class TurnEnded(Record):
     """Carries where the turn left things, so that a turn can be shown without folding all before it."""
 
     type: Literal["turn_ended"] = "turn_ended"
+    number: int
+    seconds: float
     owner: str
     intent: str | None
     asking: str | None

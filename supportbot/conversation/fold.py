@@ -225,8 +225,7 @@ def _finish_action(state: State, event: e.ActionFinished) -> None:
     wrote = started.writes and event.status != "failed"
     if wrote:
         task.current = []
-        if (mark := fingerprint(started.agent, event.name, event.inputs)) not in state.writes:
-            state.writes.append(mark)
+        state.writes[fingerprint(started.agent, event.name, event.inputs)] = event.status
     if wrote or event.declined:
         for field in event.inputs.keys() & state.latest.keys():
             state.latest[field].spent = True

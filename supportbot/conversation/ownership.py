@@ -5,6 +5,7 @@ from typing import Literal
 
 from supportbot.config.base import HUMAN, TRIAGE, unknown
 from supportbot.config.flows import Flows, Target
+from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation import events as e
 from supportbot.conversation.context import context_for
 from supportbot.conversation.fold import apply
@@ -109,7 +110,9 @@ def _queued(move: Start, state: State, flows: Flows) -> e.TaskQueued:
     if strays := {name for name in move.facts if name not in flows.fields or flows.fields[name].per != "task"}:
         raise Refused(f"{', '.join(sorted(strays))} does not belong to a task")
     task_id = f"t{state.task_count + 1}"
-    facts = {name: Fact(value=e.SECRET) if name in flows.secrets else fact for name, fact in move.facts.items()}
+    facts = {
+        name: Fact(value=state.secret_mask) if name in flows.secrets else fact for name, fact in move.facts.items()
+    }
     return e.TaskQueued(task_id=task_id, target=move.target, facts=facts, another=move.another, reason=move.reason)
 
 
@@ -121,7 +124,11 @@ def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:
     offered = {name: latest for name, latest in state.latest.items() if name in visible and name not in task.known}
     fresh = [name for name, latest in offered.items() if task.another or latest.spent or task.target in latest.held_by]
     inherited = tuple(name for name in offered if name not in fresh)
-    return e.TaskActivated(task_id=task_id, version=intent.version, inherited=inherited, fresh=tuple(fresh))
+    answered = {*state.known, *task.known, *inherited, *([EMAIL, CODE] if state.verified else [])}
+    saved = tuple(name for name in flows.needs(task.target) if name in answered and task.version is None)
+    return e.TaskActivated(
+        task_id=task_id, version=intent.version, inherited=inherited, fresh=tuple(fresh), saved=saved
+    )
 
 
 def _after(state: State, events: Sequence[e.Event]) -> State:

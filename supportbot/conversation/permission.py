@@ -22,6 +22,10 @@ class AlreadyDone(Refused):
     """This very write has been made in this conversation."""
 
 
+class InDoubt(Refused):
+    """This very write may have been made, so only a person can say whether to make it again."""
+
+
 class NotCurrent(Refused):
     """A lookup that the action rests on has no current result."""
 
@@ -37,8 +41,10 @@ class ConfirmationExpired(NotConfirmed):
 class SecretLost(Refused):
     """A secret input is no longer in memory, the only place where it is kept."""
 
+    REASON = "a secret input is no longer held"
+
     def __init__(self, field: str) -> None:
-        super().__init__(f"{field} is secret and no longer held")
+        super().__init__(self.REASON)
         self.field = field
 
 
@@ -118,10 +124,11 @@ def _allowed(name: str, state: State, flows: Flows) -> Action:
             raise Refused(f"{field} is a guess that the customer has not confirmed")
     if stale := stale_lookups(name, state, flows):
         raise NotCurrent(f"{name} needs a current result from {', '.join(stale)}")
-    guarded = (
-        needs_confirming(action, state, flows) and action.inputs and not (action.safe_to_retry or action.repeatable)
-    )
-    if guarded and fingerprint(state.owner, name, _inputs(action, state)) in state.writes:
+    guarded = needs_confirming(action, state, flows) and action.inputs and not (action.read_only or action.repeatable)
+    earlier = state.writes.get(fingerprint(state.owner, name, _inputs(action, state))) if guarded else None
+    if earlier == "unknown":
+        raise InDoubt(f"{name} has already run with these values, and its outcome is unknown")
+    if earlier:
         raise AlreadyDone(f"{name} has already run with these values")
     if action.allow_if and not holds(action.allow_if, template_values(state, flows), strict=True):
         raise OverLimit(f"{name} is not allowed here: {action.allow_if} does not hold")

@@ -97,7 +97,7 @@ def _learned(move: m.Learn, state: State, flows: Flows) -> list[e.Event]:
         return []
     if move.source == "customer":
         _check_not_bound(move.field, state)
-    fact = Fact(value=e.SECRET if field.secret else move.value, source=move.source, confidence=move.confidence)
+    fact = Fact(value=state.secret_mask if field.secret else move.value, source=move.source, confidence=move.confidence)
     return [e.FactLearned(field=move.field, fact=fact, per_task=field.per == "task")]
 
 

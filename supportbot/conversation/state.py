@@ -11,6 +11,7 @@ from supportbot.config.flows import Target
 from supportbot.conversation.events import (
     ActionFinished,
     ActionStarted,
+    ActionStatus,
     CodeSent,
     CustomerVerified,
     ModelCalled,
@@ -139,8 +140,8 @@ class State(_Mutable):
     running: ActionStarted | None = None
     runs: int = 0
     """How often the running action has been started; above one, a crash came between."""
-    writes: list[str] = []
-    """The fingerprint of each write that happened or may have."""
+    writes: dict[str, ActionStatus] = {}
+    """By fingerprint, each write that happened or may have."""
     transfers: int = 0
     begun: list[Target] = []
     """The tasks begun in this turn."""
@@ -167,6 +168,11 @@ class State(_Mutable):
     @property
     def already_asked(self) -> list[str]:
         return [*self.answered, *[IDENTITY] * self.verified]
+
+    @property
+    def secret_mask(self) -> str:
+        """Stands for a secret given in this turn. It differs from turn to turn, as the secrets may."""
+        return f"[secret of turn {self.turns}]"
 
     @property
     def question(self) -> Question | None:

@@ -1,6 +1,6 @@
 """A turn as the outside sees it, read from its events."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import JsonValue
 
@@ -22,6 +22,8 @@ class ActionRun(Record):
 class Turn(Record):
     conversation: str
     id: str
+    number: int
+    """Counts from 1."""
     text: str | None
     """The customer's message as it is stored, with secrets masked. None when a person opened the turn."""
     owner: str
@@ -32,10 +34,22 @@ class Turn(Record):
     facts: dict[str, JsonValue]
     already_asked: list[str]
     handoffs: list[Handoff]
+    confirmed: bool
+    """Whether the message was taken as a yes to the open question."""
     actions: list[ActionRun]
     model_calls: int
     usage: list[e.ModelCall]
     """Each model call's tokens, time and cost. With none, the local agent answered."""
+
+
+def by_turn(events: Iterable[e.Event]) -> Iterator[list[e.Event]]:
+    """The events of each turn that has ended."""
+    turn: list[e.Event] = []
+    for event in events:
+        turn.append(event)
+        if isinstance(event, e.TurnEnded):
+            yield turn
+            turn = []
 
 
 def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
@@ -45,6 +59,7 @@ def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
     return Turn(
         conversation=conversation,
         id=opening.id,
+        number=closing.number,
         text=opening.text if isinstance(opening, e.MessageReceived) else None,
         owner=closing.owner,
         intent=closing.intent,
@@ -53,6 +68,7 @@ def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
         facts=closing.facts,
         already_asked=closing.already_asked,
         handoffs=[event.handoff for event in events if isinstance(event, e.HandedOff)],
+        confirmed=any(isinstance(event, e.Answered) and event.yes for event in events),
         actions=[
             ActionRun(name=event.name, inputs=event.inputs, status=event.status)
             for event in events

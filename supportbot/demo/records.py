@@ -73,7 +73,7 @@ def addresses() -> list[str]:
         return [row["email"] for row in db.execute("SELECT email FROM customers ORDER BY id DESC")]
 
 
-def reset() -> None:
-    """Puts every record back as it was."""
-    with records(afresh=True):
-        pass
+def reset() -> list[str]:
+    """Puts every record back as it was, and returns the customers' ids."""
+    with records(afresh=True) as db:
+        return [row["id"] for row in db.execute("SELECT id FROM customers")]

@@ -28,10 +28,10 @@ log = logging.getLogger(__name__)
 async def call(flows: Flows, how: Call, arguments: Mapping[str, Any], key: str = "") -> dict[str, JsonValue]:
     seconds = how.timeout or flows.settings.limits.action_seconds
     returned = await call_python(how.python, flows.folder, arguments, key, seconds)
-    encoded = json.dumps({} if returned is None else returned, default=_jsonable)
+    encoded = json.dumps({} if returned is None else returned, default=_jsonable, ensure_ascii=False)
     if len(encoded) > MAX_RESULT_CHARACTERS:
         raise ValueError(f"the result is over {MAX_RESULT_CHARACTERS:,} characters")
-    result = json.loads(encoded, parse_constant=str)
+    result = json.loads(_storable(encoded), parse_constant=str)
     return result if isinstance(result, dict) else {"value": result}
 
 
@@ -45,8 +45,7 @@ async def perform(
     in_doubt: bool = False,
 ) -> ActionFinished:
     """`in_doubt` says that an earlier run may have taken effect, which no later failure can rule out."""
-    given = {name: secrets[name] for name in started.inputs if name in secrets}
-    arguments = started.inputs | given | ({"customer_id": customer_id} if action.requires else {})
+    arguments = started.inputs | dict(secrets) | ({"customer_id": customer_id} if action.requires else {})
     finished = ActionFinished(name=started.name, inputs=started.inputs, status="failed")
     error = ""
     for attempt in range(flows.settings.limits.tries if action.safe_to_retry else 1):
@@ -54,17 +53,17 @@ async def perform(
         try:
             result = await call(flows, action, arguments, started.key)
         except Declined as declined:
-            reason = mask(str(declined), flows, given) or flows.phrase("action_declined")
+            reason = mask(str(declined), flows, secrets) or flows.phrase("action_declined")
             if not in_doubt:
                 return finished.model_copy(update={"declined": reason})
             error = f"a retry was declined: {reason}"
             break
         except Exception as failure:
-            error = describe(failure, flows, given)
+            error = describe(failure, flows, secrets)
             in_doubt |= started.writes
             log.warning("The action %s broke off: %s", started.name, error)
         else:
-            return finished.model_copy(update={"status": "done", "result": _masked(result, flows, given, started)})
+            return finished.model_copy(update={"status": "done", "result": _masked(result, flows, secrets, started)})
     return finished.model_copy(update={"status": "unknown" if in_doubt else "failed", "error": error})
 
 
@@ -75,7 +74,7 @@ def describe(failure: Exception, flows: Flows, secrets: Mapping[str, JsonValue])
 def mask(text: str, flows: Flows, secrets: Mapping[str, JsonValue]) -> str:
     for secret in secrets.values():
         text = text.replace(str(secret), SECRET)
-    return redact(text, flows.words, fields=flows.fields)
+    return redact(_storable(text), flows.words, fields=flows.fields)
 
 
 def _masked(value: Any, flows: Flows, secrets: Mapping[str, JsonValue], started: ActionStarted) -> Any:
@@ -90,6 +89,11 @@ def _masked(value: Any, flows: Flows, secrets: Mapping[str, JsonValue], started:
     patterns = (field.pattern for field in flows.fields.values() if field.pattern and not field.secret)
     is_id = masked != value and SECRET not in masked and any(m[0] == value for p in patterns for m in matches(p, value))
     return value if is_id else masked
+
+
+def _storable(text: str) -> str:
+    """Half a surrogate pair can't be written as UTF-8."""
+    return text.encode(errors="replace").decode()
 
 
 def _jsonable(value: object) -> Any:

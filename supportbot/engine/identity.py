@@ -48,7 +48,7 @@ class Verifier:
             record = await self.find(customer_id=customer_id) or {}
         except Refused:
             record = {}
-        return [e.CustomerVerified(customer_id=customer_id, by="host", expires=None), *self._facts(record, "host")]
+        return signed_in(customer_id, record, self._flows)
 
     async def send_code(self, state: State) -> list[e.Event]:
         """Does all the same for a stranger's address but send the mail, so that nobody can probe for accounts."""
@@ -66,8 +66,7 @@ class Verifier:
                 log.warning("Sending a code broke off: %s", describe(failure, self._flows, {CODE: code}))
         salt = secrets.token_urlsafe(12)
         digest = f"{salt}:{await _digest(code if record else secrets.token_hex(), salt)}"
-        expires = state.now + timedelta(minutes=self._identity.code_minutes)
-        return [e.CodeSent(email=address, digest=digest, expires=expires)]
+        return [code_sent(digest, state, self._flows)]
 
     async def check_code(self, code: str, state: State) -> list[e.Event]:
         challenge = state.challenge
@@ -84,26 +83,49 @@ class Verifier:
         if not is_right or not record or state.customer_id not in (None, str(record["customer_id"])):
             return [e.CodeRejected()]
         await self._store.refund(account)
-        expires = state.now + timedelta(minutes=self._identity.verified_minutes)
-        verified = e.CustomerVerified(customer_id=str(record["customer_id"]), by="code", expires=expires)
-        unknown = {name: value for name, value in record.items() if not state.known.get(name)}
-        return [verified, *self._facts(unknown, "action")]
+        return verified(record, state, self._flows)
 
-    def _facts(self, record: Customer, source: Source) -> list[e.Event]:
-        flows = self._flows
-        events: list[e.Event] = []
-        for name, value in record.items():
-            if (field := flows.fields.get(name)) and not field.secret and value not in (None, ""):
-                if isinstance(value, str):
-                    value = value.lower() if field.type == "email" else mask(value, flows, {})
-                events.append(
-                    e.FactLearned(field=name, fact=Fact(value=value, source=source), per_task=field.per == "task")
-                )
-        return events
+
+def signed_in(customer_id: str, record: Customer, flows: Flows) -> list[e.Event]:
+    return [e.CustomerVerified(customer_id=customer_id, by="host", expires=None), *_facts(record, "host", flows)]
+
+
+def code_sent(digest: str, state: State, flows: Flows) -> e.CodeSent:
+    identity, email = flows.settings.identity, state.known[EMAIL]
+    assert identity and email
+    return e.CodeSent(
+        email=str(email.value), digest=digest, expires=state.now + timedelta(minutes=identity.code_minutes)
+    )
+
+
+def verified(record: Customer, state: State, flows: Flows) -> list[e.Event]:
+    assert flows.settings.identity
+    expires = state.now + timedelta(minutes=flows.settings.identity.verified_minutes)
+    new = {name: value for name, value in record.items() if not state.known.get(name)}
+    return [
+        e.CustomerVerified(customer_id=str(record["customer_id"]), by="code", expires=expires),
+        *_facts(new, "action", flows),
+    ]
+
+
+def _facts(record: Customer, source: Source, flows: Flows) -> list[e.Event]:
+    events: list[e.Event] = []
+    for name, value in record.items():
+        if (field := flows.fields.get(name)) and not field.secret and value not in (None, ""):
+            if isinstance(value, str):
+                value = value.lower() if field.type == "email" else mask(value, flows, {})
+            events.append(
+                e.FactLearned(field=name, fact=Fact(value=value, source=source), per_task=field.per == "task")
+            )
+    return events
+
+
+def account_of(customer_id_or_address: JsonValue) -> str:
+    return fingerprint(str(customer_id_or_address))
 
 
 def _account(address: str, record: Customer | None) -> str:
-    return fingerprint(record["customer_id"] if record else address)
+    return account_of(record["customer_id"] if record else address)
 
 
 async def _digest(code: str, salt: str) -> str:

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
 
-from supportbot.agents.modes import Mode
 from supportbot.config.base import unknown
 from supportbot.config.settings import Claude
-from supportbot.conversation.events import ModelCall, ModelCalled
+from supportbot.conversation.events import Mode, ModelCall, ModelCalled
 from supportbot.conversation.state import fingerprint
 from supportbot.errors import SupportbotError
 

@@ -1,6 +1,7 @@
 """The values of secret fields, which live only in this process's memory and only for a while."""
 
 import time
+from collections.abc import Mapping
 
 from pydantic import JsonValue
 
@@ -8,19 +9,22 @@ KEEP_SECONDS = 30 * 60
 
 
 class Vault:
+    """A value is filed under the mask that stands for it in the state, so one that was replaced is never found."""
+
     def __init__(self) -> None:
-        self._held: dict[str, tuple[float, dict[str, JsonValue]]] = {}
+        self._held: dict[tuple[str, str, str], tuple[float, JsonValue]] = {}
 
-    def keep(self, conversation: str, secrets: dict[str, JsonValue]) -> None:
-        if secrets:
-            merged = self.of(conversation) | secrets
-            self.drop(conversation)  # so that the oldest stays first
-            self._held[conversation] = (time.monotonic() + KEEP_SECONDS, merged)
+    def keep(self, conversation: str, mask: str, secrets: Mapping[str, JsonValue]) -> None:
+        self._drop_expired()
+        for field, value in secrets.items():
+            self._held[conversation, field, mask] = (time.monotonic() + KEEP_SECONDS, value)
 
-    def of(self, conversation: str) -> dict[str, JsonValue]:
+    def behind(self, conversation: str, inputs: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+        """The real values of those inputs that are masks, as far as they are still held."""
+        self._drop_expired()
+        keys = {field: (conversation, field, str(mask)) for field, mask in inputs.items()}
+        return {field: self._held[key][1] for field, key in keys.items() if key in self._held}
+
+    def _drop_expired(self) -> None:
         while self._held and self._held[oldest := next(iter(self._held))][0] < time.monotonic():
-            self.drop(oldest)
-        return self._held[conversation][1] if conversation in self._held else {}
-
-    def drop(self, conversation: str) -> None:
-        self._held.pop(conversation, None)
+            del self._held[oldest]

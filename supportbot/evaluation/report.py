@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from rich.console import Console
 from rich.table import Table
-from rich.text import Text
 
 from supportbot.evaluation.routing import OUT_OF_SCOPE, Routing
 from supportbot.evaluation.scores import SURE_LEVELS, Result, outcomes, trade_off
-from supportbot.text import printable
+from supportbot.reports.tables import show as show_all
+from supportbot.reports.tables import table
 
 WORST_SHOWN = 10
 MAX_MATRIX_LABELS = 6
@@ -61,9 +60,8 @@ def summarise(results: Sequence[Result], routing: Routing) -> dict[str, Any]:
 
 
 def show(summary: dict[str, Any]) -> None:
-    console = Console(highlight=False)
     total, outside = summary["in_scope"], summary["out_of_scope"]
-    console.print(f"Accuracy of the best guess: {summary['accuracy']:.1%} of {total:,} in-scope messages")
+    accuracy = f"Accuracy of the best guess: {summary['accuracy']:.1%} of {total:,} in-scope messages"
     meanings = {"right": "routed right", "wrong": "routed wrong", "clarify": "asked which", "unknown": "not understood"}
     rows = [(meaning, summary[key], f"{summary[key] / total:.1%}") for key, meaning in meanings.items()]
     if outside:
@@ -71,13 +69,13 @@ def show(summary: dict[str, Any]) -> None:
         rows.append((f"out of scope, yet routed (of {outside:,})", routed, f"{routed / outside:.1%}"))
     thresholds = summary["thresholds"]
     tables = [
-        _table(
+        table(
             f"First turn, at sure {thresholds['sure']} and familiar {thresholds['familiar']}",
             ["", "Messages", "Share"],
             rows,
         ),
         _confusion(summary["confusion"]),
-        _table(
+        table(
             "Worst misses",
             ["Line", "Message", "Expected", "Got", "Confidence"],
             [
@@ -85,16 +83,13 @@ def show(summary: dict[str, Any]) -> None:
                 for m in summary["worst_misses"]
             ],
         ),
-        _table(
+        table(
             "Coverage against precision",
             ["Sure", "Coverage", "Precision"],
             [(t["sure"], f"{t['coverage']:.1%}", f"{t['precision']:.1%}") for t in summary["trade_off"]],
         ),
     ]
-    for table in tables:
-        if table.row_count:
-            console.print()
-            console.print(table)
+    show_all(accuracy, *tables)
 
 
 def _confusion(cells: Sequence[dict[str, Any]]) -> Table:
@@ -106,16 +101,7 @@ def _confusion(cells: Sequence[dict[str, Any]]) -> Table:
             for pair, count in counts.items()
             if pair[0] != pair[1] and pair != (OUT_OF_SCOPE, NOT_ROUTED)
         ]
-        return _table("Commonest confusions", ["Expected", "Got", "Messages"], wrong[:WORST_SHOWN])
+        return table("Commonest confusions", ["Expected", "Got", "Messages"], wrong[:WORST_SHOWN])
     labels = sorted({expected for expected, _ in counts}, key=lambda label: (label == OUT_OF_SCOPE, label))
     rows = [(label, *(counts.get((label, column), 0) for column in columns)) for label in labels]
-    return _table("Confusion", ["Expected ↓ Got →", *columns], rows)
-
-
-def _table(title: str, headers: Sequence[str], rows: Sequence[Sequence[object]]) -> Table:
-    table = Table(title=title, title_justify="left", title_style="bold", box=None, min_width=len(title), pad_edge=False)
-    for header in headers:
-        table.add_column(Text(printable(header)), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    return table
+    return table("Confusion", ["Expected ↓ Got →", *columns], rows)

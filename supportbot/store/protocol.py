@@ -18,6 +18,8 @@ class Message:
     text: str
     customer: str | None
     turns_seen: int
+    is_awaited: bool = False
+    """Whether its sender is waiting for the turn, and so will see it."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class Conversation:
 
 
 class Store(Protocol):
-    async def enqueue(self, conversation: str, message_id: str, text: str, customer: str | None, now: datetime) -> None:
+    async def enqueue(
+        self, conversation: str, message_id: str, text: str, customer: str | None, turns_seen: int | None, now: datetime
+    ) -> None:
         """Makes a message durable, unless its id is known. Refuses a customer whose conversation it is not."""
 
     def lock(self, conversation: str, *, wait: bool = True) -> AbstractAsyncContextManager[bool]:
@@ -51,11 +55,13 @@ class Store(Protocol):
 
     async def events(self, conversation: str, turn: int | None = None) -> list[Event]: ...
 
-    async def events_of(self, conversation: str, message_id: str) -> list[Event]:
-        """The events of a message's turn."""
+    async def deliver(self, conversation: str, message_id: str) -> list[Event]:
+        """The events of a message's turn, which counts as seen from now on."""
 
-    async def conversations(self, limit: int) -> list[Conversation]:
-        """The latest first."""
+    async def conversations(
+        self, limit: int | None, search: str = "", since: datetime | None = None
+    ) -> list[Conversation]:
+        """The latest first; with `search`, those with a turn that has all of its words."""
 
     async def unfinished(self) -> list[str]:
         """The conversations with a message that has had no turn, or part of one."""

@@ -15,6 +15,7 @@ def m001_conversations(db: Database) -> None:
             customer_id TEXT,
             owner TEXT NOT NULL DEFAULT 'triage',
             turns INTEGER NOT NULL DEFAULT 0,   -- those that have ended
+            turns_seen INTEGER NOT NULL DEFAULT 0,  -- fewer, while one finished after a crash has reached nobody
             events INTEGER NOT NULL DEFAULT 0,
             started TEXT NOT NULL,
             updated TEXT NOT NULL,
@@ -49,6 +50,23 @@ def m001_conversations(db: Database) -> None:
             FOREIGN KEY (company, conversation) REFERENCES conversations (company, id) ON DELETE CASCADE
         );
 
+        CREATE TABLE turns (                    -- for search and for people; the events hold the same and more
+            id INTEGER PRIMARY KEY,
+            company TEXT NOT NULL,
+            conversation TEXT NOT NULL,
+            turn INTEGER NOT NULL,
+            at TEXT NOT NULL,
+            message TEXT,
+            reply TEXT NOT NULL,
+            owner TEXT NOT NULL,
+            intent TEXT,
+            asking TEXT,
+            seconds REAL NOT NULL,
+            model_calls INTEGER NOT NULL,
+            UNIQUE (company, conversation, turn),
+            FOREIGN KEY (company, conversation) REFERENCES conversations (company, id) ON DELETE CASCADE
+        );
+
         CREATE TABLE attempts (                 -- mails and tries of the last hour
             company TEXT NOT NULL,
             account TEXT NOT NULL,              -- a hash
@@ -72,3 +90,4 @@ def m001_conversations(db: Database) -> None:
 
         PRAGMA user_version = 1;
     """)
+    db.table("turns").enable_fts(["message", "reply"], create_triggers=True, tokenize="porter unicode61")

@@ -1,16 +1,19 @@
 """The store on one SQLite file, which any number of processes on a machine can share."""
 
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
 from sqlite_utils import Database
 
-from supportbot.conversation.events import Event, parse_event
+from supportbot import paths
+from supportbot.conversation.events import Event, HandedBack, MessageReceived, TurnEnded, parse_event
 from supportbot.conversation.fold import fold
 from supportbot.conversation.state import State
+from supportbot.conversation.turn import turn_from
 from supportbot.errors import MessageRefused, StoreError
 from supportbot.store.connection import Connection
 from supportbot.store.locks import FileLocks
@@ -36,13 +39,23 @@ class SqliteStore:
             raise
         return cls(connection, company)
 
+    @classmethod
+    async def existing(cls, given: paths.PathLike | None, company: str) -> "SqliteStore":
+        """For the commands that only look back, where a mistyped path must not make a new database."""
+        path = paths.database(given)
+        if not path.exists():
+            raise StoreError(f"There is no database at {path}. It is made by the first chat.")
+        return await cls.open(path, company)
+
     async def aclose(self) -> None:
         await self._connection.close()
 
     def lock(self, conversation: str, *, wait: bool = True) -> AbstractAsyncContextManager[bool]:
         return self._locks.hold(f"{self._company}\n{conversation}", wait=wait)
 
-    async def enqueue(self, conversation: str, message_id: str, text: str, customer: str | None, now: datetime) -> None:
+    async def enqueue(
+        self, conversation: str, message_id: str, text: str, customer: str | None, turns_seen: int | None, now: datetime
+    ) -> None:
         values = self._values(conversation, id=message_id, text=text, customer=customer, now=_stamp(now))
 
         def insert(db: Database) -> None:
@@ -50,7 +63,7 @@ class SqliteStore:
                 """INSERT INTO conversations (company, id, customer_id, started, updated)
                    VALUES (:company, :conversation, :customer, :now, :now)
                    ON CONFLICT DO UPDATE SET customer_id = coalesce(customer_id, :customer), updated = :now
-                   RETURNING customer_id, turns""",
+                   RETURNING customer_id, turns_seen""",
                 values,
             ).fetchone()
             if customer not in (None, owner):
@@ -58,7 +71,7 @@ class SqliteStore:
             added = db.execute(
                 """INSERT INTO inbox (company, conversation, id, text, customer, turns_seen)
                    VALUES (:company, :conversation, :id, :text, :customer, :turns) ON CONFLICT DO NOTHING""",
-                values | {"turns": turns},
+                values | {"turns": turns if turns_seen is None else min(turns, turns_seen)},
             ).rowcount
             waiting = db.execute(f"SELECT count(*) FROM inbox WHERE {_OURS} AND turn IS NULL", values).fetchone()[0]
             if added and waiting > MAX_PENDING:
@@ -90,6 +103,7 @@ class SqliteStore:
             expected=expected,
             events=state.events,
             turns=state.turns - state.in_turn,
+            seen=state.turns if finished and finished.is_awaited else 0,
             owner=state.owner,
             customer=state.customer_id,
             now=_stamp(state.now),
@@ -99,6 +113,7 @@ class SqliteStore:
         def insert(db: Database) -> None:
             advanced = db.execute(
                 f"""UPDATE conversations SET events = :events, turns = :turns, owner = :owner, snapshot = :snapshot,
+                    turns_seen = max(turns_seen, :seen),
                     customer_id = coalesce(:customer, customer_id), updated = max(updated, :now)
                     WHERE {_THIS} AND events = :expected""",
                 values,
@@ -106,6 +121,15 @@ class SqliteStore:
             if not advanced:
                 raise StoreError(f"The conversation {state.conversation} was changed or erased by another process.")
             db.conn.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
+            if not state.in_turn:
+                whole = (
+                    events
+                    if isinstance(events[0], MessageReceived | HandedBack)
+                    else self._events(db, state.conversation, "turn = :turn", turn=state.turns)
+                )
+                db.execute(
+                    "INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", self._turn_row(state, whole)
+                )
             if finished:
                 done = values | {"id": finished.id}
                 db.execute(f"UPDATE inbox SET text = NULL, turn = :turns WHERE {_OURS} AND id = :id", done)
@@ -122,20 +146,38 @@ class SqliteStore:
         condition = "true" if turn is None else "turn = :turn"
         return await self._connection.run(lambda db: self._events(db, conversation, condition, turn=turn))
 
-    async def events_of(self, conversation: str, message_id: str) -> list[Event]:
-        condition = f"turn = (SELECT turn FROM inbox WHERE {_OURS} AND id = :id)"
-        events = await self._connection.run(lambda db: self._events(db, conversation, condition, id=message_id))
-        if not events:
-            raise StoreError(f"The conversation {conversation} was erased while the message waited.")
-        return events
+    async def deliver(self, conversation: str, message_id: str) -> list[Event]:
+        values = self._values(conversation, id=message_id)
 
-    async def conversations(self, limit: int) -> list[Conversation]:
+        def read(db: Database) -> list[Event]:
+            query = f"""SELECT turn, (SELECT turns_seen FROM conversations WHERE {_THIS})
+                        FROM inbox WHERE {_OURS} AND id = :id"""
+            turn, seen = db.execute(query, values).fetchone() or (None, 0)
+            if turn is None:
+                raise StoreError(f"The conversation {conversation} was erased while the message waited.")
+            if turn > seen:
+                db.execute(f"UPDATE conversations SET turns_seen = :turn WHERE {_THIS}", values | {"turn": turn})
+            return self._events(db, conversation, "turn = :turn", turn=turn)
+
+        return await self._connection.run(read)
+
+    async def conversations(
+        self, limit: int | None, search: str = "", since: datetime | None = None
+    ) -> list[Conversation]:
+        # Each word is quoted, so that nothing typed is read as the syntax of a query.
+        words = " ".join('"{}"*'.format(word.replace('"', '""')) for word in search.replace("\0", " ").split())
+        matching = """(id = :search OR id IN (SELECT conversation FROM turns WHERE company = :company
+                       AND turns.id IN (SELECT rowid FROM turns_fts WHERE turns_fts MATCH :words)))"""
         rows = await self._select(
-            """SELECT id, customer_id, owner, turns, updated,
-                      (SELECT substr(json_extract(data, '$.text'), 1, 200) FROM events
-                       WHERE company = :company AND conversation = conversations.id AND turn = 1 AND sequence = 1)
-               FROM conversations WHERE company = :company AND turns > 0 ORDER BY updated DESC LIMIT :limit""",
-            limit=limit,
+            f"""SELECT id, customer_id, owner, turns, updated,
+                       (SELECT substr(message, 1, 200) FROM turns
+                        WHERE company = :company AND conversation = conversations.id AND turn = 1)
+                FROM conversations WHERE company = :company AND turns > 0 AND updated >= :since
+                AND {matching if words else "true"} ORDER BY updated DESC LIMIT :limit""",
+            limit=-1 if limit is None else limit,
+            since=_stamp(since) if since else "",
+            search=search,
+            words=words,
         )
         return [
             Conversation(id, who, owner, turns, datetime.fromisoformat(at), text)
@@ -193,11 +235,23 @@ class SqliteStore:
     async def erase(self, conversations: Sequence[str]) -> None:
         keys = [self._values(conversation) for conversation in conversations]
         query = f"DELETE FROM conversations WHERE {_THIS}"
-        await self._connection.write(lambda db: db.conn.executemany(query, keys).rowcount)
+
+        def delete(db: Database) -> None:
+            db.conn.executemany(query, keys)
+            db.execute("INSERT INTO turns_fts (turns_fts) VALUES ('rebuild')")  # a deletion only hides its words
+
+        await self._connection.write(delete)
         # Deleted rows are zeroed, but the file is rebuilt too: moving rows between pages can leave copies behind.
         await self._connection.run(Database.vacuum)
         if not await self._connection.empty_log(wait=True):
             raise StoreError("Erased, but another program is reading the old data. Close it and run this again.")
+
+    def _turn_row(self, state: State, events: Sequence[Event]) -> tuple[Any, ...]:
+        turn, ended = turn_from(state.conversation, events), events[-1]
+        assert isinstance(ended, TurnEnded)
+        where = (self._company, turn.conversation, turn.number, _stamp(state.now))
+        reply = "\n".join(reply.text for reply in turn.replies)
+        return (*where, turn.text, reply, turn.owner, turn.intent, turn.asking, ended.seconds, turn.model_calls)
 
     def _values(self, conversation: str, **more: Any) -> dict[str, Any]:
         return {"company": self._company, "conversation": conversation, **more}
@@ -207,13 +261,14 @@ class SqliteStore:
 
     def _state(self, db: Database, conversation: str) -> State:
         row = db.execute(f"SELECT snapshot FROM conversations WHERE {_THIS}", self._values(conversation)).fetchone()
-        return (
-            State.model_validate_json(row[0]) if row and row[0] else fold(conversation, self._events(db, conversation))
-        )
+        # A snapshot is only a shortcut. One that is missing, damaged or of another shape is made again.
+        with suppress(ValidationError):
+            return State.model_validate_json((row and row[0]) or "")
+        return fold(conversation, self._events(db, conversation))
 
     def _events(self, db: Database, conversation: str, condition: str = "true", **values: Any) -> list[Event]:
         query = f"SELECT data FROM events WHERE {_OURS} AND {condition} ORDER BY turn, sequence"
-        return [parse_event(row[0]) for row in db.execute(query, self._values(conversation, **values))]
+        return [parse_event(row[0]) for row in db.execute(query, self._values(conversation, **values)).fetchall()]
 
 
 def _stamp(moment: datetime) -> str:

@@ -1,6 +1,5 @@
 """The chat window. It only shows turns; everything else is the bot's."""
 
-import uuid
 from collections.abc import Iterable
 
 from textual import work
@@ -12,17 +11,22 @@ from textual.screen import Screen
 from textual.widgets import Footer, Input, OptionList, Static
 
 from supportbot import Bot, SupportbotError, Turn, demo
+from supportbot.engine.inbox import new_id
 from supportbot.tui import guide
 from supportbot.tui.inspector import Inspector
 from supportbot.tui.notices import Notices
+from supportbot.tui.playback import BrowseScreen, save_as_test
 from supportbot.tui.prompt import Prompt
-from supportbot.tui.screens import HelpScreen, ResumeScreen
+from supportbot.tui.screens import HelpScreen
 from supportbot.tui.style import DARK, LIGHT, Palette, muted, text
 from supportbot.tui.transcript import Transcript, customer_line
 
 BANNER = (
     "[b]A person has this conversation, so the bot is silent.[/]\n[b]Ctrl+G[/] hands it back · [b]Ctrl+N[/] starts anew"
 )
+
+
+_ONLY_IN_THE_CHAT = {"help", "new", "browse", "inspect", "reset_demo", "light_or_dark", "hand_back", "save", "page"}
 
 
 class ChatApp(App[None]):
@@ -33,12 +37,13 @@ class ChatApp(App[None]):
     BINDINGS = [
         Binding("f1", "help", "Help"),
         Binding("ctrl+n", "new", "New"),
-        Binding("ctrl+o", "resume", "Resume"),
+        Binding("ctrl+o", "browse", "History"),
         Binding("ctrl+l", "inspect", "Handoffs"),
         Binding("ctrl+r", "reset_demo", "Reset demo"),
         Binding("ctrl+t", "light_or_dark", "Theme"),
         Binding("ctrl+q", "quit", "Quit", priority=True),
         Binding("ctrl+g", "hand_back", "Hand back", show=False),
+        Binding("ctrl+s", "save", "Save as a test", show=False),
         Binding("escape", "focus('prompt')", show=False),
         Binding("pageup", "page(-1)", show=False),
         Binding("pagedown", "page(1)", show=False),
@@ -48,7 +53,7 @@ class ChatApp(App[None]):
         self, bot: Bot, conversation: str | None = None, customer: str | None = None, notices: Notices | None = None
     ) -> None:
         super().__init__()
-        self.bot, self.conversation, self.customer = bot, conversation or _new_id(), customer
+        self.bot, self.conversation, self.customer = bot, conversation or new_id(), customer
         self._notices, self._mailbox, self._palette = notices or Notices(), demo.Mailbox(), Palette(bot.specialists)
         self._in_flight = 0
         self.transcript, self.inspector = Transcript(self._palette, bot.mode != "local"), Inspector(bot, self._palette)
@@ -75,6 +80,8 @@ class ChatApp(App[None]):
                 yield SystemCommand(binding.description, binding.key, getattr(self, f"action_{binding.action}"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if len(self.screen_stack) > 1 and action in _ONLY_IN_THE_CHAT:
+            return False
         return {"reset_demo": self.bot.is_demo, "hand_back": self.banner.display}.get(action, True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
@@ -135,17 +142,19 @@ class ChatApp(App[None]):
         self.prompt.focus()
 
     async def action_new(self) -> None:
-        await self._open(_new_id())
+        await self._open(new_id())
 
     @work
-    async def action_resume(self) -> None:
-        if not (conversations := await self.bot.conversations()):
-            self.notify("There is no earlier conversation yet.")
-        elif chosen := await self.push_screen_wait(ResumeScreen(conversations, self._palette)):
+    async def action_browse(self) -> None:
+        if chosen := await self.push_screen_wait(BrowseScreen(self.bot, self._palette)):
             await self._open(chosen)
 
+    async def action_save(self) -> None:
+        await save_as_test(self.screen, self.bot, self.conversation)
+
     async def action_reset_demo(self) -> None:
-        demo.reset()
+        for customer in demo.reset():
+            await self.bot.unlock(customer)
         await self.action_new()
         self.notify("The demo company's records are as new.", timeout=3)
 
@@ -172,7 +181,3 @@ class ChatApp(App[None]):
 
     def action_light_or_dark(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
-
-
-def _new_id() -> str:
-    return uuid.uuid4().hex[:12]

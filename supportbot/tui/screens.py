@@ -1,7 +1,6 @@
-"""What opens over the chat: a handoff in full, past conversations, and help."""
+"""What opens over the chat: a handoff in full, and help."""
 
 import re
-from collections.abc import Sequence
 from typing import TypeVar
 
 from textual.app import ComposeResult
@@ -10,10 +9,9 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import OptionList, Static
-from textual.widgets.option_list import Option
+from textual.widgets import Static
 
-from supportbot import Conversation, Handoff
+from supportbot import Handoff
 from supportbot.tui.style import Palette, muted, text
 
 T = TypeVar("T")
@@ -34,7 +32,8 @@ already said. The panes on the right show what a customer would not see.
   [$accent]Ctrl+L[/]       the latest handoff in full; click or Tab to the log for others
   [$accent]Tab, Esc[/]     the next pane; back to typing
   [$accent]Ctrl+N[/]       a new conversation
-  [$accent]Ctrl+O[/]       resume an earlier one
+  [$accent]Ctrl+O[/]       find an earlier one, to play it or resume it
+  [$accent]Ctrl+S[/]       save this one as a test
   [$accent]Ctrl+G[/]       give an escalated conversation back to the bot
   [$accent]Ctrl+R[/]       reset the demo company's records
   [$accent]Ctrl+T[/]       light or dark
@@ -72,24 +71,3 @@ class HandoffScreen(Dialog[None]):
         )
         body = VerticalScroll(Static(Content("\n").join([*lines, Content(), payload])))
         yield self.framed(body, f"{handoff.kind.capitalize()} {handoff.id}, {handoff.status}")
-
-
-class ResumeScreen(Dialog[str]):
-    def __init__(self, conversations: Sequence[Conversation], palette: Palette) -> None:
-        super().__init__()
-        self._conversations, self._palette = conversations, palette
-
-    def compose(self) -> ComposeResult:
-        yield self.framed(OptionList(*map(self._option, self._conversations)), "Resume a conversation")
-
-    def on_mount(self) -> None:
-        self.query_one(OptionList).highlighted = 0
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(event.option_id)
-
-    def _option(self, conversation: Conversation) -> Option:
-        when = f"{conversation.updated.astimezone():%d %b %H:%M}"
-        details = muted(f"\n  {when} · {conversation.id} · with ")
-        opening = text(" ".join(conversation.opening.split())[:70])
-        return Option(Content.assemble(opening, details, self._palette.name(conversation.owner)), id=conversation.id)

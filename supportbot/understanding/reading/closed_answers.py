@@ -10,6 +10,7 @@ from supportbot.understanding.reading import answers
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.reading.requests import Request
+from supportbot.understanding.routing.router import VERY_SURE
 
 
 def read_whole(message: Incoming) -> bool:
@@ -54,11 +55,14 @@ def read(message: Incoming) -> None:
         reading.candidates = ()
         reading.talk -= {"off_topic", "help"}
     if message.current:
-        # Being sure of the desk that is already at work is no reason to leave its task.
-        here = Target(message.state.owner)
-        reading.requests = [
-            r for r in reading.requests if r.target != here or (r in apart and r.route.best != message.current)
-        ]
+        reading.requests = [r for r in reading.requests if r not in others or _interrupts(r, r in apart, message)]
+
+
+def _interrupts(request: Request, is_apart: bool, message: Incoming) -> bool:
+    """It takes more to leave a task than to begin one: a request that is worded as one, or a sure match."""
+    if request.target == Target(message.state.owner):
+        return is_apart and request.route.best != message.current
+    return is_apart or (request.route.decision == "route" and request.route.confidence >= VERY_SURE)
 
 
 def _stands_alone(request: Request, message: Incoming) -> bool:

@@ -1,5 +1,6 @@
 """Reads a message: first as the answer to the open question, and only then as something new."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from supportbot.understanding.reading.result import Reading
 from supportbot.understanding.routing.router import Route, Router
 
 MAX_MESSAGE_CHARACTERS = 8_000
+_DETAIL = re.compile(r"(?:[\w']+ ){0,3}\w+(?: ?[:#=] ?\S+| is #?\S*\d\S*)")  # as in "Account ID: K7Q2"
 
 
 class Reader:
@@ -66,8 +68,11 @@ class Reader:
         small_talk.take_likely(message, [clause for clause in clauses if clause not in in_requests])
 
     def _rules_out(self, message: Incoming, clause: Clause) -> bool:
-        """Whether a clause names a request only to say that it is not wanted, which the encoder barely notices."""
+        """Whether a clause names a topic only to give a detail or to turn it down. The encoder barely notices that."""
         lexicon = self.lexicon
+        if message.state.turns > 1 and _DETAIL.fullmatch(clause.text):
+            message.reading.unexplained = True
+            return True
         if clause.words in self.router.examples or lexicon.has(clause.words, "no_longer"):
             return False
         if lexicon.has(clause.words, "no_trouble") and not lexicon.has(clause.words, "negations"):

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -83,7 +84,10 @@ def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
             f"{folder}: no encoder is there. Give a folder with {TOKENIZER_FILE} and one of {', '.join(MODEL_FILES)}; "
             f"a hub name such as {DEFAULT_ENCODER}; or none."
         )
-    return Encoder(name, model_file, folder / TOKENIZER_FILE)
+    return _shared(name, model_file, folder / TOKENIZER_FILE)
+
+
+_shared = lru_cache(maxsize=2)(Encoder)  # so that a second bot in the process loads none
 
 
 def _model_file(folder: Path) -> Path | None:

@@ -1,0 +1,154 @@
+"""The commands that look back over stored conversations."""
+
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from typer import Argument, Option
+
+from supportbot import paths
+from supportbot.cli.options import DbOption, FlowsOption, JsonOption
+from supportbot.cli.progress import tracked
+from supportbot.errors import SupportbotError
+from supportbot.text import counted, one_line
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from supportbot.conversation.turn import Turn
+    from supportbot.store import Store
+
+T = TypeVar("T")
+CsvOption = Annotated[bool, Option("--csv", help="CSV, safe to open in a spreadsheet.")]
+DaysOption = Annotated[int | None, Option(min=1, max=36_500, help="Only conversations active in so many days.")]
+
+
+def log(
+    conversation: Annotated[str | None, Argument(help="Show this one, with its handoffs as a tree.")] = None,
+    search: Annotated[str, Option(metavar="WORDS", help="Only those with a turn that has all of these.")] = "",
+    limit: Annotated[int, Option(min=1, max=10**9, help="How many to list, the latest first.")] = 50,
+    days: DaysOption = None,
+    flows: FlowsOption = None,
+    db: DbOption = None,
+    as_json: JsonOption = False,
+    as_csv: CsvOption = False,
+) -> None:
+    """List or search the stored conversations, or show one."""
+    from supportbot.conversation.turn import by_turn, turn_from
+    from supportbot.reports import tables
+
+    if conversation:
+        events = _with_store(flows, db, lambda store: store.events(conversation))
+        _show_turns(conversation, [turn_from(conversation, turn) for turn in by_turn(events)], as_json, as_csv)
+        return
+    found = _with_store(flows, db, lambda store: store.conversations(limit, search, _since(days)))
+    headers = ["id", "updated", "customer_id", "owner", "turns", "opening"]
+    rows = [(c.id, c.updated.isoformat(timespec="seconds"), c.customer_id, c.owner, c.turns, c.opening) for c in found]
+    if as_json:
+        for row in rows:
+            print(json.dumps(dict(zip(headers, row, strict=True))))
+    elif as_csv:
+        tables.write_csv(headers, rows)
+    elif found:
+        shown = [
+            (
+                c.id,
+                f"{c.updated.astimezone():%d %b %H:%M}",
+                c.customer_id or "",
+                c.owner,
+                c.turns,
+                one_line(c.opening, 50),
+            )
+            for c in found
+        ]
+        tables.show(tables.table("", ["Id", "Updated", "Customer", "Owner", "Turns", "Opening"], shown))
+    else:
+        print("No conversation matches." if search or days else "This bot has no stored conversation yet.")
+
+
+def _show_turns(conversation: str, turns: "list[Turn]", as_json: bool, as_csv: bool) -> None:
+    from supportbot.reports import tables
+
+    if not turns:
+        raise SupportbotError(f"This bot has no stored conversation '{conversation}'.")
+    if as_json:
+        for turn in turns:
+            print(json.dumps(turn.model_dump(mode="json")))
+    elif as_csv:
+        said = [[("customer", turn.text)] * bool(turn.text) + [("bot", r.text) for r in turn.replies] for turn in turns]
+        rows = [(conversation, *row, turn.owner) for turn, each in zip(turns, said, strict=True) for row in each]
+        tables.write_csv(["conversation_id", "speaker", "text", "owner"], rows)
+    else:
+        tables.show(tables.conversation_tree(conversation, turns))
+
+
+def stats(
+    days: DaysOption = None,
+    flows: FlowsOption = None,
+    db: DbOption = None,
+    as_json: JsonOption = False,
+    as_csv: CsvOption = False,
+) -> None:
+    """Sum up the stored conversations: routes, escalations, questions saved, time, cost and what was missed."""
+    from supportbot.reports import tables
+    from supportbot.reports.stats import Stats
+
+    async def count(store: "Store") -> Stats:
+        counts = Stats()
+        for conversation in tracked(await store.conversations(None, since=_since(days)), "Reading"):
+            counts.add(await store.events(conversation.id))
+        return counts
+
+    summary = _with_store(flows, db, count).summary()
+    if as_json:
+        print(json.dumps(summary))
+    elif as_csv:
+        sections = {name: value if isinstance(value, dict) else {"": value} for name, value in summary.items()}
+        tables.write_csv(
+            ["measure", "item", "value"], [(name, *row) for name, rows in sections.items() for row in rows.items()]
+        )
+    else:
+        total, unpriced = summary["conversations"], summary["unpriced_calls"]
+        cost = f"${summary['cost']:,.4f}" + (f", and {counted(unpriced, 'call')} with no price" if unpriced else "")
+        overview = [
+            ("Conversations", f"{total:,}, with {counted(summary['turns'], 'turn')}"),
+            (
+                "Handled without a person",
+                f"{summary['without_a_person']:,} ({summary['without_a_person'] / (total or 1):.0%})",
+            ),
+            ("Questions saved by already_asked", f"{summary['questions_saved']:,}"),
+            ("Time for a turn", f"median {summary['median_ms']:,} ms, 95th percentile {summary['p95_ms']:,} ms"),
+            ("Claude", f"{counted(summary['model_calls'], 'call')}, {counted(summary['tokens'], 'token')}, {cost}"),
+        ]
+        titles = {
+            "routes": "Routes",
+            "escalations": "Escalations",
+            "saved_by_field": "Questions saved",
+            "not_understood": "Not understood, and so the next examples to add",
+        }
+        lists = [
+            tables.table(title, ["", ""], [(n, text) for text, n in summary[key].items()])
+            for key, title in titles.items()
+        ]
+        tables.show(tables.table("", ["", ""], overview), *lists)
+
+
+def _since(days: int | None) -> "datetime | None":
+    from datetime import UTC, datetime, timedelta
+
+    return datetime.now(UTC) - timedelta(days=days) if days else None
+
+
+def _with_store(flows: Path | None, db: str | None, work: "Callable[[Store], Awaitable[T]]") -> T:
+    import asyncio
+    from contextlib import aclosing
+
+    from supportbot.config.loader import load_flows
+    from supportbot.store.sqlite import SqliteStore
+
+    async def run() -> T:
+        async with aclosing(await SqliteStore.existing(db, load_flows(paths.flows(flows)).settings.company)) as store:
+            return await work(store)
+
+    return asyncio.run(run())

@@ -1,0 +1,140 @@
+"""The commands that replay conversations, and that turn one into a test."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from supportbot import paths
+from supportbot.cli.options import DbOption, FlowsOption, JsonOption, ModeOption
+from supportbot.cli.progress import progress_bar
+from supportbot.errors import SupportbotError
+
+if TYPE_CHECKING:
+    from supportbot.replay.player import Player
+    from supportbot.replay.report import Report
+    from supportbot.replay.sources import Sources
+
+DIFFERED = 1
+FEW = 20  # up to so many stored conversations, those that are the same are listed too
+
+
+def replay(
+    sources: Annotated[list[str] | None, Argument(help="Files, folders, or the ids of stored conversations.")] = None,
+    everything: Annotated[bool, Option("--all", help="Every stored conversation of this bot.")] = False,
+    wording: Annotated[bool, Option("--wording", help="Count a change of wording as a difference.")] = False,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    call_claude: Annotated[bool, Option("--call-claude", help="Ask Claude afresh, at the usual cost.")] = False,
+    customer: Annotated[str | None, Option(metavar="ID", help="Transcripts: take the customer as signed in.")] = None,
+    customer_name: Annotated[list[str] | None, Option(help="Transcripts: a speaker who is the customer.")] = None,
+    text_column: Annotated[str, Option(help="Transcripts: the column or key of the message.")] = "text",
+    speaker_column: Annotated[str, Option(help="Transcripts: that of the speaker.")] = "speaker",
+    id_column: Annotated[str, Option(help="Transcripts: that of the conversation.")] = "conversation_id",
+    flows: FlowsOption = None,
+    db: DbOption = None,
+    mode: ModeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run recorded conversations through today's flows. With no arguments, run the bot's conversation tests."""
+    import asyncio
+    from contextlib import AsyncExitStack, aclosing
+
+    from supportbot.config.loader import load_flows
+    from supportbot.engine.model import Model, checked_mode
+    from supportbot.replay.player import Player
+    from supportbot.replay.report import Report
+    from supportbot.replay.sources import Sources, files_in, own_tests
+    from supportbot.replay.transcripts import Names
+    from supportbot.store.sqlite import SqliteStore
+    from supportbot.understanding.reading.reader import Reader
+    from supportbot.understanding.routing.router import Router
+
+    loaded, report = load_flows(paths.flows(flows)), Report(junit=junit is not None)
+    if not sources and not everything and not own_tests(loaded).is_dir():
+        raise SupportbotError(f"There are no tests in {own_tests(loaded)}. Write one with `supportbot export`.")
+    given = sources or ([] if everything else [str(own_tests(loaded))])
+    ids = [source for source in given if not Path(source[:1000]).exists()]
+    names = Names(text_column, speaker_column, id_column, tuple(customer_name or ()))
+
+    async def run() -> None:
+        async with AsyncExitStack() as stack:
+            found = stack.enter_context(Sources(names, customer))
+            if ids and not paths.database(db).exists():
+                raise SupportbotError(f"'{ids[0]}' is neither a file nor a stored conversation.")
+            if ids or everything:
+                store = await stack.enter_async_context(
+                    aclosing(await SqliteStore.existing(db, loaded.settings.company))
+                )
+                if strays := [each for each in ids if not (await store.state(each)).turns]:
+                    raise SupportbotError(f"'{strays[0]}' is neither a file nor a stored conversation of this bot.")
+                found.add_stored(
+                    store, [each.id for each in reversed(await store.conversations(None))] if everything else ids
+                )
+            for path in (path for source in given if source not in ids for path in files_in(Path(source))):
+                found.add_file(path)
+            if not len(found):
+                raise SupportbotError("This bot has no stored conversation yet.")
+            model = await stack.enter_async_context(aclosing(Model(loaded.settings.claude))) if call_claude else None
+            chosen = checked_mode(mode or "hybrid") if call_claude else mode
+            reader = Reader(loaded, Router.for_flows(loaded, progress_bar("Learning the examples")))
+            await _play_all(found, Player(reader, mode=chosen, model=model, wording=wording), report, as_json)
+
+    asyncio.run(run())
+    print(f"\n{report.summary()}", file=sys.stderr if as_json else sys.stdout)
+    if junit:
+        report.write_junit(junit)
+    raise Exit(DIFFERED if report.differed else 0)
+
+
+async def _play_all(sources: "Sources", player: "Player", report: "Report", as_json: bool) -> None:
+    advance, total = progress_bar("Replaying"), len(sources)
+    async for recording in sources.recordings():
+        turns = [replayed async for replayed in player.play(recording)]
+        text = report.add(recording, turns)
+        if sys.stderr.isatty():
+            print("\x1b[K", end="", file=sys.stderr, flush=True)  # the bar makes way, and is drawn again below
+        is_one_of_many = recording.kind == "stored" and total > FEW
+        if not as_json and (not is_one_of_many or any(replayed.differences for replayed in turns)):
+            print(text)
+        for each in (replayed for replayed in turns if as_json and replayed.turn.text is not None):
+            differences = [difference.model_dump(mode="json") for difference in each.differences]
+            findings = {
+                "differences": differences,
+                "lacking": each.lacking,
+                "fits": each.fits,
+                "understood": each.understood,
+            }
+            print(json.dumps(each.turn.model_dump(mode="json") | findings))
+        advance(report.verdicts.total(), total)
+
+
+def export(
+    conversation: Annotated[str, Argument(help="The id of a stored conversation.")],
+    output: Annotated[str | None, Option("--output", "-o", metavar="FILE", help="Where to, or - to print it.")] = None,
+    flows: FlowsOption = None,
+    db: DbOption = None,
+) -> None:
+    """Write a stored conversation as a test, by default among the bot's own."""
+    import asyncio
+    from contextlib import aclosing
+
+    from supportbot.config.loader import load_flows
+    from supportbot.replay.sources import save_test
+    from supportbot.replay.stored import stored_recording
+    from supportbot.replay.yaml_tests import as_yaml
+    from supportbot.store.sqlite import SqliteStore
+
+    loaded = load_flows(paths.flows(flows))
+
+    async def run() -> None:
+        async with aclosing(await SqliteStore.existing(db, loaded.settings.company)) as store:
+            recording = await stored_recording(store, conversation)
+        if output == "-":
+            print(as_yaml(recording), end="")
+        else:
+            path = save_test(recording, loaded, Path(output) if output else None)
+            print(f"Wrote {path}. It holds what the customer wrote, so read it before you share it.", file=sys.stderr)
+
+    asyncio.run(run())

@@ -1,0 +1,48 @@
+"""All that a turn gets from the world outside it. A replay answers the same questions from a recording."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from pydantic import JsonValue
+
+from supportbot.config.flows import Flows
+from supportbot.conversation.events import ActionFinished, ActionStarted, Event, ModelCalled
+from supportbot.conversation.moves import ModelUnavailable
+from supportbot.conversation.state import State
+from supportbot.engine.actions import perform
+from supportbot.engine.identity import Verifier
+from supportbot.engine.model import Model
+from supportbot.store import Store
+
+
+class Outside(Protocol):
+    async def act(
+        self, started: ActionStarted, state: State, secrets: Mapping[str, JsonValue], in_doubt: bool
+    ) -> ActionFinished: ...
+
+    async def sign_in(self, customer_id: str) -> list[Event]: ...
+
+    async def send_code(self, state: State) -> list[Event]: ...
+
+    async def check_code(self, code: str, state: State) -> list[Event]: ...
+
+    async def ask_model(self, agent: str, request: dict[str, Any], seconds_left: float) -> ModelCalled: ...
+
+
+class Live(Verifier):
+    """The company's real systems, and the real Claude."""
+
+    def __init__(self, flows: Flows, store: Store, model: Model) -> None:
+        super().__init__(flows, store)
+        self._model = model
+
+    async def act(
+        self, started: ActionStarted, state: State, secrets: Mapping[str, JsonValue], in_doubt: bool
+    ) -> ActionFinished:
+        action = self._flows.specialists[started.agent].actions[started.name]
+        return await perform(self._flows, action, started, state.customer_id, secrets, in_doubt=in_doubt)
+
+    async def ask_model(self, agent: str, request: dict[str, Any], seconds_left: float) -> ModelCalled:
+        if reason := self._model.why_resting(request["model"]):
+            raise ModelUnavailable(reason)
+        return await self._model.ask(agent, request, seconds_left)

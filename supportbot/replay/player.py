@@ -1,0 +1,157 @@
+"""Plays a recording through the engine itself, with the recording in place of the world and nothing saved."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import JsonValue
+
+from supportbot.config.base import HUMAN, TRIAGE
+from supportbot.config.flows import Flows
+from supportbot.conversation import events as e
+from supportbot.conversation.moves import ModelUnavailable, Refused
+from supportbot.conversation.state import State, fingerprint
+from supportbot.conversation.turn import Turn, turn_from
+from supportbot.engine import identity
+from supportbot.engine.model import Model
+from supportbot.engine.turn_loop import Services, TurnLoop
+from supportbot.engine.vault import Vault
+from supportbot.replay.comparison import WORDING, Difference, compare, observe
+from supportbot.replay.recording import Line, Recording, Stub
+from supportbot.store import Message
+from supportbot.understanding.reading.reader import Reader
+
+NOT_COMPARABLE = "not comparable"
+
+
+@dataclass(frozen=True)
+class Replayed:
+    turn: Turn
+    differences: list[Difference]
+    lacking: list[str]
+    """What the turn needed that the recording does not have."""
+    fits: bool
+    """False from the first message that was written in answer to a question that the bot no longer asks."""
+    understood: bool
+
+
+class Player:
+    def __init__(
+        self, reader: Reader, *, mode: e.Mode | None = None, model: Model | None = None, wording: bool = False
+    ) -> None:
+        """Each turn runs in the mode that it was recorded in, unless given a `mode`. A `model` is called afresh."""
+        self._reader, self._mode, self._model, self._wording = reader, mode, model, wording
+
+    async def play(self, recording: Recording) -> AsyncIterator[Replayed]:
+        state, vault, fits = State(conversation=recording.id), Vault(), True
+        was_asking = None
+        for number, line in enumerate(recording.lines, 1):
+            if line.text is None and state.owner != HUMAN:
+                continue  # there is nothing to hand back, and the turn that did not escalate has been reported
+            asking = state.asked.question.asking if state.asked else None
+            world = _Recorded(recording, line, self._reader.flows, self._model)
+            vault = Vault() if line.after_restart else vault
+            events = await self._run(line, str(number), state, world, vault, behind=number - 1 - (line.turns_seen or 0))
+            understood = not any(isinstance(event, e.MessageMissed) for event in events)
+            if recording.kind == "transcript":
+                fits = fits and (understood or asking is None)
+            else:
+                fits = fits and (asking == was_asking or was_asking == "")
+                was_asking = line.expected.get("asking", "")
+            differences = self._differences(recording, line, events, world.lacking)
+            yield Replayed(turn_from(recording.id, events), differences, world.lacking, fits, understood)
+
+    async def _run(
+        self, line: Line, number: str, state: State, world: "_Recorded", vault: Vault, behind: int
+    ) -> list[e.Event]:
+        events: list[e.Event] = []
+
+        async def keep(state: State, saved: Sequence[e.Event], finished: Message | None) -> None:
+            events.extend(saved)
+
+        loop = TurnLoop(Services(self._reader, world, vault, keep, lambda: line.at, self._mode or line.mode), state)
+        if line.text is None:
+            agent = line.hand_back if line.hand_back in self._reader.flows.specialists else None
+            await loop.hand_back(line.id or number, agent or TRIAGE)
+        else:
+            seen = state.turns - (0 if line.turns_seen is None else behind)
+            await loop.take(Message(line.id or number, line.text, line.customer, seen), line.secrets)
+        return events
+
+    def _differences(
+        self, recording: Recording, line: Line, events: list[e.Event], lacking: list[str]
+    ) -> list[Difference]:
+        if recording.kind == "transcript":
+            return []
+        expected = {what: was for what, was in line.expected.items() if what != WORDING or self._wording}
+        gaps = [Difference(what=NOT_COMPARABLE, was=None, now=gap) for gap in lacking]
+        return gaps + compare(expected, observe(events), exactly=recording.kind == "stored")
+
+
+class _Recorded:
+    """The world as one turn found it. What it lacks is noted, and never made up."""
+
+    def __init__(self, recording: Recording, line: Line, flows: Flows, model: Model | None) -> None:
+        self._recording, self._line, self._flows, self._model = recording, line, flows, model
+        self._stubs, self._replies = list(line.stubs), list(line.model_replies)
+        self.lacking: list[str] = []
+
+    async def act(
+        self, started: e.ActionStarted, state: State, secrets: Mapping[str, JsonValue], in_doubt: bool
+    ) -> e.ActionFinished:
+        stub = self._stub_for(started)
+        if stub is None:
+            gap = f"the recording has no result of {started.name}" + (
+                f" for {started.inputs}" if started.inputs else ""
+            )
+            self.lacking.append(gap)
+            stub = Stub(started.name, None, "failed", declined=f"[The replay of this task stops here: {gap}.]")
+        outcome = {"status": stub.status, "result": stub.result, "declined": stub.declined, "error": stub.error}
+        return e.ActionFinished.model_validate({"name": started.name, "inputs": started.inputs, **outcome})
+
+    def _stub_for(self, started: e.ActionStarted) -> Stub | None:
+        """This turn's, in order; else, as an edit can move an action, the one from the nearest turn."""
+
+        def fits(stub: Stub) -> bool:
+            public = [name for name in started.inputs if name not in self._flows.secrets]
+            same = stub.inputs is None or all(stub.inputs.get(name) == started.inputs[name] for name in public)
+            return stub.name == started.name and same
+
+        if stub := next(filter(fits, self._stubs), None):
+            self._stubs.remove(stub)
+            return stub
+        lines = self._recording.lines
+        here = next(index for index, line in enumerate(lines) if line is self._line)
+        nearest = (stub for line in [*lines[here::-1], *lines[here + 1 :]] for stub in reversed(line.stubs))
+        return next(filter(fits, nearest), None)
+
+    async def sign_in(self, customer_id: str) -> list[e.Event]:
+        return identity.signed_in(customer_id, self._recording.record, self._flows)
+
+    async def send_code(self, state: State) -> list[e.Event]:
+        self._refuse_as_recorded("SendCode")
+        return [identity.code_sent("", state, self._flows)]
+
+    async def check_code(self, code: str, state: State) -> list[e.Event]:
+        if self._line.code_was_right is None:
+            self._refuse_as_recorded("CheckCode")
+            self.lacking.append("the recording does not say whether the code was right")
+        if not self._line.code_was_right:
+            return [e.CodeRejected()]
+        return identity.verified({"customer_id": "recorded", **self._recording.record}, state, self._flows)
+
+    async def ask_model(self, agent: str, request: dict[str, Any], seconds_left: float) -> e.ModelCalled:
+        if self._model:
+            called = await self._model.ask(agent, request, seconds_left)
+            self.lacking += [f"Claude gave no answer: {called.call.error}"] if called.call.error else []
+            return called
+        if reply := next((reply for reply in self._replies if reply.request == fingerprint(request)), None):
+            self._replies.remove(reply)
+            return reply
+        if self._replies or "AskModel" not in self._line.refusals:
+            self.lacking.append(f"the recording has no reply to what {agent} would now send to Claude")
+        raise ModelUnavailable(self._line.refusals.get("AskModel", "not in the recording"))
+
+    def _refuse_as_recorded(self, move: str) -> None:
+        if move in self._line.refusals:
+            raise Refused(self._line.refusals[move])

@@ -1,0 +1,55 @@
+"""What is replayed: a stored conversation, a conversation test and another system's transcript all become this."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import JsonValue
+
+from supportbot.conversation.events import ActionStatus, Mode, ModelCalled
+
+
+@dataclass(frozen=True)
+class Stub:
+    """An action's outcome."""
+
+    name: str
+    inputs: dict[str, JsonValue] | None
+    """None if it stands for any."""
+    status: ActionStatus = "done"
+    result: dict[str, JsonValue] = field(default_factory=dict)
+    declined: str | None = None
+    error: str | None = None
+
+
+@dataclass
+class Line:
+    """A customer's message, what the world answered during its turn, and what the turn should come to."""
+
+    text: str | None
+    """None where a person handed the conversation back, to `hand_back`."""
+    at: datetime
+    id: str | None = None
+    hand_back: str | None = None
+    customer: str | None = None
+    turns_seen: int | None = None
+    mode: Mode = "local"
+    secrets: tuple[str, ...] = ()
+    after_restart: bool = False
+    """The secrets given before it were no longer in memory."""
+
+    stubs: list[Stub] = field(default_factory=list)
+    code_was_right: bool | None = None
+    model_replies: list[ModelCalled] = field(default_factory=list)
+    refusals: dict[str, str] = field(default_factory=dict)
+    """By move, why the world turned it down."""
+    expected: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Recording:
+    id: str
+    kind: Literal["stored", "test", "transcript"]
+    lines: list[Line]
+    record: dict[str, JsonValue] = field(default_factory=dict)
+    """What the company knew of the customer."""

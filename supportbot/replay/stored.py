@@ -1,0 +1,55 @@
+"""A stored conversation as a recording."""
+
+from supportbot.conversation import events as e
+from supportbot.conversation.permission import SecretLost
+from supportbot.conversation.turn import by_turn
+from supportbot.errors import SupportbotError
+from supportbot.replay.comparison import observe
+from supportbot.replay.recording import Line, Recording, Stub
+from supportbot.store import Store
+
+_FROM_OUTSIDE = ("SendCode", "CheckCode", "AskModel")
+
+
+async def stored_recording(store: Store, conversation: str) -> Recording:
+    recording = Recording(conversation, "stored", [])
+    for events in by_turn(await store.events(conversation)):
+        recording.lines.append(_line(events, recording))
+    if not recording.lines:
+        raise SupportbotError(f"This bot has no stored conversation '{conversation}'. `supportbot log` lists them.")
+    return recording
+
+
+def _line(events: list[e.Event], recording: Recording) -> Line:
+    opening = events[0]
+    assert isinstance(opening, e.MessageReceived | e.HandedBack)
+    line = Line(None, opening.at, opening.id, expected=observe(events))
+    if isinstance(opening, e.MessageReceived):
+        line.text, line.turns_seen, line.mode = opening.text, opening.turns_seen, opening.mode
+        line.secrets = opening.secrets
+    in_record = False
+    for event in events:
+        match event:
+            case e.HandedOff(handoff=handoff) if line.text is None:
+                line.hand_back = handoff.receiver
+            case e.ActionFinished():
+                line.stubs.append(
+                    Stub(event.name, event.inputs, event.status, event.result, event.declined, event.error)
+                )
+            case e.CustomerVerified(by="host"):
+                line.customer = event.customer_id
+            case e.CustomerVerified():
+                line.code_was_right, recording.record["customer_id"] = True, event.customer_id
+            case e.FactLearned() if in_record and event.fact.source != "customer":
+                recording.record.setdefault(event.field, event.fact.value)
+                continue
+            case e.CodeRejected():
+                line.code_was_right = False
+            case e.ModelCalled():
+                line.model_replies.append(event)
+            case e.MoveRefused() if event.move in _FROM_OUTSIDE:
+                line.refusals[event.move] = event.reason
+            case e.MoveRefused(reason=SecretLost.REASON):
+                line.after_restart = True
+        in_record = isinstance(event, e.CustomerVerified)
+    return line

@@ -1,0 +1,217 @@
+"""Other systems' transcripts: plain text, CSV, and the messages format of Anthropic and OpenAI."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from supportbot.errors import SupportbotError
+from supportbot.language.lexicon import plain
+from supportbot.tables import read_lines, read_rows
+
+MAX_JSON_BYTES = 50_000_000
+MAX_JSON_LINE_CHARACTERS = 5_000_000
+SUFFIXES = (".txt", ".md", ".log", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
+CUSTOMERS = (
+    "customer",
+    "user",
+    "client",
+    "visitor",
+    "human",
+    "caller",
+    "guest",
+    "end user",
+    "enduser",
+    "member",
+    "shopper",
+    "contact",
+    "requester",
+    "inbound",
+)
+OTHERS = (
+    "agent",
+    "assistant",
+    "bot",
+    "chatbot",
+    "ai",
+    "support",
+    "operator",
+    "admin",
+    "advisor",
+    "rep",
+    "staff",
+    "outbound",
+    "system",
+    "developer",
+    "tool",
+    "function",
+    "action",
+    "note",
+)
+
+_ID_KEYS = ("conversation_id", "conversation", "session_id", "chat_id", "thread_id", "custom_id", "id")
+_TIME = r"[\[(]?\d[\d:./T +-]*:\d\d[\d.Z+:]*(?: ?[AaPp][Mm])?[\])]?"
+_SPOKEN = re.compile(
+    rf"(?:[-*>•] +|\d+[.)] +)?(?:{_TIME}[ -]*)?"  # a bullet, a time
+    r"\**(?P<speaker>[^\W\d][\w .'-]{0,29}?)"
+    r"(?: *(?:\([^)]*\)|\[[^]]*\]))?\** *[:：](?!//)\**(?P<text>.*)"
+)
+_NEW_CONVERSATION = re.compile(
+    r"[-=_*]{3,}|[-=#*\s]*(?:conversation|chat|ticket)(?: id)?[ :#]+(?P<id>\S*\d[\w-]*)[-=#*:\s]*", re.I
+)
+
+
+class Utterance(NamedTuple):
+    conversation: str
+    speaker: str
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Names:
+    """For a file that does not use the usual ones."""
+
+    text: str = "text"
+    speaker: str = "speaker"
+    conversation: str = "conversation_id"
+    customers: tuple[str, ...] = ()
+
+    def role(self, speaker: str) -> str | None:
+        name = plain(speaker)
+        if name in map(plain, self.customers):
+            return "customer"
+        if set(name.split()) & set(OTHERS):  # first, because of "Customer support"
+            return "other"
+        return "customer" if not self.customers and (name in CUSTOMERS or name.partition(" ")[0] in CUSTOMERS) else None
+
+
+def read_utterances(path: Path, names: Names) -> Iterator[Utterance]:
+    suffix = path.suffix.lower()
+    if suffix in (".csv", ".tsv"):
+        return _from_csv(path, names)
+    return _from_json(path, names) if "json" in suffix else _from_text(path, names)
+
+
+def _from_csv(path: Path, names: Names) -> Iterator[Utterance]:
+    conversation = path.stem
+    renamed = [names.conversation] if names.conversation != Names.conversation else []
+    for row in read_rows(path, [names.speaker, names.text, *renamed], [] if renamed else [names.conversation]):
+        # Spreadsheets give an id only on a conversation's first row, or as 7.0.
+        conversation = re.sub(r"^(\d+)\.0+$", r"\1", row[names.conversation]) or conversation
+        if row[names.text] and not row[names.speaker]:
+            raise SupportbotError(f"{path}:{row.line}: the row has a text but no speaker.")
+        yield Utterance(conversation, row[names.speaker], row[names.text], row.line)
+
+
+def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
+    labels = Counter(plain(spoken["speaker"]) for line in read_lines(path) if (spoken := _SPOKEN.match(line.strip())))
+    # "Error: 500" inside a message is no speaker. A stranger is one if they speak often, or nobody else answers.
+    strangers = [label for label, _ in labels.most_common() if not names.role(label)]
+    missing = {"customer", "other"} - {names.role(label) for label in labels}
+    speakers = {
+        *(labels.keys() - strangers),
+        *strangers[: len(missing)],
+        *(s for s in strangers if labels[s] > 1 and missing),
+    }
+
+    conversation, count = path.stem, 1
+    current: Utterance | None = None
+    for number, line in enumerate(map(str.strip, read_lines(path)), 1):
+        heading, spoken = _NEW_CONVERSATION.fullmatch(line), _SPOKEN.match(line)
+        if heading or (spoken and plain(spoken["speaker"]) in speakers):
+            yield from [current] if current else []
+            if heading and (heading["id"] or current):
+                count += 1
+                conversation = heading["id"] or f"{path.stem}-{count}"
+            current = (
+                Utterance(conversation, spoken["speaker"], spoken["text"].strip(), number)
+                if spoken and not heading
+                else None
+            )
+        elif current and line and line != "```":
+            current = current._replace(text=f"{current.text}\n{line}".strip())
+    yield from [current] if current else []
+
+
+def _from_json(path: Path, names: Names) -> Iterator[Utterance]:
+    for line, document in _documents(path):
+        is_list_of_chats = isinstance(document, dict) and not _messages(document) and not _speaker(document, names)
+        chats = _key(document, "conversations", "chats", "data") if is_list_of_chats else document
+        chats = chats if isinstance(chats, list) and not any(_speaker(item, names) for item in chats) else [chats]
+        for position, chat in enumerate(chats, 1):
+            messages = [chat] if _speaker(chat, names) else _messages(chat)
+            if messages is None:
+                raise SupportbotError(f"{path}:{line}: expected a list of messages, each with a role and a content.")
+            is_whole = not _speaker(chat, names)
+            number = position if chats[1:] else line if is_whole and line > 1 else None
+            own_id = _key(chat, names.conversation, *_ID_KEYS) if is_whole else None
+            for message in messages:
+                if not (speaker := _speaker(message, names)):
+                    raise SupportbotError(f"{path}:{line}: a message has no role; name its key with --speaker-column.")
+                given = own_id if own_id is not None else _key(message, names.conversation, *_ID_KEYS[:-1])
+                conversation = str(given) if given is not None else f"{path.stem}-{number}" if number else path.stem
+                yield Utterance(
+                    conversation, speaker, _text(_key(message, names.text, "content", "message", "body")), line
+                )
+
+
+def _documents(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each JSON value of the file with its line, whether there is one value or one a line."""
+    lines = (
+        (number, line) for number, line in enumerate(read_lines(path, MAX_JSON_LINE_CHARACTERS), 1) if line.strip()
+    )
+    pending: list[str] = []
+    start = size = 0
+    for number, line in lines:
+        start, size = start if pending else number, size + len(line)
+        pending.append(line)
+        if size > MAX_JSON_BYTES:
+            raise SupportbotError(f"{path}: one JSON value is over {MAX_JSON_BYTES:,} characters; use JSON Lines.")
+        # In an indented file, only a line that is not indented can end a value.
+        if (
+            not line[0].isspace()
+            and line.rstrip().endswith(("}", "]"))
+            and (len(pending) == 1 or len(line.strip()) == 1)
+        ):
+            try:
+                yield start, json.loads("".join(pending))
+            except (ValueError, RecursionError):
+                continue
+            pending, size = [], 0
+    if pending:
+        try:
+            yield start, json.loads("".join(pending))
+        except json.JSONDecodeError as error:
+            raise SupportbotError(f"{path}:{start + error.lineno - 1}: not valid JSON ({error.msg}).") from None
+        except (ValueError, RecursionError):
+            raise SupportbotError(f"{path}:{start}: the JSON is nested too deeply, or has an endless number.") from None
+
+
+def _key(mapping: Any, *keys: str) -> Any:
+    """The value of the first of these keys that it has, in any letter case and with any separator."""
+    by_name = (
+        {plain(key).replace(" ", ""): value for key, value in mapping.items()} if isinstance(mapping, dict) else {}
+    )
+    return next((value for key in keys if (value := by_name.get(plain(key).replace(" ", ""))) is not None), None)
+
+
+def _speaker(message: Any, names: Names) -> str | None:
+    speaker = _key(message, names.speaker, "role", "author", "sender", "from")
+    return speaker if isinstance(speaker, str) and _messages(message) is None else None
+
+
+def _messages(chat: Any) -> list[Any] | None:
+    messages = chat if isinstance(chat, list) else _key(chat, "messages", "turns", "input")
+    return messages if isinstance(messages, list) else None
+
+
+def _text(content: Any) -> str:
+    """A content is text or a list of blocks, of which images and tool results are nothing that the customer wrote."""
+    if isinstance(content, list):
+        blocks = (block if isinstance(block, str) else _key(block, "text") for block in content)
+        return "\n".join(block for block in blocks if isinstance(block, str)).strip()
+    return "" if content is None or isinstance(content, dict) else str(content).strip()

@@ -1,0 +1,168 @@
+"""Conversation tests: YAML that says what the customer writes, what the backend answers and what is expected."""
+
+import io
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, NonNegativeFloat, model_validator
+from ruamel.yaml import YAML
+
+from supportbot.config.base import Model, OneOrMore
+from supportbot.config.source import Source
+from supportbot.config.specialist import CODE
+from supportbot.config.validation import validate
+from supportbot.conversation.events import SECRET, ActionStatus, Mode, ModelCalled, Outcome
+from supportbot.errors import ConfigError
+from supportbot.replay.recording import Line, Recording, Stub
+from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
+
+Listed = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+
+
+class ExpectedAction(Model):
+    name: str
+    inputs: dict[str, JsonValue] | None = None
+    status: ActionStatus = "done"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _just_the_name(cls, data: Any) -> Any:
+        return {"name": data} if isinstance(data, str) else data
+
+
+class Expect(Model):
+    owner: str | None = None
+    intent: str | None = None
+    asking: str | None = None
+    """A field, `confirm`, `clarify`, or `nothing`."""
+    confirms: str | None = None
+    facts: dict[str, JsonValue] | None = None
+    actions: Annotated[list[ExpectedAction], Listed] | None = None
+    outcome: Annotated[list[Outcome], Listed] | None = None
+    says: Annotated[list[str], Listed] | None = None
+
+
+class YamlTurn(Model):
+    say: str | None = Field(None, min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
+    code: Literal["right", "wrong"] | None = None
+    """In place of `say`: the customer sends a verification code."""
+    hand_back: str | None = None
+    after_minutes: NonNegativeFloat = Field(0, le=10**7)
+    before_the_reply: bool = False
+    """It was sent before the customer saw the last reply."""
+    after_restart: bool = False
+    signs_in: str | None = None
+    secrets: Annotated[tuple[str, ...], OneOrMore] = ()
+    results: dict[str, Annotated[list[dict[str, JsonValue]], Listed]] = {}
+    declines: dict[str, str] = {}
+    breaks: dict[str, Literal["failed", "unknown"]] = {}
+    refusals: dict[str, str] = {}
+    claude: list[ModelCalled] = []
+    expect: Expect = Expect()
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if not (self.say or self.code or self.hand_back):
+            raise ValueError("a turn needs one of say, code and hand_back")
+        return self
+
+
+class YamlTest(Model):
+    description: str = ""
+    at: datetime = datetime(2027, 1, 15, 12, tzinfo=UTC)
+    mode: Mode = "local"
+    customer: str | None = None
+    record: dict[str, JsonValue] = {}
+    turns: list[YamlTurn] = Field(min_length=1)
+
+
+def read_test(path: Path) -> Recording:
+    source = Source(path, keep_types=True)
+    test = validate(YamlTest, source, {})
+    if not test or source.problems:
+        raise ConfigError(*(f"{path}:{line}: {problem}" for line, problem in sorted(source.problems)))
+    at, lines = test.at.replace(tzinfo=test.at.tzinfo or UTC), []
+    for number, turn in enumerate(test.turns):
+        at += timedelta(minutes=turn.after_minutes)
+        stubs = [Stub(name, None, result=result) for name, results in turn.results.items() for result in results]
+        stubs += [Stub(name, None, "failed", declined=reason) for name, reason in turn.declines.items()]
+        stubs += [Stub(name, None, status, error="as the test says") for name, status in turn.breaks.items()]
+        expected = turn.expect.model_dump(exclude_none=True)
+        line = Line(
+            text=None if turn.hand_back else turn.say or SECRET,
+            at=at,
+            hand_back=turn.hand_back,
+            customer=turn.signs_in or test.customer,
+            turns_seen=number - 1 if turn.before_the_reply else None,
+            mode=test.mode,
+            secrets=(*turn.secrets, CODE) if turn.code else turn.secrets,
+            after_restart=turn.after_restart,
+            stubs=stubs,
+            code_was_right=turn.code == "right" if turn.code else None,
+            model_replies=turn.claude,
+            refusals=turn.refusals,
+            expected=expected | ({"asking": None} if turn.expect.asking == "nothing" else {}),
+        )
+        lines.append(line)
+    return Recording(path.stem, "test", lines, dict(test.record))
+
+
+def as_yaml(recording: Recording) -> str:
+    first = recording.lines[0]
+    test = {
+        "description": (first.text or "")[:80],
+        "at": first.at.isoformat(timespec="seconds"),
+        "mode": next((line.mode for line in recording.lines if line.mode != "local"), None),
+        "customer": first.customer,
+        "record": recording.record,
+        "turns": [_turn(number, recording.lines) for number in range(len(recording.lines))],
+    }
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.representer.ignore_aliases = lambda data: True
+    yaml.width = 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump(_given(test), text)
+    return text.getvalue()
+
+
+def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
+    line, before = lines[number], lines[number - 1] if number else None
+    was = line.expected
+    known = before.expected["facts"] if before else {}
+    results: dict[str, list[JsonValue]] = {}
+    for stub in line.stubs:
+        if stub.status == "done":
+            results.setdefault(stub.name, []).append(stub.result)
+    code = {True: "right", False: "wrong", None: None}[line.code_was_right]
+    minutes = round((line.at - before.at).total_seconds() / 60, 1) if before else 0
+    expect = {
+        "owner": was["owner"],
+        "intent": was["intent"],
+        "asking": was["asking"] or "nothing",
+        "facts": {name: value for name, value in was["facts"].items() if known.get(name) != value},
+        "outcome": was["outcome"],
+    }
+    actions = [_given(run | {"status": run["status"] != "done" and run["status"]}) for run in was["actions"]]
+    turn = {
+        "say": None if code and line.text == SECRET else line.text,
+        "code": code,
+        "hand_back": line.hand_back,
+        "after_minutes": minutes if minutes >= 1 else None,
+        "before_the_reply": line.turns_seen is not None and line.turns_seen < number,
+        "after_restart": line.after_restart,
+        "signs_in": before and line.customer,
+        "secrets": [name for name in line.secrets if not (code and name == CODE)],
+        "results": {name: each if each[1:] else each[0] for name, each in results.items()},
+        "declines": {stub.name: stub.declined for stub in line.stubs if stub.declined},
+        "breaks": {stub.name: stub.status for stub in line.stubs if stub.status != "done" and not stub.declined},
+        "refusals": {move: why for move, why in line.refusals.items() if not (code and move == "CheckCode")},
+        "claude": [reply.model_dump(mode="json", exclude_defaults=True) for reply in line.model_replies],
+        "expect": _given(expect) | {"actions": [run if len(run) > 1 else run["name"] for run in actions]},
+    }
+    return _given(turn)
+
+
+def _given(mapping: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in mapping.items() if value}

@@ -1,0 +1,1 @@
+"""What the stored conversations add up to."""

@@ -1,0 +1,71 @@
+"""Counts over the events of many conversations."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import quantiles
+from typing import Any
+
+from supportbot.conversation import events as e
+from supportbot.conversation.turn import by_turn
+from supportbot.language.lexicon import plain
+
+MISSES_SHOWN = 15
+
+
+@dataclass
+class Stats:
+    counts: Counter[str] = field(default_factory=Counter)
+    routes: Counter[str] = field(default_factory=Counter)
+    escalations: Counter[str] = field(default_factory=Counter)
+    saved: Counter[str] = field(default_factory=Counter)
+    missed: Counter[str] = field(default_factory=Counter)
+    seconds: list[float] = field(default_factory=list)
+    cost: float = 0
+
+    def add(self, events: Sequence[e.Event]) -> None:
+        """Takes one conversation's events."""
+        escalated, was_asking = False, None
+        for turn in by_turn(events):
+            for event in turn:
+                match event:
+                    case e.HandedOff(handoff=handoff) if handoff.status == "accepted":
+                        self.routes[f"{handoff.sender} → {handoff.receiver}"] += 1
+                        if handoff.kind == "escalation":
+                            escalated = True
+                            self.escalations[re.sub(r"\d+(?:\.\d+)?(?= s\b)|(?<=failed):.*", "", handoff.reason)] += 1
+                    case e.TaskActivated():
+                        self.saved.update(event.saved)
+                    # A miss at a question is a bad answer, and no example of a request.
+                    case e.MessageMissed() if was_asking in (None, "clarify") and isinstance(
+                        turn[0], e.MessageReceived
+                    ):
+                        self.missed[plain(turn[0].text)[:200] or turn[0].text[:200]] += 1
+                    case e.ModelCalled(call=call):
+                        self.cost += call.cost or 0
+                        self.counts.update(model_calls=1, tokens=call.input_tokens + call.output_tokens)
+                        self.counts.update(unpriced_calls=call.cost is None)
+                    case e.TurnEnded():
+                        self.seconds.append(event.seconds)
+                        was_asking = event.asking
+        self.counts.update(conversations=1, without_a_person=not escalated)
+
+    def summary(self) -> dict[str, Any]:
+        cuts = quantiles(self.seconds * 2, n=20, method="inclusive") if self.seconds else [0.0] * 19
+        return {
+            "conversations": self.counts["conversations"],
+            "turns": len(self.seconds),
+            "without_a_person": self.counts["without_a_person"],
+            "questions_saved": self.saved.total(),
+            "median_ms": round(cuts[9] * 1000, 1),
+            "p95_ms": round(cuts[18] * 1000, 1),
+            "model_calls": self.counts["model_calls"],
+            "unpriced_calls": self.counts["unpriced_calls"],
+            "tokens": self.counts["tokens"],
+            "cost": round(self.cost, 4),
+            "routes": dict(self.routes.most_common()),
+            "escalations": dict(self.escalations.most_common()),
+            "saved_by_field": dict(self.saved.most_common()),
+            "not_understood": dict(self.missed.most_common(MISSES_SHOWN)),
+        }

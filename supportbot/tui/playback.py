@@ -1,0 +1,177 @@
+"""Past conversations: find one, then play it turn by turn beside what today's flows would do."""
+
+from collections.abc import Sequence
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from supportbot import Bot, Conversation, Replayed, SupportbotError, Turn
+from supportbot.replay.report import NO_LONGER_FITS, describe
+from supportbot.text import counted, one_line
+from supportbot.tui.inspector import Inspector
+from supportbot.tui.screens import Dialog
+from supportbot.tui.style import Palette, muted, text
+from supportbot.tui.transcript import Transcript
+
+SECONDS_A_TURN = 1.2
+
+
+class BrowseScreen(Dialog[str]):
+    """Closes with the id of a conversation to resume, if one is chosen."""
+
+    AUTO_FOCUS = "Input"
+    BINDINGS = [
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("ctrl+o", "resume", show=False),
+    ]
+
+    def __init__(self, bot: Bot, palette: Palette) -> None:
+        super().__init__()
+        self._bot, self._palette, self._list = bot, palette, OptionList()
+
+    def compose(self) -> ComposeResult:
+        body = self.framed(Vertical(Input(placeholder="Search", compact=True), self._list), "Past conversations")
+        body.border_subtitle = "Enter plays · Ctrl+O resumes · Esc closes"
+        yield body
+
+    def on_mount(self) -> None:
+        self._search("")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._search(event.value)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()  # it is no message
+        self._list.action_select()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._play(str(event.option_id))
+
+    @work
+    async def _play(self, conversation: str) -> None:
+        if await self.app.push_screen_wait(PlaybackScreen(self._bot, conversation, self._palette)):
+            self.dismiss(conversation)
+
+    def action_move(self, step: int) -> None:
+        (self._list.action_cursor_up if step < 0 else self._list.action_cursor_down)()
+
+    def action_resume(self) -> None:
+        if option := self._list.highlighted_option:
+            self.dismiss(option.id)
+
+    @work(exclusive=True)
+    async def _search(self, words: str) -> None:
+        found = await self._bot.conversations(words, limit=200)
+        self._list.set_options(list(map(self._option, found)) or [Option(muted("Nothing found."), disabled=True)])
+        self._list.highlighted = 0 if found else None
+
+    def _option(self, conversation: Conversation) -> Option:
+        when = f"{conversation.updated.astimezone():%d %b %H:%M}"
+        details = muted(f"\n  {when} · {conversation.id} · {counted(conversation.turns, 'turn')} · with ")
+        line = Content.assemble(text(one_line(conversation.opening)), details, self._palette.name(conversation.owner))
+        return Option(line, id=conversation.id)
+
+
+class PlaybackScreen(Screen[bool]):
+    """Closes with True to resume the conversation."""
+
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        Binding("space", "play_or_pause", "Play/pause"),
+        Binding("left", "step(-1)", "Back", priority=True),
+        Binding("right", "step(1)", "Next", priority=True),
+        Binding("d", "next_difference", "Difference"),
+        Binding("r", "dismiss(True)", "Resume"),
+        Binding("s", "save", "Save test"),
+        Binding("escape", "dismiss(False)", "Close"),
+    ]
+
+    def __init__(self, bot: Bot, conversation: str, palette: Palette) -> None:
+        super().__init__()
+        self._bot, self._conversation = bot, conversation
+        self._turns: Sequence[Turn] = ()
+        self._replayed: dict[str, Replayed] | None = None
+        self.shown, self.playing = 0, True
+        self._heading, self._inspector = Static(id="heading"), Inspector(bot, palette)
+        self._transcript = Transcript(palette, bot.mode != "local")
+
+    def compose(self) -> ComposeResult:
+        yield self._heading
+        yield Horizontal(Vertical(self._transcript, id="chat"), self._inspector)
+        yield Footer(show_command_palette=False)
+
+    async def on_mount(self) -> None:
+        self._turns = await self._bot.history(self._conversation)
+        self._go_to(1)
+        self.set_interval(SECONDS_A_TURN, lambda: self._go_to(self.shown + 1) if self.playing else None)
+        self._compare()
+
+    @work
+    async def _compare(self) -> None:
+        self._replayed = {each.turn.id: each for each in await self._bot.replay(self._conversation)}
+        self._go_to(self.shown, afresh=True)
+
+    def action_play_or_pause(self) -> None:
+        self.playing = not self.playing
+        self._go_to(1 if self.playing and self.shown == len(self._turns) else self.shown)
+
+    def action_step(self, step: int) -> None:
+        self.playing = False
+        self._go_to(self.shown + step)
+
+    def action_next_difference(self) -> None:
+        if differing := self._differing():
+            self.playing = False
+            self._go_to(next((number for number in differing if number > self.shown), differing[0]))
+
+    async def action_save(self) -> None:
+        await save_as_test(self, self._bot, self._conversation)
+
+    def _differing(self) -> list[int]:
+        replayed = self._replayed or {}
+        return [turn.number for turn in self._turns if turn.id in replayed and replayed[turn.id].differences]
+
+    def _go_to(self, number: int, *, afresh: bool = False) -> None:
+        number = min(max(number, 1), len(self._turns))
+        if afresh or number < self.shown:
+            self._transcript.remove_children()
+            self._inspector.clear()
+            self.shown = 0
+        for turn in self._turns[self.shown : number]:
+            self._show(turn)
+        self.shown, self.playing = number, self.playing and number < len(self._turns)
+        differing = len(self._differing())
+        verdict = (
+            "comparing…"
+            if self._replayed is None
+            else f"{differing} would differ today"
+            if differing
+            else "the same today"
+        )
+        position = f"{'▶' if self.playing else '⏸'} turn {number} of {len(self._turns)}"
+        self._heading.update(
+            Content.assemble(text(position, "bold"), f" · {verdict}", muted(f" · {self._conversation}"))
+        )
+
+    def _show(self, turn: Turn) -> None:
+        if turn.text is not None:
+            self._transcript.add_customer(turn.text)
+        self._transcript.add_replies(turn)
+        self._inspector.show(turn)
+        if (replayed := (self._replayed or {}).get(turn.id)) and replayed.differences:
+            lines = [*map(describe, replayed.differences), *([] if replayed.fits else [NO_LONGER_FITS])]
+            self._transcript.add(text("\n".join(lines)), "note error", "with today's flows")
+
+
+async def save_as_test(screen: Screen[bool] | Screen[object], bot: Bot, conversation: str) -> None:
+    try:
+        screen.notify(f"Saved as a test: {await bot.export(conversation)}", markup=False)
+    except SupportbotError as error:
+        screen.notify(one_line(str(error), 300), severity="error", markup=False)
