@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 import threading
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -113,3 +115,14 @@ def api(monkeypatch):
         server.released.set()
         server.shutdown()
     assert (server.faults, server.script) == ([], [])
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the command line."""
+
+    def run_command(*arguments, stdin=""):
+        command = [sys.executable, "-m", "supportbot", *map(str, arguments)]
+        return subprocess.run(command, input=stdin, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
+
+    return run_command

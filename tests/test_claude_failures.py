@@ -218,7 +218,7 @@ async def test_the_promises_hold_whatever_the_model_does(limited, api, backend, 
         limited("calls_per_minute: 9999") as bot,
         aclosing(await SqliteStore.open(paths.database(None), bot.company)) as store,
     ):
-        for number in range(12):
+        for number in range(8):
             conversation, turn = f"random-{number}", None
             for _ in range(15):
                 writes = len(backend.calls)

@@ -9,15 +9,6 @@ from supportbot.config.loader import load_flows
 from tests.conftest import HOTEL
 
 
-@pytest.fixture
-def run(tmp_path):
-    def run_command(*arguments, stdin=""):
-        command = [sys.executable, "-m", "supportbot", *map(str, arguments)]
-        return subprocess.run(command, input=stdin, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
-
-    return run_command
-
-
 def lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
@@ -130,3 +121,21 @@ def test_calibrating_saves_thresholds_that_reach_the_precision(run, tmp_path):
     assert summary["right"] and not summary["wrong"] + summary["out_of_scope_routed"]
     assert load_flows(flows).settings.thresholds.model_dump() == summary["thresholds"]
     assert (flows / "bot.yaml").read_text().startswith("# Ours\n")
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_piped_yeses_confirm_one_thing_and_a_later_request_can_still_be_confirmed(run, options):
+    texts = [
+        "Return the deposits for BK-1111 and BK-2222",
+        "yes",
+        "Yes",
+        "yep",
+        "no",
+        "I need a taxi",
+        "Kofi Mensah",
+        "tomorrow",
+        "yes",
+    ]
+    stdin = "".join(f"{json.dumps({'text': text}) if options else text}\n" for text in texts)
+    output = run("chat", "--flows", HOTEL, *options, stdin=stdin).stdout
+    assert "Returned for BK-1111" in output and "Returned for BK-2222" not in output and "is booked" in output

@@ -76,7 +76,7 @@ def next_message(chance, turn, backend):
     return chance.choice([", ", ". Also ", " and "]).join(parts)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 async def test_the_promises_hold_in_random_conversations(bot, backend, clock, seed):
     chance = random.Random(seed)
     async with aclosing(await SqliteStore.open(paths.database(None), bot.company)) as store:

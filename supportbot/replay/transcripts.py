@@ -138,7 +138,7 @@ def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
 
 
 def _from_json(path: Path, names: Names) -> Iterator[Utterance]:
-    for line, document in _documents(path):
+    for count, (line, document) in enumerate(_documents(path), 1):
         is_list_of_chats = isinstance(document, dict) and not _messages(document) and not _speaker(document, names)
         chats = _key(document, "conversations", "chats", "data") if is_list_of_chats else document
         chats = chats if isinstance(chats, list) and not any(_speaker(item, names) for item in chats) else [chats]
@@ -147,7 +147,7 @@ def _from_json(path: Path, names: Names) -> Iterator[Utterance]:
             if messages is None:
                 raise SupportbotError(f"{path}:{line}: expected a list of messages, each with a role and a content.")
             is_whole = not _speaker(chat, names)
-            number = position if chats[1:] else line if is_whole and line > 1 else None
+            number = position if chats[1:] else count if is_whole and count > 1 else None
             own_id = _key(chat, names.conversation, *_ID_KEYS) if is_whole else None
             for message in messages:
                 if not (speaker := _speaker(message, names)):

@@ -121,7 +121,7 @@ class SqliteStore:
             if not advanced:
                 raise StoreError(f"The conversation {state.conversation} was changed or erased by another process.")
             db.conn.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
-            if not state.in_turn:
+            if isinstance(events[-1], TurnEnded):
                 whole = (
                     events
                     if isinstance(events[0], MessageReceived | HandedBack)
