@@ -23,9 +23,11 @@ from typing import NamedTuple
 from unittest import mock
 
 from supportbot import paths
+from supportbot.config.flows import Target
+from supportbot.config.settings import Thresholds
 from supportbot.tables import read_rows
-from supportbot.understanding.routing.classifier import Classifier
 from supportbot.understanding.routing.encoder import DEFAULT_ENCODER, Encoder, load_encoder
+from supportbot.understanding.routing.router import Router
 
 OUT_OF_SCOPE = "oos"
 TRAINING_FILES = {
@@ -49,11 +51,11 @@ class Outcome(NamedTuple):
 
 
 def fit_supportbot(encoder: Encoder | None, examples: Examples) -> Predict:
-    classifier = Classifier.fit(examples, encoder)
+    router = Router({Target(intent, intent): texts for intent, texts in examples.items()}, {}, encoder, Thresholds())
 
     def predict(text: str) -> tuple[str, float]:
-        prediction = classifier.predict(text)
-        return prediction.ranked[0][0], prediction.familiarity
+        route = router.route(text)
+        return route.best.agent, route.familiarity
 
     return predict
 

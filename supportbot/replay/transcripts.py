@@ -107,8 +107,13 @@ def _from_csv(path: Path, names: Names) -> Iterator[Utterance]:
         yield Utterance(conversation, row[names.speaker], row[names.text], row.line)
 
 
+def _bare_lines(path: Path) -> Iterator[str]:
+    """Without the colour codes and odd spaces that come with copying from a screen."""
+    return (" ".join(re.sub(r"\x1b\[[\d;]*m|\0", "", line).split()) for line in read_lines(path))
+
+
 def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
-    labels = Counter(plain(spoken["speaker"]) for line in read_lines(path) if (spoken := _SPOKEN.match(line.strip())))
+    labels = Counter(plain(spoken["speaker"]) for line in _bare_lines(path) if (spoken := _SPOKEN.match(line)))
     # "Error: 500" inside a message is no speaker. A stranger is one if they speak often, or nobody else answers.
     strangers = [label for label, _ in labels.most_common() if not names.role(label)]
     missing = {"customer", "other"} - {names.role(label) for label in labels}
@@ -120,7 +125,7 @@ def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
 
     conversation, count = path.stem, 1
     current: Utterance | None = None
-    for number, line in enumerate(map(str.strip, read_lines(path)), 1):
+    for number, line in enumerate(_bare_lines(path), 1):
         heading, spoken = _NEW_CONVERSATION.fullmatch(line), _SPOKEN.match(line)
         if heading or (spoken and plain(spoken["speaker"]) in speakers):
             yield from [current] if current else []
