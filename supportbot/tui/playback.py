@@ -84,7 +84,7 @@ class PlaybackScreen(Screen[bool]):
 
     AUTO_FOCUS = ""
     BINDINGS = [
-        Binding("space", "play_or_pause", "Play/pause"),
+        Binding("space", "play_or_pause", "Play"),
         Binding("left", "step(-1)", "Back", priority=True),
         Binding("right", "step(1)", "Next", priority=True),
         Binding("d", "next_difference", "Difference"),

@@ -1,0 +1,56 @@
+"""The examples in the docs work as they are written."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import supportbot
+from supportbot import Bot, paths
+from supportbot.config.loader import load_flows
+from tests.conftest import Chat
+
+ROOT = Path(__file__).parent.parent
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def demo_with(tmp_path, **files):
+    flows = shutil.copytree(paths.DEMO_FLOWS, tmp_path / "flows")
+    for name, text in files.items():
+        (flows / name.replace("_", ".")).write_text(text, encoding="utf-8")
+    return flows
+
+
+async def test_triage_learns_of_the_readmes_specialist(tmp_path):
+    async with Bot.open(demo_with(tmp_path, shipping_yaml=examples("README.md", "yaml")[0])) as bot:
+        turn = await Chat(bot).say("My parcel hasn't turned up", "ord-12345")
+    assert (turn.handoffs[0].sender, turn.handoffs[0].reason) == ("shipping", "ORD-12345 is late")
+
+
+def test_the_specialist_on_the_flows_page_loads(tmp_path):
+    actions = (
+        examples("docs/flows.md", "python")[0] + "def latest(customer_id): ...\ndef find(customer_id, order_id): ..."
+    )
+    flows = demo_with(tmp_path, shipping_yaml=examples("docs/flows.md", "yaml")[0], actions_py=actions)
+    assert "lost_parcel" in load_flows(flows).specialists["shipping"].intents
+
+
+def test_the_python_example_makes_its_refund(tmp_path):
+    command = [sys.executable, "-c", examples("docs/chat.md", "python")[0]]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.endswith("?\ndone\n")
+
+
+def test_the_conversation_test_passes(tmp_path, run):
+    (tmp_path / "refund.yaml").write_text(examples("docs/replay.md", "yaml")[0])
+    assert "1 same" in run("replay", "refund.yaml").stdout
+
+
+def test_every_public_name_exists_and_is_listed():
+    page = (ROOT / "docs/chat.md").read_text(encoding="utf-8")
+    methods = [f".{name}" for name in vars(Bot) if not name.startswith("_")]
+    assert all(getattr(supportbot, name) for name in supportbot.__all__)
+    assert [name for name in [*supportbot.__all__, *methods] if name not in page] == []
