@@ -17,7 +17,11 @@ fields:
 
 actions:
   profile: {python: "supportbot.demo.accounts:profile", requires: identity, read_only: true}
-  mail_reset_link: {python: "supportbot.demo.accounts:mail_reset_link", requires: identity, idempotent: true}
+  mail_reset_link:
+    python: supportbot.demo.accounts:mail_reset_link
+    requires: identity
+    idempotent: true
+    confirm: false
   reset_two_factor:
     python: supportbot.demo.accounts:reset_two_factor
     requires: identity
@@ -53,7 +57,8 @@ actions:
     python: supportbot.demo.accounts:erase_account
     requires: identity
     idempotent: true
-    confirm: This erases your notes and personal details, and can't be undone. Shall I close and delete your account?
+    irreversible: true
+    confirm: Do you want me to close your account and erase your notes and details for good? It can't be undone.
 
 intents:
   reset_password:
@@ -125,6 +130,7 @@ intents:
       - I see suspicious activity on my account
       - I fell for a phishing email
       - my login details were stolen
+      - sign me out on all devices
     steps:
       - verify: identity
       - run: secure_account
@@ -177,6 +183,7 @@ intents:
       - I have a new mobile number
       - the telephone number on my profile is wrong
       - add a contact number
+      - take my old phone off the account
       - please change my number to this
       - replace my old cell number
     steps:

@@ -52,11 +52,13 @@ actions:
     python: supportbot.demo.billing:mail_invoices
     requires: identity
     idempotent: true
+    confirm: false
   mail_card_link:
     description: Emails a link for changing the card.
     python: supportbot.demo.billing:mail_card_link
     requires: identity
     idempotent: true
+    confirm: false
   refund_invoice:
     python: supportbot.demo.billing:refund_invoice
     requires: identity
@@ -95,6 +97,7 @@ actions:
     python: supportbot.demo.billing:cancel_plan
     requires: identity
     idempotent: true
+    irreversible: true
     confirm: You'd keep {{ statement.plan }} until {{ statement.renews }}. Shall I cancel your subscription?
 
 intents:
@@ -225,7 +228,8 @@ intents:
       - show me my invoices
       - when is my next payment
       - is my subscription still running
-      - what plan am I on
+      - which plan is on my account at the moment
+      - am I on Pro or Starter
       - when does my membership renew
       - do I have anything outstanding
       - tell me the state of my subscription

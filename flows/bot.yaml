@@ -28,4 +28,5 @@ examples:
     - where is your nearest shop
     - when will my parcel be delivered
     - are you hiring
+    - take me off your marketing mailing list
     - I'd like to pitch a partnership

@@ -27,7 +27,12 @@ fields:
 
 actions:
   service_status: {python: "supportbot.demo.tech:service_status", read_only: true}
-  file_ticket: {python: "supportbot.demo.tech:file_ticket", requires: identity, inputs: [topic, device], idempotent: true}
+  file_ticket:
+    python: supportbot.demo.tech:file_ticket
+    requires: identity
+    inputs: [topic, device]
+    idempotent: true
+    confirm: false
 
 intents:
   crash:

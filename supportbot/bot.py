@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
@@ -18,6 +19,7 @@ from supportbot.engine.model import Model, checked_mode
 from supportbot.engine.outside import Live
 from supportbot.engine.turn_loop import Services
 from supportbot.engine.vault import Vault
+from supportbot.errors import ConfigError
 from supportbot.paths import PathLike
 from supportbot.replay.player import Player, Replayed
 from supportbot.replay.sources import save_test
@@ -25,7 +27,6 @@ from supportbot.replay.stored import stored_recording
 from supportbot.store import Conversation, Store
 from supportbot.store.sqlite import SqliteStore
 from supportbot.understanding.reading.reader import Reader
-from supportbot.understanding.routing.router import Router
 
 
 class Bot:
@@ -34,9 +35,10 @@ class Bot:
     def __init__(self, reader: Reader, store: Store, model: Model, mode: Mode, clock: Callable[[], datetime]) -> None:
         """Use `Bot.open`."""
         self.mode = mode
-        self._flows, self._reader, self._store = reader.flows, reader, store
+        self._flows, self._reader, self._store, self._model = reader.flows, reader, store, model
         outside = Live(reader.flows, store, model)
-        self._inbox = Inbox(Services(reader, outside, Vault(), store.append, clock, mode), store, outside)
+        self._services = Services(reader, outside, Vault(), store.append, clock, mode)
+        self._inbox = Inbox(self._services, store, outside)
 
     @classmethod
     @asynccontextmanager
@@ -58,12 +60,25 @@ class Bot:
             aclosing(await SqliteStore.open(paths.database(db), loaded.settings.company)) as store,
             aclosing(Model(loaded.settings.claude)) as model,
         ):
-            bot = cls(Reader(loaded, await asyncio.to_thread(Router.for_flows, loaded)), store, model, mode, clock)
+            bot = cls(await asyncio.to_thread(Reader.for_flows, loaded), store, model, mode, clock)
             recovery = asyncio.gather(*map(bot._inbox.recover, await store.unfinished()), return_exceptions=True)
             try:
                 yield bot
             finally:
                 await recovery  # a failure leaves its message in the inbox, and shows when that is next sent
+
+    async def reload(self) -> None:
+        """Reads the flows again. If they have a mistake, this raises `ConfigError` and the bot goes on as it was."""
+        flows = await asyncio.to_thread(load_flows, self.folder)
+        if flows.settings.company != self.company:
+            raise ConfigError(f"{self.folder}: another company has other conversations; restart to take it up")
+        reader, outside = await asyncio.to_thread(Reader.for_flows, flows), Live(flows, self._store, self._model)
+        self._flows, self._reader, self._model.settings = flows, reader, flows.settings.claude
+        self._inbox.use(replace(self._services, reader=reader, outside=outside), outside)
+
+    @property
+    def folder(self) -> Path:
+        return self._flows.folder
 
     @property
     def company(self) -> str:
@@ -78,7 +93,7 @@ class Bot:
     def is_demo(self) -> bool:
         """Whether its customers are the demo company's."""
         identity = self._flows.settings.identity
-        return identity is not None and identity.find.python.startswith("supportbot.demo.")
+        return identity is not None and (identity.find.python or "").startswith("supportbot.demo.")
 
     def who_sees(self, field: str) -> list[str]:
         """The agents that may see a fact."""

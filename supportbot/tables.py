@@ -14,7 +14,18 @@ MAX_LINE_CHARACTERS = 100_000
 HEADER_WITHIN_LINES = 20
 DELIMITERS = ",;\t|"
 SYNONYMS = {
-    "text": ("message", "utterance", "sentence", "query", "question", "example", "phrase", "content", "body"),
+    "text": (
+        "message",
+        "utterance",
+        "sentence",
+        "query",
+        "question",
+        "example",
+        "phrase",
+        "content",
+        "body",
+        "comment",
+    ),
     "intent": ("label", "category", "class", "intent_name", "topic"),
     "agent": ("desk", "specialist", "team", "department"),
     "conversation_id": ("conversation", "chat_id", "session_id", "dialogue_id", "thread_id", "ticket_id"),

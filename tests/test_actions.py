@@ -7,9 +7,10 @@ import threading
 import pytest
 
 from supportbot import Bot, Declined
+from supportbot.actions.base import within
 from supportbot.actions.python import ActionExited, call_python
 from supportbot.engine import actions
-from tests.conftest import HOTEL, Chat, said
+from tests.conftest import Chat, said
 from tests.test_inbox import DEPOSIT, returned
 
 TAXI = ("I need a taxi", "Inês Duarte", "tomorrow")
@@ -166,7 +167,7 @@ async def ignore_cancellation(release):
 async def test_an_async_action_times_out_even_if_it_ignores_its_cancellation():
     release = asyncio.Event()
     with pytest.raises(TimeoutError):
-        await call_python(f"{__name__}:ignore_cancellation", HOTEL, {"release": release}, "key", 0.01)
+        await within(0.01, call_python(ignore_cancellation, {"release": release}, "key"))
     release.set()
 
 
@@ -185,4 +186,4 @@ def run(fault):
 )
 async def test_whatever_an_action_raises_becomes_an_ordinary_exception(fault, error):
     with pytest.raises(error):
-        await call_python(f"{__name__}:run", HOTEL, {"fault": fault}, "key", 30)
+        await within(30, call_python(run, {"fault": fault}, "key"))

@@ -19,6 +19,7 @@ actions:
   book_taxi: {python: "tests.hotel.backend:book_taxi", inputs: [day]}
 """
 MASSAGE = "I'd like a massage at the spa"
+BOOK_A_TAXI = [call("run_book_taxi"), learn("day", "2027-05-04", "4 May")]
 
 
 @pytest.fixture
@@ -100,7 +101,7 @@ async def test_a_request_stays_the_same_size(hybrid, api):
 
 
 async def test_a_write_by_claude_waits_for_the_customers_own_yes(hybrid, api, backend):
-    api.script = [[call("run_book_taxi"), learn("day", "2027-05-04", "4 May")]]
+    api.script = [BOOK_A_TAXI]
     turn = await hybrid.say(f"{MASSAGE} on 4 May")
     assert said(turn) == "Shall I go ahead with this: book taxi (day: 2027-05-04)?" and backend.calls == []
     api.script = [[call("answer", answer="yes"), call("run_book_taxi")]]
@@ -139,6 +140,13 @@ async def test_claude_can_verify_a_customer_without_ever_seeing_the_code(hybrid,
         ("I'm transferring you to accounts.", "speaks of a transfer"),
         ("Good news: I've refunded your deposit.", "no action shows it"),
         ("Your taxi has been booked.", "no action shows it"),
+        ("No problem, I've booked it.", "no action shows it"),
+        ("I can confirm that your stay has been cancelled.", "no action shows it"),
+        ("Don't worry, I'm passing you to accounts.", "speaks of a transfer"),
+        ("I can help with that, what's the booking number?", "given or declined already"),
+        ("I can look if you tell me your password.", "never ask"),
+        ("Your taxi is on its way!", "no action has changed"),
+        ([call("say", text="Would you rather not?")], "for statements"),
     ],
 )
 async def test_a_refusal_goes_back_to_claude_with_its_reason(hybrid, api, backend, proposal, reason):
@@ -153,6 +161,8 @@ async def test_a_refusal_goes_back_to_claude_with_its_reason(hybrid, api, backen
     [
         "Would you like me to pass you to a person?",
         "I haven't booked anything.",
+        "I can transfer you to accounts.",
+        "Please enter your booking number on the spa's page.",
         "Massages can be cancelled up to a day before.",
         "Which day suits you?",
     ],
@@ -229,7 +239,7 @@ async def test_a_customer_is_served_in_their_language_through_to_a_refund(api):
         api.script = [[call("answer", answer="yes")], [call("proceed")], in_vietnamese]
         assert (await chat.say("Vâng, nhưng chỉ một nửa")).asking == "confirm"
         api.script = [[call("answer", answer="yes")], in_vietnamese]
-        turn = await chat.say("Vâng, hãy hoàn tiền")
+        turn = await chat.say("Vâng, cảm ơn")
         assert (turn.actions[-1].name, turn.actions[-1].status) == ("refund_invoice", "done") and "(vi) Done" in said(
             turn
         )
@@ -242,3 +252,46 @@ async def test_a_customer_is_served_in_their_language_through_to_a_refund(api):
 async def test_a_translation_that_cannot_be_trusted_is_not_shown(hybrid, api, translation):
     api.script = [[call("language", name="Vietnamese"), start("accounts.deposit")], translation]
     assert said(await hybrid.say("Tôi muốn lấy lại tiền cọc BK-1234")) == "Shall I return 80 euros for BK-1234?"
+
+
+async def test_one_yes_runs_one_write_however_often_claude_reports_it(hybrid, api, backend, edited_hotel):
+    edited_hotel("spa.yaml", "inputs: [day]", "inputs: [day], repeatable: true")
+    await hybrid.bot.reload()
+    yes = [call("answer", answer="yes")]
+    api.script = [[call("language", name="French"), *BOOK_A_TAXI], in_vietnamese, yes, yes, "Done.", in_vietnamese]
+    await hybrid.say(f"{MASSAGE} on 4 May", "oui, merci")
+    assert len(backend.made("book_taxi")) == 1 and api.view(-2)["open_question"] is None
+
+
+@pytest.mark.parametrize("text", ["ok, asking my wife", "Si me lo pienso, te aviso", "oui?"])
+async def test_claude_cannot_make_a_yes_by_naming_a_language(hybrid, api, backend, text):
+    await hybrid.say("Return the deposit for BK-1234")
+    api.script = [[call("language", name="Spanish"), call("answer", answer="yes")], [call("proceed")], in_vietnamese]
+    assert (await hybrid.say(text)).asking == "confirm" and backend.made("return_deposit") == []
+
+
+async def test_no_question_of_claudes_stands_beside_a_confirmation_which_outlives_an_aside(hybrid, api, backend):
+    api.script = [BOOK_A_TAXI, "It is free. Would you rather walk?", "It is free."]
+    turn = await hybrid.say(f"{MASSAGE} on 4 May", "any zorp fee on that?")
+    assert said(turn).startswith("It is free. Shall I go ahead") and "ask nothing now" in api.feedback()
+    api.script = ["It is booked. Is there anything else that I can do?"]
+    assert said(await hybrid.say("yes")).count("anything else") == 1 and len(backend.made("book_taxi")) == 1
+    api.script = ["Yes, your taxi has been booked."]
+    assert "has been booked" in said(await hybrid.say("about that massage at the spa"))
+
+
+async def test_a_request_that_waited_reaches_claude_in_the_customers_words(hybrid, api):
+    api.script = ["The sauna is open until nine."]
+    await hybrid.say(f"Return the deposit for BK-1234. Also, {MASSAGE}", "yes")
+    assert api.view()["message"] is None and MASSAGE in api.view()["requested_with"][0]
+
+
+async def test_claude_searches_the_articles_that_are_its_to_read(api):
+    api.script = [
+        [call("search", query="Are notes encrypted?"), call("search", query="export formats")],
+        "Markdown, PDF and HTML.",
+    ]
+    async with Bot.open(paths.DEMO_FLOWS) as bot:
+        assert said(await Chat(bot).say("Which formats can I export to?")) == "Markdown, PDF and HTML."
+    assert "best choice for a backup" in api.feedback() and "Only account can read" in api.feedback()
+    assert "our servers" not in api.feedback()

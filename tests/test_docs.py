@@ -8,7 +8,6 @@ from pathlib import Path
 
 import supportbot
 from supportbot import Bot, paths
-from supportbot.config.loader import load_flows
 from tests.conftest import Chat
 
 ROOT = Path(__file__).parent.parent
@@ -31,12 +30,26 @@ async def test_triage_learns_of_the_readmes_specialist(tmp_path):
     assert (turn.handoffs[0].sender, turn.handoffs[0].reason) == ("shipping", "ORD-12345 is late")
 
 
-def test_the_specialist_on_the_flows_page_loads(tmp_path):
-    actions = (
-        examples("docs/flows.md", "python")[0] + "def latest(customer_id): ...\ndef find(customer_id, order_id): ..."
-    )
-    flows = demo_with(tmp_path, shipping_yaml=examples("docs/flows.md", "yaml")[0], actions_py=actions)
-    assert "lost_parcel" in load_flows(flows).specialists["shipping"].intents
+def test_the_tutorial_works_against_its_courier(tmp_path, run, monkeypatch):
+    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    exchanges = re.findall(r"^\| (.*) \| (.*) \|$", page, re.MULTILINE)[1:]
+    command = [sys.executable, ROOT / "examples/courier.py", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as courier:
+        try:
+            monkeypatch.setenv("COURIER_URL", courier.stdout.readline().strip())
+            monkeypatch.setenv("COURIER_TOKEN", "open-sesame")
+            for line in examples("docs/tutorial.md", "sh")[0].splitlines():
+                assert run(*line.split()[1:]).returncode == 0
+            (tmp_path / "flows/shipping.yaml").write_text(examples("docs/tutorial.md", "yaml")[0])
+            (tmp_path / "flows/knowledge/shipping").mkdir()
+            (tmp_path / "flows/knowledge/shipping/delivery.md").write_text(examples("docs/tutorial.md", "markdown")[0])
+            assert "no mistakes.\n" in run("check").stdout
+            chat = run("chat", "--conversation", "c", stdin="".join(f"{message}\n" for message, _ in exchanges))
+        finally:
+            courier.kill()
+    assert len(exchanges) == 4 and [reply for _, reply in exchanges if reply not in chat.stdout] == []
+    run("export", "c")
+    assert "13 conversations: 13 same." in run("replay").stdout
 
 
 def test_the_python_example_makes_its_refund(tmp_path):

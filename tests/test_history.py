@@ -74,4 +74,4 @@ async def test_a_past_conversation_is_found_stepped_through_and_resumed(past, ed
         await ui.until(lambda: "turn 3 of 3" in ui.text("#heading"))
         await ui.press("s", "r")
         await ui.until(lambda: ui.app.conversation == "room")
-    assert (flows / "conversations" / "room.yaml").exists()
+    assert (flows / "conversations" / "which_room_is_bk_1234.yaml").exists()

@@ -277,3 +277,42 @@ async def test_the_bot_runs_on_words_alone(edited_hotel, backend):
     async with Bot.open(edited_hotel("bot.yaml", "fields:", "encoder: none\nfields:")) as bot:
         await Chat(bot).say("hello", "I would like my deposit back please", "BK-1234", "yes")
     assert len(backend.made("return_deposit")) == 1
+
+
+async def test_a_question_about_another_value_is_no_correction(chat):
+    assert "for BK-1234?" in said(await chat.say(DEPOSIT, "what was BK-7777 again?"))
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["what happens if I close my account?", "ok thanks"],
+        ["close my account", "sure"],
+        ["please don't close my account", "yes"],
+        ["refund INV-1004", "could it go to a different card?"],
+        ["thanks for resetting my password"],
+        ["refund INV-1004", "alright, how much is Pro?"],
+        ["refund INV-1004", "hang on", "ok"],
+    ],
+)
+async def test_nothing_is_changed_on_a_mention_a_doubt_or_a_nod(demo_bot, messages):
+    chat = Chat(demo_bot, customer="8841")
+    await chat.say(*messages)
+    assert {action.name for turn in chat.turns for action in turn.actions} <= {"get_invoice"}
+
+
+@pytest.mark.parametrize("text", ["the $12 one", "the last one", "extra storage"])
+async def test_a_listed_item_is_picked_by_anything_in_it(demo_bot, text):
+    assert "INV-1004" in said(await Chat(demo_bot, customer="8841").say("I'd like a refund", text))
+
+
+async def test_a_misspelling_of_the_bots_own_word_is_mended(chat):
+    assert (await chat.say("my depsoit pls")).intent == "deposit"
+
+
+async def test_after_an_id_is_turned_down_another_may_follow(chat):
+    assert "BK-1234 is" in said(await chat.say("Which room is BK-0000?", "oops, 1234"))
+
+
+async def test_a_detail_given_by_its_label_is_no_request(chat):
+    assert (await chat.say("I need a taxi", "Loyalty number: 55123")).owner == "reception"

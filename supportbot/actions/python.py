@@ -1,37 +1,21 @@
-"""Calls a Python action under a time limit."""
+"""Calls a Python action."""
 
 import asyncio
 import inspect
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from pathlib import Path
 from typing import Any
 
-from supportbot.config.functions import IDEMPOTENCY_KEY, load_function, takes_key
+from supportbot.config.functions import IDEMPOTENCY_KEY, takes_key
 
 
 class ActionExited(Exception):
     """The function raised what would end the whole program, such as `SystemExit` or a Rust extension's panic."""
 
 
-async def call_python(reference: str, folder: Path, arguments: Mapping[str, Any], key: str, seconds: float) -> object:
-    """Raises TimeoutError after `seconds`, whether or not the function can be stopped."""
-    function = load_function(reference, folder)
-    call = asyncio.ensure_future(
-        _call(function, {**arguments, **({IDEMPOTENCY_KEY: key} if takes_key(function) else {})})
-    )
-    try:
-        # Not `asyncio.timeout`, which would wait for a coroutine that ignores its cancellation.
-        await asyncio.wait([call], timeout=seconds)
-        if not call.done() or call.cancelled():
-            raise TimeoutError(f"no answer within {seconds:g} s")
-        return call.result()
-    finally:
-        call.cancel()
-
-
-async def _call(function: Callable[..., Any], arguments: Mapping[str, Any]) -> object:
+async def call_python(function: Callable[..., Any], inputs: Mapping[str, Any], key: str) -> object:
+    arguments = {**inputs, **({IDEMPOTENCY_KEY: key} if takes_key(function) else {})}
     try:
         result = (
             function(**arguments) if inspect.iscoroutinefunction(function) else await _in_thread(function, arguments)

@@ -46,6 +46,7 @@ class Dialogue(Part):
         if not taken:
             yield from self._stop(requests)
         if not (taken or self.finished):
+            yield from self._quote_article()
             yield from self._serve(requests)
             yield from Remarks(self.state, self.flows, self.reading, self.question).moves(self.understood)
 
@@ -184,8 +185,23 @@ class Dialogue(Part):
             return
         elif "cancel" in talk or ("instead" in talk and requests) or ("bye" in talk and not self.understood):
             yield m.End("cancelled")
+            if requests:
+                yield self.say("cancelled")
             for task in list(state.waiting) if "bye" in talk else []:
                 yield m.End("cancelled", task.id)
+
+    def _quote_article(self) -> Moves:
+        """A specialist's article is a side question for that desk. Any agent quotes the others."""
+        passage, state = self.reading.passage, self.state
+        if not passage:
+            return
+        self.understood = True
+        is_elsewhere = passage.agent not in (None, state.owner) and state.answer is None
+        if passage.agent and is_elsewhere:
+            yield m.Start(Target(passage.agent, OTHER_REQUEST), f"the article “{passage.article}”")
+        yield m.Say(self.flows.phrase("article", passage=passage.text, title=passage.article), passage.article)
+        if is_elsewhere:
+            yield m.End("done")
 
     def _serve(self, requests: list[m.Start]) -> Moves:
         state, reading = self.state, self.reading

@@ -7,6 +7,7 @@ from pydantic import JsonValue
 from supportbot.agents.base import Moves
 from supportbot.agents.claude.agent import ClaudeAgent
 from supportbot.agents.dialogue import Dialogue
+from supportbot.agents.edits import Edits
 from supportbot.agents.steps import StepFollower
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import Mode
@@ -28,6 +29,7 @@ def turn_moves(
             return True  # Claude leads that task, so it is about to read the message anyway
         return (yield from claude.attempt())
 
+    yield from Edits(state, flows).moves()
     if reading:
         is_sure = mode == "local" or (mode == "hybrid" and _local_is_sure(reading, state, bool(secrets), reader))
         if is_sure and reading.requests:
@@ -40,6 +42,8 @@ def turn_moves(
 
 def _local_is_sure(reading: Reading, state: State, has_secret: bool, reader: Reader) -> bool:
     question = state.question
+    if reading.passage:
+        return False  # Claude can search for it too, and answer the very question
     if reading.requests:
         has_no_intents = [not reader.flows.intents_of(request.target.agent) for request in reading.requests]
         return all(

@@ -101,11 +101,14 @@ class Remarks(Part):
         if self.reading.candidates:
             yield m.Clarify(self.reading.candidates)
             return
+        if self.reading.unexplained and not self.state.replies:  # it gave a fact, but what it asks for is not clear
+            yield from (m.Miss(), self.say("noted"), self._abilities())
+            return
         if "greeting" in self.talk and self.state.turns == 1:
             yield self.say("greeting")
         elif self.reading.facts and not self.state.replies:
             yield self.say("noted")
-        yield self.say("anything_else" if self.state.ended else "how_can_i_help")
+        yield self.say("anything_else" if self.state.ended or self.reading.passage else "how_can_i_help")
 
     def _nothing_to_act_on(self) -> Moves:
         reading, task = self.reading, self.state.task

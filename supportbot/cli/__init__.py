@@ -20,7 +20,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(chat.chat)
+app.command()(flows.init)
+app.command()(flows.new)
 app.command()(flows.check)
+app.command()(flows.graph)
+app.command()(flows.schema)
 app.command()(replay.replay)
 app.command()(replay.export)
 app.command()(history.log)

@@ -1,14 +1,68 @@
 """The commands for whoever writes the flows."""
 
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
 from supportbot import paths
 from supportbot.cli.options import FlowsOption
+from supportbot.text import counted, printable
+
+DEFAULT_FOLDER = Path("flows")
+
+
+def init(
+    folder: Annotated[Path, Argument(help="An empty or new folder.")] = DEFAULT_FOLDER,
+    blank: Annotated[bool, Option("--blank", help="Start with no specialist, instead of the demo's.")] = False,
+) -> None:
+    """Start a bot of your own, as a copy of the demo."""
+    from supportbot.authoring import scaffold
+
+    scaffold.init(folder, blank=blank)
+    option = "" if folder == DEFAULT_FOLDER else f" --flows {shlex.quote(str(folder))}"
+    print(f"Started a bot in {folder}. To add a specialist: supportbot new shipping{option}")
+
+
+def new(name: Annotated[str, Argument(help="Such as shipping.")], flows: FlowsOption = None) -> None:
+    """Add a specialist, as a commented file to edit."""
+    from supportbot.authoring import scaffold
+
+    print(f"Wrote {scaffold.new_specialist(name, flows or DEFAULT_FOLDER)}. Triage knows of it from the file alone.")
 
 
 def check(flows: FlowsOption = None) -> None:
-    """Report every mistake in the flows."""
+    """Report every mistake in the flows, and what is probably not meant. Warnings don't fail it."""
+    from supportbot.authoring.rivals import rival_examples
     from supportbot.config.loader import load_flows
 
     loaded = load_flows(paths.flows(flows))
-    print(f"{loaded.folder}: no mistakes.")
+    warnings = [*loaded.warnings, *rival_examples(loaded)]
+    for warning in warnings:
+        print(printable(warning.replace(": ", ": warning: ", 1)), file=sys.stderr)
+    print(f"{loaded.folder}: no mistakes" + (f", {counted(len(warnings), 'warning')}." if warnings else "."))
     for name, specialist in loaded.specialists.items():
         print(f"  {name}: {', '.join(specialist.intents) or 'no intents'}")
+    if loaded.passages:
+        print(f"  {counted(len({passage.article for passage in loaded.passages}), 'help article')}")
+
+
+def graph(flows: FlowsOption = None) -> None:
+    """Print the agents and their handoffs as a Mermaid flowchart."""
+    from supportbot.authoring.graph import mermaid
+    from supportbot.config.loader import load_flows
+
+    print(mermaid(load_flows(paths.flows(flows))))
+
+
+def schema(
+    kind: Annotated[Literal["specialist", "bot", "triage", "test"], Argument(help="The kind of file.")] = "specialist",
+    markdown: Annotated[bool, Option("--markdown", help="Print the config reference instead.")] = False,
+) -> None:
+    """Print a JSON Schema for editors."""
+    from supportbot.authoring.reference import reference, schema_of
+
+    print(reference().rstrip() if markdown else json.dumps(schema_of(kind), indent=2))

@@ -117,6 +117,7 @@ def stats(
                 "Handled without a person",
                 f"{summary['without_a_person']:,} ({summary['without_a_person'] / (total or 1):.0%})",
             ),
+            ("  of those, left at a question or a miss", f"{summary['left_midway']:,}"),
             ("Questions saved by already_asked", f"{summary['questions_saved']:,}"),
             ("Time for a turn", f"median {summary['median_ms']:,} ms, 95th percentile {summary['p95_ms']:,} ms"),
             ("Claude", f"{counted(summary['model_calls'], 'call')}, {counted(summary['tokens'], 'token')}, {cost}"),

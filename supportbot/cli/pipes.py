@@ -49,6 +49,7 @@ class _Script:
             and confirming.replies[-1].text.endswith(turn.replies[-1].text)
         ):
             self._just_confirmed[conversation] = (confirming, replied_at)  # the question was only put again
+            _notice("That line was sent before this question was asked, so it can't confirm it.")
         for mail in self._mailbox.new_mail():
             _notice(f"[demo mail to {mail.to}] {mail.subject}\n{mail.body}")
         return turn

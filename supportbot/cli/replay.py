@@ -49,7 +49,6 @@ def replay(
     from supportbot.replay.transcripts import Names
     from supportbot.store.sqlite import SqliteStore
     from supportbot.understanding.reading.reader import Reader
-    from supportbot.understanding.routing.router import Router
 
     loaded, report = load_flows(paths.flows(flows)), Report(junit=junit is not None)
     if not sources and not everything and not own_tests(loaded).is_dir():
@@ -78,7 +77,7 @@ def replay(
                 raise SupportbotError("This bot has no stored conversation yet.")
             model = await stack.enter_async_context(aclosing(Model(loaded.settings.claude))) if call_claude else None
             chosen = checked_mode(mode or "hybrid") if call_claude else mode
-            reader = Reader(loaded, Router.for_flows(loaded, progress_bar("Learning the examples")))
+            reader = Reader.for_flows(loaded, progress_bar("Learning the examples"))
             await _play_all(found, Player(reader, mode=chosen, model=model, wording=wording), report, as_json)
 
     asyncio.run(run())

@@ -1,58 +1,74 @@
 """Mistakes that show only when the files are read together."""
 
+import importlib.util
+import os
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
-from supportbot.config.functions import check_arguments, load_function
+from supportbot.config.advice import Finding
+from supportbot.config.base import unknown
+from supportbot.config.calls import ENV, Call
+from supportbot.config.flows import Flows
+from supportbot.config.functions import IDEMPOTENCY_KEY, check_arguments, load_function
 from supportbot.config.settings import Identity
-from supportbot.config.specialist import EMAIL, Call, Specialist
+from supportbot.config.specialist import CODE, EMAIL, Specialist
 from supportbot.config.steps import Place, SetStep
+from supportbot.config.templates import names_in
 
-Problems = Iterator[tuple[Place, str]]
-
-
-def check_identity(identity: Identity, folder: Path) -> Problems:
-    yield from _check_call(identity.find, folder, ("identity", "find"), [EMAIL], ["customer_id"])
-    yield from _check_call(identity.send_code, folder, ("identity", "send_code"), [EMAIL, "code"])
+Findings = Iterator[Finding]
 
 
-def check_specialist(
-    specialist: Specialist, folder: Path, fields: Collection[str], secrets: Collection[str]
-) -> Problems:
-    def check_reads(names: Collection[str], place: Place) -> Problems:
+def _error(place: Place, text: str) -> Finding:
+    return Finding(place, text, is_error=True)
+
+
+def check_identity(identity: Identity, flows: Flows) -> Findings:
+    yield from _check_call(identity.find, flows, ("identity", "find"), [EMAIL], ["customer_id"])
+    yield from _check_call(identity.send_code, flows, ("identity", "send_code"), [EMAIL, CODE])
+
+
+def check_specialist(specialist: Specialist, flows: Flows, fields: Collection[str]) -> Findings:
+    secrets = flows.secrets
+
+    def check_reads(names: Collection[str], place: Place) -> Findings:
         for name in sorted(set(names) - set(specialist.actions)):
             if name in secrets:
-                yield place, f"'{name}' is secret, so only an action can take it; list it under the action's inputs"
+                yield _error(place, f"'{name}' is secret, so only an action can take it; list it under its inputs")
             elif name not in specialist.visible:
-                yield place, f"this specialist may not see '{name}'; collect it, or list it under sees"
+                yield _error(place, f"this specialist may not see '{name}'; collect it, or list it under sees")
 
     for name, action in specialist.actions.items():
         place: Place = ("actions", name)
         if name in fields:
-            yield place, f"'{name}' is both an action and a field, so a template can't tell them apart; rename one"
-        yield from _check_call(action, folder, place, [*action.inputs, *["customer_id"] * bool(action.requires)])
+            yield _error(place, f"'{name}' is both an action and a field, so a template can't tell which; rename one")
+        yield from _check_call(action, flows, place, [*action.inputs, *["customer_id"] * bool(action.requires)])
         yield from check_reads(action.reads, place)
-        yield from _check_lookups(name, specialist)
+        # The lookups that guard an action are run again just before it, so they must not be guarded in turn.
+        for lookup in specialist.lookups(name):
+            if specialist.actions[lookup].confirm or specialist.lookups(lookup):
+                advice = "give it no confirm, and no allow_if that names an action"
+                yield _error(place, f"'{lookup}' is looked up afresh before '{name}' runs; {advice}")
     for name, intent in specialist.intents.items():
         for node in intent.nodes:
             place = ("intents", name, *node.place)
             yield from check_reads(node.step.reads, place)
             if isinstance(node.step, SetStep) and (secret := set(node.step.set) & set(secrets)):
-                yield place, f"'{min(secret)}' is secret, so only the customer can give it; use collect"
+                yield _error(place, f"'{min(secret)}' is secret, so only the customer can give it; use collect")
 
 
-def _check_lookups(name: str, specialist: Specialist) -> Problems:
-    """The lookups that guard an action are run again just before it, so they must not be guarded by it in turn."""
-    for lookup in specialist.lookups(name):
-        if specialist.actions[lookup].confirm or specialist.lookups(lookup):
-            advice = "give it no confirm, and no allow_if that names an action"
-            yield ("actions", name), f"'{lookup}' is looked up afresh before '{name}' runs; {advice}"
-
-
-def _check_call(call: Call, folder: Path, place: Place, *ways_to_call: Collection[str]) -> Problems:
-    try:
-        function = load_function(call.python, folder)
-        for arguments in ways_to_call:
-            check_arguments(function, arguments)
-    except ValueError as error:
-        yield (*place, "python"), str(error)
+def _check_call(call: Call, flows: Flows, place: Place, *ways_to_call: Collection[str]) -> Findings:
+    if call.python:
+        try:
+            function = flows.functions[call.python] = load_function(call.python, flows.folder)
+            for arguments in ways_to_call:
+                check_arguments(function, arguments)
+        except ValueError as error:
+            yield _error((*place, "python"), str(error))
+    if request := call.http or call.mcp:
+        place = (*place, "http" if call.http else "mcp")
+        given = {ENV, IDEMPOTENCY_KEY, *(name for arguments in ways_to_call for name in arguments)}
+        for name in sorted(frozenset().union(*map(names_in, request.templates)) - given):
+            yield _error(place, f"a request can use only its action's inputs: {unknown('input', name, given)}")
+        for name in sorted(name for name in request.variables if not os.environ.get(name)):
+            yield Finding(place, f"the environment variable {name} is not set, so this would fail; set it")
+    if call.mcp and not importlib.util.find_spec("mcp"):
+        yield _error(place, "MCP actions need an extra; in supportbot's folder, run: pip install '.[mcp]'")

@@ -12,6 +12,7 @@ FieldType = Literal["text", "name", "email", "phone", "number", "money", "date",
 
 class Field(Model):
     type: FieldType = "text"
+    """What kind of value it is."""
     ask: str | None = None
     """The question. Without it, the bot asks by the label."""
     label: str | None = None
@@ -21,15 +22,17 @@ class Field(Model):
     example: str | None = None
     """A valid value, shown after an answer that was not."""
     pattern: Annotated[str, AfterValidator(check_pattern)] | None = None
+    """A regular expression, in single quotes. A value in another letter case is taken, in the pattern's."""
     choices: dict[str, tuple[str, ...]] = {}
     """A list, or a mapping from each choice to other words for it."""
     cues: tuple[str, ...] = ()
     """Words that mark a volunteered value as this field's, beyond its name and label."""
     per: Literal["conversation", "task"] = "conversation"
+    """`task` for what can differ between two requests, such as an order number."""
     secret: bool = False
     """Given to actions, but never stored or shown."""
 
-    @field_validator("choices", mode="before")
+    @field_validator("choices", mode="before", json_schema_input_type=list[str] | dict[str, list[str] | None])
     @classmethod
     def _list_of_choices(cls, choices: object) -> object:
         if isinstance(choices, list | tuple):

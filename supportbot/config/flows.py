@@ -1,17 +1,20 @@
 """A whole bot: every file of a flows folder, put together."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from supportbot import language
+from supportbot.config.articles import Passage
 from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.fields import Field
+from supportbot.config.functions import load_function
 from supportbot.config.settings import Settings, Triage
+from supportbot.config.source import Source
 from supportbot.config.specialist import Action, Intent, Specialist
-from supportbot.config.steps import RunStep, TransferStep
+from supportbot.config.steps import Place, RunStep, TransferStep
 from supportbot.config.templates import render
 from supportbot.language import Words
 from supportbot.language.lexicon import Lexicon
@@ -42,6 +45,19 @@ class Flows:
     triage: Triage
     specialists: Mapping[str, Specialist]
     fields: Mapping[str, Field]
+    sources: Mapping[str, Source]
+    passages: Sequence[Passage] = ()
+    functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def function(self, reference: str) -> Callable[..., Any]:
+        """As it was when the flows were loaded, whatever has happened to its file since."""
+        if not reference.partition(":")[0].endswith(".py"):
+            return load_function(reference, self.folder)
+        return self.functions[reference]
+
+    def locate(self, file: str, place: Place) -> str:
+        return f"{self.sources[file].path}:{self.sources[file].line_of(place)}"
 
     def intent(self, target: Target) -> Intent | None:
         specialist = self.specialists.get(target.agent)

@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib
-import importlib.util
 import inspect
 import sys
 from collections.abc import Callable, Collection
@@ -21,7 +20,8 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     if not where or not name:
         raise ValueError(f"'{reference}' names no function; write file.py:function or package.module:function")
     if where.endswith(".py") and not (folder / where).is_file():
-        raise ValueError(unknown("file", where, (path.name for path in folder.glob("*.py"))))
+        others = [path.name for path in folder.glob("*.py")]
+        raise ValueError(unknown("file", where, others) if others else f"unknown file '{where}'; put it in {folder}")
     try:
         module = _import_file((folder / where).resolve()) if where.endswith(".py") else importlib.import_module(where)
     except Exception as error:
@@ -47,17 +47,18 @@ def check_arguments(function: Callable[..., Any], given: Collection[str]) -> Non
 
 
 def _import_file(path: Path) -> ModuleType:
-    # Named after its path, since every bot calls its file actions.py.
-    name = f"supportbot_actions_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-    if name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec and spec.loader
-        if str(path.parent) not in sys.path:
-            sys.path.append(str(path.parent))  # so that it can import its neighbours
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    """A file is imported again once it has changed."""
+    name = f"supportbot_actions_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"  # every bot has an actions.py
+    source, earlier = path.read_bytes(), sys.modules.get(name)
+    if earlier and earlier.__dict__.get("__source__") == source:
+        return earlier
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # so that it can import its neighbours
+    module = sys.modules[name] = ModuleType(name)
+    module.__dict__.update(__file__=str(path), __source__=source)
+    try:
+        exec(compile(source, path, "exec"), module.__dict__)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module

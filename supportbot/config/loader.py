@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from supportbot import language
 from supportbot.config import checks
+from supportbot.config.advice import review
+from supportbot.config.articles import read_articles
 from supportbot.config.base import HUMAN, RESERVED, TRIAGE
 from supportbot.config.examples import with_examples_from_files
 from supportbot.config.fields import Field
@@ -14,6 +17,7 @@ from supportbot.config.flows import Flows
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.source import Source
 from supportbot.config.specialist import CODE, EMAIL, Specialist
+from supportbot.config.steps import Place
 from supportbot.config.validation import validate
 from supportbot.errors import ConfigError
 
@@ -30,11 +34,12 @@ def load_flows(folder: Path) -> Flows:
     sources, unreadable = _read_files(folder)
     flows = _assemble(folder, sources, complete=not unreadable)
     found = [f"{s.path}:{line}: {problem}" for s in sources.values() for line, problem in sorted(set(s.problems))]
-    if unreadable or found:
-        raise ConfigError(*unreadable, *found)
+    passages, bad_articles = read_articles(folder, sources.keys() - {BOT, TRIAGE} if not unreadable else None)
+    if unreadable or found or bad_articles:
+        raise ConfigError(*unreadable, *found, *bad_articles)
     if not flows.specialists:
-        raise ConfigError(f"{folder}: there is no specialist here; add one as a YAML file, such as billing.yaml")
-    return flows
+        raise ConfigError(f"{folder}: there is no specialist here; add one with `supportbot new NAME`")
+    return replace(flows, passages=passages)
 
 
 def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
@@ -50,7 +55,7 @@ def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
             unreadable.append(f"{path}:1: '{name}' can't name a specialist; rename the file, as in shipping.yaml")
         else:
             try:
-                sources[name] = Source(path)
+                sources[name] = Source(path, _is_request_body)
             except ConfigError as error:
                 unreadable += error.problems
     return sources, unreadable
@@ -83,12 +88,17 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
             specialists[name] = with_examples_from_files(name, specialist, source)
 
     fields = _merge_fields({BOT: settings, **specialists}, sources)
-    flows = Flows(folder, settings, triage, specialists, fields)
-    for place, problem in checks.check_identity(settings.identity, folder) if settings.identity else ():
-        sources[BOT].report(place, problem)
+    flows = Flows(folder, settings, triage, specialists, fields, sources)
+    findings = {BOT: list(checks.check_identity(settings.identity, flows))} if settings.identity else {}
     for name, specialist in specialists.items():
-        for place, problem in checks.check_specialist(specialist, folder, declared, flows.secrets):
-            sources[name].report(place, problem)
+        findings[name] = list(checks.check_specialist(specialist, flows, declared))
+        findings[name] += review(specialist, can_verify=settings.identity is not None)
+    for name, found in findings.items():
+        for place, text, is_error in found:
+            if is_error:
+                sources[name].report(place, text)
+            else:
+                flows.warnings.append(f"{flows.locate(name, place)}: {text}")
     return flows
 
 
@@ -112,6 +122,10 @@ def _merge_fields(files: dict[str, Settings | Specialist], sources: dict[str, So
         elif verifies or name in used:
             fields.setdefault(name, built_in)
     return fields
+
+
+def _is_request_body(place: Place) -> bool:
+    return place[2:4] in (("http", "json"), ("mcp", "arguments"))
 
 
 def _keys(data: Any, section: str) -> list[str]:

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveIn
 
 from supportbot import language
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
+from supportbot.config.calls import Call
 from supportbot.config.fields import Field
-from supportbot.config.specialist import Call
 from supportbot.config.templates import Template, names_in
 
 CONFIG_VERSION = 1
@@ -21,12 +21,15 @@ class Identity(Model):
     send_code: Call
     """Gets `email` and `code`."""
     code_minutes: PositiveFloat = 10
+    """How long a code is good for."""
     verified_minutes: PositiveFloat = 60
+    """How long a verification by code lasts."""
     tries: PositiveInt = 3
     """Wrong codes in one conversation."""
     tries_per_hour: PositiveInt = 6
     """Wrong codes for one account, across conversations."""
     mails_per_hour: PositiveInt = 5
+    """Codes sent for one account, across conversations."""
 
 
 class Limits(Model):
@@ -37,7 +40,9 @@ class Limits(Model):
     misses: PositiveInt = 3
     """Messages in a row that are not understood before a person is offered."""
     action_seconds: PositiveFloat = 10
+    """The time that an action may take."""
     confirm_minutes: PositiveFloat = 15
+    """How long a confirmation can be answered."""
 
 
 class Thresholds(Model):
@@ -51,7 +56,9 @@ class Price(Model):
     """US dollars for a million tokens."""
 
     input: NonNegativeFloat
+    """Of input."""
     output: NonNegativeFloat
+    """Of output."""
     cache_read: NonNegativeFloat | None = None
     """By default a tenth of the input price."""
     cache_write: NonNegativeFloat | None = None
@@ -60,18 +67,25 @@ class Price(Model):
 
 class Claude(Model):
     triage_model: str = "claude-haiku-5-5"
-    """It also translates."""
+    """For triage, and for translating."""
     specialist_model: str = "claude-sonnet-5-5"
+    """For the specialists."""
     effort: Literal["low", "medium", "high"] | None = "low"
+    """How much the model thinks."""
     max_tokens: PositiveInt = 2048
     """Of one reply, thinking included."""
     call_seconds: PositiveFloat = 30
+    """For one call."""
     turn_seconds: PositiveFloat = 45
     """For all of a turn's calls, with their retries and waits."""
     calls_per_turn: PositiveInt = 10
+    """Past this, the local agent carries on."""
     calls_at_once: PositiveInt = 8
+    """For each process."""
     calls_per_minute: PositiveInt = 300
+    """For each process."""
     tokens_per_conversation: PositiveInt = 300_000
+    """Cached ones included. It is checked before each call."""
     prices: dict[str, Price] = {}
     """By model, beyond or in place of the built-in ones."""
 
@@ -84,12 +98,19 @@ _PRICES = {"claude-haiku-5-5": Price(input=0.1, output=0.5), "claude-sonnet-5-5"
 
 class Settings(Model):
     version: int = CONFIG_VERSION
+    """Of this format."""
     company: str = ""
+    """Its name, which also tells this bot's stored conversations from another's."""
     fields: dict[Name, Field] = {}
+    """Those that several specialists use."""
     identity: Identity | None = None
+    """Without it, only `--customer` verifies anyone."""
     limits: Limits = Limits()
+    """Bounds on a turn and a task."""
     thresholds: Thresholds = Thresholds()
+    """Of routing. `supportbot eval --calibrate` sets them."""
     claude: Claude = Claude()
+    """Models, limits and prices."""
     encoder: str | None = None
     """A Hugging Face model name, a folder, or `none`."""
     region: str = pydantic.Field("US", pattern="^[A-Za-z]{2}$")
@@ -97,8 +118,11 @@ class Settings(Model):
     date_order: Literal["DMY", "MDY"] | None = None
     """How to read 01/02/2026. Without it the bot asks for a date that reads one way only."""
     words: dict[Annotated[str, AfterValidator(declared("word list"))], Annotated[tuple[str, ...], OneOrMore]] = {}
+    """Replaces lists of `dialogue.toml` and `facts.toml`. The entry `...` stands for the built-in ones."""
     examples: dict[Annotated[str, AfterValidator(declared("small talk"))], Annotated[tuple[str, ...], OneOrMore]] = {}
+    """Replaces lists of small talk in `examples.toml`, likewise."""
     phrases: dict[Annotated[str, AfterValidator(declared("phrase"))], Template] = {}
+    """Rewords what the bot says by itself, by its key in `phrases.toml`."""
 
     @field_validator("version")
     @classmethod
@@ -119,7 +143,10 @@ class Settings(Model):
 
 class Triage(Model):
     description: str = "Works out what the customer wants."
+    """For Claude."""
     instructions: str = ""
+    """For Claude."""
     model: str | None = None
     """In place of `claude.triage_model`."""
     sees: Annotated[tuple[FieldName, ...], OneOrMore] = ()
+    """The fields that triage may see."""

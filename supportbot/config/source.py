@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -22,9 +23,9 @@ MAX_EXPANDED_CHARACTERS = 5_000_000
 class Source:
     """Every scalar stays text, so `no` and `007` mean what they say until a model wants a type."""
 
-    def __init__(self, path: Path, *, keep_types: bool = False) -> None:
-        """With `keep_types`, numbers and booleans are read as such, for data that has no model."""
-        self.path, self._keep_types = path, keep_types
+    def __init__(self, path: Path, keeps_types: Callable[[Place], bool]) -> None:
+        """Where `keeps_types`, numbers and booleans are read as such, for data that has no model."""
+        self.path, self._keeps_types = path, keeps_types
         self.problems: list[tuple[int, str]] = []
         self._lines: dict[Place, int] = {}
         self._values = self._characters = 0
@@ -32,10 +33,13 @@ class Source:
         self.data: Any = None if root is None else self._plain(root, ())
 
     def report(self, place: Place, problem: str) -> None:
-        """Notes a mistake at the line of `place`, or of the nearest thing around it that the file has."""
+        self.problems.append((self.line_of(place), problem))
+
+    def line_of(self, place: Place) -> int:
+        """That of `place`, or of the nearest thing around it that the file has."""
         while place and place not in self._lines:
             place = place[:-1]
-        self.problems.append((self._lines.get(place, 1), problem))
+        return self._lines.get(place, 1)
 
     def _fatal(self, line: int, problem: str) -> ConfigError:
         return ConfigError(f"{self.path}:{line}: {problem}")
@@ -79,7 +83,7 @@ class Source:
         if isinstance(node, MappingNode):
             return self._mapping(node, place)
         kind = str(node.tag).rpartition(":")[2]
-        if self._keep_types and kind in ("int", "float", "bool"):
+        if kind in ("int", "float", "bool") and self._keeps_types(place):
             with suppress(ValueError):
                 return json.loads(node.value.lower())
         return None if kind == "null" else node.value

@@ -5,41 +5,47 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 import pydantic
-from pydantic import AfterValidator, PositiveFloat
+from pydantic import AfterValidator, BeforeValidator, field_validator
 
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared
+from supportbot.config.calls import Call
 from supportbot.config.fields import Field
 from supportbot.config.steps import CollectStep, Node, RunStep, SetStep, Steps, VerifyStep, link
 from supportbot.config.templates import Condition, Template, names_in, names_in_condition
 
 EMAIL = "email"
 CODE = "code"
-
-
-class Call(Model):
-    """How to reach one of the company's systems."""
-
-    python: str
-    """`file.py:function` for a file in the flows folder, or `package.module:function`."""
-    timeout: PositiveFloat | None = None
-    """Seconds, in place of `limits.action_seconds`."""
+_FalseIsEmpty = BeforeValidator(lambda text: "" if str(text).lower() in ("false", "no") else text, str | Literal[False])
 
 
 class Action(Call):
     description: str = ""
     """What it does and returns, for Claude."""
     inputs: Annotated[tuple[FieldName, ...], OneOrMore] = ()
+    """The fields that it takes."""
     requires: Literal["identity"] | None = None
+    """It runs only for a verified customer, and gets `customer_id`."""
     read_only: bool = False
+    """Otherwise it is taken to write."""
     idempotent: bool = False
-    """Repeating it with the same idempotency key is safe."""
+    """Repeating it with the same idempotency key is safe, so it may be retried."""
     repeatable: bool = False
     """One conversation may confirm and run it again with the same inputs."""
+    irreversible: bool = False
+    """Only an outright yes confirms it, and not "ok" or "sure"."""
     allow_if: Condition | None = None
     """Unless this holds, a person decides."""
     limit: str | None = None
     """`allow_if` in words, for the customer and the handoff."""
-    confirm: Template | None = None
+    confirm: Annotated[Template, _FalseIsEmpty] | None = None
+    """The question that needs a yes first. `false` says that a write is meant to go without."""
+
+    @field_validator("confirm")
+    @classmethod
+    def _is_a_question(cls, confirm: str | None) -> str | None:
+        if confirm and confirm.lower() in ("true", "yes"):
+            raise ValueError('confirm is the question itself, such as "Shall I go ahead?"')
+        return confirm
 
     @property
     def safe_to_retry(self) -> bool:
@@ -59,9 +65,11 @@ class Intent(Model):
     description: str = ""
     """Customers see this when the bot asks which request they mean."""
     examples: Annotated[tuple[str, ...], OneOrMore] = ()
+    """Messages that ask for it, in customers' words."""
     examples_from: str | None = None
     """A CSV file in the flows folder with a `text` column and, if it serves several intents, an `intent` column."""
     steps: Steps = ()
+    """Without any, Claude leads; with no key, a person takes over."""
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -76,6 +84,7 @@ class Intent(Model):
 
 class Specialist(Model):
     description: str = pydantic.Field(min_length=1)
+    """What the desk does. Customers see it when the bot says what it can help with."""
     instructions: str = ""
     """For Claude."""
     model: str | None = None
@@ -85,8 +94,11 @@ class Specialist(Model):
     sees: Annotated[tuple[Annotated[str, AfterValidator(declared("fact"))], ...], OneOrMore] = ()
     """Fields that it may see beyond those it collects or gives to its actions."""
     fields: dict[Name, Field] = {}
+    """Their names are global: any specialist may collect one."""
     actions: dict[Name, Action] = {}
+    """By name, under which later steps know the result."""
     intents: dict[Name, Intent] = {}
+    """The requests that it serves."""
 
     def needs(self, intent: str) -> tuple[str, ...]:
         """The fields that an intent may ask for, in order."""

@@ -16,19 +16,25 @@ class _Step(Model):
         return (), ()
 
     @property
+    def texts(self) -> tuple[str, ...]:
+        return ()
+
+    @property
     def reads(self) -> frozenset[str]:
-        """The names in its wording or condition."""
-        return frozenset()
+        """The names in its texts or its condition."""
+        return frozenset().union(*map(names_in, self.texts))
 
 
 class VerifyStep(_Step):
     verify: Literal["identity"]
+    """Verifies the customer, unless that is done."""
 
 
 class CollectStep(_Step):
     collect: FieldName
+    """Asks for a field, unless it is known."""
     among: Condition | None = None
-    """A list from an action's result. The customer may then pick an item by its position or by anything in it."""
+    """A list from a result, from which the customer may pick by position or by anything in an item."""
     if_declined: "Steps | None" = None
     """What to do when the customer can't or won't say. Without it, a person takes over."""
 
@@ -43,27 +49,32 @@ class CollectStep(_Step):
 
 class RunStep(_Step):
     run: Annotated[str, AfterValidator(declared("action"))]
+    """Verifies, collects and confirms as the action needs, and runs it. A no, or a decline, ends the task."""
 
 
 class SetStep(_Step):
     set: dict[FieldName, Template]
+    """Sets facts from templates."""
 
     @property
-    def reads(self) -> frozenset[str]:
-        return frozenset().union(*map(names_in, self.set.values()))
+    def texts(self) -> tuple[str, ...]:
+        return tuple(self.set.values())
 
 
 class SayStep(_Step):
     say: Template
+    """A template."""
 
     @property
-    def reads(self) -> frozenset[str]:
-        return names_in(self.say)
+    def texts(self) -> tuple[str, ...]:
+        return (self.say,)
 
 
 class _Fork(_Step):
     then: "Steps" = ()
+    """The steps for true, or for yes."""
     otherwise: "Steps" = Field((), alias="else")
+    """The steps for false, or for no."""
 
     @property
     def branches(self) -> tuple["Steps", "Steps"]:
@@ -72,6 +83,7 @@ class _Fork(_Step):
 
 class IfStep(_Fork):
     condition: Condition = Field(alias="if")
+    """A Jinja expression."""
 
     @property
     def reads(self) -> frozenset[str]:
@@ -83,22 +95,22 @@ class AskStep(_Fork):
     """A yes-or-no question whose answer only chooses the branch, such as "Did that help?"."""
 
     @property
-    def reads(self) -> frozenset[str]:
-        return names_in(self.ask)
+    def texts(self) -> tuple[str, ...]:
+        return (self.ask,)
 
 
 class TransferStep(_Step):
     transfer: Annotated[str, AfterValidator(declared("destination"))]
-    """`agent.intent`, or just the agent."""
+    """Ends the task and starts `agent.intent`. With just the agent, that one asks which."""
 
 
 class EscalateStep(_Step):
     escalate: Template
-    """The reason, for the person who takes over."""
+    """Hands over to a person, with this reason."""
 
     @property
-    def reads(self) -> frozenset[str]:
-        return names_in(self.escalate)
+    def texts(self) -> tuple[str, ...]:
+        return (self.escalate,)
 
 
 STEP_MODELS: dict[str, type[_Step]] = {

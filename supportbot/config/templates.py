@@ -7,7 +7,7 @@ from functools import cache
 from typing import Annotated, Any, Self
 
 import jinja2
-from jinja2 import meta
+from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import AfterValidator, JsonValue, ValidationInfo
 
@@ -47,7 +47,10 @@ class _Unprintable(jinja2.ChainableUndefined):
     __str__ = jinja2.Undefined._fail_with_undefined_error
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
+class Sandbox(ImmutableSandboxedEnvironment):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"undefined": _Unprintable, **options})
+
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `order.items` means the result's key, not the method of dict.
         if isinstance(obj, dict) and attribute in obj:
@@ -55,12 +58,16 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return super().getattr(obj, attribute)
 
 
-_LENIENT = _Sandbox(undefined=_Unprintable)
-_STRICT = _Sandbox(undefined=jinja2.StrictUndefined)
+_LENIENT = Sandbox()
+_STRICT = Sandbox(undefined=jinja2.StrictUndefined)
 
 
 def render(template: str, values: Values) -> str:
-    return str(_call(template, _template(template).render, values)).strip()
+    return render_in(_LENIENT, template, values)
+
+
+def render_in(sandbox: Sandbox, template: str, values: Values) -> str:
+    return str(_call(template, _template(sandbox, template).render, values)).strip()
 
 
 def holds(condition: str, values: Values, *, strict: bool = False) -> bool:
@@ -94,13 +101,27 @@ def names_in(template: str) -> frozenset[str]:
     return frozenset(meta.find_undeclared_variables(_LENIENT.parse(template)))
 
 
+def printed_in(template: str) -> frozenset[str]:
+    """The names that it shows whatever their values, and so can't do without."""
+    shown = [
+        node for output in _LENIENT.parse(template).body if isinstance(output, nodes.Output) for node in output.nodes
+    ]
+    names = set()
+    for node in shown:
+        while isinstance(node, nodes.Getattr | nodes.Getitem):
+            node = node.node
+        if isinstance(node, nodes.Name):
+            names.add(node.name)
+    return frozenset(names)
+
+
 def names_in_condition(condition: str) -> frozenset[str]:
     return names_in(f"{{{{ {condition} }}}}")
 
 
 @cache
-def _template(source: str) -> jinja2.Template:
-    return _LENIENT.from_string(source)
+def _template(sandbox: Sandbox, source: str) -> jinja2.Template:
+    return sandbox.from_string(source)
 
 
 @cache
@@ -123,7 +144,7 @@ def _for_template(value: Any) -> Any:
     return {key: _for_template(inner) for key, inner in value.items()}
 
 
-def _checked(source: str, names: Callable[[str], frozenset[str]], info: ValidationInfo) -> str:
+def _checked(source: str, names: Callable[[str], frozenset[str]], info: ValidationInfo | None) -> str:
     try:
         used = names(source)
     except jinja2.TemplateSyntaxError as error:
@@ -131,8 +152,13 @@ def _checked(source: str, names: Callable[[str], frozenset[str]], info: Validati
     except RecursionError:
         raise ValueError("the expression is nested too deeply; simplify it") from None
     for name in sorted(used):
-        declared("value")(name, info)
+        if info:
+            declared("value")(name, info)
     return source
+
+
+def syntax_checked(template: str) -> str:
+    return _checked(template, names_in, None)
 
 
 def _check_template(template: str, info: ValidationInfo) -> str:

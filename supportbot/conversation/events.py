@@ -158,7 +158,10 @@ class Said(Record):
     type: Literal["said"] = "said"
     agent: str
     text: str
-    by_model: bool = False
+    awaits_answer: bool = False
+    """It is a model's, and asks something."""
+    article: str | None = None
+    """The help article that it quotes."""
 
 
 class LanguageNoticed(Record):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import assert_never
 
+from supportbot.config.base import TRIAGE
 from supportbot.config.specialist import EMAIL
 from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Fact
@@ -70,7 +71,7 @@ def apply(state: State, event: e.Event) -> None:
                 state.transfers += handoff.kind == "transfer"
         case e.Said():
             _reply(state, event.agent, event.text)
-            if event.by_model and "?" in event.text:
+            if event.awaits_answer:
                 state.prose_turn = state.turns
         case e.LanguageNoticed():
             state.language = event.language
@@ -83,7 +84,8 @@ def apply(state: State, event: e.Event) -> None:
             state.asked = Asking(question=event.question, turn=state.turns, at=state.now, repeated=repeated)
             _reply(state, event.agent, event.question.text)
         case e.Answered():
-            state.answer, state.misses = event.yes, 0
+            assert state.answering
+            state.answer, state.answering.answered, state.misses = event.yes, True, 0
         case e.ActionStarted():
             state.runs = state.runs + 1 if state.running else 1
             state.running = event
@@ -168,7 +170,9 @@ def _queue(state: State, event: e.TaskQueued) -> None:
     state.task_count += 1
     task = Task(id=event.task_id, target=event.target, reason=event.reason, another=event.another)
     task.known.update(event.facts)
-    task.active_turn = state.turns
+    task.active_turn = task.requested_turn = state.turns
+    task.requested_with = [heard.text for heard in state.heard[-3:-1] if TRIAGE in heard.replies]
+    task.requested_with += [heard.text for heard in state.heard[-1:]]
     _wait(state, task)
 
 
@@ -195,7 +199,7 @@ def _activate(state: State, event: e.TaskActivated) -> None:
         state.begun.append(task.target)
     if task.version != event.version:
         _rewind(state, task, 0)
-    task.version, task.active_turn = event.version, state.turns
+    task.version, task.active_turn, task.activated_turn = event.version, state.turns, state.turns
     state.answering, state.answer, state.asked, state.misses = None, None, None, 0
 
     for field in event.fresh:
@@ -230,6 +234,7 @@ def _finish_action(state: State, event: e.ActionFinished) -> None:
         for field in event.inputs.keys() & state.latest.keys():
             state.latest[field].spent = True
     if event.status == "done":
+        state.deeds = list(dict.fromkeys([*state.deeds, event.name])) if wrote else state.deeds
         task.results[event.name] = event
         task.current.append(event.name)
     else:

@@ -75,6 +75,7 @@ class End:
 @dataclass(frozen=True)
 class Say:
     text: str
+    article: str | None = None
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,8 @@ class Write:
     """Says something in a model's own words, which are checked first."""
 
     text: str
+    sources: tuple[str, ...] = ()
+    """The passages of help articles that the model has been shown."""
 
 
 @dataclass(frozen=True)

@@ -131,7 +131,7 @@ def _allowed(name: str, state: State, flows: Flows) -> Action:
     if earlier:
         raise AlreadyDone(f"{name} has already run with these values")
     if action.allow_if and not holds(action.allow_if, template_values(state, flows), strict=True):
-        raise OverLimit(f"{name} is not allowed here: {action.allow_if} does not hold")
+        raise OverLimit(f"{name} is not allowed here: {action.limit or f'it needs {action.allow_if}'}")
     return action
 
 

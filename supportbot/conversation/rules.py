@@ -44,14 +44,14 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             return ownership.escalate(reason, state, flows)
         case m.Pass(step):
             return [step]
-        case m.Say(text):
-            return [e.Said(agent=state.owner, text=text)] if text else []
+        case m.Say(text, article):
+            return [e.Said(agent=state.owner, text=text, article=article)] if text else []
         case m.Ask() | m.CheckGuess() | m.AskYesNo() | m.Clarify() | m.Confirm():
             if state.asked:
                 raise Refused("one question at a time")
             return [e.Asked(agent=state.owner, question=_question(move, state, flows))]
         case m.Answer(yes):
-            if not takes_yes_or_no(state.question, flows):
+            if not takes_yes_or_no(state.open_question(), flows):
                 raise Refused("no yes-or-no question is open")
             if yes:
                 permission.check_yes(state, flows)
@@ -66,9 +66,8 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
         case m.AskModel():
             _check_budget(state, flows)
             return []
-        case m.Write(text):
-            prose.check(text, state, flows)
-            return [e.Said(agent=state.owner, text=text, by_model=True)]
+        case m.Write(text, sources):
+            return [prose.checked(text, sources, state, flows)]
         case m.NoteLanguage(language):
             return [e.LanguageNoticed(language=language)] if language != state.language else []
         case m.Translate(texts):

@@ -39,7 +39,11 @@ class Task(_Mutable):
     known: Known = {}
     version: str | None = None
     """Of the steps that it is following; None while it waits for its first turn."""
+    requested_turn: int = 0
+    requested_with: list[str] = []
+    """The customer's messages that led to it."""
     started_turn: int = 0
+    activated_turn: int = 0
     active_turn: int = 0
     """The latest turn in which it had the floor."""
     trail: list[StepPassed] = []
@@ -80,6 +84,7 @@ class Asking(_Mutable):
     turn: int
     at: datetime
     repeated: bool
+    answered: bool = False
 
 
 class Heard(_Mutable):
@@ -142,6 +147,8 @@ class State(_Mutable):
     """How often the running action has been started; above one, a crash came between."""
     writes: dict[str, ActionStatus] = {}
     """By fingerprint, each write that happened or may have."""
+    deeds: list[str] = []
+    """The names of the writes that are done."""
     transfers: int = 0
     begun: list[Target] = []
     """The tasks begun in this turn."""
@@ -177,6 +184,14 @@ class State(_Mutable):
     @property
     def question(self) -> Question | None:
         return self.answering.question if self.answering else None
+
+    def open_question(self, kind: str | None = None) -> Question | None:
+        """The question before this turn's message, if it is of that kind and nothing has answered it yet."""
+        asking = self.answering
+        if not asking or asking.answered or kind not in (None, asking.question.kind):
+            return None
+        is_given = asking.question.kind == "field" and asking.question.subject in self.at_hand
+        return None if is_given else asking.question
 
 
 def values_of(known: Known) -> dict[str, JsonValue]:

@@ -3,31 +3,46 @@
 import asyncio
 import json
 import logging
+import os
 from collections.abc import Mapping
 from decimal import Decimal
+from importlib import import_module
 from typing import Any
 
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
+from supportbot.actions.base import NoEffect, within
 from supportbot.actions.python import call_python
+from supportbot.config.calls import Call
 from supportbot.config.flows import Flows
 from supportbot.config.patterns import matches
-from supportbot.config.specialist import Action, Call
+from supportbot.config.specialist import Action
 from supportbot.conversation.events import SECRET, ActionFinished, ActionStarted
 from supportbot.errors import Declined
 from supportbot.understanding.redaction import redact
 
 MAX_RESULT_CHARACTERS = 100_000
 MAX_ERROR_CHARACTERS = 300
+SHORTEST_CREDENTIAL = 8
 FIRST_PAUSE_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
 
 
-async def call(flows: Flows, how: Call, arguments: Mapping[str, Any], key: str = "") -> dict[str, JsonValue]:
-    seconds = how.timeout or flows.settings.limits.action_seconds
-    returned = await call_python(how.python, flows.folder, arguments, key, seconds)
+async def call(
+    flows: Flows, how: Call, arguments: Mapping[str, Any], key: str = "", *, read_only: bool = False
+) -> dict[str, JsonValue]:
+    # A client library is imported before the clock starts, and not on the event loop.
+    if how.http:
+        http = await asyncio.to_thread(import_module, "supportbot.actions.http")
+        work = http.call_http(how.http, arguments, key, read_only=read_only)
+    elif how.mcp:
+        mcp = await asyncio.to_thread(import_module, "supportbot.actions.mcp")
+        work = mcp.call_mcp(how.mcp, flows.folder, arguments, key)
+    else:
+        work = call_python(flows.function(how.python or ""), arguments, key)
+    returned = await within(how.timeout or flows.settings.limits.action_seconds, work)
     encoded = json.dumps({} if returned is None else returned, default=_jsonable, ensure_ascii=False)
     if len(encoded) > MAX_RESULT_CHARACTERS:
         raise ValueError(f"the result is over {MAX_RESULT_CHARACTERS:,} characters")
@@ -46,12 +61,13 @@ async def perform(
 ) -> ActionFinished:
     """`in_doubt` says that an earlier run may have taken effect, which no later failure can rule out."""
     arguments = started.inputs | dict(secrets) | ({"customer_id": customer_id} if action.requires else {})
+    secrets = {**secrets, **credentials(action)}
     finished = ActionFinished(name=started.name, inputs=started.inputs, status="failed")
     error = ""
     for attempt in range(flows.settings.limits.tries if action.safe_to_retry else 1):
         await asyncio.sleep(attempt and FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
         try:
-            result = await call(flows, action, arguments, started.key)
+            result = await call(flows, action, arguments, started.key, read_only=action.read_only)
         except Declined as declined:
             reason = mask(str(declined), flows, secrets) or flows.phrase("action_declined")
             if not in_doubt:
@@ -60,11 +76,20 @@ async def perform(
             break
         except Exception as failure:
             error = describe(failure, flows, secrets)
-            in_doubt |= started.writes
+            in_doubt |= started.writes and not isinstance(failure, NoEffect)
             log.warning("The action %s broke off: %s", started.name, error)
         else:
             return finished.model_copy(update={"status": "done", "result": _masked(result, flows, secrets, started)})
     return finished.model_copy(update={"status": "unknown" if in_doubt else "failed", "error": error})
+
+
+def credentials(how: Call) -> dict[str, JsonValue]:
+    """The values that a request takes from the environment, since a server may echo them."""
+    request = how.http or how.mcp
+    values = {name: os.environ.get(name, "").strip() for name in request.variables} if request else {}
+    return {
+        f"${name}": value for name, value in values.items() if len(value) >= SHORTEST_CREDENTIAL and "://" not in value
+    }
 
 
 def describe(failure: Exception, flows: Flows, secrets: Mapping[str, JsonValue]) -> str:

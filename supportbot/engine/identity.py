@@ -16,7 +16,7 @@ from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Fact, Source
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State, fingerprint
-from supportbot.engine.actions import call, describe, mask
+from supportbot.engine.actions import call, credentials, describe, mask
 from supportbot.errors import Declined
 from supportbot.store import Store
 
@@ -33,11 +33,15 @@ class Verifier:
         if not self._identity:
             return {**by}
         try:
-            record = await call(self._flows, self._identity.find, by)
+            # A request's template names both, and has to be able to leave one out.
+            arguments = {EMAIL: None, "customer_id": None, **by} if self._identity.find.http else by
+            record = await call(self._flows, self._identity.find, arguments, read_only=True)
         except Declined:
             return None
         except Exception as failure:
-            log.warning("Finding a customer broke off: %s", describe(failure, self._flows, {}))
+            log.warning(
+                "Finding a customer broke off: %s", describe(failure, self._flows, credentials(self._identity.find))
+            )
             raise Refused("the customer records can't be reached") from None
         record = {**by, **record} if record else {}
         return record if record.get("customer_id") not in (None, "") else None
@@ -63,7 +67,10 @@ class Verifier:
             try:
                 await call(self._flows, self._identity.send_code, {EMAIL: address, CODE: code})
             except Exception as failure:
-                log.warning("Sending a code broke off: %s", describe(failure, self._flows, {CODE: code}))
+                log.warning(
+                    "Sending a code broke off: %s",
+                    describe(failure, self._flows, {CODE: code, **credentials(self._identity.send_code)}),
+                )
         salt = secrets.token_urlsafe(12)
         digest = f"{salt}:{await _digest(code if record else secrets.token_hex(), salt)}"
         return [code_sent(digest, state, self._flows)]

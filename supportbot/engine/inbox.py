@@ -24,11 +24,15 @@ def new_id() -> str:
 
 class Inbox:
     def __init__(self, services: Services, store: Store, verifier: Verifier) -> None:
-        self._services, self._store, self._verifier = services, store, verifier
-        self._flows = services.reader.flows
+        self._store = store
+        self.use(services, verifier)
         self._doors: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         # The messages whose senders are waiting here, as typed: a masked card may be what a secret field asked for.
         self._awaited: dict[tuple[str, str], str] = {}
+
+    def use(self, services: Services, verifier: Verifier) -> None:
+        """For the turns that begin from now on."""
+        self._services, self._verifier, self._flows = services, verifier, services.reader.flows
 
     async def send(
         self, text: str, conversation: str, message_id: str | None, customer: str | None, turns_seen: int | None

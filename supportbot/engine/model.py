@@ -93,7 +93,7 @@ class _Failed(Exception):
 
 class Model:
     def __init__(self, settings: Claude) -> None:
-        self._settings, self._api_key = settings, api_key()
+        self.settings, self._api_key = settings, api_key()
         self._client: asyncio.Future[anthropic.AsyncAnthropic] | None = None
         self._places = asyncio.Semaphore(settings.calls_at_once)
         self._starts: deque[float] = deque(maxlen=settings.calls_per_minute)
@@ -136,7 +136,7 @@ class Model:
             import anthropic  # takes seconds, hence the thread
 
             # Retries are made here, since the SDK would wait as long as any Retry-After says.
-            seconds = self._settings.call_seconds
+            seconds = self.settings.call_seconds
             return anthropic.AsyncAnthropic(api_key=self._api_key, timeout=seconds, max_retries=0, open_telemetry=False)
 
         self._client = self._client or asyncio.ensure_future(asyncio.to_thread(make))
@@ -185,7 +185,7 @@ class Model:
         fresh, output = usage.input_tokens or 0, usage.output_tokens or 0
         read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
         cost = None
-        if price := self._settings.price_of(model):
+        if price := self.settings.price_of(model):
             read_price = price.input / 10 if price.cache_read is None else price.cache_read
             write_price = price.input * 1.25 if price.cache_write is None else price.cache_write
             cost = (fresh * price.input + read * read_price + written * write_price + output * price.output) / 1e6

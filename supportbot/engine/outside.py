@@ -14,6 +14,8 @@ from supportbot.engine.identity import Verifier
 from supportbot.engine.model import Model
 from supportbot.store import Store
 
+RESTING = "the model is left alone for now"
+
 
 class Outside(Protocol):
     async def act(
@@ -44,5 +46,5 @@ class Live(Verifier):
 
     async def ask_model(self, agent: str, request: dict[str, Any], seconds_left: float) -> ModelCalled:
         if reason := self._model.why_resting(request["model"]):
-            raise ModelUnavailable(reason)
+            raise ModelUnavailable(f"{RESTING}: {reason}")
         return await self._model.ask(agent, request, seconds_left)

@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from supportbot.agents.base import Moves
 from supportbot.agents.modes import turn_moves
-from supportbot.config.base import HUMAN, TRIAGE
+from supportbot.config.base import HUMAN
 from supportbot.config.specialist import CODE
 from supportbot.config.templates import TemplateFault
 from supportbot.conversation import events as e
@@ -163,8 +163,6 @@ class TurnLoop:
             self._record(*await self.services.outside.sign_in(message.customer))
         elif message.customer not in (None, state.customer_id):
             self._escalate("the host application named a customer other than the one who was verified")
-        if state.owner not in (TRIAGE, HUMAN, *self.flows.specialists):
-            self._escalate(f"the specialist {state.owner} no longer exists")
         return turn_moves(self.services.mode, state, reader, concealed.text, reading, concealed.secrets)
 
     def _open(self, message: Message, concealed: Concealed, now: datetime) -> None:

@@ -28,7 +28,7 @@ class Routing:
 
     @classmethod
     def from_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
-        reader = Reader(flows, Router.for_flows(flows, progress))
+        reader = Reader.for_flows(flows, progress)
         opening = State(conversation="", turns=1, now=datetime.now(UTC))
         targets = [target for agent in flows.specialists for target in (Target(agent), *flows.intents_of(agent))]
         return cls(reader.router, lambda text: reader.route(text, opening), tuple(targets), has_desks=True)

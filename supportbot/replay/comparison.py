@@ -32,6 +32,7 @@ def observe(events: Sequence[e.Event]) -> dict[str, Any]:
         "facts": turn.facts,
         "actions": [action.model_dump() for action in turn.actions],
         "outcome": [event.outcome for event in events if isinstance(event, e.TaskEnded)],
+        "article": next((event.article for event in events if isinstance(event, e.Said) and event.article), None),
         WORDING: " ".join(reply.text for reply in turn.replies),
     }
 

@@ -1,16 +1,17 @@
 """Turns what `supportbot replay` was given into recordings, one at a time."""
 
-import re
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from typing import Self
 
 from supportbot import paths
 from supportbot.config.flows import Flows
 from supportbot.errors import SupportbotError
+from supportbot.language.lexicon import plain
 from supportbot.replay import transcripts
 from supportbot.replay.recording import Line, Recording
 from supportbot.replay.stored import stored_recording
@@ -30,10 +31,12 @@ def own_tests(flows: Flows) -> Path:
 
 
 def save_test(recording: Recording, flows: Flows, path: Path | None = None) -> Path:
-    """Never over another file."""
+    """By default it is named after its first message. It is never written over another file."""
     if path is None:
         folder = Path() if paths.is_installed(own_tests(flows)) else own_tests(flows)
-        path = folder / f"{re.sub(r'[^A-Za-z0-9-]+', '_', recording.id).strip('_') or 'conversation'}.yaml"
+        name = "_".join(plain(recording.lines[0].text or "").split()[:6])[:50] or "conversation"
+        candidates = (folder / f"{name}{f'_{number}' if number > 1 else ''}.yaml" for number in count(1))
+        path = next(each for each in candidates if not each.exists())
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:

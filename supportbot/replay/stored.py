@@ -3,12 +3,13 @@
 from supportbot.conversation import events as e
 from supportbot.conversation.permission import SecretLost
 from supportbot.conversation.turn import by_turn
+from supportbot.engine.outside import RESTING
 from supportbot.errors import SupportbotError
 from supportbot.replay.comparison import observe
 from supportbot.replay.recording import Line, Recording, Stub
 from supportbot.store import Store
 
-_FROM_OUTSIDE = ("SendCode", "CheckCode", "AskModel")
+_FROM_OUTSIDE = ("SendCode", "CheckCode")
 
 
 async def stored_recording(store: Store, conversation: str) -> Recording:
@@ -47,7 +48,7 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
                 line.code_was_right = False
             case e.ModelCalled():
                 line.model_replies.append(event)
-            case e.MoveRefused() if event.move in _FROM_OUTSIDE:
+            case e.MoveRefused() if event.move in _FROM_OUTSIDE or event.reason.startswith(RESTING):
                 line.refusals[event.move] = event.reason
             case e.MoveRefused(reason=SecretLost.REASON):
                 line.after_restart = True

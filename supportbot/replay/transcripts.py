@@ -56,7 +56,7 @@ _ID_KEYS = ("conversation_id", "conversation", "session_id", "chat_id", "thread_
 _TIME = r"[\[(]?\d[\d:./T +-]*:\d\d[\d.Z+:]*(?: ?[AaPp][Mm])?[\])]?"
 _SPOKEN = re.compile(
     rf"(?:[-*>•] +|\d+[.)] +)?(?:{_TIME}[ -]*)?"  # a bullet, a time
-    r"\**(?P<speaker>[^\W\d][\w .'-]{0,29}?)"
+    r"\**(?P<speaker>[^\W\d][\w .'-]{0,29}?(?: *\([^\W\d][\w ]*\))?)"
     r"(?: *(?:\([^)]*\)|\[[^]]*\]))?\** *[:：](?!//)\**(?P<text>.*)"
 )
 _NEW_CONVERSATION = re.compile(

@@ -40,6 +40,7 @@ class Expect(Model):
     facts: dict[str, JsonValue] | None = None
     actions: Annotated[list[ExpectedAction], Listed] | None = None
     outcome: Annotated[list[Outcome], Listed] | None = None
+    article: str | None = None
     says: Annotated[list[str], Listed] | None = None
 
 
@@ -52,6 +53,7 @@ class YamlTurn(Model):
     before_the_reply: bool = False
     """It was sent before the customer saw the last reply."""
     after_restart: bool = False
+    mode: Mode | None = None
     signs_in: str | None = None
     secrets: Annotated[tuple[str, ...], OneOrMore] = ()
     results: dict[str, Annotated[list[dict[str, JsonValue]], Listed]] = {}
@@ -78,7 +80,7 @@ class YamlTest(Model):
 
 
 def read_test(path: Path) -> Recording:
-    source = Source(path, keep_types=True)
+    source = Source(path, lambda place: True)
     test = validate(YamlTest, source, {})
     if not test or source.problems:
         raise ConfigError(*(f"{path}:{line}: {problem}" for line, problem in sorted(source.problems)))
@@ -95,7 +97,7 @@ def read_test(path: Path) -> Recording:
             hand_back=turn.hand_back,
             customer=turn.signs_in or test.customer,
             turns_seen=number - 1 if turn.before_the_reply else None,
-            mode=test.mode,
+            mode=turn.mode or test.mode,
             secrets=(*turn.secrets, CODE) if turn.code else turn.secrets,
             after_restart=turn.after_restart,
             stubs=stubs,
@@ -112,8 +114,8 @@ def as_yaml(recording: Recording) -> str:
     first = recording.lines[0]
     test = {
         "description": (first.text or "")[:80],
-        "at": first.at.isoformat(timespec="seconds"),
-        "mode": next((line.mode for line in recording.lines if line.mode != "local"), None),
+        "at": first.at.isoformat(timespec="minutes"),
+        "mode": first.mode != "local" and first.mode,
         "customer": first.customer,
         "record": recording.record,
         "turns": [_turn(number, recording.lines) for number in range(len(recording.lines))],
@@ -136,22 +138,26 @@ def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
         if stub.status == "done":
             results.setdefault(stub.name, []).append(stub.result)
     code = {True: "right", False: "wrong", None: None}[line.code_was_right]
-    minutes = round((line.at - before.at).total_seconds() / 60, 1) if before else 0
+    # Between whole minutes on the clock, so that nothing drifts and each turn keeps its date.
+    minutes = int(line.at.timestamp() // 60 - before.at.timestamp() // 60) if before else 0
     expect = {
         "owner": was["owner"],
         "intent": was["intent"],
         "asking": was["asking"] or "nothing",
+        "confirms": was["confirms"],
         "facts": {name: value for name, value in was["facts"].items() if known.get(name) != value},
         "outcome": was["outcome"],
+        "article": was["article"],
     }
     actions = [_given(run | {"status": run["status"] != "done" and run["status"]}) for run in was["actions"]]
     turn = {
         "say": None if code and line.text == SECRET else line.text,
         "code": code,
         "hand_back": line.hand_back,
-        "after_minutes": minutes if minutes >= 1 else None,
+        "after_minutes": minutes,
         "before_the_reply": line.turns_seen is not None and line.turns_seen < number,
         "after_restart": line.after_restart,
+        "mode": line.text and line.mode != lines[0].mode and line.mode,
         "signs_in": before and line.customer,
         "secrets": [name for name in line.secrets if not (code and name == CODE)],
         "results": {name: each if each[1:] else each[0] for name, each in results.items()},

@@ -26,7 +26,7 @@ class Stats:
 
     def add(self, events: Sequence[e.Event]) -> None:
         """Takes one conversation's events."""
-        escalated, was_asking = False, None
+        escalated, was_asking, turn = False, None, []
         for turn in by_turn(events):
             for event in turn:
                 match event:
@@ -49,7 +49,8 @@ class Stats:
                     case e.TurnEnded():
                         self.seconds.append(event.seconds)
                         was_asking = event.asking
-        self.counts.update(conversations=1, without_a_person=not escalated)
+        is_loose = was_asking is not None or any(isinstance(event, e.MessageMissed) for event in turn)
+        self.counts.update(conversations=1, without_a_person=not escalated, left_midway=is_loose and not escalated)
 
     def summary(self) -> dict[str, Any]:
         cuts = quantiles(self.seconds * 2, n=20, method="inclusive") if self.seconds else [0.0] * 19
@@ -57,6 +58,7 @@ class Stats:
             "conversations": self.counts["conversations"],
             "turns": len(self.seconds),
             "without_a_person": self.counts["without_a_person"],
+            "left_midway": self.counts["left_midway"],
             "questions_saved": self.saved.total(),
             "median_ms": round(cuts[9] * 1000, 1),
             "p95_ms": round(cuts[18] * 1000, 1),

@@ -1,5 +1,6 @@
 """The chat window. It only shows turns; everything else is the bot's."""
 
+import asyncio
 from collections.abc import Iterable
 
 from textual import work
@@ -20,6 +21,7 @@ from supportbot.tui.prompt import Prompt
 from supportbot.tui.screens import HelpScreen
 from supportbot.tui.style import DARK, LIGHT, Palette, muted, text
 from supportbot.tui.transcript import Transcript, customer_line
+from supportbot.tui.watcher import changes
 
 BANNER = (
     "[b]A person has this conversation, so the bot is silent.[/]\n[b]Ctrl+G[/] hands it back · [b]Ctrl+N[/] starts anew"
@@ -56,6 +58,7 @@ class ChatApp(App[None]):
         self.bot, self.conversation, self.customer = bot, conversation or new_id(), customer
         self._notices, self._mailbox, self._palette = notices or Notices(), demo.Mailbox(), Palette(bot.specialists)
         self._in_flight = 0
+        self._watching: asyncio.Task[None] | None = None
         self.transcript, self.inspector = Transcript(self._palette, bot.mode != "local"), Inspector(bot, self._palette)
         self.prompt, self.banner, self.heading = Prompt(), Static(BANNER, id="banner"), Static(id="heading")
         self.prompt.id = "prompt"
@@ -70,6 +73,22 @@ class ChatApp(App[None]):
 
     async def on_mount(self) -> None:
         await self._open(self.conversation)
+        self._watching = asyncio.create_task(self._reload_on_save())
+
+    def on_unmount(self) -> None:
+        if self._watching:
+            self._watching.cancel()
+
+    async def _reload_on_save(self) -> None:
+        async for _ in changes(self.bot.folder):
+            try:
+                await self.bot.reload()
+            except SupportbotError as error:
+                self.transcript.add(text(error), "note error", "the last good flows stay in use")
+            else:
+                self._palette.assign(self.bot.specialists)
+                self.transcript.add(muted("── flows reloaded ──"), "marker")
+            self.transcript.anchor()
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return DARK.variables

@@ -39,7 +39,7 @@ class Inspector(Vertical):
         if turn.handoffs:
             self._handoffs += turn.handoffs
             log = self.query_one(OptionList).add_options(map(self._entry, turn.handoffs))
-            log.highlighted, log.border_subtitle = len(self._handoffs) - 1, "^l to inspect"
+            log.highlighted, log.border_subtitle = len(self._handoffs) - 1, "click to inspect"
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.app.push_screen(HandoffScreen(self._handoffs[event.option_index], self._palette))

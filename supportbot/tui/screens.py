@@ -29,7 +29,7 @@ already said. The panes on the right show what a customer would not see.
 [b]Keys[/]
   [$accent]Up, Down[/]     your earlier messages
   [$accent]PgUp, PgDn[/]   scroll the conversation
-  [$accent]Ctrl+L[/]       the latest handoff in full; click or Tab to the log for others
+  [$accent]Ctrl+L[/]       the latest handoff in full; click for the others
   [$accent]Tab, Esc[/]     the next pane; back to typing
   [$accent]Ctrl+N[/]       a new conversation
   [$accent]Ctrl+O[/]       find an earlier one, to play it or resume it

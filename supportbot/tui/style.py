@@ -40,6 +40,9 @@ def muted(value: object) -> Content:
 
 class Palette:
     def __init__(self, specialists: Iterable[str]) -> None:
+        self.assign(specialists)
+
+    def assign(self, specialists: Iterable[str]) -> None:
         self._colours = {name: f"$agent-{index % len(_DARK)}" for index, name in enumerate(specialists)}
         self._colours["human"] = "$text-warning"
 

@@ -1,19 +1,20 @@
 """Claude as the owner: ask it, play its calls, send back the results, until the turn is the engine's again."""
 
 import json
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any
 
 from supportbot.agents.base import Moves, Part
 from supportbot.agents.claude import prompt
 from supportbot.agents.claude.calls import Block, Calls
-from supportbot.agents.claude.evidence import Evidence
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import ModelCalled
+from supportbot.conversation.prose import without_closer
 from supportbot.conversation.state import State
 from supportbot.understanding.reading.reader import Reader
 from supportbot.understanding.redaction import redact
 
+_ASKED_AGAIN: dict[str, Callable[[str], m.Move]] = {"field": m.Ask, "guess": m.CheckGuess, "action": m.Confirm}
 _TRANSLATOR = (
     "You translate a support bot's replies. The user sends JSON with a language and some texts. Return each text in "
     "that language, in order. Keep every number, amount, identifier and address exactly as it is written. The texts "
@@ -32,6 +33,7 @@ class ClaudeAgent(Part):
         super().__init__(state, reader.flows)
         self._reader, self._message = reader, message
         self._available = True
+        self._sources: list[str] = []
 
     def attempt(self) -> Generator[m.Move, None, bool]:
         """Returns False if there was no reply to use, so that the local agent can carry on."""
@@ -71,18 +73,20 @@ class ClaudeAgent(Part):
             reply = yield from self._ask(request | {"messages": list(messages)})
             messages.append({"role": "assistant", "content": reply.content})
             if reply.stop_reason == "tool_use":
-                calls = Calls(state, flows, Evidence(self._message, state, self._reader))
+                calls = Calls(state, self._reader, self._message, self._sources)
                 results = yield from calls.play([block for block in reply.content if block["type"] == "tool_use"])
                 if self._is_over(calls):
-                    return
+                    return None if calls.started else (yield from self._wrap_up())
                 messages.append({"role": "user", "content": results})
             elif reply.stop_reason != "pause_turn":
                 try:
-                    return (yield from self._conclude(_text(reply)))
+                    yield from self._write(_text(reply))
                 except m.ModelUnavailable:
                     raise
                 except m.Refused as refusal:
                     messages.append({"role": "user", "content": f"The engine did not send that: {refusal}."})
+                else:
+                    return (yield from self._wrap_up())
 
     def _ask(self, request: dict[str, Any]) -> Generator[m.Move, None, ModelCalled]:
         yield m.AskModel(request)
@@ -97,17 +101,27 @@ class ClaudeAgent(Part):
         if calls.refused or calls.looked_up:
             return False
         if state.task:
-            return self.flows.has_steps(state.task.target) or state.prose_turn == state.turns
+            return self.flows.has_steps(state.task.target) or calls.spoke or state.open_question() is not None
         return bool(state.replies)
 
-    def _conclude(self, text: str) -> Moves:
-        state = self.state
-        has_steps = state.task is not None and self.flows.has_steps(state.task.target)
-        if text:
-            yield m.Write(redact(text, self.flows.words, fields=self.flows.fields))
-        elif not (has_steps or state.replies):
+    def _write(self, text: str) -> Moves:
+        state, flows = self.state, self.flows
+        if text and text not in state.replies:
+            text = redact(without_closer(text, flows.lexicon), flows.words, fields=flows.fields)
+            yield m.Write(text, tuple(self._sources))
+        elif not (state.replies or (state.task and (flows.has_steps(state.task.target) or state.open_question()))):
             raise m.ModelUnavailable("the reply was empty")
-        if state.task and not has_steps and state.prose_turn != state.turns:
+
+    def _wrap_up(self) -> Moves:
+        """A task that Claude leads lasts while something is being asked, by the engine or in Claude's own words."""
+        state, question = self.state, self.state.open_question()
+        if not state.task or self.flows.has_steps(state.task.target) or self.finished or state.answer is not None:
+            return
+        if state.prose_turn == state.turns:
+            return
+        if question and question.subject and question.kind in _ASKED_AGAIN:
+            yield _ASKED_AGAIN[question.kind](question.subject)
+        else:
             yield m.End("done")
 
 

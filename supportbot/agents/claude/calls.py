@@ -12,26 +12,29 @@ from supportbot.agents.claude.evidence import Evidence, Unfounded
 from supportbot.agents.claude.prompt import capped
 from supportbot.agents.steps import StepFollower
 from supportbot.config.base import HUMAN, OTHER_REQUEST, unknown
-from supportbot.config.flows import Flows, Target
+from supportbot.config.flows import Target
 from supportbot.config.specialist import CODE
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import StepPassed
 from supportbot.conversation.handoff import Fact
-from supportbot.conversation.permission import OverLimit, needs_confirming
+from supportbot.conversation.permission import NotCurrent, OverLimit, needs_confirming
 from supportbot.conversation.state import State
+from supportbot.understanding.reading.reader import Reader
 from supportbot.understanding.redaction import redact
 
 MAX_REASON_CHARACTERS = 300
+PASSAGES_RETURNED = 3
 Block = dict[str, Any]
 Result = Generator[m.Move, None, str]
 
 
 class Calls(Part):
-    def __init__(self, state: State, flows: Flows, evidence: Evidence) -> None:
-        super().__init__(state, flows)
-        self._evidence, self._agent = evidence, state.owner
-        self._tools = tools.tools_of(state.owner, flows)
-        self.refused = self.looked_up = self.started = False
+    def __init__(self, state: State, reader: Reader, message: str, sources: list[str]) -> None:
+        """What a search finds is added to `sources`."""
+        super().__init__(state, reader.flows)
+        self._evidence, self._agent = Evidence(message, state, reader), state.owner
+        self._tools, self._knowledge, self._sources = tools.tools_of(state.owner, self.flows), reader.knowledge, sources
+        self.refused = self.looked_up = self.started = self.spoke = False
 
     def play(self, calls: list[Block]) -> Generator[m.Move, None, list[Block]]:
         results: dict[int, Block] = {}
@@ -75,7 +78,7 @@ class Calls(Part):
                 if not (len(language) <= 30 and language.replace(" ", "").isalpha()):
                     raise Unfounded("give only the name of the language")
                 yield m.NoteLanguage(None if language.casefold() == "english" else language)
-            case tools.Answer(answer=answer) if state.answer is None:
+            case tools.Answer(answer=answer) if not (state.answering and state.answering.answered):
                 if answer == "yes" and state.question and state.question.kind in ("action", "guess"):
                     self._evidence.check_yes()
                 yield from self.take_answer(answer == "yes")
@@ -83,7 +86,12 @@ class Calls(Part):
                 yield m.End("cancelled")
                 yield self.say("cancelled")
             case tools.Say(text=text):
-                yield m.Write(redact(text, self.flows.words, fields=self.flows.fields))
+                if "?" in text:
+                    raise Unfounded("say is for statements; ask with ask, or in a reply without tool calls")
+                yield m.Write(redact(text, self.flows.words, fields=self.flows.fields), tuple(self._sources))
+                self.spoke = True
+            case tools.Search(query=query):
+                return self._search(query)
             case tools.Run():
                 return (yield from self._run(name.removeprefix(tools.ACTION_PREFIX)))
             case tools.Verify() if not state.verified:
@@ -97,6 +105,18 @@ class Calls(Part):
             case tools.Escalate(reason=reason):
                 yield m.Escalate(reason[:MAX_REASON_CHARACTERS] or "Claude asked for a person")
         return "Done."
+
+    def _search(self, query: str) -> str:
+        self.looked_up = True
+        hits = [hit.passage for hit in self._knowledge.search(query)]
+        own = [passage for passage in hits if passage.agent in (None, self._agent)][:PASSAGES_RETURNED]
+        self._sources += [passage.text for passage in own]
+        found: list[dict[str, str]] = [{"article": passage.article, "text": passage.text} for passage in own]
+        if hits and hits[0] not in own:
+            found.insert(
+                0, {"article": hits[0].article, "text": f"Only {hits[0].agent} can read this; start a request there."}
+            )
+        return json.dumps(found, ensure_ascii=False)
 
     def _learn(self, stated: tools.Stated) -> m.Learn:
         fact = self._evidence.fact(stated)
@@ -121,16 +141,22 @@ class Calls(Part):
         if state.asked or state.answer:
             raise Unfounded("the engine has to deal with the customer's answer first")
         yield from self._lead()
-        if needs_confirming(action, state, self.flows):
-            try:
-                yield m.Confirm(name)
-            except OverLimit as refusal:
-                yield from StepFollower(state, self.flows).over_limit(action, refusal)
+        for needed in self.flows.specialists[self._agent].with_lookups(name):
+            for field in needed.inputs:
+                if (fact := state.at_hand.get(field)) and fact.is_guess and not needed.shows(field):
+                    yield m.CheckGuess(field)
+                    return f"Not run: {field} is a guess. The customer is being asked about it."
+        try:
+            yield m.Confirm(name) if needs_confirming(action, state, self.flows) else m.Run(name)
+        except OverLimit as refusal:
+            yield from StepFollower(state, self.flows).over_limit(action, refusal)
+        except NotCurrent:
+            pass  # a lookup that it rests on has failed, and that is its result
+        if self.finished:
             return "Not run: the customer has not confirmed these values. They are being asked."
-        yield m.Run(name)
         assert state.task and state.task.just_ran
         run, self.looked_up = state.task.just_ran, True
-        yield m.Pass(StepPassed(next=0, used=action.inputs, made=(name,)))
+        yield m.Pass(StepPassed(next=0, used=tuple(run.inputs), made=(run.name,)))
         if run.status == "done":
             return json.dumps(capped(run.result), ensure_ascii=False)
         return f"Declined: {run.declined}" if run.declined else "Failed: the system can't be reached."
@@ -147,7 +173,7 @@ class Calls(Part):
         yield from (move for move in learned if move not in own)
         facts = {move.field: Fact(value=move.value, source=move.source, confidence=move.confidence) for move in own}
         start = m.Start(target, f"Claude: {tool.reason[:MAX_REASON_CHARACTERS]}", facts, tool.another)
-        if self.started or self.looked_up or state.asked or state.answer:
+        if self.started or (self.looked_up and state.task) or state.asked or state.answer:
             yield m.Queue(start)
             return "Queued: it starts when the task in hand ends."
         unled = state.task if state.task and not self.flows.has_steps(state.task.target) else None

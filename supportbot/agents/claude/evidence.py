@@ -14,7 +14,6 @@ from supportbot.understanding.reading.fact_finder import GUESS
 from supportbot.understanding.reading.reader import Reader
 
 _NEED_INTERPRETING = ("choice", "date", "money", "number", "yes_no")
-_WORDS_IN_A_YES = 12
 
 
 class Unfounded(Refused):
@@ -38,6 +37,7 @@ class Evidence:
 
         quote = plain(stated.quote)
         said = [self._message, *(heard.text for heard in state.heard[:-1] if state.owner in heard.replies)]
+        said += state.task.requested_with if state.task else []
         source = next((text for text in said if quote and f" {quote} " in f" {plain(text)} "), None)
         source = source or next((text for text in said if not stated.quote.isascii() and stated.quote in text), None)
         if source is None:
@@ -57,10 +57,9 @@ class Evidence:
     def check_yes(self) -> None:
         """Claude's word is never enough for a yes. One in English would have been recognised without it."""
         lexicon, words = self._flows.lexicon, plain(self._message)
-        opens_with_yes = lexicon.pattern("yes_abroad").match(words) and len(words.split()) <= _WORDS_IN_A_YES
-        doubts = lexicon.has(words, "doubts_abroad", "hedges", "negations") or set("?？¿؟") & set(self._message)
-        if not (self._state.language and opens_with_yes) or doubts or lexicon.has(words, "english"):
-            raise Unfounded("the customer has not given a clear yes; call proceed, and the engine asks again")
+        only_yes = lexicon.has(words, "yes_abroad") and not lexicon.without(words, "yes_abroad", "courtesies_abroad")
+        if not (self._state.language and only_yes) or set("?？¿؟") & set(self._message):
+            raise Unfounded("the customer has not given a clear yes; say that one word, yes or no, is needed")
 
     def _values(self, text: str, name: str) -> list[JsonValue]:
         field = self._flows.fields[name]

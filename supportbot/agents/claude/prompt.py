@@ -51,6 +51,7 @@ def agent_request(agent: str, flows: Flows) -> dict[str, Any]:
         "description": own.description,
         "instructions": own.instructions,
         "has_actions": agent != TRIAGE and bool(flows.specialists[agent].actions),
+        "has_articles": bool(flows.passages),
         "requests": requests,
         "fields": [(name, _describe(field)) for name, field in flows.fields.items() if not field.secret],
     }
@@ -79,8 +80,11 @@ def view(message: str, state: State, flows: Flows, finder: FactFinder) -> str:
         for heard in state.heard[:-1]
         if owner in heard.replies
     ]
-    is_open = state.question and state.answer is None and state.question.asking not in state.at_hand
-    question = state.question if is_open else None
+    question = state.open_question()
+    # A task whose turn has only now come was asked for earlier, and this turn's message was for another.
+    is_earlier = task is not None and task.requested_turn < state.turns
+    was_waiting = is_earlier and task is not None and task.activated_turn == state.turns
+    requested_with = task.requested_with[: None if is_earlier else -1] if task else []
     context = context_for(task.target if task else Target(owner), state, flows)
     turn = {
         "today": state.now.date().isoformat(),
@@ -89,10 +93,11 @@ def view(message: str, state: State, flows: Flows, finder: FactFinder) -> str:
         "verified": state.verified,
         "task": task and {"request": str(task.target), "led_by": "steps" if flows.has_steps(task.target) else "you"},
         "results": {name: capped(run.result) for name, run in task.results.items()} if task else {},
+        "requested_with": [withheld(text) for text in requested_with],
         "history": history,
         "open_question": question and {"asking": question.asking, "text": question.text},
         "already_said_in_this_turn": state.heard[-1].replies.get(owner),
-        "message": message,
+        "message": None if was_waiting else message,
     }
     return json.dumps(turn, ensure_ascii=False)
 

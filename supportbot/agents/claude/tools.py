@@ -59,10 +59,16 @@ class Proceed(Tool):
 
 
 class Say(Tool):
-    """Says something to the customer ahead of whatever your other calls lead to."""
+    """Tells the customer something, ahead of whatever your other calls lead to. It must not be a question."""
 
     order = 2
     text: str
+
+
+class Search(Tool):
+    """Searches the company's help articles, and returns the passages that fit best."""
+
+    query: str = Field(description="The question, in English.")
 
 
 class Run(Tool):
@@ -106,6 +112,7 @@ _FOR_SPECIALISTS: tuple[type[Tool], ...] = (Decline, Cancel, Ask, Verify)
 def tools_of(agent: str, flows: Flows) -> dict[str, type[Tool]]:
     specialist = flows.specialists.get(agent)
     moves = {tool.__name__.lower(): tool for tool in (*_FOR_ALL, *(_FOR_SPECIALISTS if specialist else ()))}
+    moves |= {"search": Search} if flows.passages else {}
     return moves | {ACTION_PREFIX + name: Run for name in (specialist.actions if specialist else ())}
 
 

@@ -1,7 +1,7 @@
 """Cuts a message into clauses, without the facts and pleasantries that would mislead the router."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from supportbot.language.lexicon import Lexicon, any_of, plain
@@ -39,11 +39,11 @@ class ClauseSplitter:
         ).pattern
         self._leading_pleasantries = re.compile(rf"^(?:\s*{pleasantries}(?: there| team)?)+", re.IGNORECASE)
 
-    def split(self, text: str, facts: Sequence[Found]) -> list[Clause]:
+    def split(self, text: str, facts: Sequence[Found], stand_ins: Mapping[int, str] = {}) -> list[Clause]:
         """The clauses in order. Blanks stand in for what is taken out, so positions still match the facts'."""
         text = _MASK.sub(lambda mask: " " * len(mask[0]), text.replace("’", "'"))
         for fact in facts:
-            text = text[: fact.lead] + " " * (fact.end - fact.lead) + text[fact.end :]
+            text = text[: fact.lead] + stand_ins.get(fact.lead, "").ljust(fact.end - fact.lead) + text[fact.end :]
         clauses: list[Clause] = []
         start, opener, stopped = 0, "", True
         for boundary in [*self._boundary.finditer(text), None]:

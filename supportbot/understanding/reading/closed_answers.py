@@ -12,6 +12,8 @@ from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.reading.requests import Request
 from supportbot.understanding.routing.router import VERY_SURE
 
+_WORDS_IN_A_FRAGMENT = 3
+
 
 def read_whole(message: Incoming) -> bool:
     """Takes a yes or a pick that is the whole message. That needs no routing, and "yes, cancel it" must get none."""
@@ -55,7 +57,23 @@ def read(message: Incoming) -> None:
         reading.candidates = ()
         reading.talk -= {"off_topic", "help"}
     if message.current:
-        reading.requests = [r for r in reading.requests if r not in others or _interrupts(r, r in apart, message)]
+        if about_the_task := [request for request in reading.requests if _asks_about_the_task(request, message)]:
+            reading.talk, reading.unexplained = {"question"}, True
+        reading.requests = [
+            request
+            for request in reading.requests
+            if request not in about_the_task
+            and (request not in others or _interrupts(request, request in apart, message))
+        ]
+
+
+def _asks_about_the_task(request: Request, message: Incoming) -> bool:
+    """A question such as "can it go to my bank?" resembles a request, but doubts what is to be confirmed."""
+    first, lexicon = request.clauses[0], message.lexicon
+    is_question = first.is_question or lexicon.opens(first.words, "asking_back")
+    refers_back = lexicon.has(first.words, "pronouns") or len(first.words.split()) <= _WORDS_IN_A_FRAGMENT
+    is_here = request.route.desk == message.state.owner and not message.is_added(request)
+    return message.asks("action") and is_here and is_question and refers_back and not message.extraction.found
 
 
 def _interrupts(request: Request, is_apart: bool, message: Incoming) -> bool:
@@ -97,6 +115,10 @@ def _is_clear_yes(message: Incoming, clauses: Sequence[Clause]) -> bool:
     echo = {*message.question_words.split(), *plain(" ".join(names)).split()}
     # When the question comes again after a remark of the bot's, "ok" may only acknowledge the remark.
     if message.state.answering.repeated and message.lexicon.says_only(message.words, "acknowledgements"):
+        return False
+    specialist = message.flows.specialists.get(message.state.owner)
+    action = specialist.actions.get(message.question.subject or "") if specialist else None
+    if action and action.irreversible and not message.lexicon.has(message.words, "yes"):
         return False
     return answers.clear_yes(clauses, message.lexicon, echo)
 

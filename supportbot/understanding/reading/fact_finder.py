@@ -34,6 +34,12 @@ class FactFinder:
         question = state.question
         if question and question.kind in ("field", "guess", "person") and question.subject in self._flows.fields:
             return question.subject
+        last = state.ended[-1] if state.ended and not question else None
+        if last and last.outcome == "failed" and last.turn == state.turns - 1:  # they may try another id
+            fields = [(name, self._flows.fields[name]) for name in self._flows.needs(last.target)]
+            return next(
+                (name for name, field in fields if field.pattern and field.per == "task" and not field.secret), None
+            )
         return None
 
     def corrected(self, text: str, state: State) -> str | None:

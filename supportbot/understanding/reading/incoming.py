@@ -1,11 +1,14 @@
 """One message while it is being read: its clauses, the values in it, and where each part would be routed."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation.state import State
-from supportbot.understanding.facts import Extraction
+from supportbot.language.lexicon import plain
+from supportbot.understanding.facts import Extraction, Found
 from supportbot.understanding.reading.clauses import Clause, ClauseSplitter, words_of
 from supportbot.understanding.reading.fact_finder import FactFinder
 from supportbot.understanding.reading.requests import Request
@@ -32,8 +35,26 @@ class Incoming:
         self.extraction = self.extract(self.current or (recent.target if recent else None))
         # A choice such as "Pro" or "iPhone" says something of the request, so it stays in.
         found = [*self.extraction.found, *self.extraction.denied]
-        self.clauses = splitter.split(text, [fact for fact in found if flows.fields[fact.field].type != "choice"])
+        cut = [fact for fact in found if flows.fields[fact.field].type != "choice"]
+        self.clauses = splitter.split(text, [self._keeping_its_noun(fact) for fact in cut], self._nouns(cut))
         self.words = words_of(self.clauses)
+
+    def _keeping_its_noun(self, fact: Found) -> Found:
+        """In "my order ORD-1 is late" the words before the id are the subject, unlike in "my order number is ORD-1"."""
+        lead = plain(self.text[fact.lead : fact.start])
+        is_subject = self.flows.fields[fact.field].pattern and lead and not self.lexicon.has(lead, "labelling")
+        return replace(fact, lead=fact.start) if is_subject and self.text[fact.end :].lstrip()[:1].isalpha() else fact
+
+    def _nouns(self, facts: Sequence[Found]) -> dict[int, str]:
+        """Where an id is the subject, as in "ORD-1 never came", what it is the id of stands in for it."""
+        return {
+            fact.start: self.flows.label(fact.field).split()[0][: fact.end - fact.start]
+            for fact in facts
+            if self.flows.fields[fact.field].pattern
+            and fact.field != self.asked
+            and not self.text[: fact.start].strip()
+            and len(self.lexicon.substance(plain(re.split(r"[,.;!?]", self.text[fact.end :])[0])).split()) > 1
+        }
 
     def extract(self, target: Target | None) -> Extraction:
         return self.finder.extract(self.text, self.state, target, self.asked)
@@ -59,13 +80,27 @@ class Incoming:
             for fact in self.extraction.found
         )
 
+    def only_asks_about(self, fact: Found) -> bool:
+        """Whether a value other than the task's stands in a question about it, which is then no correction."""
+        known = self.state.task.known.get(fact.field) if self.state.task else None
+        clause = next((clause for clause in self.clauses if clause.start <= fact.start <= clause.end), None)
+        return bool(
+            known and clause and known.value != fact.value and self.lexicon.pattern("asking_about").match(clause.words)
+        )
+
     def route(self, text: str) -> Route:
         if text not in self._routes:
             self._routes[text] = self.router.route(text, self.rejected)
         return self._routes[text]
 
     def route_of(self, clauses: Sequence[Clause]) -> Route:
-        return self.route(self._splitter.for_routing(clauses))
+        route = self.route(self.without_pleasantries(clauses))
+        if route.is_request and self.lexicon.pattern("hypotheticals").match(clauses[0].words):
+            return replace(route, decision="clarify", options=(route.best,))
+        return route
+
+    def without_pleasantries(self, clauses: Sequence[Clause]) -> str:
+        return self._splitter.for_routing(clauses)
 
     def is_added(self, request: Request) -> bool:
         """Whether the customer says outright that it is a further matter."""

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Self
 
 from supportbot.config.flows import Flows
 from supportbot.conversation.rules import takes_yes_or_no
 from supportbot.conversation.state import State
 from supportbot.language.lexicon import plain
-from supportbot.understanding.reading import closed_answers, free_text, small_talk
+from supportbot.understanding.knowledge import Knowledge
+from supportbot.understanding.reading import closed_answers, free_text, questions, small_talk
 from supportbot.understanding.reading.clauses import Clause, ClauseSplitter
 from supportbot.understanding.reading.fact_finder import FactFinder
 from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.reading.requests import find_requests
 from supportbot.understanding.reading.result import Reading
-from supportbot.understanding.routing.router import Route, Router
+from supportbot.understanding.routing.router import Progress, Route, Router
 
 MAX_MESSAGE_CHARACTERS = 8_000
 _DETAIL = re.compile(r"(?:[\w']+ ){0,3}\w+(?: ?[:#=] ?\S+| is #?\S*\d\S*)")  # as in "Account ID: K7Q2"
@@ -25,6 +27,11 @@ class Reader:
         self.flows, self.router = flows, router
         self.lexicon = flows.lexicon
         self.splitter, self.finder = ClauseSplitter(self.lexicon), FactFinder(flows, self.lexicon)
+        self.knowledge = Knowledge(flows.passages, router.encoder)
+
+    @classmethod
+    def for_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
+        return cls(flows, Router.for_flows(flows, progress))
 
     def read(self, text: str, state: State) -> Reading:
         """`state` is as it will be once the message is received, but has not heard it yet."""
@@ -49,6 +56,7 @@ class Reader:
         elif not closed_answers.read_whole(message):
             self._read_requests(message, small_talk.take_exact(message))
             (free_text if takes_any_text else closed_answers).read(message)
+            questions.read(message, self.knowledge)
         self._read_facts(message)
         return message
 
@@ -93,6 +101,8 @@ class Reader:
         target = next((target for target in targets if target != message.current), None)
         extraction = message.extract(target) if target and not reading.facts else message.extraction
         reading.facts += extraction.found
+        if not target:
+            reading.facts = [fact for fact in reading.facts if not message.only_asks_about(fact)]
         reading.invalid += extraction.invalid
         finder.settle(reading, message.text)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from supportbot.config.articles import Passage
 from supportbot.config.flows import Target
 from supportbot.understanding.facts import Found
 from supportbot.understanding.reading.requests import Request
@@ -24,6 +25,8 @@ class Reading:
     """The best reading when there is none."""
     candidates: tuple[Target, ...] = ()
     """What they may mean, when no request is clear."""
+    passage: Passage | None = None
+    """The part of a help article that answers it."""
     yes: bool | None = None
     choice: tuple[Target, ...] | None = None
     """What they picked from the options offered; empty for none of them."""

@@ -57,7 +57,7 @@ class Router:
         labelled = {str(target): texts for target, texts in examples.items()}
         labelled |= {_SMALL_TALK + kind: texts for kind, texts in small_talk.items() if texts}
         self._classifier = Classifier.fit(labelled, encoder, progress)
-        self.sure = thresholds.sure
+        self.encoder, self.sure = encoder, thresholds.sure
         self.familiar = self._classifier.min_familiarity if thresholds.familiar is None else thresholds.familiar
         self.examples = frozenset(plain(text) for texts in examples.values() for text in texts)
         self.vocabulary = frozenset(word for text in self.examples for word in text.split())

@@ -1,0 +1,80 @@
+"""The JSON Schemas and the config reference, both made from the models so that neither can go stale."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from supportbot.config.base import Model
+from supportbot.config.settings import Settings, Triage
+from supportbot.config.specialist import Specialist
+from supportbot.replay.yaml_tests import YamlTest
+
+Schema = dict[str, Any]
+FILES: dict[str, type[Model]] = {"specialist": Specialist, "bot": Settings, "triage": Triage, "test": YamlTest}
+_TITLES = {"specialist": "A specialist's file", "bot": "bot.yaml", "triage": "triage.yaml"}
+_TYPES = {"string": "text", "boolean": "true or false", "integer": "whole number", "number": "number"}
+
+
+def schema_of(kind: str) -> Schema:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **FILES[kind].model_json_schema()}
+
+
+def reference() -> str:
+    lines = [
+        "# Config reference",
+        "",
+        "Made by `supportbot schema --markdown`. [Flows](flows.md) says how the parts work together.",
+    ]
+    written: set[str] = set()
+    for kind, title in _TITLES.items():
+        schema = schema_of(kind)
+        lines += ["", f"## {title}", "", *_table(schema)]
+        for name in _referred_to(schema, schema.get("$defs", {}), written):
+            lines += ["", f"### {_heading(name)}", "", *_table(schema["$defs"][name])]
+    return "\n".join(lines) + "\n"
+
+
+def _referred_to(schema: Schema, definitions: Schema, seen: set[str]) -> Iterator[str]:
+    for name in re.findall(r"#/\$defs/(\w+)", json.dumps(schema.get("properties", {}))):
+        if name not in seen and "properties" in definitions[name]:
+            seen.add(name)
+            yield name
+            yield from _referred_to(definitions[name], definitions, seen)
+
+
+def _table(schema: Schema) -> list[str]:
+    rows = ["| Key | Type | Default | Meaning |", "|---|---|---|---|"]
+    for key, field in schema["properties"].items():
+        default = field.get("default")
+        shown = (
+            ""
+            if default in (None, "") or isinstance(default, dict | list)
+            else f"`{json.dumps(default).strip(chr(34))}`"
+        )
+        meaning = " ".join(field.get("description", "").split())
+        rows.append(
+            f"| `{key}` | {_type(field)} | {'required' if key in schema.get('required', ()) else shown} | {meaning} |"
+        )
+    return rows
+
+
+def _type(field: Schema) -> str:
+    if "$ref" in field:
+        heading = _heading(field["$ref"].rpartition("/")[2])
+        return "any JSON" if heading == "Json value" else f"[{heading.lower()}](#{heading.lower().replace(' ', '-')})"
+    if "oneOf" in field:
+        return "steps"
+    if "anyOf" in field:
+        return " or ".join(dict.fromkeys(_type(each) for each in field["anyOf"] if each.get("type") != "null"))
+    if choices := field.get("enum") or ([field["const"]] if "const" in field else []):
+        return ", ".join(f"`{choice}`" for choice in choices)
+    if field.get("type") == "array":
+        return f"list of {_type(field['items'])}"
+    if field.get("type") == "object":
+        return f"mapping to {_type(field['additionalProperties'])}"
+    return _TYPES.get(field.get("type", ""), "any JSON")
+
+
+def _heading(model: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", " ", model).capitalize()

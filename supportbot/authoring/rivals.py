@@ -1,0 +1,38 @@
+"""Finds the examples that would do better under another intent."""
+
+from collections.abc import Iterator
+
+from supportbot.config.flows import Flows, Target
+from supportbot.language.lexicon import plain
+from supportbot.understanding.routing.meaning import MeaningIndex
+from supportbot.understanding.routing.router import encoder_for
+
+ALIKE = 0.7
+LEAD = 0.25  # how much nearer the rival's example must be than any of the intent's own
+
+
+def rival_examples(flows: Flows) -> Iterator[str]:
+    intents = {
+        target: flows.specialists[target.agent].intents[target.intent or ""]
+        for agent in flows.specialists
+        for target in flows.intents_of(agent)
+    }
+    groups = {target: intent.examples for target, intent in intents.items() if intent.examples}
+    rows = [(target, position, text) for target, texts in groups.items() for position, text in enumerate(texts)]
+    if not rows:
+        return
+    index = MeaningIndex(groups.values(), encoder_for(flows), lambda: None)
+    first_under: dict[str, Target] = {}
+    start = 0
+    for target, texts in groups.items():
+        own = slice(start, start + len(texts))
+        for position, text in enumerate(texts):
+            where = flows.locate(target.agent, ("intents", target.intent or "", "examples", position))
+            alike = index.similarities_among_examples(slice(start + position, start + position + 1))[0]
+            alike[start + position] = 0
+            rival, _, nearest = rows[int(alike.argmax())]
+            if (other := first_under.setdefault(plain(text), target)) != target:
+                yield f"{where}: '{text}' is also an example of {other}; keep it under one"
+            elif texts[1:] and alike.max() >= max(ALIKE, alike[own].max() + LEAD) and plain(nearest) != plain(text):
+                yield f"{where}: '{text}' is more like '{nearest}' of {rival} than like its own; move or reword it"
+        start = own.stop

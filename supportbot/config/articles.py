@@ -1,0 +1,72 @@
+"""Help articles: Markdown files in `knowledge/`, or in a folder there that is named after a specialist."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from supportbot.config.base import unknown
+from supportbot.config.source import MAX_BYTES
+
+FOLDER = "knowledge"
+MAX_PASSAGE_CHARACTERS = 900
+
+
+@dataclass(frozen=True)
+class Passage:
+    article: str
+    heading: str
+    text: str
+    agent: str | None
+
+
+def read_articles(folder: Path, agents: Collection[str] | None) -> tuple[list[Passage], list[str]]:
+    """The passages of every article, and the problems met. `agents` is None if they are not all known."""
+    passages: list[Passage] = []
+    problems: list[str] = []
+    for path in sorted((folder / FOLDER).rglob("*")):
+        parts = path.relative_to(folder / FOLDER).parts
+        if path.suffix.lower() not in (".md", ".markdown") or any(part.startswith(("_", ".")) for part in parts):
+            continue
+        agent = parts[0].lower() if parts[1:] else None
+        try:
+            if agent and agents is not None and agent not in agents:
+                problems.append(f"{path}:1: its folder must name a specialist: {unknown('specialist', agent, agents)}")
+            elif path.stat().st_size > MAX_BYTES:
+                problems.append(f"{path}:1: the file is over {MAX_BYTES:,} bytes; split it")
+            else:
+                passages += _passages(path.read_text(encoding="utf-8-sig"), path.stem, agent)
+        except UnicodeDecodeError:
+            problems.append(f"{path}:1: the file is not UTF-8 text; save it as UTF-8")
+        except OSError as error:
+            problems.append(f"{path}:1: the file can't be read: {error.strerror}")
+    return passages, problems
+
+
+def _passages(markdown: str, name: str, agent: str | None) -> Iterator[Passage]:
+    """Each section, cut between paragraphs where it is long."""
+    front, body = (
+        (found[1], markdown[found.end() :])
+        if (found := re.match(r"---\n(.*?\n)---\n", markdown, re.S))
+        else ("", markdown)
+    )
+    titles = re.findall(r"^title:[ '\"]*(.*?)['\" ]*$", front, re.M) + re.findall(r"^# +(.+)", body, re.M)
+    title = titles[0].strip() if titles else name.replace("-", " ").replace("_", " ").capitalize()
+    sections = re.split(r"^#{1,6} +(.+)", body, flags=re.M)
+    for heading, section in zip([title, *sections[1::2]], sections[::2], strict=True):
+        text = ""
+        for paragraph in filter(None, map(_plain, re.split(r"\n[ \t]*\n", section))):
+            if text and len(text) + len(paragraph) > MAX_PASSAGE_CHARACTERS:
+                yield Passage(title, heading.strip(), text, agent)
+                text = ""
+            text = f"{text}\n{paragraph}".strip()
+        if text:
+            yield Passage(title, heading.strip(), text, agent)
+
+
+def _plain(paragraph: str) -> str:
+    """A chat shows text as text, so links are spelled out, marks go, and lines that were only wrapped are joined."""
+    text = re.sub(r"!\[[^][]*\]\([^()]*\)|\*\*|`+", "", paragraph)
+    text = re.sub(r"\[([^][]*)\]\(([^()]*)\)", r"\1 (\2)", text)
+    lines = [line.strip() for line in text.strip().split("\n")]
+    return "".join(("\n" if re.match(r"[-*•|] |\d+[.)] ", line) else " ") + line for line in lines).strip()

@@ -1,0 +1,36 @@
+"""Reads a message as a question that a help article may answer."""
+
+from supportbot.understanding.knowledge import Knowledge
+from supportbot.understanding.reading.clauses import Clause
+from supportbot.understanding.reading.incoming import Incoming
+from supportbot.understanding.routing.router import OFF_TOPIC
+
+_WORDS_IN_A_QUESTION = 3
+_LEAVES_ROOM = {"greeting", "thanks", "help", "question", "frustration", OFF_TOPIC}
+_WEIGHT = {"route": 1.0, "desk": 0.7}
+
+
+def read(message: Incoming, knowledge: Knowledge) -> None:
+    """An article answers unless an intent fits the question better: the bot would rather do than describe."""
+    reading = message.reading
+    if not message.flows.passages or reading.facts or reading.choice or reading.talk - _LEAVES_ROOM:
+        return
+    asking = [clause for clause in message.clauses if _is_question(clause, message)]
+    if not (asking or (reading.unexplained and not reading.requests and not message.question)):
+        return
+    clauses = asking or message.clauses
+    rivals = [request for request in reading.requests if set(request.clauses) & set(clauses)]
+    bar = max((request.route.familiarity * _WEIGHT[request.route.decision] for request in rivals), default=0)
+    hits = knowledge.search(message.without_pleasantries(clauses))
+    if hits and hits[0].score > bar:
+        reading.passage, reading.candidates = hits[0].passage, ()
+        reading.requests = [request for request in reading.requests if request not in rivals]
+        reading.talk -= {OFF_TOPIC, "question", "help"}
+    elif asking and reading.unexplained and not (reading.requests or reading.candidates or OFF_TOPIC in reading.talk):
+        reading.talk.add("question")
+
+
+def _is_question(clause: Clause, message: Incoming) -> bool:
+    lexicon = message.lexicon
+    is_worded_so = clause.is_question or lexicon.opens(clause.words, "asking_back")
+    return is_worded_so and len(clause.words.split()) >= _WORDS_IN_A_QUESTION and bool(lexicon.substance(clause.words))
