@@ -229,7 +229,8 @@ intents:
       - when is my next payment
       - is my subscription still running
       - which plan is on my account at the moment
-      - am I on Pro or Starter
+      - what plan am I on
+      - tell me which plan I am on
       - when does my membership renew
       - do I have anything outstanding
       - tell me the state of my subscription

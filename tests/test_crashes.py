@@ -38,7 +38,7 @@ def crashing(when):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Connection, "write", between_points(Connection.write, lambda *_: "write"))
-        patch.setattr(actions, "call_python", between_points(actions.call_python, lambda ref, *_: ref.split(":")[1]))
+        patch.setattr(actions, "call_python", between_points(actions.call_python, lambda run, *_: run.__name__))
         yield passed
 
 

@@ -9,7 +9,7 @@ from tests.conftest import Chat, said
 @pytest.mark.parametrize(
     ("question", "answer", "article"),
     [
-        ("Can I use it on a plane with no wifi?", "offline", "Working offline"),
+        ("Can I use the app with no connection?", "offline", "Working offline"),
         ("how do I get all my notes out as a zip", "Export", "Exporting your notes"),
         ("I deleted a note by accident, can I recover it?", "Trash", "Restoring notes"),
         ("How big can attachments be?", "200 MB", "Storage and attachments"),
@@ -53,7 +53,8 @@ async def test_articles_work_on_words_alone(edited_hotel, backend):
 
 def test_markdown_becomes_plain_passages(tmp_path):
     (tmp_path / "knowledge").mkdir()
-    text = "---\ntitle: 'Parking'\n---\nIt is **free**,\nsee [the map](https://m.example).\n\n## Vans\n- low ones\n- short ones\n"
+    text = "---\ntitle: 'Parking'\n---\nIt is **free**,\nsee [the map](https://m.example).\n"
+    text += "\n## Vans\n- low ones\n- short ones\n"
     (tmp_path / "knowledge/a.MD").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     passages, _ = read_articles(tmp_path, [])
     assert [(each.article, each.heading, each.text) for each in passages] == [

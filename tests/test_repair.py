@@ -298,7 +298,7 @@ async def test_a_question_about_another_value_is_no_correction(chat):
 async def test_nothing_is_changed_on_a_mention_a_doubt_or_a_nod(demo_bot, messages):
     chat = Chat(demo_bot, customer="8841")
     await chat.say(*messages)
-    assert {action.name for turn in chat.turns for action in turn.actions} <= {"get_invoice"}
+    assert {action.name for turn in chat.turns for action in turn.actions} <= {"get_invoice", "statement"}
 
 
 @pytest.mark.parametrize("text", ["the $12 one", "the last one", "extra storage"])

@@ -125,7 +125,8 @@ async def test_an_export_goes_among_the_bots_tests_and_overwrites_nothing(backen
     flows = edited_hotel("bot.yaml", "Marisol", "Marisol")
     async with Bot.open(flows) as bot:
         await Chat(bot, "../stay/1").say(*DEPOSIT)
-        assert await bot.export("../stay/1") == (path := flows / "conversations" / "i_want_my_deposit_back.yaml")
+        path = await bot.export("../stay/1")
+        assert path == flows / "conversations" / "i_want_my_deposit_back.yaml"
         assert (await bot.export("../stay/1")).name == "i_want_my_deposit_back_2.yaml"
         with pytest.raises(SupportbotError, match="exists already"):
             await bot.export("../stay/1", path)

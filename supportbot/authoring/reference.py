@@ -68,7 +68,7 @@ def _type(field: Schema) -> str:
     if "anyOf" in field:
         return " or ".join(dict.fromkeys(_type(each) for each in field["anyOf"] if each.get("type") != "null"))
     if choices := field.get("enum") or ([field["const"]] if "const" in field else []):
-        return ", ".join(f"`{choice}`" for choice in choices)
+        return ", ".join(f"`{str(choice).replace('False', 'false')}`" for choice in choices)
     if field.get("type") == "array":
         return f"list of {_type(field['items'])}"
     if field.get("type") == "object":

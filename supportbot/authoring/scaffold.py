@@ -30,7 +30,8 @@ def init(folder: Path, *, blank: bool) -> None:
             ):
                 shutil.copytree(source, copy, copy_function=shutil.copyfile, dirs_exist_ok=True)
             for path in folder.glob("*.yaml"):
-                link = f"# yaml-language-server: $schema=.schema/{path.stem if path.stem in FILES else 'specialist'}.json\n"
+                kind = path.stem if path.stem in FILES else "specialist"
+                link = f"# yaml-language-server: $schema=.schema/{kind}.json\n"
                 path.write_text(link + path.read_text(encoding="utf-8"), encoding="utf-8")
         _write_schemas(folder)
 

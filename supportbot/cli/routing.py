@@ -25,8 +25,7 @@ TrainOption = Annotated[
 def route(
     text: Annotated[str | None, Argument(help="One message.")] = None,
     file: Annotated[Path | None, Option(metavar="CSV", help="Route each row of its text column.")] = None,
-    train: ENOUGH_TO_CALIBRATE = 100
-TrainOption = None,
+    train: TrainOption = None,
     flows: FlowsOption = None,
     mode: ModeOption = None,
     as_json: JsonOption = False,
@@ -57,8 +56,7 @@ TrainOption = None,
 
 def evaluate(
     file: Annotated[Path, Argument(help="A CSV file with a text column, and an intent or an agent column.")],
-    train: ENOUGH_TO_CALIBRATE = 100
-TrainOption = None,
+    train: TrainOption = None,
     calibrate: Annotated[bool, Option("--calibrate", help="Set the thresholds in bot.yaml from this file.")] = False,
     precision: Annotated[float, Option(min=0, max=1, help="The share of routes that must be right.")] = 0.95,
     flows: FlowsOption = None,
@@ -77,7 +75,7 @@ TrainOption = None,
     results = measure()
     if calibrate:
         if len(cases) < ENOUGH_TO_CALIBRATE:
-            print(f"Warning: {len(cases)} messages are too few to trust these thresholds. Use a few hundred.", file=sys.stderr)
+            print(f"Warning: {len(cases)} messages are too few to calibrate on. Use hundreds.", file=sys.stderr)
         chosen = scores.calibrate(results, precision).thresholds
         if train and not flows:
             outcome = "To keep them, run this again with --flows."

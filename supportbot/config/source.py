@@ -23,7 +23,7 @@ MAX_EXPANDED_CHARACTERS = 5_000_000
 class Source:
     """Every scalar stays text, so `no` and `007` mean what they say until a model wants a type."""
 
-    def __init__(self, path: Path, keeps_types: Callable[[Place], bool]) -> None:
+    def __init__(self, path: Path, keeps_types: Callable[[Place], bool] = lambda place: False) -> None:
         """Where `keeps_types`, numbers and booleans are read as such, for data that has no model."""
         self.path, self._keeps_types = path, keeps_types
         self.problems: list[tuple[int, str]] = []

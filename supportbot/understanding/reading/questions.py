@@ -7,25 +7,27 @@ from supportbot.understanding.routing.router import OFF_TOPIC
 
 _WORDS_IN_A_QUESTION = 3
 _LEAVES_ROOM = {"greeting", "thanks", "help", "question", "frustration", OFF_TOPIC}
+_ONLY_ABOUT_A_FIELD = {"where", "why", "decline", "already_told", "wait"}
 _WEIGHT = {"route": 1.0, "desk": 0.7}
 
 
 def read(message: Incoming, knowledge: Knowledge) -> None:
     """An article answers unless an intent fits the question better: the bot would rather do than describe."""
     reading = message.reading
-    if not message.flows.passages or reading.facts or reading.choice or reading.talk - _LEAVES_ROOM:
+    leaves_room = _LEAVES_ROOM if message.asked else _LEAVES_ROOM | _ONLY_ABOUT_A_FIELD
+    if not message.flows.passages or reading.facts or reading.choice or reading.talk - leaves_room:
         return
     asking = [clause for clause in message.clauses if _is_question(clause, message)]
     if not (asking or (reading.unexplained and not reading.requests and not message.question)):
         return
-    clauses = asking or message.clauses
-    rivals = [request for request in reading.requests if set(request.clauses) & set(clauses)]
+    rivals = [request for request in reading.requests if set(request.clauses) & set(asking)]
+    elsewhere = {clause for request in reading.requests if request not in rivals for clause in request.clauses}
     bar = max((request.route.familiarity * _WEIGHT[request.route.decision] for request in rivals), default=0)
-    hits = knowledge.search(message.without_pleasantries(clauses))
+    hits = knowledge.search(message.without_pleasantries([c for c in message.clauses if c not in elsewhere]))
     if hits and hits[0].score > bar:
-        reading.passage, reading.candidates = hits[0].passage, ()
+        reading.passage, reading.candidates, reading.unexplained = hits[0].passage, (), False
         reading.requests = [request for request in reading.requests if request not in rivals]
-        reading.talk -= {OFF_TOPIC, "question", "help"}
+        reading.talk &= {"greeting", "frustration"}
     elif asking and reading.unexplained and not (reading.requests or reading.candidates or OFF_TOPIC in reading.talk):
         reading.talk.add("question")
 
