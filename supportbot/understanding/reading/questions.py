@@ -20,7 +20,8 @@ def read(message: Incoming, knowledge: Knowledge) -> None:
     asking = [clause for clause in message.clauses if _is_question(clause, message)]
     if not (asking or (reading.unexplained and not reading.requests and not message.question)):
         return
-    rivals = [request for request in reading.requests if set(request.clauses) & set(asking)]
+    refers_back = any(message.lexicon.has(clause.words, "pronouns") for clause in asking)
+    rivals = [request for request in reading.requests if refers_back or set(request.clauses) & set(asking)]
     elsewhere = {clause for request in reading.requests if request not in rivals for clause in request.clauses}
     bar = max((request.route.familiarity * _WEIGHT[request.route.decision] for request in rivals), default=0)
     hits = knowledge.search(message.without_pleasantries([c for c in message.clauses if c not in elsewhere]))
