@@ -71,7 +71,9 @@ class Bot:
         """Reads the flows again. If they have a mistake, this raises `ConfigError` and the bot goes on as it was."""
         flows = await asyncio.to_thread(load_flows, self.folder)
         if flows.settings.company != self.company:
-            raise ConfigError(f"{self.folder}: another company has other conversations; restart to take it up")
+            raise ConfigError(
+                f"{self.folder}: the company was renamed. Its conversations are stored by name, so restart."
+            )
         reader, outside = await asyncio.to_thread(Reader.for_flows, flows), Live(flows, self._store, self._model)
         self._flows, self._reader, self._model.settings = flows, reader, flows.settings.claude
         self._inbox.use(replace(self._services, reader=reader, outside=outside), outside)

@@ -84,6 +84,7 @@ def test_every_mistake_is_reported_at_once_with_its_line_and_a_remedy(folder):
         ("say: Booked {{ treatment }}.", "say: {{ treatment }}", "9: text that starts with {{ must be in quotes"),
         ("{{ treatment }}", "{{ treatment }", "9: 'Booked {{ treatment }.' is not valid Jinja"),
         ("- say:", "  say:", "8: 'collect' and 'say' share one step"),
+        ("{{ treatment }}.", "at desk #2", "9: YAML takes everything from the # on as a comment"),
         ("- collect: treatment", "- collect treatment", "8: a step is a key and a value"),
         ("- collect: treatment", "- say: Hello", "9: this specialist may not see 'treatment'"),
         ("type: choice,", "type: choice, secret: true,", "9: 'treatment' is secret"),
@@ -145,6 +146,11 @@ def test_values_in_a_template_stay_text():
 def test_money_prints_as_a_price_and_compares_as_a_number():
     values = {"sum": {"amount": "99.50", "currency": "EUR"}}
     assert render("{{ sum }}", values) == "€99.50" and holds("sum < 100 and sum.amount > 99", values)
+
+
+def test_a_yes_no_fact_is_both_a_truth_and_a_word():
+    assert holds("gift and gift == 'Yes' and gift != 'no' and gift == true", {"gift": True})
+    assert render("{{ gift }}", {"gift": False}) == "no"
 
 
 def test_a_missing_value_is_false_in_a_branch_but_a_fault_in_a_limit_or_a_sentence():

@@ -54,12 +54,14 @@ async def test_articles_work_on_words_alone(edited_hotel, backend):
 def test_markdown_becomes_plain_passages(tmp_path):
     (tmp_path / "knowledge").mkdir()
     text = "---\ntitle: 'Parking'\n---\nIt is **free**,\nsee [the map](https://m.example).\n"
-    text += "\n## Vans\n- low ones\n- short ones\n"
+    text += (
+        "<!-- gate code\n4471 -->\nVans\n----\n- low ones\n- short ones\n\n| Day | Opens |\n|---|---|\n| Mon | 8 |\n"
+    )
     (tmp_path / "knowledge/a.MD").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     passages, _ = read_articles(tmp_path, [])
     assert [(each.article, each.heading, each.text) for each in passages] == [
         ("Parking", "Parking", "It is free, see the map (https://m.example)."),
-        ("Parking", "Vans", "- low ones\n- short ones"),
+        ("Parking", "Vans", "- low ones\n- short ones\n- Day: Mon, Opens: 8"),
     ]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
+from supportbot.conversation.events import Entry
 from supportbot.conversation.state import State
 
 Moves = Generator[m.Move, None, None]
@@ -25,6 +26,14 @@ class Part:
 
     def say(self, phrase: str, **values: Any) -> m.Say:
         return m.Say(self.flows.phrase(phrase, **values))
+
+    def obtain(self, field: str, among: tuple[Entry, ...] = ()) -> Moves:
+        """Asks for a field that is needed or, if it has been declined, calls a person."""
+        if field in self.state.at_hand:
+            yield self.say("field_declined")
+            yield m.Escalate(f"the customer could not give the {self.flows.label(field)}")
+        else:
+            yield m.Ask(field, among)
 
     def take_up(self, start: m.Start, options: tuple[Target, ...] = ()) -> Moves:
         """Starts a request. If only its desk is known, that desk then asks which of `options` it is."""

@@ -1,25 +1,20 @@
 """Turns what a message says into moves: its facts, its answer and its requests, in that order."""
 
-from dataclasses import replace
-
 from pydantic import JsonValue
 
 from supportbot.agents.base import Attempt, Moves, Part
 from supportbot.agents.remarks import Remarks
-from supportbot.agents.steps import StepFollower
+from supportbot.agents.requests import Requests
+from supportbot.agents.verification import Verification
 from supportbot.config.base import OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
 from supportbot.config.templates import shown
 from supportbot.conversation import moves as m
-from supportbot.conversation.handoff import Fact
 from supportbot.conversation.permission import ConfirmationExpired, NotConfirmed
 from supportbot.conversation.rules import WrongAccount, takes_yes_or_no
 from supportbot.conversation.state import State
-from supportbot.understanding.facts import Found
-from supportbot.understanding.reading.requests import Request
 from supportbot.understanding.reading.result import Reading
-from supportbot.understanding.routing.router import VERY_SURE
 
 
 class Dialogue(Part):
@@ -28,6 +23,7 @@ class Dialogue(Part):
         self.reading, self.secrets = reading, dict(secrets)
         self.question, self.task = state.question, state.task
         self.code = self.secrets.pop(CODE, None) if flows.settings.identity else None
+        self.requests = Requests(state, flows, reading)
         self.understood = False
         """Whether the message has moved anything on."""
         self.changed = False
@@ -35,7 +31,7 @@ class Dialogue(Part):
 
     def moves(self, let_claude: Attempt | None = None) -> Moves:
         """Facts, codes and a clear yes or no are the local agent's in any mode. The rest may be Claude's."""
-        requests = self._new_requests()
+        requests = self.requests.starts
         for part in (self._learn(requests), self._verify(), self._answer()):
             yield from part
             if self.finished:
@@ -47,45 +43,8 @@ class Dialogue(Part):
             yield from self._stop(requests)
         if not (taken or self.finished):
             yield from self._quote_article()
-            yield from self._serve(requests)
+            yield from self._serve()
             yield from Remarks(self.state, self.flows, self.reading, self.question).moves(self.understood)
-
-    def _new_requests(self) -> list[m.Start]:
-        """What the message asks for beyond the task in hand, each with the per-task facts that go with it."""
-        reading, task = self.reading, self.task
-        own = [fact for fact in reading.facts if self.flows.fields[fact.field].per == "task"]
-        starts = [
-            m.Start(target, f"{target.intent}, as the customer chose", _facts(own)) for target in reading.choice or ()
-        ]
-        for request in reading.requests:
-            facts = _facts(own) | _facts([fact for fact in own if self._request_of(fact) is request])
-            if task and request.target == task.target:
-                differs = any(task.known.get(name) not in (None, fact) for name, fact in facts.items())
-                if not (reading.additional and (differs or reading.another)):
-                    continue
-            elif task and self.question and any(self._request_of(fact) is None for fact in own):
-                facts = _facts([fact for fact in own if self._request_of(fact)])
-            reason = f"{request.target.intent or 'intent unclear'}, confidence {request.route.confidence:.2f}"
-            starts.append(m.Start(request.target, reason, facts, reading.another))
-        if not starts and not task and (again := self._task_to_repeat(own)):
-            starts.append(m.Start(again, f"{again.intent} again, with a new value", _facts(own)))
-        return starts
-
-    def _request_of(self, fact: Found) -> Request | None:
-        """The request that a fact stands in. What comes before the first is for the task in hand, if there is one."""
-        before = [request for request in self.reading.requests if request.clauses[0].start <= fact.start]
-        return before[-1] if before else None
-
-    def _task_to_repeat(self, facts: list[Found]) -> Target | None:
-        """ "And ORD-2?" after a task about ORD-1 asks for the same again, so long as nothing can happen unconfirmed."""
-        state = self.state
-        last = state.ended[-1] if state.ended and not state.waiting else None
-        if not last or not last.target.intent or last.turn < state.turns - 2 or last.target.agent != state.owner:
-            return None
-        if not any(fact.field in self.flows.needs(last.target) for fact in facts):
-            return None
-        actions = self.flows.actions_of(last.target)
-        return last.target if all(action.read_only or action.confirm for action in actions) else None
 
     def _learn(self, requests: list[m.Start]) -> Moves:
         state, reading = self.state, self.reading
@@ -95,8 +54,7 @@ class Dialogue(Part):
                 yield m.Resume(task.id)
         moves = [m.Learn(name, value) for name, value in self.secrets.items()]
         for fact in reading.facts:
-            goes_with_request = any(start.facts.get(fact.field) == _fact(fact) for start in requests)
-            if fact.field not in self.flows.secrets and (not goes_with_request or "person" in reading.talk):
+            if fact.field not in self.flows.secrets and (not self.requests.takes(fact) or "person" in reading.talk):
                 moves.append(m.Learn(fact.field, fact.value, fact.confidence))
         try:
             for move in moves:
@@ -124,27 +82,13 @@ class Dialogue(Part):
         return [name for name in dict.fromkeys(fields) if name not in given]
 
     def _verify(self) -> Moves:
-        state, identity = self.state, self.flows.settings.identity
-        if not identity or not state.challenge or state.verified:
-            return
-        if self.code and state.challenge.expires < state.now:
-            self.understood = True
-            yield self.say("code_expired")
-        elif self.code:
-            self.understood = True
-            try:
-                yield m.CheckCode(str(self.code))
-            except m.Refused as refusal:
-                yield self.say("not_verified")
-                yield m.Escalate(f"verification failed: {refusal}")
-            else:
-                yield self.say("verified" if state.verified else "code_wrong")
-        elif "resend" in self.reading.talk:
-            self.understood = True
-            yield from StepFollower(state, self.flows).send_code()
-        elif CODE in self.reading.declined:
-            yield self.say("field_declined")
-            yield m.Escalate("the customer could not give the verification code")
+        reading = self.reading
+        if self.flows.settings.identity and self.state.challenge and not self.state.verified:
+            said = len(self.state.replies)
+            yield from Verification(self.state, self.flows).take(
+                self.code, "resend" in reading.talk, CODE in reading.declined
+            )
+            self.understood |= len(self.state.replies) > said
 
     def _answer(self) -> Moves:
         reading, question = self.reading, self.state.question
@@ -203,60 +147,11 @@ class Dialogue(Part):
         if is_elsewhere:
             yield m.End("done")
 
-    def _serve(self, requests: list[m.Start]) -> Moves:
-        state, reading = self.state, self.reading
-        answered = (
-            self.understood and state.task is not None and (state.answer is not None or self._gave_what_was_asked())
-        )
-        first = requests[0] if requests else None
-        needs_nothing = first and first.target.intent and not self.flows.needs(first.target)
-        same_as_task = first and state.task and first.target == state.task.target
-        if first and not same_as_task and (not answered or (needs_nothing and state.answer is None)):
-            requests = requests[1:]
-            yield from self._begin(first)
-        for field in reading.declined:
-            if not state.at_hand.get(field) and field != CODE and not self.finished:
-                self.understood = True
-                yield m.Decline(field)
-        subject = first.target if first else state.task.target if state.task else None
-        if subject and subject.intent:
-            further = [facts for facts in reading.further if facts[0].field in self.flows.needs(subject)]
-            requests = [*(m.Start(subject, "one of several", _facts(facts)) for facts in further), *requests]
-        for request in requests if state.owner in (*self.flows.specialists, TRIAGE) else ():
-            self.understood = True
-            yield m.Queue(
-                request if request.target.intent else replace(request, target=self._likeliest(request.target))
-            )
-        if requests and state.task and state.answer is None and not self._can_finish_now(state.task.target):
-            yield self.say("queued")
-
-    def _can_finish_now(self, target: Target) -> bool:
-        settled = {*self.state.at_hand, *([CODE] if self.state.verified else [])}
-        actions = self.flows.actions_of(target)
-        return settled >= set(self.flows.needs(target)) and not any(action.confirm for action in actions)
-
-    def _gave_what_was_asked(self) -> bool:
-        field = self.question.subject if self.question and self.question.kind == "field" else None
-        return field is not None and (field in self.state.at_hand or self.code is not None)
-
-    def _begin(self, start: m.Start) -> Moves:
-        self.understood = True
-        route = next((request.route for request in self.reading.requests if request.target == start.target), None)
-        yield from self.begin(start, route.options if route else ())
-        # A first question seldom shows what was understood, and a wrong route can be undone only if it is noticed.
-        if route and route.confidence < VERY_SURE and self.state.task and not self.finished:
-            yield self.say("taking_up", request=self.flows.describe(self.state.task.target).rstrip("."))
-
-    def _likeliest(self, desk: Target) -> Target:
-        route = next(request.route for request in self.reading.requests if request.target == desk)
-        intents = (target for target, _ in route.ranked if target.agent == desk.agent and target.intent)
-        return next(intents, Target(desk.agent, OTHER_REQUEST))
-
-
-def _fact(found: Found) -> Fact:
-    return Fact(value=found.value, confidence=found.confidence)
-
-
-def _facts(found: list[Found]) -> dict[str, Fact]:
-    """The first value of each field."""
-    return {fact.field: _fact(fact) for fact in reversed(found)}
+    def _serve(self) -> Moves:
+        state = self.state
+        asked = self.question.subject if self.question and self.question.kind == "field" else None
+        answered = state.answer is not None or asked in state.at_hand or self.code is not None
+        yield from self.requests.serve(answered and state.task is not None)
+        declined = [name for name in self.reading.declined if not state.at_hand.get(name) and name != CODE]
+        yield from (m.Decline(name) for name in declined)
+        self.understood |= bool(self.requests.starts or declined)

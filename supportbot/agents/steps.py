@@ -3,10 +3,11 @@
 from typing import Any, assert_never
 
 from supportbot.agents.base import Attempt, Moves, Part
+from supportbot.agents.verification import Verification
 from supportbot.config import steps as s
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Target
-from supportbot.config.specialist import CODE, EMAIL, Action
+from supportbot.config.specialist import Action
 from supportbot.config.templates import evaluate, holds, items, render
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
@@ -99,10 +100,10 @@ class StepFollower(Part):
 
         match step:
             case s.VerifyStep():
-                yield from [passed()] if state.verified else self.verify()
+                yield from [passed()] if state.verified else Verification(state, self.flows).moves()
             case s.CollectStep(collect=field):
                 if field not in state.at_hand or (state.at_hand[field] is None and step.if_declined is None):
-                    yield from self._obtain(field, _entries(field, items(step.among, values)) if step.among else ())
+                    yield from self.obtain(field, _entries(field, items(step.among, values)) if step.among else ())
                 elif state.at_hand[field]:
                     yield passed()
                 else:
@@ -138,48 +139,15 @@ class StepFollower(Part):
             case _:
                 assert_never(step)
 
-    def _obtain(self, field: str, among: tuple[Entry, ...] = ()) -> Moves:
-        if field in self.state.at_hand:
-            yield self.say("field_declined")
-            yield m.Escalate(f"the customer could not give the {self.flows.label(field)}")
-        else:
-            yield m.Ask(field, among)
-
-    def verify(self) -> Moves:
-        state = self.state
-        email = state.known.get(EMAIL)
-        if not self.flows.settings.identity:
-            yield m.Escalate("the customer is not signed in, and bot.yaml has no identity block to verify them with")
-        elif not email:
-            yield from self._obtain(EMAIL)
-        elif CODE in state.at_hand:
-            yield from self._obtain(CODE)
-        else:
-            if not state.challenge or state.challenge.expires < state.now:
-                yield from self.send_code()
-            if not self.finished:
-                yield m.Ask(CODE)
-
-    def send_code(self) -> Moves:
-        again = self.state.challenge is not None
-        try:
-            yield m.SendCode()
-        except m.Refused as refusal:
-            yield self.say("not_verified")
-            yield m.Escalate(f"verification failed: {refusal}")
-        else:
-            assert self.state.challenge
-            yield self.say("code_resent" if again else "code_sent", email=self.state.challenge.email)
-
     def _run(self, name: str) -> Moves:
         state, specialist = self.state, self.flows.specialists[self.state.owner]
         for needed in specialist.with_lookups(name):
             if needed.requires and not state.verified:
-                return (yield from self.verify())
+                return (yield from Verification(state, self.flows).moves())
             for field in needed.inputs:
                 fact = state.at_hand.get(field)
                 if fact is None and not self._may_go_without(field):
-                    return (yield from self._obtain(field))
+                    return (yield from self.obtain(field))
                 if fact and fact.is_guess and not needed.shows(field):
                     return (yield m.CheckGuess(field))
 

@@ -26,7 +26,9 @@ def read_articles(folder: Path, agents: Collection[str] | None) -> tuple[list[Pa
     problems: list[str] = []
     for path in sorted((folder / FOLDER).rglob("*")):
         parts = path.relative_to(folder / FOLDER).parts
-        if path.suffix.lower() not in (".md", ".markdown") or any(part.startswith(("_", ".")) for part in parts):
+        if path.suffix.lower() not in (".md", ".markdown", ".txt") or any(
+            part.startswith(("_", ".")) for part in parts
+        ):
             continue
         agent = parts[0].lower() if parts[1:] else None
         try:
@@ -50,6 +52,8 @@ def _passages(markdown: str, name: str, agent: str | None) -> Iterator[Passage]:
         if (found := re.match(r"---\n(.*?\n)---\n", markdown, re.S))
         else ("", markdown)
     )
+    body = re.sub(r"<!--.*?(?:-->|\Z)", "", body, flags=re.S)  # notes for staff
+    body = re.sub(r"^(\S.*)\n(?:(=)=+|--+) *$", lambda line: f"{'#' if line[2] else '##'} {line[1]}", body, flags=re.M)
     titles = re.findall(r"^title:[ '\"]*(.*?)['\" ]*$", front, re.M) + re.findall(r"^# +(.+)", body, re.M)
     title = titles[0].strip() if titles else name.replace("-", " ").replace("_", " ").capitalize()
     sections = re.split(r"^#{1,6} +(.+)", body, flags=re.M)
@@ -69,4 +73,7 @@ def _plain(paragraph: str) -> str:
     text = re.sub(r"!\[[^][]*\]\([^()]*\)|\*\*|`+", "", paragraph)
     text = re.sub(r"\[([^][]*)\]\(([^()]*)\)", r"\1 (\2)", text)
     lines = [line.strip() for line in text.strip().split("\n")]
+    if lines[1:] and "|" in lines[0] and re.fullmatch(r"[-|: ]+", lines[1]):
+        titles, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in (lines[0], *lines[2:]))
+        lines = ["- " + ", ".join(map(": ".join, zip(titles, row, strict=False))) for row in rows]
     return "".join(("\n" if re.match(r"[-*•|] |\d+[.)] ", line) else " ") + line for line in lines).strip()

@@ -1,6 +1,7 @@
 """One YAML file as plain data that remembers its line numbers."""
 
 import json
+import re
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -50,7 +51,7 @@ class Source:
         try:
             if self.path.stat().st_size > MAX_BYTES:
                 raise self._fatal(1, f"the file is over {MAX_BYTES:,} bytes; move examples to a CSV with examples_from")
-            text = self.path.read_text(encoding="utf-8-sig")
+            text = self._text = self.path.read_text(encoding="utf-8-sig")
             with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):  # YAML allows it
                 root: Node | None = yaml.compose(text)
         except OSError as error:
@@ -82,6 +83,8 @@ class Source:
             return [self._plain(item, (*place, index)) for index, item in enumerate(node.value)]
         if isinstance(node, MappingNode):
             return self._mapping(node, place)
+        if node.style is None and re.match(r" +#\d", self._text[node.end_mark.index : node.end_mark.index + 20]):
+            self.problems.append((line, "YAML takes everything from the # on as a comment; put the text in quotes"))
         kind = str(node.tag).rpartition(":")[2]
         if kind in ("int", "float", "bool") and self._keeps_types(place):
             with suppress(ValueError):

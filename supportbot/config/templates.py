@@ -41,6 +41,21 @@ class Money(Decimal):
         return f"{self.amount} {self.currency or ''}".strip()
 
 
+class YesNo(int):
+    """A yes_no fact inside a template: it is true or false, and also equals and prints as the word."""
+
+    def __str__(self) -> str:
+        return "yes" if self else "no"
+
+    def __eq__(self, other: object) -> bool:
+        return str(self) == other.lower() if isinstance(other, str) else bool(self) == other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = int.__hash__
+
+
 class _Unprintable(jinja2.ChainableUndefined):
     """What is not known counts as false, but never shows as a gap in a sentence."""
 
@@ -82,7 +97,7 @@ def evaluate(template: str, values: Values) -> JsonValue:
         if isinstance(value, Money):
             return {"amount": str(value.amount), "currency": value.currency}
         if value is None or isinstance(value, int | float):
-            return value
+            return bool(value) if isinstance(value, YesNo) else value
     return render(template, values)
 
 
@@ -93,7 +108,7 @@ def items(expression: str, values: Values) -> list[Any]:
 
 def shown(value: JsonValue) -> str:
     """A fact as a customer would write it."""
-    return ("no", "yes")[value] if isinstance(value, bool) else str(_for_template(value))
+    return str(YesNo(value) if isinstance(value, bool) else _for_template(value))
 
 
 @cache
@@ -131,7 +146,9 @@ def _expression(source: str, strict: bool) -> Callable[..., Any]:
 
 def _call(source: str, compiled: Callable[..., Any], values: Values) -> Any:
     try:
-        return compiled({name: _for_template(value) for name, value in values.items()})
+        return compiled(
+            {name: YesNo(value) if isinstance(value, bool) else _for_template(value) for name, value in values.items()}
+        )
     except Exception as error:  # an expression can raise whatever Python can
         raise TemplateFault(f"'{source}' could not be worked out: {error}") from error
 

@@ -93,7 +93,8 @@ def credentials(how: Call) -> dict[str, JsonValue]:
 
 
 def describe(failure: Exception, flows: Flows, secrets: Mapping[str, JsonValue]) -> str:
-    return mask(f"{type(failure).__name__}: {failure}", flows, secrets)[:MAX_ERROR_CHARACTERS]
+    text = str(failure) if isinstance(failure, NoEffect) else f"{type(failure).__name__}: {failure}"
+    return mask(text, flows, secrets)[:MAX_ERROR_CHARACTERS]
 
 
 def mask(text: str, flows: Flows, secrets: Mapping[str, JsonValue]) -> str:

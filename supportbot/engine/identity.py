@@ -44,7 +44,10 @@ class Verifier:
             )
             raise Refused("the customer records can't be reached") from None
         record = {**by, **record} if record else {}
-        return record if record.get("customer_id") not in (None, "") else None
+        if record and record.get("customer_id") in (None, ""):
+            log.warning("identity.find answered without a customer_id, so this counts as a stranger.")
+            return None
+        return record or None
 
     async def sign_in(self, customer_id: str) -> list[e.Event]:
         """The host application vouches for this customer, so they count as verified even if no record loads."""

@@ -11,6 +11,7 @@ from supportbot.agents.claude import tools
 from supportbot.agents.claude.evidence import Evidence, Unfounded
 from supportbot.agents.claude.prompt import capped
 from supportbot.agents.steps import StepFollower
+from supportbot.agents.verification import Verification
 from supportbot.config.base import HUMAN, OTHER_REQUEST, unknown
 from supportbot.config.flows import Target
 from supportbot.config.specialist import CODE
@@ -73,6 +74,8 @@ class Calls(Part):
             case tools.Decline():
                 if not state.question or state.question.kind != "field" or not state.question.subject:
                     raise Unfounded("no field has been asked for")
+                if state.question.subject == CODE and state.challenge:
+                    raise Unfounded("without the code only a person can help; call escalate")
                 yield m.Decline(state.question.subject)
             case tools.Language(name=language):
                 if not (len(language) <= 30 and language.replace(" ", "").isalpha()):
@@ -96,7 +99,7 @@ class Calls(Part):
                 return (yield from self._run(name.removeprefix(tools.ACTION_PREFIX)))
             case tools.Verify() if not state.verified:
                 yield from self._lead()
-                yield from StepFollower(state, self.flows).verify()
+                yield from Verification(state, self.flows).moves()
             case tools.Ask(field=field):
                 if not (state.task and field in self.flows.needs(state.task.target) and field not in state.answered):
                     yield from self._ask(field)  # otherwise the steps ask for it in its turn

@@ -62,7 +62,8 @@ class FactFinder:
         """`target` is the intent whose fields are the likeliest to be meant."""
         extractor = self._with_code if state.challenge or asked == CODE else self._ordinary
         wanted = [name for name in self._flows.needs(target) if name != CODE or state.challenge] if target else []
-        known = values_of(state.answered)
+        # A new task starts with none of the per-task values, so another's must not keep it from taking its own.
+        known = values_of(state.at_hand if state.task and target in (None, state.task.target) else state.known)
         return extractor.extract(text, today=state.now.date(), asked=asked, wanted=wanted, known=known)
 
     def look_back(self, state: State, asked: str) -> Found | None:
