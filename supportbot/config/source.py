@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, MappingNode, Node, SequenceNode
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, ReusedAnchorWarning, YAMLError
 
@@ -83,7 +83,11 @@ class Source:
             return [self._plain(item, (*place, index)) for index, item in enumerate(node.value)]
         if isinstance(node, MappingNode):
             return self._mapping(node, place)
-        if node.style is None and re.match(r" +#\d", self._text[node.end_mark.index : node.end_mark.index + 20]):
+        if (
+            isinstance(node, ScalarNode)
+            and node.style is None
+            and re.match(r" +#\d", self._text[node.end_mark.index : node.end_mark.index + 20])
+        ):
             self.problems.append((line, "YAML takes everything from the # on as a comment; put the text in quotes"))
         kind = str(node.tag).rpartition(":")[2]
         if kind in ("int", "float", "bool") and self._keeps_types(place):
