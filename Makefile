@@ -8,7 +8,7 @@ run: $(VENV)/.installed
 	@$(BIN)/supportbot
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -4,11 +4,14 @@ import subprocess
 import sys
 import threading
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 from supportbot import Bot, paths
+from supportbot.config.loader import load_flows
+from supportbot.understanding.reading.reader import Reader
 from tests.fake_api import KEY, FakeApi
 from tests.hotel import backend as hotel_backend
 
@@ -23,6 +26,19 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("SUPPORTBOT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHONPATH", str(HOTEL.parent.parent))
     return tmp_path / "home"
+
+
+@cache
+def reader_of(folder, for_flows=Reader.for_flows):
+    return for_flows(load_flows(folder))
+
+
+@pytest.fixture(autouse=True)
+def shared_readers(monkeypatch):
+    """Reading the flows is most of the time that opening a bot takes, so the two that never change are read once."""
+    fixed, for_flows = (HOTEL, paths.DEMO_FLOWS), Reader.for_flows
+    monkeypatch.setattr("supportbot.bot.load_flows", lambda at: reader_of(at).flows if at in fixed else load_flows(at))
+    monkeypatch.setattr(Reader, "for_flows", lambda f: reader_of(f.folder) if f.folder in fixed else for_flows(f))
 
 
 @pytest.fixture

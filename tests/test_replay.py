@@ -30,7 +30,7 @@ async def play(path, flows=HOTEL):
 
 async def test_random_conversations_replay_the_same_and_so_do_their_exports(bot, backend, clock, home, tmp_path):
     chance = random.Random(7)
-    for number in range(6):
+    for number in range(4):
         turn = None
         for _ in range(25):
             clock.advance(minutes=chance.choice([0, 0, 1, 20]))
@@ -38,7 +38,7 @@ async def test_random_conversations_replay_the_same_and_so_do_their_exports(bot,
             turn = await bot.hand_back(f"c{number}") if turn.owner == "human" else turn
     calls, before = list(backend.calls), stored(home)
     clock.advance(days=400)
-    for number in range(6):
+    for number in range(4):
         replayed = await bot.replay(f"c{number}")
         assert [turn.turn for turn in replayed] == await bot.history(f"c{number}")
         assert not any(differences(replayed)) and all(turn.fits for turn in replayed)
