@@ -69,3 +69,8 @@ async def test_three_desks_verify_the_customer_once(demo_bot, home):
 )
 async def test_a_request_is_seen_through(demo_bot, customer, messages, reply):
     assert reply in said(await Chat(demo_bot, customer=customer).say(*messages))
+
+
+@pytest.mark.parametrize("device", ["Windows PC", "windows laptop", "old iMac"])
+async def test_a_device_that_is_named_is_not_asked_for(demo_bot, device):
+    assert "device" in (await Chat(demo_bot).say(f"It keeps freezing on my {device}")).facts

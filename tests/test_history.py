@@ -66,7 +66,7 @@ async def test_a_past_conversation_is_found_stepped_through_and_resumed(past, ed
         await ui.press("enter")
         await ui.until(lambda: isinstance(ui.app.screen, PlaybackScreen) and "2 would differ" in ui.text("#heading"))
         await ui.press("left", "left", "left")
-        assert "⏸ turn 1 of 3" in ui.text("#heading") and "deposit" not in ui.text()
+        assert "paused · turn 1 of 3" in ui.text("#heading") and "deposit" not in ui.text()
         assert ui.app.screen.query_one(OptionList).option_count == 1
         await ui.press("d")
         assert "owner: accounts → human" in ui.text() and ui.app.screen.query_one(OptionList).option_count == 2

@@ -155,7 +155,7 @@ class PlaybackScreen(Screen[bool]):
             if differing
             else "the same today"
         )
-        position = f"{'▶' if self.playing else '⏸'} turn {number} of {len(self._turns)}"
+        position = f"{'playing' if self.playing else 'paused'} · turn {number} of {len(self._turns)}"
         self._heading.update(
             Content.assemble(text(position, "bold"), f" · {verdict}", muted(f" · {self._conversation}"))
         )
@@ -166,7 +166,8 @@ class PlaybackScreen(Screen[bool]):
         self._transcript.add_replies(turn)
         self._inspector.show(turn)
         if (replayed := (self._replayed or {}).get(turn.id)) and replayed.differences:
-            lines = [*map(describe, replayed.differences), *([] if replayed.fits else [NO_LONGER_FITS])]
+            first_misfit = next((each for each in (self._replayed or {}).values() if not each.fits), None)
+            lines = [*map(describe, replayed.differences), *([NO_LONGER_FITS] if replayed is first_misfit else [])]
             self._transcript.add(text("\n".join(lines)), "note error", "with today's flows")
 
 

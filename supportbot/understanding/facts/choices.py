@@ -52,6 +52,7 @@ class Choices:
         if asked and vocabulary["choice_enquiries"].opening(vocabulary["value_fillers"].strip_start(before)):
             return unmeant
         is_headed = vocabulary["choice_heads"].has_any(stems(noun[0])) if noun else False
+        is_headed = is_headed or self._terms.get(tuple(noun[:1])) == candidate.value  # as in "Windows PC"
         if is_headed or message.is_about(self._slot, noun) or not all(map(vocabulary.is_common, term)):
             return candidate
         is_all = message.fills_message(start, end, noun)
