@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -31,7 +32,8 @@ async def photograph(size: tuple[int, int]) -> str:
                 await pilot.press("enter")
                 await app.workers.wait_for_complete()
             await pilot.pause(0.3)
-            return app.export_screenshot()
+            # Without the web fonts, so that showing the picture fetches nothing.
+            return re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)
 
 
 if __name__ == "__main__":
