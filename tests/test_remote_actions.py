@@ -1,19 +1,24 @@
 """Actions without Python, against real servers on loopback."""
 
+import asyncio
 import json
 import logging
+import socket
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import uvicorn
 
 from supportbot import Bot, ConfigError
 from supportbot.actions.base import Filler, NoEffect
-from supportbot.config.calls import Http
+from supportbot.actions.mcp import call_mcp
+from supportbot.config.calls import Http, Mcp
 from supportbot.config.loader import load_flows
 from supportbot.errors import Declined
+from tests import mcp_server
 from tests.conftest import Chat, said, stored
 
 TOKEN = "s3cr3t-t0k3n"
@@ -178,3 +183,18 @@ async def test_an_mcp_tool_is_an_action(tmp_path, monkeypatch, booking, status, 
         turn = await Chat(bot).say(f"Book a massage on {booking}", "yes")
     assert turn.actions[0].status == status and reply in said(turn)
     assert (ledger.exists() and ledger.read_text()) == (status != "failed" and f"{booking} for 2")
+
+
+async def test_an_mcp_server_can_be_reached_by_its_url(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEDGER", str(tmp_path / "ledger"))
+    server = uvicorn.Server(uvicorn.Config(mcp_server.server.streamable_http_app(), log_config=None))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        mcp = Mcp(url=f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", tool="book")
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            assert await call_mcp(mcp, tmp_path, {"booking": "BK-1234", "guests": 3}, "key") == {"time": "noon"}
+        finally:
+            server.should_exit = True
+            await serving
+    with pytest.raises(NoEffect):
+        await call_mcp(mcp, tmp_path, {}, "key")
