@@ -6,7 +6,6 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows, Target
-from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation.handoff import Context, Fact
 from supportbot.conversation.state import State, values_of
 
@@ -27,7 +26,7 @@ def context_for(target: Target, state: State, flows: Flows, open_questions: Sequ
     facts = {name: fact for name, fact in state.answered.items() if fact and name in visible}
     guesses = [f"The {flows.label(name)} is a guess." for name, fact in facts.items() if fact.is_guess]
     work = state.task.target if state.task and target.agent == HUMAN else target
-    settled = {*state.already_asked, *([EMAIL, CODE] if state.verified else [])}
+    settled = {*state.already_asked, *state.settled_by_verification}
     actions = flows.actions_of(work)
     context = Context(
         intent=work.intent,

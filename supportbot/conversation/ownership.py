@@ -5,7 +5,6 @@ from typing import Literal
 
 from supportbot.config.base import HUMAN, TRIAGE, unknown
 from supportbot.config.flows import Flows, Target
-from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation import events as e
 from supportbot.conversation.context import context_for
 from supportbot.conversation.fold import apply
@@ -124,7 +123,7 @@ def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:
     offered = {name: latest for name, latest in state.latest.items() if name in visible and name not in task.known}
     fresh = [name for name, latest in offered.items() if task.another or latest.spent or task.target in latest.held_by]
     inherited = tuple(name for name in offered if name not in fresh)
-    answered = {*state.known, *task.known, *inherited, *([EMAIL, CODE] if state.verified else [])}
+    answered = {*state.known, *task.known, *inherited, *state.settled_by_verification}
     saved = tuple(name for name in flows.needs(task.target) if name in answered and task.version is None)
     return e.TaskActivated(
         task_id=task_id, version=intent.version, inherited=inherited, fresh=tuple(fresh), saved=saved

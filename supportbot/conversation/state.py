@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Target
+from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation.events import (
     ActionFinished,
     ActionStarted,
@@ -161,6 +162,11 @@ class State(_Mutable):
     @property
     def verified(self) -> bool:
         return self.verification is not None and (self.verification.expires or self.now) >= self.now
+
+    @property
+    def settled_by_verification(self) -> tuple[str, ...]:
+        """The fields that a verified customer is not asked for, even if they never gave them."""
+        return (EMAIL, CODE) if self.verified else ()
 
     @property
     def at_hand(self) -> Known:

@@ -31,12 +31,13 @@ def summarise(results: Sequence[Result], routing: Routing) -> dict[str, Any]:
 
     misses = [result for result in results if not result.is_right and (result.case.expected or result.route.is_request)]
     misses.sort(key=lambda result: (not result.route.is_request, -result.route.confidence))
+    first_turns = outcomes(in_scope)
     trade_offs = [trade_off(results, sure, routing.router.familiar) for sure in SURE_LEVELS]
     return {
         "in_scope": len(in_scope),
         "out_of_scope": len(outside),
         "accuracy": sum(result.is_right for result in in_scope) / len(in_scope),
-        **{name: outcomes(in_scope)[name] for name in ("right", "wrong", "clarify", "unknown")},
+        **{name: first_turns[name] for name in ("right", "wrong", "clarify", "unknown")},
         "out_of_scope_routed": outcomes(outside)["wrong"],
         "thresholds": {"sure": routing.router.sure, "familiar": round(routing.router.familiar, 3)},
         "confusion": [

@@ -30,7 +30,8 @@ def show(*parts: RenderableType) -> None:
     console = Console(highlight=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH)
     filled = [part for part in parts if not isinstance(part, Table) or part.row_count]
     for index, part in enumerate(filled):
-        console.print(*[""] * bool(index), end="\n" * bool(index))
+        if index:
+            console.line()
         console.print(part)
 
 
