@@ -6,26 +6,30 @@ The names here are the public API. Everything below this package is private.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from supportbot.errors import ConfigError, Declined, MessageRefused, StoreError, SupportbotError
+from supportbot.errors import Claimed, ConfigError, Declined, MessageRefused, StoreError, SupportbotError
 
 if TYPE_CHECKING:
     from supportbot.bot import Bot
     from supportbot.conversation.events import ModelCall
     from supportbot.conversation.handoff import Context, Fact, Handoff
     from supportbot.conversation.turn import ActionRun, Reply, Turn
+    from supportbot.desk import Desk
     from supportbot.privacy import forget, prune
     from supportbot.replay.comparison import Difference
     from supportbot.replay.player import Replayed
-    from supportbot.store import Conversation
+    from supportbot.store import Conversation, Escalation
 
 __all__ = [
     "ActionRun",
     "Bot",
+    "Claimed",
     "ConfigError",
     "Context",
     "Conversation",
     "Declined",
+    "Desk",
     "Difference",
+    "Escalation",
     "Fact",
     "Handoff",
     "MessageRefused",
@@ -50,6 +54,7 @@ def __getattr__(name: str) -> object:
             "store",
             "privacy",
             "replay.player",
+            "desk",
             "bot",
         ):
             if hasattr(module := import_module(f"supportbot.{home}"), name):

@@ -13,6 +13,7 @@ from supportbot.config.base import TRIAGE
 from supportbot.config.loader import load_flows
 from supportbot.conversation.events import Mode
 from supportbot.conversation.turn import Turn, by_turn, turn_from
+from supportbot.desk import Desk
 from supportbot.engine.identity import account_of
 from supportbot.engine.inbox import Inbox, new_id
 from supportbot.engine.model import Model, checked_mode
@@ -61,11 +62,13 @@ class Bot:
             aclosing(Model(loaded.settings.claude)) as model,
         ):
             bot = cls(await asyncio.to_thread(Reader.for_flows, loaded), store, model, mode, clock)
-            recovery = asyncio.gather(*map(bot._inbox.recover, await store.unfinished()), return_exceptions=True)
+            closing = asyncio.Event()
+            sweeping = asyncio.create_task(bot._inbox.sweep(await store.unfinished(), closing))
             try:
                 yield bot
             finally:
-                await recovery  # a failure leaves its message in the inbox, and shows when that is next sent
+                closing.set()
+                await sweeping
 
     async def reload(self) -> None:
         """Reads the flows again. If they have a mistake, this raises `ConfigError` and the bot goes on as it was."""
@@ -120,9 +123,9 @@ class Bot:
         conversation = new_id() if conversation is None else conversation
         return await self._inbox.send(text, conversation, id, customer, turns_seen)
 
-    async def hand_back(self, conversation: str, to: str = TRIAGE) -> Turn:
-        """Returns an escalated conversation to the bot, with all that is known."""
-        return await self._inbox.hand_back(conversation, to)
+    def desk(self, staff: str) -> Desk:
+        """The escalations, as the staff member of this name works on them."""
+        return Desk(staff, self._inbox, self._store)
 
     async def unlock(self, customer: str) -> None:
         """Lets a customer who has used up the hour's codes or tries be verified again."""
@@ -132,9 +135,19 @@ class Bot:
         """The latest first; with `search`, those with a turn that has all of its words."""
         return await self._store.conversations(limit, search)
 
-    async def history(self, conversation: str) -> list[Turn]:
-        """Every turn that has ended."""
-        return [turn_from(conversation, events) for events in by_turn(await self._store.events(conversation))]
+    async def history(self, conversation: str, after: int = 0) -> list[Turn]:
+        """Every turn that has ended, or those with a number above `after`."""
+        return [turn_from(conversation, events) for events in by_turn(await self._store.events(conversation, after))]
+
+    async def follow(self, conversation: str, after: int = 0) -> AsyncIterator[Turn]:
+        """Like `history`, and then each further turn as it ends, in this process or another."""
+        async with self._store.changes(conversation) as changed:
+            while True:
+                changed.clear()
+                for turn in await self.history(conversation, after):
+                    after = turn.number
+                    yield turn
+                await changed.wait()
 
     async def replay(self, conversation: str) -> list[Replayed]:
         """How each turn would go with these flows. It touches no backend, and changes nothing."""

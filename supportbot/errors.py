@@ -31,5 +31,15 @@ class MessageRefused(SupportbotError):
         self.code = code
 
 
+class Claimed(SupportbotError):
+    """Another staff member has the conversation. `staff` says who."""
+
+    code = "claimed"
+
+    def __init__(self, staff: str) -> None:
+        super().__init__(f"{staff} has claimed this conversation.")
+        self.staff = staff
+
+
 class Declined(Exception):
     """Raise this in an action that has had no effect. The customer is told the reason given."""

@@ -112,7 +112,7 @@ async def test_a_write_that_breaks_off_goes_to_a_person_who_alone_learns_why(cha
 async def test_an_unknown_outcome_is_not_called_done_later(chat, backend):
     backend.faults["return_deposit"] = raising(ConnectionError())
     await chat.say(DEPOSIT, "yes")
-    await chat.bot.hand_back("chat")
+    await chat.bot.desk("Ana").hand_back("chat")
     assert "already gone through" not in said(await chat.say(DEPOSIT))
 
 

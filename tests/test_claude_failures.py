@@ -229,7 +229,7 @@ async def test_the_promises_hold_whatever_the_model_does(limited, api, backend, 
                     assert re.match("yes|ok", turn.text)
                 if turn.owner == "human":
                     assert "fault" not in turn.handoffs[-1].reason
-                    turn = await bot.hand_back(conversation)
+                    turn = await bot.desk("Ana").hand_back(conversation)
             events = await store.events(conversation)
             assert fold(conversation, events) == await store.state(conversation)
             check_each_event(conversation, events, bot)

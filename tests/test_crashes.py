@@ -17,6 +17,12 @@ class Crash(BaseException):
     """No handler catches it, so nothing more is stored, as after a kill."""
 
 
+@pytest.fixture(autouse=True)
+def no_sweep(monkeypatch):
+    """Each test chooses how a conversation is taken up again."""
+    monkeypatch.setattr("supportbot.engine.inbox.SWEEP_SECONDS", 3600)
+
+
 @contextmanager
 def crashing(when):
     """Crashes at the first point for which `when`, given the points passed so far, is true."""

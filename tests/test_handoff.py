@@ -102,7 +102,7 @@ async def test_a_person_gets_everything_and_can_hand_back(chat):
     assert route(turn) == [("escalation", "reception", "human", "accepted")]
     assert turn.handoffs[0].context.facts["name"].value == "Kofi Mensah"
     assert (await chat.say("I need a taxi")).replies == []
-    assert (await chat.bot.hand_back("chat")).owner == "triage"
+    assert (await chat.bot.desk("Ana").hand_back("chat")).owner == "triage"
     assert (await chat.say("I need a taxi")).asking == "day"
 
 

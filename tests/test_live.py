@@ -41,6 +41,6 @@ async def test_every_turn_ends_properly_with_a_useless_model(monkeypatch, edited
             assert turn.replies and turn.asking not in turn.already_asked
             if turn.owner == "human":
                 assert "fault" not in turn.handoffs[-1].reason
-                await bot.hand_back("chat")
+                await bot.desk("Ana").hand_back("chat")
     assert any(call.output_tokens for turn in chat.turns for call in turn.usage)
     assert backend.made("return_deposit") == []

@@ -91,7 +91,7 @@ async def test_the_promises_hold_in_random_conversations(bot, backend, clock, se
                     assert not re.search("refused|fault|mistake", turn.handoffs[-1].reason), await bot.history(
                         conversation
                     )
-                    turn = await bot.hand_back(conversation)
+                    turn = await bot.desk("Ana").hand_back(conversation)
             events = await store.events(conversation)
             assert fold(conversation, events) == await store.state(conversation)
             check_each_event(conversation, events, bot)

@@ -35,7 +35,7 @@ async def test_random_conversations_replay_the_same_and_so_do_their_exports(bot,
         for _ in range(25):
             clock.advance(minutes=chance.choice([0, 0, 1, 20]))
             turn = await bot.send(next_message(chance, turn, backend), f"c{number}")
-            turn = await bot.hand_back(f"c{number}") if turn.owner == "human" else turn
+            turn = await bot.desk("Ana").hand_back(f"c{number}") if turn.owner == "human" else turn
     calls, before = list(backend.calls), stored(home)
     clock.advance(days=400)
     for number in range(4):

@@ -128,10 +128,10 @@ async def test_events_are_appended_only_at_the_expected_sequence_number(store, c
     for state in (current, stale):
         state.now = clock()
         apply(state, MessageMissed())
-    await store.append(current, [MessageMissed()], None)
+    await store.append(current, [MessageMissed()], None, False)
     with pytest.raises(StoreError, match="changed or erased by another process"):
-        await store.append(stale, [MessageMissed()], None)
-    assert await store.events("chat") == [MessageMissed()]
+        await store.append(stale, [MessageMissed()], None, False)
+    assert await store.events("chat", after=-1) == [MessageMissed()]
 
 
 async def test_the_snapshot_is_the_fold_of_the_events(chat, store):

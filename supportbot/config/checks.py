@@ -9,7 +9,6 @@ from supportbot.config.base import unknown
 from supportbot.config.calls import ENV, Call
 from supportbot.config.flows import Flows
 from supportbot.config.functions import IDEMPOTENCY_KEY, check_arguments, load_function
-from supportbot.config.settings import Identity
 from supportbot.config.specialist import CODE, EMAIL, Specialist
 from supportbot.config.steps import Place, SetStep
 from supportbot.config.templates import names_in
@@ -21,9 +20,12 @@ def _error(place: Place, text: str) -> Finding:
     return Finding(place, text, is_error=True)
 
 
-def check_identity(identity: Identity, flows: Flows) -> Findings:
-    yield from _check_call(identity.find, flows, ("identity", "find"), [EMAIL], ["customer_id"])
-    yield from _check_call(identity.send_code, flows, ("identity", "send_code"), [EMAIL, CODE])
+def check_settings(flows: Flows) -> Findings:
+    if identity := flows.settings.identity:
+        yield from _check_call(identity.find, flows, ("identity", "find"), [EMAIL], ["customer_id"])
+        yield from _check_call(identity.send_code, flows, ("identity", "send_code"), [EMAIL, CODE])
+    if announce := flows.settings.on_escalation:
+        yield from _check_call(announce, flows, ("on_escalation",), ["conversation", "handoff"])
 
 
 def check_specialist(specialist: Specialist, flows: Flows, fields: Collection[str]) -> Findings:

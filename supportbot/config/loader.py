@@ -89,7 +89,7 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
 
     fields = _merge_fields({BOT: settings, **specialists}, sources)
     flows = Flows(folder, settings, triage, specialists, fields, sources)
-    findings = {BOT: list(checks.check_identity(settings.identity, flows))} if settings.identity else {}
+    findings = {BOT: list(checks.check_settings(flows))}
     for name, specialist in specialists.items():
         findings[name] = list(checks.check_specialist(specialist, flows, declared))
         findings[name] += review(specialist, can_verify=settings.identity is not None)
@@ -125,7 +125,8 @@ def _merge_fields(files: dict[str, Settings | Specialist], sources: dict[str, So
 
 
 def _is_request_body(place: Place) -> bool:
-    return place[2:4] in (("http", "json"), ("mcp", "arguments"))
+    call = place[1:] if place[:1] == ("on_escalation",) else place[2:]
+    return call[:2] in (("http", "json"), ("mcp", "arguments"))
 
 
 def _keys(data: Any, section: str) -> list[str]:

@@ -9,6 +9,7 @@ from supportbot import language
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
 from supportbot.config.calls import Call
 from supportbot.config.fields import Field
+from supportbot.config.server import Server
 from supportbot.config.templates import Template, names_in
 
 CONFIG_VERSION = 1
@@ -105,6 +106,10 @@ class Settings(Model):
     """Those that several specialists use."""
     identity: Identity | None = None
     """Without it, only `--customer` verifies anyone."""
+    on_escalation: Call | None = None
+    """Tells your own system of each escalation. Gets `conversation` and `handoff`."""
+    server: Server = Server()
+    """Of `supportbot serve`."""
     limits: Limits = Limits()
     """Bounds on a turn and a task."""
     thresholds: Thresholds = Thresholds()

@@ -11,6 +11,7 @@ from supportbot.conversation.handoff import Fact, Handoff, Record
 
 SECRET = "[secret]"
 Mode = Literal["local", "hybrid", "claude"]
+StaffAct = Literal["claim", "reply", "close", "hand_back"]
 ActionStatus = Literal["done", "failed", "unknown"]
 Outcome = Literal["done", "declined", "failed", "cancelled", "misrouted", "transferred", "escalated", "dropped"]
 
@@ -53,12 +54,32 @@ class MessageReceived(Record):
     mode: Mode = "local"
 
 
-class HandedBack(Record):
-    """A person gave the conversation back to the bot. Like a message, this opens a turn."""
+class StaffActed(Record):
+    """Like a message, this opens a turn."""
 
-    type: Literal["handed_back"] = "handed_back"
+    type: Literal["staff_acted"] = "staff_acted"
     id: str
     at: datetime
+    staff: str
+    did: StaffAct
+    text: str | None = None
+    """Of a reply."""
+    to: str | None = None
+    """The agent that it is handed back to."""
+
+
+class Interrupted(Record):
+    """A staff member claimed the conversation during this turn. What the bot has said in it is never sent."""
+
+    type: Literal["interrupted"] = "interrupted"
+    staff: str
+
+
+class Announced(Record):
+    """The company's own system was told of the escalation, or could not be."""
+
+    type: Literal["announced"] = "announced"
+    error: str | None = None
 
 
 class MessageMissed(Record):
@@ -257,7 +278,9 @@ class TurnEnded(Record):
 
 Event = Annotated[
     MessageReceived
-    | HandedBack
+    | StaffActed
+    | Interrupted
+    | Announced
     | MessageMissed
     | FactLearned
     | FieldDeclined

@@ -7,7 +7,7 @@ from typing import assert_never
 from supportbot.config.base import TRIAGE
 from supportbot.config.specialist import EMAIL
 from supportbot.conversation import events as e
-from supportbot.conversation.handoff import Fact
+from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.state import Asking, Ended, Heard, Latest, State, Task, fingerprint
 
 # These bound the snapshot, so that turn 1,000 costs what turn 10 does.
@@ -31,9 +31,13 @@ def apply(state: State, event: e.Event) -> None:
             state.heard = [*state.heard, Heard(text=event.text[:CHARACTERS_KEPT], asking=asking)][-MESSAGES_KEPT:]
             state.turns_seen = event.turns_seen
             _open_turn(state, event.at)
-        case e.HandedBack():
-            state.misses, state.wrong_codes, state.challenge = 0, 0, None
+        case e.StaffActed():
+            state.staff, state.misses, state.wrong_codes, state.challenge = event.staff, 0, 0, None
             _open_turn(state, event.at)
+        case e.Interrupted():
+            _interrupt(state, event.staff)
+        case e.Announced():
+            state.announced = True
         case e.MessageMissed():
             state.misses += 1
         case e.FactLearned():
@@ -65,10 +69,7 @@ def apply(state: State, event: e.Event) -> None:
         case e.TaskEnded():
             _end(state, event)
         case e.HandedOff(handoff=handoff):
-            state.handoff_count += 1
-            if handoff.status == "accepted":
-                state.owner, state.asked = handoff.receiver, None
-                state.transfers += handoff.kind == "transfer"
+            _hand_off(state, handoff)
         case e.Said():
             _reply(state, event.agent, event.text)
             if event.awaits_answer:
@@ -113,6 +114,23 @@ def _open_turn(state: State, at: datetime) -> None:
         task.current = []
     if state.task:
         state.task.active_turn = state.turns
+
+
+def _interrupt(state: State, staff: str) -> None:
+    """This also undoes the event that the store turned down, which began a write or ended the turn."""
+    state.staff, state.in_turn, state.running, state.runs, state.model_reply = staff, True, None, 0, None
+    state.asked, state.answer, state.replies, state.heard[-1].replies = None, None, [], {}
+
+
+def _hand_off(state: State, handoff: Handoff) -> None:
+    state.handoff_count += 1
+    if handoff.status == "accepted":
+        state.owner, state.asked = handoff.receiver, None
+        state.transfers += handoff.kind == "transfer"
+        if handoff.kind == "escalation":
+            state.escalation, state.announced = handoff, False
+        else:
+            state.escalation = state.staff = None
 
 
 def _reply(state: State, agent: str, text: str) -> None:

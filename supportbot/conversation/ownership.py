@@ -36,7 +36,7 @@ def start(move: Start, state: State, flows: Flows) -> list[e.Event]:
         events = [queued, _activated(_after(state, [queued]), queued.task_id, flows)]
     elif state.task:
         events = [e.TaskShelved()]
-    return events + _handed_to(move.target, "transfer", move.reason, _after(state, events), flows, move.open_questions)
+    return events + handed_to(move.target, "transfer", move.reason, _after(state, events), flows, move.open_questions)
 
 
 def queue(move: Start, state: State, flows: Flows) -> list[e.Event]:
@@ -55,7 +55,7 @@ def resume(task_id: str, state: State, flows: Flows) -> list[e.Event]:
         raise _refusal(problem, task.target, state, flows)
     activated = _activated(state, task_id, flows)
     reason = f"back to {task.target.intent}" if task.version else task.reason
-    return [activated, *_handed_to(task.target, kind, reason, _after(state, [activated]), flows)]
+    return [activated, *handed_to(task.target, kind, reason, _after(state, [activated]), flows)]
 
 
 def end(task_id: str | None, outcome: e.Outcome, state: State) -> list[e.Event]:
@@ -63,19 +63,17 @@ def end(task_id: str | None, outcome: e.Outcome, state: State) -> list[e.Event]:
 
 
 def escalate(reason: str, state: State, flows: Flows) -> list[e.Event]:
+    return [e.Said(agent=state.owner, text=flows.phrase("escalated")), *to_a_person(reason, state, flows)]
+
+
+def to_a_person(reason: str, state: State, flows: Flows) -> list[e.Event]:
     unsure = []
     if state.task and (run := state.task.just_ran) and run.status == "unknown":
         unsure.append(f"Did {run.name} take effect for {run.inputs}? Check before running it again: {run.error}.")
     return [
-        e.Said(agent=state.owner, text=flows.phrase("escalated")),
-        *_handed_to(Target(HUMAN), "escalation", reason, state, flows, unsure),
+        *handed_to(Target(HUMAN), "escalation", reason, state, flows, unsure),
         *(e.TaskEnded(task_id=task.id, outcome="escalated") for task in [state.task, *state.waiting] if task),
     ]
-
-
-def hand_back(agent: str, state: State, flows: Flows) -> list[e.Event]:
-    handed = _handed_to(Target(agent), "resume", "handed back by a person", state, flows)
-    return [*handed, e.Said(agent=agent, text=flows.phrase("handed_back"))]
 
 
 def _no_such(target: Target, flows: Flows) -> str | None:
@@ -137,7 +135,7 @@ def _after(state: State, events: Sequence[e.Event]) -> State:
     return future
 
 
-def _handed_to(
+def handed_to(
     target: Target, kind: Kind, reason: str, state: State, flows: Flows, open_questions: Sequence[str] = ()
 ) -> list[e.Event]:
     if target.agent == state.owner:

@@ -20,7 +20,7 @@ from supportbot.conversation.events import (
     Question,
     StepPassed,
 )
-from supportbot.conversation.handoff import IDENTITY, Fact
+from supportbot.conversation.handoff import IDENTITY, Fact, Handoff
 
 Known = dict[str, Fact | None]
 """Each field that has been answered: its fact, or None if the customer declined."""
@@ -104,6 +104,11 @@ class State(_Mutable):
     started: datetime = datetime.min.replace(tzinfo=UTC)
     now: datetime = datetime.min.replace(tzinfo=UTC)
     owner: str = TRIAGE
+    escalation: Handoff | None = None
+    """The handoff by which a person is the owner."""
+    announced: bool = False
+    staff: str | None = None
+    """Who has claimed it."""
 
     known: Known = {}
     """The facts that belong to the whole conversation."""

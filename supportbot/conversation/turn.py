@@ -1,9 +1,11 @@
 """A turn as the outside sees it, read from its events."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 
 from pydantic import JsonValue
 
+from supportbot.config.base import HUMAN
 from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Handoff, Record
 
@@ -24,8 +26,11 @@ class Turn(Record):
     id: str
     number: int
     """Counts from 1."""
+    at: datetime
     text: str | None
-    """The customer's message as it is stored, with secrets masked. None when a person opened the turn."""
+    """The customer's message as it is stored, with secrets masked. None when a staff member opened the turn."""
+    staff: str | None
+    """Who opened the turn, or interrupted it."""
     owner: str
     intent: str | None
     replies: list[Reply]
@@ -54,13 +59,15 @@ def by_turn(events: Iterable[e.Event]) -> Iterator[list[e.Event]]:
 
 def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
     opening, closing = events[0], events[-1]
-    assert isinstance(opening, e.MessageReceived | e.HandedBack) and isinstance(closing, e.TurnEnded)
+    assert isinstance(opening, e.MessageReceived | e.StaffActed) and isinstance(closing, e.TurnEnded)
     usage = [event.call for event in events if isinstance(event, e.ModelCalled)]
     return Turn(
         conversation=conversation,
         id=opening.id,
         number=closing.number,
+        at=opening.at,
         text=opening.text if isinstance(opening, e.MessageReceived) else None,
+        staff=next((event.staff for event in events if isinstance(event, e.StaffActed | e.Interrupted)), None),
         owner=closing.owner,
         intent=closing.intent,
         replies=_replies(events),
@@ -82,12 +89,14 @@ def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
 def _replies(events: Sequence[e.Event]) -> list[Reply]:
     """What each agent says in a row is one reply."""
     replies: list[Reply] = []
+    events = events[next((at for at, event in enumerate(events) if isinstance(event, e.Interrupted)), 0) :]
     translations = (text for event in events if isinstance(event, e.Translated) for text in event.texts)
     for event in events:
         if isinstance(event, e.Said | e.Asked):
             text = next(translations, event.text if isinstance(event, e.Said) else event.question.text)
             if replies and replies[-1].agent == event.agent:
                 earlier = replies.pop().text
-                text = earlier + (" " if earlier[-1] in ".!?…" and "\n" not in earlier else "\n") + text
+                runs_on = earlier[-1] in ".!?…" and "\n" not in earlier and event.agent != HUMAN
+                text = earlier + (" " if runs_on else "\n") + text
             replies.append(Reply(agent=event.agent, text=text))
     return replies

@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import os
+import time
 from collections.abc import Mapping
 from decimal import Decimal
 from importlib import import_module
@@ -18,7 +19,9 @@ from supportbot.config.calls import Call
 from supportbot.config.flows import Flows
 from supportbot.config.patterns import matches
 from supportbot.config.specialist import Action
-from supportbot.conversation.events import SECRET, ActionFinished, ActionStarted
+from supportbot.conversation.events import SECRET, ActionFinished, ActionStarted, Announced
+from supportbot.conversation.handoff import Handoff
+from supportbot.conversation.state import fingerprint
 from supportbot.errors import Declined
 from supportbot.understanding.redaction import redact
 
@@ -65,7 +68,7 @@ async def perform(
     finished = ActionFinished(name=started.name, inputs=started.inputs, status="failed")
     error = ""
     for attempt in range(flows.settings.limits.tries if action.safe_to_retry else 1):
-        await asyncio.sleep(attempt and FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
+        await _pause_before(attempt)
         try:
             result = await call(flows, action, arguments, started.key, read_only=action.read_only)
         except Declined as declined:
@@ -81,6 +84,31 @@ async def perform(
         else:
             return finished.model_copy(update={"status": "done", "result": _masked(result, flows, secrets, started)})
     return finished.model_copy(update={"status": "unknown" if in_doubt else "failed", "error": error})
+
+
+async def announce(flows: Flows, conversation: str, escalation: Handoff) -> Announced:
+    """The customer's reply waits for this, so all of its tries share one time limit."""
+    how, limits = flows.settings.on_escalation, flows.settings.limits
+    assert how
+    arguments = {"conversation": conversation, "handoff": escalation.model_dump(mode="json")}
+    key = fingerprint(conversation, escalation.id, escalation.at.isoformat())
+    deadline, error = time.monotonic() + (how.timeout or limits.action_seconds), ""
+    for attempt in range(limits.tries):
+        await _pause_before(attempt)
+        if attempt and time.monotonic() >= deadline:
+            break
+        try:
+            await call(flows, how.model_copy(update={"timeout": deadline - time.monotonic()}), arguments, key)
+            return Announced()
+        except Exception as failure:
+            error = describe(failure, flows, credentials(how))
+    log.warning("An escalation waits at the desk, but on_escalation broke off: %s", error)
+    return Announced(error=error)
+
+
+async def _pause_before(attempt: int) -> None:
+    if attempt:
+        await asyncio.sleep(FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
 
 
 def credentials(how: Call) -> dict[str, JsonValue]:

@@ -2,20 +2,25 @@
 
 import asyncio
 import uuid
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from supportbot.config.base import HUMAN, TRIAGE, unknown
+from supportbot.conversation.events import StaffAct, StaffActed
 from supportbot.conversation.moves import Refused
+from supportbot.conversation.state import State
 from supportbot.conversation.turn import Turn, turn_from
 from supportbot.engine.identity import Verifier
 from supportbot.engine.turn_loop import Services, TurnLoop
-from supportbot.errors import MessageRefused, SupportbotError
+from supportbot.errors import MessageRefused, StoreError, SupportbotError
 from supportbot.store import Store
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 from supportbot.understanding.redaction import redact
 
 MAX_ID_CHARACTERS = 200
+SWEEP_SECONDS = 5
 
 
 def new_id() -> str:
@@ -37,7 +42,8 @@ class Inbox:
     async def send(
         self, text: str, conversation: str, message_id: str | None, customer: str | None, turns_seen: int | None
     ) -> Turn:
-        check_message(text, conversation=conversation, id=message_id, customer=customer)
+        check_text(text)
+        check_ids(conversation=conversation, id=message_id, customer=customer)
         message_id = message_id or new_id()
         self._awaited.setdefault((conversation, message_id), text)
         try:
@@ -54,25 +60,57 @@ class Inbox:
         finally:
             self._awaited.pop((conversation, message_id), None)
 
-    async def recover(self, conversation: str) -> None:
-        """Finishes what a crash left, unless a live process is at work on it."""
+    async def sweep(self, left: Collection[str], closing: asyncio.Event) -> None:
+        """Finishes what a crash has `left`, and from then on what other processes leave when they die."""
+        unfinished = set(left)
+        while True:
+            await asyncio.gather(*map(self._recover, left), return_exceptions=True)  # a failure stays in the inbox
+            with suppress(TimeoutError):
+                await asyncio.wait_for(closing.wait(), SWEEP_SECONDS)
+                return
+            with suppress(StoreError):
+                earlier, unfinished = unfinished, set(await self._store.unfinished())
+                left = earlier & unfinished  # a new message gets one round for its own process to take it
+
+    async def _recover(self, conversation: str) -> None:
         async with self._store.lock(conversation, wait=False) as held:
             if held:
                 await self._drain(conversation)
 
-    async def hand_back(self, conversation: str, agent: str) -> Turn:
+    async def act(
+        self,
+        conversation: str,
+        staff: str,
+        did: StaffAct,
+        *,
+        text: str | None = None,
+        to: str | None = None,
+        force: bool = False,
+    ) -> Turn:
+        """A staff member's turn. It comes after the messages that are waiting, which the bot no longer answers."""
         agents = [TRIAGE, *self._flows.specialists]
-        if agent not in agents:
-            raise SupportbotError(unknown("agent", agent, agents))
+        if to is not None and to not in agents:
+            raise SupportbotError(unknown("agent", to, agents))
+        if text is not None:
+            check_text(text)
+            text = redact(text.strip(), self._flows.words, fields=self._flows.fields)
+        check_ids(conversation=conversation)
+        if not (await self._store.state(conversation)).turns and conversation not in await self._store.unfinished():
+            raise SupportbotError(f"This bot has no stored conversation '{conversation}'.")
+        takes_it = did in ("claim", "reply")
+        if takes_it:  # before the lock, so that a turn in flight is stopped
+            await self._store.claim(conversation, staff, force=force)
         async with self._store.lock(conversation):
-            await self._drain(conversation)
-            state = await self._store.state(conversation)
-            if state.owner != HUMAN:
+            state = await self._drain(conversation)
+            if not takes_it and state.owner != HUMAN:
                 raise SupportbotError(f"The conversation {conversation} is not with a person.")
-            await TurnLoop(self._services, state).hand_back(new_id(), agent)
-            return turn_from(conversation, await self._store.events(conversation, state.turns))
+            await self._store.claim(conversation, staff)
+            if did != "claim" or state.staff != staff:
+                act = StaffActed(id=new_id(), at=self._services.clock(), staff=staff, did=did, text=text, to=to)
+                await TurnLoop(self._services, state).take_staff_act(act)
+            return turn_from(conversation, await self._store.events(conversation, after=state.turns - 1))
 
-    async def _drain(self, conversation: str, until: str | None = None) -> None:
+    async def _drain(self, conversation: str, until: str | None = None) -> State:
         state, pending = await self._store.pending(conversation, until)
         for message in pending:
             typed = self._awaited.get((conversation, message.id))
@@ -80,6 +118,7 @@ class Inbox:
             await loop.take(replace(message, text=typed, is_awaited=True) if typed else message)
             if loop.held_secret:
                 await self._store.scrub()
+        return state
 
     async def _masked(self, text: str, conversation: str) -> str:
         flows = self._flows
@@ -99,7 +138,7 @@ class Inbox:
             raise MessageRefused("unknown_customer", f"There is no customer with the id {customer}.")
 
 
-def check_message(text: str, **ids: str | None) -> None:
+def check_text(text: str) -> None:
     if len(text) > MAX_MESSAGE_CHARACTERS:
         limit = f"the limit is {MAX_MESSAGE_CHARACTERS:,}"
         raise MessageRefused("too_long", f"The message has {len(text):,} characters; {limit}.")
@@ -107,6 +146,9 @@ def check_message(text: str, **ids: str | None) -> None:
         raise MessageRefused("no_text", "The message has no text.")
     if any("\ud800" <= character <= "\udfff" for character in text):
         raise MessageRefused("bad_text", "The message is not valid Unicode text; send it as UTF-8.")
+
+
+def check_ids(**ids: str | None) -> None:
     for name, value in ids.items():
         if value is not None and not (0 < len(value) <= MAX_ID_CHARACTERS and value.isprintable()):
             raise MessageRefused("bad_id", f"'{name}' must be 1 to {MAX_ID_CHARACTERS} printable characters.")

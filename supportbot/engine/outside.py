@@ -6,10 +6,11 @@ from typing import Any, Protocol
 from pydantic import JsonValue
 
 from supportbot.config.flows import Flows
-from supportbot.conversation.events import ActionFinished, ActionStarted, Event, ModelCalled
+from supportbot.conversation.events import ActionFinished, ActionStarted, Announced, Event, ModelCalled
+from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.moves import ModelUnavailable
 from supportbot.conversation.state import State
-from supportbot.engine.actions import perform
+from supportbot.engine.actions import announce, perform
 from supportbot.engine.identity import Verifier
 from supportbot.engine.model import Model
 from supportbot.store import Store
@@ -30,6 +31,8 @@ class Outside(Protocol):
 
     async def ask_model(self, agent: str, request: dict[str, Any], seconds_left: float) -> ModelCalled: ...
 
+    async def announce(self, conversation: str, escalation: Handoff) -> Announced: ...
+
 
 class Live(Verifier):
     """The company's real systems, and the real Claude."""
@@ -48,3 +51,6 @@ class Live(Verifier):
         if reason := self._model.why_resting(request["model"]):
             raise ModelUnavailable(f"{RESTING}: {reason}")
         return await self._model.ask(agent, request, seconds_left)
+
+    async def announce(self, conversation: str, escalation: Handoff) -> Announced:
+        return await announce(self._flows, conversation, escalation)

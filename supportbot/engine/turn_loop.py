@@ -16,12 +16,12 @@ from supportbot.config.specialist import CODE
 from supportbot.config.templates import TemplateFault
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
-from supportbot.conversation import ownership, permission, rules
+from supportbot.conversation import ownership, permission, rules, staff
 from supportbot.conversation.fold import apply
 from supportbot.conversation.state import State, values_of
 from supportbot.engine.outside import Outside
 from supportbot.engine.vault import Vault
-from supportbot.errors import StoreError
+from supportbot.errors import Claimed, StoreError
 from supportbot.store import Message
 from supportbot.understanding.concealment import Concealed, conceal
 from supportbot.understanding.reading.reader import Reader
@@ -30,7 +30,7 @@ MAX_MOVES = 1_000
 UNREADABLE = "[withheld]"
 
 log = logging.getLogger(__name__)
-Save = Callable[[State, Sequence[e.Event], Message | None], Awaitable[None]]
+Save = Callable[[State, Sequence[e.Event], Message | None, bool], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,21 @@ class TurnLoop:
         `masked_secrets` names the secret fields that a recorded message answered, whose values are gone.
         """
         try:
+            await self._answer(message, masked_secrets)
+            await self._announce()
+            await self._end(message)
+        except Claimed as claim:
+            self._unsaved.pop()
+            self.state.events -= 1
+            self._record(*staff.interrupted(claim.staff, self.state, self.flows))
+            await self._end(message)
+
+    async def take_staff_act(self, act: e.StaffActed) -> None:
+        self._record(*staff.acted(act, self.state.model_copy(update={"now": act.at}), self.flows))
+        await self._end(None)
+
+    async def _answer(self, message: Message, masked_secrets: Sequence[str]) -> None:
+        try:
             moves = await self._recover() if self.state.in_turn else await self._receive(message, masked_secrets)
             if self.state.owner != HUMAN:
                 await self._drive(moves)
@@ -67,19 +82,19 @@ class TurnLoop:
         except TemplateFault as fault:
             log.warning("A mistake in the flows sent a customer to a person: %s", fault)
             self._escalate(f"a mistake in the flows: {fault}")
-        except StoreError:
+        except (StoreError, Claimed):
             raise
         except Exception as fault:
             log.exception("An internal fault sent a customer to a person.")
             if not self.state.in_turn:  # it could not be read, so nothing says that it holds no secret
                 self._open(message, Concealed(UNREADABLE, {}), self.services.clock())
             self._escalate(f"an internal fault ({type(fault).__name__})")
-        await self._end(message)
 
-    async def hand_back(self, turn_id: str, agent: str) -> None:
-        self._record(e.HandedBack(id=turn_id, at=self.services.clock()))
-        self._record(*ownership.hand_back(agent, self.state, self.flows))
-        await self._end(None)
+    async def _announce(self) -> None:
+        state = self.state
+        if self.flows.settings.on_escalation and state.escalation and not (state.announced or state.staff):
+            await self._save()  # whoever is told must find it at the desk
+            self._record(await self.services.outside.announce(state.conversation, state.escalation))
 
     async def _drive(self, moves: Moves) -> None:
         refusal: m.Refused | None = None
@@ -137,7 +152,7 @@ class TurnLoop:
         secrets = self._secrets_for(started)
         self._record(started)
         if started.writes:
-            await self._save()
+            await self._save(unless_claimed=not in_doubt)
         self._record(await self.services.outside.act(started, self.state, secrets, in_doubt))
         if started.writes:
             await self._save()
@@ -211,13 +226,14 @@ class TurnLoop:
             seconds=round(time.perf_counter() - self._started, 4),
         )
         self._record(ended)
-        await self._save(message)
+        await self._save(message, unless_claimed=message is not None and state.staff is None)
 
     def _record(self, *events: e.Event) -> None:
         for event in events:
             apply(self.state, event)
             self._unsaved.append(event)
 
-    async def _save(self, finished: Message | None = None) -> None:
-        await self.services.save(self.state, self._unsaved, finished)
+    async def _save(self, finished: Message | None = None, *, unless_claimed: bool = False) -> None:
+        if self._unsaved:
+            await self.services.save(self.state, self._unsaved, finished, unless_claimed)
         self._unsaved = []

@@ -6,9 +6,10 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from supportbot.config.base import HUMAN, TRIAGE
+from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows
 from supportbot.conversation import events as e
+from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.moves import ModelUnavailable, Refused
 from supportbot.conversation.state import State, fingerprint
 from supportbot.conversation.turn import Turn, turn_from
@@ -16,6 +17,7 @@ from supportbot.engine import identity
 from supportbot.engine.model import Model
 from supportbot.engine.turn_loop import Services, TurnLoop
 from supportbot.engine.vault import Vault
+from supportbot.errors import Claimed
 from supportbot.replay.comparison import WORDING, Difference, compare, observe
 from supportbot.replay.recording import Line, Recording, Stub
 from supportbot.store import Message
@@ -46,7 +48,7 @@ class Player:
         state, vault, fits = State(conversation=recording.id), Vault(), True
         was_asking = None
         for number, line in enumerate(recording.lines, 1):
-            if line.text is None and state.owner != HUMAN:
+            if line.act and line.act.did in ("close", "hand_back") and state.owner != HUMAN:
                 continue  # there is nothing to hand back, and the turn that did not escalate has been reported
             asking = state.asked.question.asking if state.asked else None
             world = _Recorded(recording, line, self._reader.flows, self._model)
@@ -66,13 +68,16 @@ class Player:
     ) -> list[e.Event]:
         events: list[e.Event] = []
 
-        async def keep(state: State, saved: Sequence[e.Event], finished: Message | None) -> None:
+        async def keep(state: State, saved: Sequence[e.Event], finished: Message | None, unless_claimed: bool) -> None:
+            if line.interrupted_by and unless_claimed and not world.ran(saved[-1]):
+                raise Claimed(line.interrupted_by)
             events.extend(saved)
 
         loop = TurnLoop(Services(self._reader, world, vault, keep, lambda: line.at, self._mode or line.mode), state)
         if line.text is None:
-            agent = line.hand_back if line.hand_back in self._reader.flows.specialists else None
-            await loop.hand_back(line.id or number, agent or TRIAGE)
+            assert line.act
+            to = line.act.to if line.act.to in self._reader.flows.specialists else None
+            await loop.take_staff_act(line.act.model_copy(update={"to": to}))
         else:
             seen = state.turns - (0 if line.turns_seen is None else behind)
             await loop.take(Message(line.id or number, line.text, line.customer, seen), line.secrets)
@@ -108,6 +113,10 @@ class _Recorded:
             stub = Stub(started.name, None, "failed", declined=f"[The replay of this task stops here: {gap}.]")
         outcome = {"status": stub.status, "result": stub.result, "declined": stub.declined, "error": stub.error}
         return e.ActionFinished.model_validate({"name": started.name, "inputs": started.inputs, **outcome})
+
+    def ran(self, event: e.Event) -> bool:
+        """Whether this is the start of an action that the recorded turn got as far as."""
+        return isinstance(event, e.ActionStarted) and any(stub.name == event.name for stub in self._stubs)
 
     def _stub_for(self, started: e.ActionStarted) -> Stub | None:
         """This turn's, in order; else, as an edit can move an action, the one from the nearest turn."""
@@ -151,6 +160,9 @@ class _Recorded:
         if self._replies or "AskModel" not in self._line.refusals:
             self.lacking.append(f"the recording has no reply to what {agent} would now send to Claude")
         raise ModelUnavailable(self._line.refusals.get("AskModel", "not in the recording"))
+
+    async def announce(self, conversation: str, escalation: Handoff) -> e.Announced:
+        return e.Announced()
 
     def _refuse_as_recorded(self, move: str) -> None:
         if move in self._line.refusals:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
-from supportbot.conversation.events import ActionStatus, Mode, ModelCalled
+from supportbot.conversation.events import ActionStatus, Mode, ModelCalled, StaffActed
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,11 @@ class Line:
     """A customer's message, what the world answered during its turn, and what the turn should come to."""
 
     text: str | None
-    """None where a person handed the conversation back, to `hand_back`."""
+    """None where a staff member acted."""
     at: datetime
     id: str | None = None
-    hand_back: str | None = None
+    act: StaffActed | None = None
+    interrupted_by: str | None = None
     customer: str | None = None
     turns_seen: int | None = None
     mode: Mode = "local"

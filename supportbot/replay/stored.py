@@ -23,7 +23,7 @@ async def stored_recording(store: Store, conversation: str) -> Recording:
 
 def _line(events: list[e.Event], recording: Recording) -> Line:
     opening = events[0]
-    assert isinstance(opening, e.MessageReceived | e.HandedBack)
+    assert isinstance(opening, e.MessageReceived | e.StaffActed)
     line = Line(None, opening.at, opening.id, expected=observe(events))
     if isinstance(opening, e.MessageReceived):
         line.text, line.turns_seen, line.mode = opening.text, opening.turns_seen, opening.mode
@@ -31,8 +31,10 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
     in_record = False
     for event in events:
         match event:
-            case e.HandedOff(handoff=handoff) if line.text is None:
-                line.hand_back = handoff.receiver
+            case e.StaffActed():
+                line.act = event
+            case e.Interrupted():
+                line.interrupted_by = event.staff
             case e.ActionFinished():
                 line.stubs.append(
                     Stub(event.name, event.inputs, event.status, event.result, event.declined, event.error)

@@ -12,11 +12,12 @@ from supportbot.config.base import Model, OneOrMore
 from supportbot.config.source import Source
 from supportbot.config.specialist import CODE
 from supportbot.config.validation import validate
-from supportbot.conversation.events import SECRET, ActionStatus, Mode, ModelCalled, Outcome
+from supportbot.conversation.events import SECRET, ActionStatus, Mode, ModelCalled, Outcome, StaffAct, StaffActed
 from supportbot.errors import ConfigError
 from supportbot.replay.recording import Line, Recording, Stub
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 
+STAFF = "staff"
 Listed = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 
 
@@ -48,7 +49,11 @@ class YamlTurn(Model):
     say: str | None = Field(None, min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
     code: Literal["right", "wrong"] | None = None
     """In place of `say`: the customer sends a verification code."""
+    staff: Literal["claim", "close"] | None = None
+    staff_says: str | None = Field(None, min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
     hand_back: str | None = None
+    interrupted: bool = False
+    """A staff member claimed the conversation before the reply went out."""
     after_minutes: NonNegativeFloat = Field(0, le=10**7)
     before_the_reply: bool = False
     """It was sent before the customer saw the last reply."""
@@ -65,9 +70,13 @@ class YamlTurn(Model):
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:
-        if not (self.say or self.code or self.hand_back):
-            raise ValueError("a turn needs one of say, code and hand_back")
+        if sum(map(bool, [self.say or self.code, self.staff, self.staff_says, self.hand_back])) != 1:
+            raise ValueError("a turn needs one of say, code, staff, staff_says and hand_back")
         return self
+
+    def act(self, turn_id: str, at: datetime) -> StaffActed | None:
+        did: StaffAct | None = "reply" if self.staff_says else "hand_back" if self.hand_back else self.staff
+        return did and StaffActed(id=turn_id, at=at, staff=STAFF, did=did, text=self.staff_says, to=self.hand_back)
 
 
 class YamlTest(Model):
@@ -91,10 +100,12 @@ def read_test(path: Path) -> Recording:
         stubs += [Stub(name, None, "failed", declined=reason) for name, reason in turn.declines.items()]
         stubs += [Stub(name, None, status, error="as the test says") for name, status in turn.breaks.items()]
         expected = turn.expect.model_dump(exclude_none=True)
+        act = turn.act(str(number + 1), at)
         line = Line(
-            text=None if turn.hand_back else turn.say or SECRET,
+            text=None if act else turn.say or SECRET,
             at=at,
-            hand_back=turn.hand_back,
+            act=act,
+            interrupted_by=STAFF if turn.interrupted else None,
             customer=turn.signs_in or test.customer,
             turns_seen=number - 1 if turn.before_the_reply else None,
             mode=turn.mode or test.mode,
@@ -153,7 +164,10 @@ def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
     turn = {
         "say": None if code and line.text == SECRET else line.text,
         "code": code,
-        "hand_back": line.hand_back,
+        "staff": line.act and line.act.did in ("claim", "close") and line.act.did,
+        "staff_says": line.act and line.act.text,
+        "hand_back": line.act and line.act.to,
+        "interrupted": bool(line.interrupted_by),
         "after_minutes": minutes,
         "before_the_reply": line.turns_seen is not None and line.turns_seen < number,
         "after_restart": line.after_restart,

@@ -1,5 +1,5 @@
 """Where conversations are kept."""
 
-from supportbot.store.protocol import Conversation, Message, Store
+from supportbot.store.protocol import Conversation, Escalation, Message, Store
 
-__all__ = ["Conversation", "Message", "Store"]
+__all__ = ["Conversation", "Escalation", "Message", "Store"]

@@ -1,5 +1,6 @@
 """What the engine needs of a database. A store holds the conversations of one company."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from datetime import datetime
 from typing import Protocol
 
 from supportbot.conversation.events import Event
+from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.state import State
 
 
@@ -33,6 +35,18 @@ class Conversation:
     """The start of its first message."""
 
 
+@dataclass(frozen=True)
+class Escalation:
+    """A conversation that is with a person."""
+
+    conversation: str
+    handoff: Handoff
+    """Has the time, the reason and the context."""
+    staff: str | None
+    """Who has claimed it."""
+    turns: int
+
+
 class Store(Protocol):
     async def enqueue(
         self, conversation: str, message_id: str, text: str, customer: str | None, turns_seen: int | None, now: datetime
@@ -45,15 +59,32 @@ class Store(Protocol):
     async def pending(self, conversation: str, until: str | None = None) -> tuple[State, list[Message]]:
         """The state and the unfinished messages, oldest first, up to the one with the id `until`."""
 
-    async def append(self, state: State, events: Sequence[Event], finished: Message | None) -> None:
-        """Stores events that lead up to `state`, but only if no others were stored in between."""
+    async def append(
+        self, state: State, events: Sequence[Event], finished: Message | None, unless_claimed: bool
+    ) -> None:
+        """Stores events that lead up to `state`, but only if no others were stored in between.
+
+        With `unless_claimed`, it stores nothing and raises `Claimed` if a staff member has the conversation.
+        A staff member's turn that leaves the bot as the owner ends their claim.
+        """
+
+    async def claim(self, conversation: str, staff: str, *, force: bool = False) -> None:
+        """Needs no lock, so that it takes effect during a turn. Raises `Claimed` if a colleague was first."""
+
+    async def escalations(self) -> list[Escalation]:
+        """The oldest first."""
+
+    def changes(self, conversation: str | None = None) -> AbstractAsyncContextManager[asyncio.Event]:
+        """An event that is set when any process may have ended a turn of this conversation or, with None, have
+        changed the escalations."""
 
     async def scrub(self) -> None:
         """Removes any copy that the database still has of text wiped from the inbox, if it can without waiting."""
 
     async def state(self, conversation: str) -> State: ...
 
-    async def events(self, conversation: str, turn: int | None = None) -> list[Event]: ...
+    async def events(self, conversation: str, after: int = 0) -> list[Event]:
+        """Those of the turns with a number above `after`."""
 
     async def deliver(self, conversation: str, message_id: str) -> list[Event]:
         """The events of a message's turn, which counts as seen from now on."""

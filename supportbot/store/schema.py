@@ -19,11 +19,15 @@ def m001_conversations(db: Database) -> None:
             events INTEGER NOT NULL DEFAULT 0,
             started TEXT NOT NULL,
             updated TEXT NOT NULL,
+            staff TEXT,                         -- who has claimed it
+            escalated TEXT,                     -- since when it is with a person
+            escalation TEXT,                    -- the handoff to them
             snapshot TEXT,                      -- the fold of its events; null means fold them again
             PRIMARY KEY (company, id)
         );
         CREATE INDEX conversations_by_customer ON conversations (company, customer_id) WHERE customer_id IS NOT NULL;
         CREATE INDEX conversations_by_age ON conversations (company, updated);
+        CREATE INDEX conversations_escalated ON conversations (company, escalated) WHERE escalated IS NOT NULL;
 
         CREATE TABLE inbox (
             position INTEGER PRIMARY KEY,

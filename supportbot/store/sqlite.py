@@ -1,7 +1,8 @@
 """The store on one SQLite file, which any number of processes on a machine can share."""
 
-from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -10,14 +11,15 @@ from pydantic import ValidationError
 from sqlite_utils import Database
 
 from supportbot import paths
-from supportbot.conversation.events import Event, HandedBack, MessageReceived, TurnEnded, parse_event
+from supportbot.conversation.events import Event, MessageReceived, StaffActed, TurnEnded, parse_event
 from supportbot.conversation.fold import fold
+from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.state import State
 from supportbot.conversation.turn import turn_from
-from supportbot.errors import MessageRefused, StoreError
+from supportbot.errors import Claimed, MessageRefused, StoreError
 from supportbot.store.connection import Connection
 from supportbot.store.locks import FileLocks
-from supportbot.store.protocol import Conversation, Message
+from supportbot.store.protocol import Conversation, Escalation, Message
 
 MAX_PENDING = 100
 _OURS = "company = :company AND conversation = :conversation"
@@ -92,7 +94,9 @@ class SqliteStore:
 
         return await self._connection.run(read)
 
-    async def append(self, state: State, events: Sequence[Event], finished: Message | None) -> None:
+    async def append(
+        self, state: State, events: Sequence[Event], finished: Message | None, unless_claimed: bool
+    ) -> None:
         expected = state.events - len(events)
         rows = [
             (self._company, state.conversation, sequence, state.turns, event.type, event.model_dump_json())
@@ -107,24 +111,30 @@ class SqliteStore:
             owner=state.owner,
             customer=state.customer_id,
             now=_stamp(state.now),
+            released=isinstance(events[0], StaffActed) and not state.escalation,
+            escalated=state.escalation and _stamp(state.escalation.at),
+            escalation=state.escalation and state.escalation.model_dump_json(),
             snapshot=state.model_dump_json(),
         )
 
         def insert(db: Database) -> None:
             advanced = db.execute(
                 f"""UPDATE conversations SET events = :events, turns = :turns, owner = :owner, snapshot = :snapshot,
-                    turns_seen = max(turns_seen, :seen),
+                    turns_seen = max(turns_seen, :seen), escalated = :escalated, escalation = :escalation,
+                    staff = CASE WHEN :released THEN NULL ELSE staff END,
                     customer_id = coalesce(:customer, customer_id), updated = max(updated, :now)
-                    WHERE {_THIS} AND events = :expected""",
+                    WHERE {_THIS} AND events = :expected RETURNING staff""",
                 values,
-            ).rowcount
+            ).fetchone()
+            if advanced and advanced[0] and unless_claimed:
+                raise Claimed(advanced[0])
             if not advanced:
                 raise StoreError(f"The conversation {state.conversation} was changed or erased by another process.")
             db.conn.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
             if isinstance(events[-1], TurnEnded):
                 whole = (
                     events
-                    if isinstance(events[0], MessageReceived | HandedBack)
+                    if isinstance(events[0], MessageReceived | StaffActed)
                     else self._events(db, state.conversation, "turn = :turn", turn=state.turns)
                 )
                 db.execute(
@@ -136,15 +146,44 @@ class SqliteStore:
 
         await self._connection.write(insert)
 
+    async def claim(self, conversation: str, staff: str, *, force: bool = False) -> None:
+        query = f"""UPDATE conversations SET staff = CASE WHEN :force THEN :staff ELSE coalesce(staff, :staff) END
+                    WHERE {_THIS} RETURNING staff"""
+        values = self._values(conversation, staff=staff, force=force)
+        for (holder,) in await self._connection.write(lambda db: db.execute(query, values).fetchall()):
+            if holder != staff:
+                raise Claimed(holder)
+
+    async def escalations(self) -> list[Escalation]:
+        rows = await self._select(
+            """SELECT id, escalation, staff, turns FROM conversations
+               WHERE company = :company AND escalated IS NOT NULL ORDER BY escalated, id"""
+        )
+        return [Escalation(id, Handoff.model_validate_json(data), staff, turns) for id, data, staff, turns in rows]
+
+    @asynccontextmanager
+    async def changes(self, conversation: str | None = None) -> AsyncIterator[asyncio.Event]:
+        changed = asyncio.Event()
+
+        async def tick() -> None:
+            while True:
+                await asyncio.sleep(0.1)
+                changed.set()
+
+        ticking = asyncio.create_task(tick())
+        try:
+            yield changed
+        finally:
+            ticking.cancel()
+
     async def scrub(self) -> None:
         await self._connection.empty_log(wait=False)
 
     async def state(self, conversation: str) -> State:
         return await self._connection.run(lambda db: self._state(db, conversation))
 
-    async def events(self, conversation: str, turn: int | None = None) -> list[Event]:
-        condition = "true" if turn is None else "turn = :turn"
-        return await self._connection.run(lambda db: self._events(db, conversation, condition, turn=turn))
+    async def events(self, conversation: str, after: int = 0) -> list[Event]:
+        return await self._connection.run(lambda db: self._events(db, conversation, "turn > :after", after=after))
 
     async def deliver(self, conversation: str, message_id: str) -> list[Event]:
         values = self._values(conversation, id=message_id)

@@ -180,7 +180,7 @@ class ChatApp(App[None]):
     @work
     async def action_hand_back(self) -> None:
         try:
-            self._show(await self.bot.hand_back(self.conversation))
+            self._show(await self.bot.desk("you").hand_back(self.conversation))
         except SupportbotError as error:
             self.transcript.add(text(error), "note error", "not handed back")
 
