@@ -8,22 +8,11 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
-from pydantic import BaseModel, ConfigDict, StrictStr, ValidationError
-
 from supportbot import Bot, MessageRefused, StoreError, Turn, demo
+from supportbot.message import MAX_JSON_BYTES, Failure, Message, Problem, parse
 from supportbot.text import printable
 
-MAX_LINE_BYTES = 200_000
 LINES_AHEAD = 200
-
-
-class _Message(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    text: StrictStr
-    conversation: str | None = None
-    id: str | None = None
-    customer: str | None = None
 
 
 class _Script:
@@ -36,10 +25,11 @@ class _Script:
         self._bot, self._mailbox = bot, demo.Mailbox()
         self._just_confirmed: dict[str, tuple[Turn, float]] = {}
 
-    async def send(self, text: str, conversation: str, id: str | None, customer: str | None, read_at: float) -> Turn:
+    async def send(self, message: Message, conversation: str, customer: str | None, read_at: float) -> Turn:
         confirming, replied_at = self._just_confirmed.pop(conversation, (None, 0))
         seen = confirming.number - 1 if confirming and read_at < replied_at else None
-        turn = await self._bot.send(text, conversation, id=id, customer=customer, turns_seen=seen)
+        turns_seen = seen if message.turns_seen is None else message.turns_seen
+        turn = await self._bot.send(message.text, conversation, id=message.id, customer=customer, turns_seen=turns_seen)
         if turn.confirmed and turn.asking:
             self._just_confirmed[conversation] = (turn, time.monotonic())
         elif (
@@ -63,7 +53,7 @@ async def chat_in_text(bot: Bot, conversation: str, customer: str | None) -> Non
                 raise line
             if not line.strip():
                 continue
-            turn = await script.send(line.strip(), conversation, None, customer, read_at)
+            turn = await script.send(Message(text=line.strip()), conversation, customer, read_at)
         except MessageRefused as refusal:
             if refusal.code in ("wrong_customer", "unknown_customer", "bad_id"):
                 raise  # every later line would be refused too
@@ -79,26 +69,15 @@ async def chat_in_json(bot: Bot, conversation: str, customer: str | None) -> Non
     script = _Script(bot)
     async for line, read_at in _read_ahead():
         try:
-            message = _parse(line)
+            if isinstance(line, MessageRefused):
+                raise line
+            message = parse(Message, line)
             name = conversation if message.conversation is None else message.conversation
-            turn = await script.send(message.text, name, message.id, message.customer or customer, read_at)
+            turn = await script.send(message, name, message.customer or customer, read_at)
             answer = turn.model_dump(mode="json")
         except (MessageRefused, StoreError) as error:
-            answer = {"error": {"code": error.code, "message": str(error)}}
+            answer = Failure(error=Problem(code=error.code, message=str(error))).model_dump()
         print(json.dumps(answer), flush=True)
-
-
-def _parse(line: str | MessageRefused) -> _Message:
-    if isinstance(line, MessageRefused):
-        raise line
-    try:
-        return _Message.model_validate_json(line)
-    except ValidationError as failure:
-        key = next(iter(failure.errors()[0]["loc"]), None)
-        if key is None:
-            raise MessageRefused("bad_json", 'The line is not a JSON object such as {"text": "Hello"}.') from None
-        code = "no_text" if key == "text" else "bad_id"
-        raise MessageRefused(code, f"The message needs '{key}' as a string.") from None
 
 
 async def _read_ahead() -> AsyncIterator[tuple[str | MessageRefused, float]]:
@@ -123,16 +102,16 @@ async def _read_ahead() -> AsyncIterator[tuple[str | MessageRefused, float]]:
 def _lines() -> Iterator[str | MessageRefused]:
     # A reader of its own: Python aborts at exit if a daemon thread holds the lock of sys.stdin.
     with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
-        while line := stream.readline(MAX_LINE_BYTES):
-            if len(line) < MAX_LINE_BYTES:
+        while line := stream.readline(MAX_JSON_BYTES):
+            if len(line) < MAX_JSON_BYTES:
                 try:
                     yield line.decode("utf-8-sig")
                 except UnicodeDecodeError:
                     yield MessageRefused("bad_text", "The line is not UTF-8 text.")
                 continue
             while line and not line.endswith(b"\n"):
-                line = stream.readline(MAX_LINE_BYTES)
-            yield MessageRefused("too_long", f"The line is over {MAX_LINE_BYTES:,} bytes.")
+                line = stream.readline(MAX_JSON_BYTES)
+            yield MessageRefused("too_long", f"The line is over {MAX_JSON_BYTES:,} bytes.")
 
 
 def _notice(text: str) -> None:

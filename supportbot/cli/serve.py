@@ -1,0 +1,40 @@
+"""The command that puts the bot on HTTP."""
+
+import os
+from typing import Annotated
+
+from typer import Option
+
+from supportbot.cli.options import DbOption, FlowsOption, ModeOption
+from supportbot.errors import SupportbotError
+
+
+def serve(
+    flows: FlowsOption = None,
+    db: DbOption = None,
+    mode: ModeOption = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="With 0, any free port.")] = 8000,
+    log_requests: Annotated[bool, Option("--log-requests", help="Log each request's route, status and time.")] = False,
+) -> None:
+    """Serve the chat page, and the HTTP API for whoever has SUPPORTBOT_API_KEY."""
+    import asyncio
+    from importlib.util import find_spec
+
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise SupportbotError("The server is an extra. In supportbot's folder, run: pip install '.[server]'")
+
+    from supportbot import Bot
+    from supportbot.config.loader import load_flows
+    from supportbot.server import logs, process
+    from supportbot.server.site import Site
+
+    async def run() -> None:
+        with process.listen(host, port) as listener:
+            async with Bot.open(flows, db, mode=mode) as bot:
+                site = Site(bot, load_flows(bot.folder).settings.server, os.environ.get("SUPPORTBOT_API_KEY", ""))
+                await process.Server(site).serve([listener])
+
+    logs.configure(requests=log_requests)
+    process.allow_many_connections()
+    asyncio.run(run())

@@ -1,0 +1,59 @@
+"""A customer's message and an error as JSON, the same through a pipe and over HTTP."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError
+
+from supportbot.errors import MessageRefused
+
+MAX_JSON_BYTES = 200_000
+TurnNumber = Annotated[int, Field(ge=0, lt=2**31)]
+_CODES = {"text": "no_text", "id": "bad_id", "conversation": "bad_id", "customer": "bad_id"}
+
+
+class Json(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, use_attribute_docstrings=True)
+
+
+class ChatMessage(Json):
+    """As much of a message as the customer may decide."""
+
+    text: StrictStr
+    """What the customer wrote."""
+    id: str | None = None
+    """A message whose id was seen before runs nothing anew, and returns the turn that it had."""
+    turns_seen: TurnNumber | None = None
+    """The number of the last turn that the customer was shown. A yes never confirms a later turn's question."""
+
+
+class Message(ChatMessage):
+    conversation: str | None = None
+    """Over HTTP it can be left out, as the path names it."""
+    customer: str | None = None
+    """A customer whom your application has signed in. They count as verified."""
+
+
+class Problem(Json):
+    code: str
+    """For programs."""
+    message: str
+    """For people. Its wording may change."""
+
+
+class Failure(Json):
+    error: Problem
+
+
+Shape = TypeVar("Shape", bound=Json)
+
+
+def parse(shape: type[Shape], text: str | bytes) -> Shape:
+    """Raises `MessageRefused`, in words that quote none of the text."""
+    try:
+        return shape.model_validate_json(text)
+    except ValidationError as failure:
+        mistake = failure.errors()[0]
+        if not mistake["loc"]:
+            raise MessageRefused("bad_json", "That is not a JSON object in UTF-8.") from None
+        key = str(mistake["loc"][0])
+        raise MessageRefused(_CODES.get(key, "bad_input"), f"'{key}': {mistake['msg']}.") from None

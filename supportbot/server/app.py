@@ -1,0 +1,58 @@
+"""Puts the routes together."""
+
+import asyncio
+from importlib.metadata import version
+from typing import Literal
+
+from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
+
+from supportbot.message import Json
+from supportbot.server import backend, chat, errors
+from supportbot.server.headers import SafeHeaders
+from supportbot.server.logs import RequestLog
+from supportbot.server.site import Site, ThisSite
+
+HEALTH_SECONDS = 3
+
+
+class Health(Json):
+    status: Literal["ok"] = "ok"
+
+
+async def check_health(site: ThisSite) -> Health:
+    """Succeeds if the database answers."""
+    try:
+        async with asyncio.timeout(HEALTH_SECONDS):
+            await site.bot.history("health")
+    except TimeoutError:
+        raise errors.Refusal("store_unavailable") from None
+    return Health()
+
+
+def create_app(site: Site) -> ASGIApp:
+    app = FastAPI(
+        title="supportbot",
+        version=version("supportbot"),
+        responses=errors.documented(),
+        generate_unique_id_function=lambda route: route.name,
+        docs_url=None,  # FastAPI's own pages load scripts from other sites
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.site = site
+    errors.handle_errors(app)
+    app.include_router(backend.router)
+    app.include_router(chat.router)
+    app.get("/health", tags=["Operations"])(check_health)
+    # Around the whole app, so that the answer to a crash gets its headers too.
+    shared = CORSMiddleware(
+        app,
+        allow_origins=site.settings.origins,
+        allow_methods=("GET", "POST"),
+        allow_headers=("Authorization", "Last-Event-ID"),
+        expose_headers=("Retry-After",),
+    )
+    return RequestLog(SafeHeaders(shared, site.settings.origins))

@@ -1,0 +1,32 @@
+"""Reads a request's JSON. FastAPI would do so before it checks the caller, and refuse a long body in plain text."""
+
+import asyncio
+from typing import Any
+
+from fastapi import Request
+from starlette.requests import ClientDisconnect
+
+from supportbot.message import MAX_JSON_BYTES, Json, Shape, parse
+from supportbot.server.errors import Refusal
+
+BODY_SECONDS = 10
+
+
+async def read_body(request: Request, shape: type[Shape]) -> Shape:
+    if int(request.headers.get("content-length", 0)) > MAX_JSON_BYTES:
+        raise Refusal("too_long")
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_JSON_BYTES:
+                    raise Refusal("too_long")
+    except (TimeoutError, ClientDisconnect):
+        raise Refusal("too_slow") from None
+    return parse(shape, bytes(body))
+
+
+def takes(shape: type[Json]) -> dict[str, Any]:
+    """The body, for OpenAPI."""
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": shape.model_json_schema()}}}}

@@ -1,0 +1,120 @@
+"""The routes for a customer's browser, which sees what was said in its own conversation and nothing else."""
+
+from collections.abc import AsyncIterator
+from datetime import datetime
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import Field
+
+from supportbot import Reply, Turn, demo
+from supportbot.config.base import HUMAN
+from supportbot.message import ChatMessage, Json
+from supportbot.server import tokens
+from supportbot.server.bodies import read_body, takes
+from supportbot.server.demo_notes import DemoNote, notes_after
+from supportbot.server.errors import Refusal
+from supportbot.server.limits import network_of
+from supportbot.server.site import ThisSite
+from supportbot.server.streams import After, ResumeAfter, follow, streams
+
+_bearer = HTTPBearer(scheme_name="token", description="From POST /chat/tokens or POST /tokens.", auto_error=False)
+
+
+class ChatTurn(Json):
+    """As much of a turn as the customer may see."""
+
+    id: str
+    number: int
+    """Counts from 1."""
+    at: datetime
+    text: str | None
+    """The customer's message as it is stored, with secrets masked. Null when a staff member opened the turn."""
+    replies: list[Reply]
+    with_person: bool
+    """Whether a person has the conversation now."""
+    demo_notes: list[DemoNote] = Field([], exclude_if=lambda notes: not notes)
+    """Only from the demo, in the answer to a message: its mail, and hints."""
+
+    @classmethod
+    def of(cls, turn: Turn) -> Self:
+        with_person = turn.owner == HUMAN
+        return cls(
+            id=turn.id, number=turn.number, at=turn.at, text=turn.text, replies=turn.replies, with_person=with_person
+        )
+
+
+class ChatTurns(Json):
+    turns: list[ChatTurn]
+
+
+class GuestToken(Json):
+    token: str
+
+
+def _address(request: Request) -> str:
+    return network_of(request.client.host if request.client else "")
+
+
+async def _limit_address(site: ThisSite, request: Request) -> None:
+    site.address_rate.spend(_address(request))
+
+
+async def _grant(
+    site: ThisSite, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> tokens.Grant:
+    grant = tokens.grant_of(bearer.credentials if bearer else "", site.api_key)
+    if not (grant.customer or site.settings.guests):
+        raise Refusal("no_guests")
+    return grant
+
+
+Granted = Annotated[tokens.Grant, Depends(_grant)]
+
+
+async def _hold_stream(site: ThisSite, _: Granted, request: Request) -> AsyncIterator[None]:
+    with site.browser_streams.hold(_address(request)):
+        yield
+
+
+router = APIRouter(prefix="/chat", tags=["Browser"], dependencies=[Depends(_limit_address)])
+
+
+@router.post("/tokens")
+async def make_guest_token(site: ThisSite) -> GuestToken:
+    """A token for a new conversation."""
+    if not site.settings.guests:
+        raise Refusal("no_guests")
+    return GuestToken(token=tokens.guest_token())
+
+
+@router.post("/messages", openapi_extra=takes(ChatMessage))
+async def send_chat_message(site: ThisSite, grant: Granted, request: Request) -> ChatTurn:
+    """Answers a message in the token's conversation."""
+    site.conversation_rate.spend(grant.conversation)
+    message = await read_body(request, ChatMessage)
+    mailbox = demo.Mailbox() if site.bot.is_demo else None
+    turn = await site.bot.send(
+        message.text, grant.conversation, id=message.id, customer=grant.customer, turns_seen=message.turns_seen
+    )
+    shown = ChatTurn.of(turn)
+    if mailbox:
+        shown.demo_notes = notes_after(turn, await site.bot.history(grant.conversation), mailbox)
+    return shown
+
+
+@router.get("/messages")
+async def list_chat_messages(site: ThisSite, grant: Granted, after: After = 0) -> ChatTurns:
+    """Each message with its replies, and what staff wrote, the oldest first."""
+    return ChatTurns(turns=[ChatTurn.of(turn) for turn in await site.bot.history(grant.conversation, after)])
+
+
+@router.get(
+    "/events", response_class=EventSourceResponse, responses=streams(ChatTurn), dependencies=[Depends(_hold_stream)]
+)
+async def stream_chat_events(site: ThisSite, grant: Granted, after: ResumeAfter) -> AsyncIterator[ServerSentEvent]:
+    """The turns so far, then each as it ends. An event is named `turn`, and its id is the turn's number."""
+    async for turn in follow(site, grant.conversation, after, grant.seconds_left):
+        yield ServerSentEvent(event="turn", id=str(turn.number), data=ChatTurn.of(turn))

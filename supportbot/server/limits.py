@@ -1,0 +1,62 @@
+"""Limits on requests and on open streams, in bounded memory."""
+
+import ipaddress
+import math
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from supportbot.server.errors import Refusal
+
+MAX_CALLERS = 50_000
+
+
+class Rate:
+    """A token bucket for each caller: `count` at once, refilled over `seconds`."""
+
+    def __init__(self, count: int, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self._count, self._per_second, self._clock = count, count / seconds, clock
+        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
+
+    def spend(self, caller: str = "") -> None:
+        now = self._clock()
+        left, then = self._buckets.pop(caller, (self._count, now))
+        left = min(self._count, left + (now - then) * self._per_second)
+        self._buckets[caller] = (left - 1 if left >= 1 else left, now)
+        if len(self._buckets) > MAX_CALLERS:
+            self._buckets.popitem(last=False)  # the one that has been quiet longest
+        if left < 1:
+            raise Refusal("rate_limited", retry_after=math.ceil((1 - left) / self._per_second))
+
+
+class OpenStreams:
+    def __init__(self, most: int, each: int) -> None:
+        self._most, self._each = most, each
+        self._by_caller: Counter[str] = Counter()
+        self.count = 0
+
+    @contextmanager
+    def hold(self, caller: str = "") -> Iterator[None]:
+        if self.count >= self._most or self._by_caller[caller] >= self._each:
+            raise Refusal("too_many_streams")
+        self.count += 1
+        self._by_caller[caller] += 1
+        try:
+            yield
+        finally:
+            self.count -= 1
+            self._by_caller[caller] -= 1
+            if not self._by_caller[caller]:
+                del self._by_caller[caller]
+
+
+def network_of(host: str) -> str:
+    """What counts as one address. An IPv6 subscriber has a whole /64 to choose from."""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return "unknown"
+    if isinstance(address, ipaddress.IPv4Address):
+        return str(address)
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))

@@ -1,0 +1,62 @@
+"""A browser's token opens one conversation, whose id is a hash and so can't be chosen. Nothing is stored.
+
+A guest's token is random, and is what the id is made from. A signed-in customer's is a grant signed with the API key.
+"""
+
+import base64
+import hashlib
+import hmac
+import json
+import re
+import secrets
+from datetime import UTC, datetime
+
+from supportbot.message import Json
+from supportbot.server.errors import Refusal
+
+_GUEST = re.compile(r"[0-9a-f]{64}")
+
+
+class Grant(Json):
+    conversation: str
+    customer: str | None = None
+    expires: datetime | None = None
+
+    @property
+    def seconds_left(self) -> float | None:
+        return (self.expires - datetime.now(UTC)).total_seconds() if self.expires else None
+
+
+def guest_token() -> str:
+    return secrets.token_hex(32)
+
+
+def customer_grant(customer: str, session: str | None, expires: datetime) -> Grant:
+    """The customer is part of the hash, so two who are given the same `session` still can't meet."""
+    conversation = _conversation("customer", customer, session or secrets.token_hex(32))
+    return Grant(conversation=conversation, customer=customer, expires=expires)
+
+
+def signed_token(grant: Grant, api_key: str) -> str:
+    payload = base64.urlsafe_b64encode(grant.model_dump_json().encode()).decode().rstrip("=")
+    return f"{payload}.{_signature(payload, api_key)}"
+
+
+def grant_of(token: str, api_key: str) -> Grant:
+    if _GUEST.fullmatch(token):
+        return Grant(conversation=_conversation("guest", token))
+    payload, _, signature = token.partition(".")
+    if not api_key or not hmac.compare_digest(signature.encode(), _signature(payload, api_key).encode()):
+        raise Refusal("bad_token")
+    grant = Grant.model_validate_json(base64.urlsafe_b64decode(payload + "=="))
+    if (grant.seconds_left or 0) <= 0:
+        raise Refusal("expired_token")
+    return grant
+
+
+def _conversation(*parts: str) -> str:
+    return "web-" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def _signature(payload: str, api_key: str) -> str:
+    return hmac.new(api_key.encode(), f"chat token {payload}".encode(), "sha256").hexdigest()
