@@ -6,10 +6,11 @@ from typing import Literal
 
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from supportbot.message import Json
-from supportbot.server import backend, chat, errors
+from supportbot.message import Failure, Json
+from supportbot.server import backend, chat, errors, pages
 from supportbot.server.headers import SafeHeaders
 from supportbot.server.logs import RequestLog
 from supportbot.server.site import Site, ThisSite
@@ -46,7 +47,9 @@ def create_app(site: Site) -> ASGIApp:
     errors.handle_errors(app)
     app.include_router(backend.router)
     app.include_router(chat.router)
-    app.get("/health", tags=["Operations"])(check_health)
+    app.get("/health", tags=["Operations"], responses={503: {"model": Failure}})(check_health)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=pages.STATIC))
     # Around the whole app, so that the answer to a crash gets its headers too.
     shared = CORSMiddleware(
         app,

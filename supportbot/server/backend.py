@@ -55,7 +55,7 @@ async def _check_key(site: ThisSite, bearer: Annotated[HTTPAuthorizationCredenti
     site.key_rate.spend()
 
 
-async def _conversation(id: Annotated[str, Path(description="Of the conversation. A new id starts one.")]) -> str:
+async def _conversation(id: Annotated[str, Path(description="The conversation's id, which you choose.")]) -> str:
     check_ids(conversation=id)
     return id
 

@@ -46,10 +46,11 @@ class Refusal(MessageRefused):
 
 
 def documented() -> dict[int | str, dict[str, Any]]:
-    """The error responses, for OpenAPI."""
+    """The error responses, for OpenAPI. Given a model instead, FastAPI would call a stream's errors a stream."""
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Failure"}}}
     codes = {kind: [code for code, (status, _) in ERRORS.items() if str(status)[0] == kind] for kind in "45"}
     return {
-        f"{kind}XX": {"model": Failure, "description": ", ".join(f"{ERRORS[code][0]} `{code}`" for code in group)}
+        f"{kind}XX": {"content": content, "description": ", ".join(f"{ERRORS[code][0]} `{code}`" for code in group)}
         for kind, group in codes.items()
     }
 

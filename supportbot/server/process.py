@@ -21,10 +21,10 @@ KEEP_ALIVE_SECONDS = 75
 def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
+    except (OSError, TypeError) as error:  # the latter for a name that can't be encoded
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise SupportbotError(f"Port {port} is in use. Choose another with --port.") from None
-        cause = str(error.strerror).partition(" (while")[0]
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise SupportbotError(f"Can't listen on {host}, port {port}: {cause}. Check --host and --port.") from None
     # asyncio does this only for a socket that it made. Without it, a reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

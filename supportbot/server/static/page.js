@@ -1,0 +1,201 @@
+// Puts a conversation on the screen.
+
+import { Conversation } from "./conversation.js";
+
+const $ = (id) => document.getElementById(id);
+const TOKEN = `supportbot ${location.pathname}`;
+
+// Any site can name a window that it opens, but only the allowed origins can put this page in a frame.
+const customerToken = window.parent !== window && window.name.startsWith("token:") ? window.name.slice(6) : null;
+
+// A browser may deny a frame its storage. The chat then works until the page is left.
+function storage(kind) {
+  try {
+    return window[kind];
+  } catch {
+    return null;
+  }
+}
+
+let conversation;
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+function bubble(kind, who, text) {
+  const label = Object.assign(element("p", kind === "own" ? "unseen" : "who"), { textContent: who });
+  const words = Object.assign(element("p", "words"), { textContent: text, dir: "auto" });
+  return element("div", `message ${kind}`, label, words);
+}
+
+function replyBubble({ agent, text }) {
+  if (agent === "human") return bubble("person", "Support team", text);
+  const desk = agent[0].toUpperCase() + agent.slice(1).replaceAll("_", " ");
+  return bubble("bot", agent === "triage" ? "Assistant" : `${desk} assistant`, text);
+}
+
+function announce(bubbles) {
+  for (const { firstChild: who, lastChild: words } of bubbles) {
+    const line = Object.assign(element("p", ""), { textContent: `${who.textContent}: ${words.textContent}` });
+    $("announcer").append(line);
+    setTimeout(() => line.remove(), 10_000);
+  }
+}
+
+// Someone who has scrolled up to read is left where they are.
+function keepingUp(change) {
+  const transcript = $("transcript");
+  const atEnd = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 80;
+  change();
+  if (atEnd) transcript.scrollTop = transcript.scrollHeight;
+}
+
+// A live region that is given the same words again would read them again.
+function say(id, text) {
+  if ($(id).textContent !== text) keepingUp(() => ($(id).textContent = text));
+}
+
+function showOwner(withPerson) {
+  document.body.classList.toggle("with-person", withPerson);
+  say("owner", withPerson ? "With a person" : "Automated assistant");
+}
+
+function showWorking() {
+  $("working").hidden = !$("outbox").firstChild || document.body.classList.contains("with-person");
+}
+
+// The server doesn't keep these, so the tab does: a code has to outlast a reload.
+function demoBubbles(turn) {
+  if (turn.demo_notes) storage("sessionStorage")?.setItem(turn.id, JSON.stringify(turn.demo_notes));
+  const notes = turn.demo_notes ?? JSON.parse(storage("sessionStorage")?.getItem(turn.id) ?? "[]");
+  return notes.map((note) => bubble("demo", note.title, note.text));
+}
+
+function setLocked(reason) {
+  say("notice", reason);
+  for (const control of document.querySelectorAll("#composer *, .suggestions *")) control.disabled = Boolean(reason);
+}
+
+const view = {
+  started(token) {
+    storage("localStorage")?.setItem(TOKEN, token);
+    $("new").hidden = false;
+  },
+
+  turn(turn, isHistory) {
+    const pending = $(`sending-${turn.id}`);
+    const replies = turn.replies.map(replyBubble);
+    const own = turn.text === null ? [] : [bubble("own", "You", turn.text)];
+    const shown = element("div", "", ...own, ...replies, ...(pending ? [] : demoBubbles(turn)));
+    shown.id = `turn-${turn.id}`;
+    keepingUp(() => {
+      pending?.remove();
+      $("turns").append(shown);
+      showOwner(turn.with_person);
+      showWorking();
+    });
+    if (pending || !isHistory) announce(replies);
+  },
+
+  erased() {
+    $("turns").replaceChildren();
+  },
+
+  reachable(isReachable) {
+    if (!isReachable) say("notice", "The connection is lost. Trying again…");
+    else if (!$("text").disabled) say("notice", "");
+  },
+
+  delayed(error) {
+    const cause = error.status === 429 ? "That's a lot of messages." : "Your message hasn't got through yet.";
+    say("notice", `${cause} It will be sent as soon as possible.`);
+  },
+
+  lockedOut(error) {
+    if (customerToken) setLocked("Your sign-in has expired. Reload the page to carry on.");
+    else if (error.code === "bad_token") startAnew();
+    else setLocked("Please sign in to chat with us.");
+  },
+};
+
+async function send(text) {
+  const sentIn = conversation;
+  const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const pending = Object.assign(bubble("own", "You", text), { id: `sending-${id}` });
+  $("outbox").append(pending);
+  showWorking();
+  $("transcript").scrollTop = $("transcript").scrollHeight;
+  try {
+    const notes = demoBubbles(await sentIn.send(text, id));
+    keepingUp(() => $(`turn-${id}`)?.append(...notes));
+    announce(notes);
+  } catch (error) {
+    if (sentIn !== conversation) return;
+    $("text").value ||= text;
+    if ([401, 403].includes(error.status)) view.lockedOut(error);
+    else say("notice", `Not sent. ${error.message}`);
+  } finally {
+    pending.remove();
+    showWorking();
+  }
+}
+
+function start(token) {
+  conversation?.close();
+  for (const id of ["turns", "outbox"]) $(id).replaceChildren();
+  showOwner(false);
+  showWorking();
+  setLocked(customerToken || "guests" in document.body.dataset ? "" : "Please sign in to chat with us.");
+  $("new").hidden = !token || Boolean(customerToken); // the company's site chooses a signed-in customer's conversation
+  conversation = new Conversation(token, view);
+  followIfVisible();
+}
+
+function startAnew() {
+  storage("localStorage")?.removeItem(TOKEN);
+  start(null);
+  $("text").focus();
+}
+
+$("composer").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const text = $("text").value.trim().toWellFormed();
+  $("text").value = "";
+  $("text").focus();
+  if (text) send(text);
+});
+
+$("text").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  $("composer").requestSubmit();
+});
+
+for (const suggestion of document.querySelectorAll(".suggestions button")) {
+  suggestion.addEventListener("click", () => {
+    send(suggestion.textContent);
+    $("text").focus();
+  });
+}
+
+$("new").addEventListener("click", () => {
+  $("leave").returnValue = "";
+  $("leave").showModal();
+});
+$("leave").addEventListener("close", () => $("leave").returnValue && startAnew());
+
+// Another tab has started a conversation, or left one.
+addEventListener("storage", (event) => event.key === TOKEN && !customerToken && start(event.newValue));
+
+// A browser has only six HTTP/1.1 connections to a server, so a hidden tab gives up its stream.
+function followIfVisible() {
+  if (document.hidden) conversation.unfollow();
+  else conversation.follow();
+}
+document.addEventListener("visibilitychange", followIfVisible);
+
+start(customerToken ?? storage("localStorage")?.getItem(TOKEN));
+if (window.parent === window) $("text").focus(); // in a frame, the focus is the company's page's

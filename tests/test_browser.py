@@ -1,0 +1,149 @@
+"""The chat page, in headless Chromium."""
+
+import os
+import re
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from supportbot import forget
+from tests.conftest import HOTEL
+from tests.serving import WITH_KEY, serving
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+MARKUP = "<img src=x onerror=alert(1)> <b>bold</b> &amp;"
+
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="chromium is not on PATH")
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+async def page():
+    """At the size of a small phone. An error in a script, or a breach of the page's policy, fails the test."""
+    assert CHROMIUM, "CI needs chromium on PATH"
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        page = await browser.new_page(viewport={"width": 320, "height": 568})
+        faults = []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: re.search("(script|style|img|connect)-src", line.text) and faults.append(line))
+        yield page
+        await browser.close()
+    assert faults == []
+
+
+async def say(page, text, answer=None):
+    box = page.get_by_label("Your message")
+    await box.fill(text)
+    await box.press("Enter")
+    if answer:
+        await expect(words(page).last).to_contain_text(answer)
+
+
+def words(page):
+    return page.locator("#turns .words")
+
+
+async def test_a_customer_chats_escalates_hears_from_staff_reloads_and_starts_anew(page, bot):
+    async with serving(bot) as web:
+        urls = []
+        page.on("request", lambda request: urls.append(request.url))
+        await page.goto(str(web.base_url))
+        await say(page, "When is breakfast?", "seven to ten")
+        await say(page, "Let me talk to a person", "passing you to a person")
+        await expect(page.get_by_role("status")).to_have_text("With a person")
+        await say(page, MARKUP + "x" * 200, MARKUP)
+
+        desk = bot.desk("Marguerite")
+        (escalation,) = await desk.queue()
+        await desk.reply(escalation.conversation, f"Hello! {MARKUP}")
+        await expect(words(page).last).to_contain_text(f"Hello! {MARKUP}")
+        await expect(page.locator("[aria-live=polite]")).to_contain_text("Support team: ")
+
+        shown = await words(page).all_inner_texts()
+        await page.reload()
+        await expect(words(page)).to_have_text(shown)
+        await expect(page.locator("[aria-live=polite]")).to_be_empty()
+        await expect(page.locator("main img, main b")).to_have_count(0)
+        assert await page.get_by_role("log").evaluate("log => log.scrollWidth <= innerWidth")
+        token = await page.evaluate("Object.values(localStorage)[0]")
+        assert all(url.startswith(str(web.base_url)) and token not in url for url in urls)
+
+        await desk.hand_back(escalation.conversation)
+        await expect(page.get_by_role("status")).to_have_text("Automated assistant")
+        await page.get_by_role("button", name="New chat").click()
+        await page.get_by_role("button", name="Start anew").click()
+        await expect(words(page)).to_have_count(0)
+        await say(page, "I need a taxi", "What name")
+        assert len(await bot.conversations()) == 2
+
+
+async def test_the_page_outlasts_a_lost_answer_a_restart_and_an_erasure(page, bot, backend):
+    tries = []
+
+    async def lose_the_answer_then_fail(route):
+        tries.append(route.request.post_data_json)
+        if len(tries) == 1:
+            await route.fetch()
+            await route.abort()
+        elif len(tries) == 2:
+            await route.fulfill(status=503, body="A proxy's page")
+        else:
+            await route.continue_()
+
+    async with serving(bot) as web:
+        await page.goto(str(web.base_url))
+        await say(page, "Return the deposit for BK-1111", "Shall I return")
+        await page.route("**/chat/messages", lose_the_answer_then_fail)
+        async with page.expect_response(lambda response: len(tries) == 3 and response.request.method == "POST"):
+            await say(page, "yes")
+        await page.unroute("**/chat/messages")
+        assert tries == [{"text": "yes", "id": tries[0]["id"], "turns_seen": 1}] * 3
+        assert len(backend.made("return_deposit")) == 1
+        await expect(page.locator(".words")).to_have_count(4)
+
+    (conversation,) = await bot.conversations()
+    await bot.desk("Marguerite").reply(conversation.id, "Written while the server was down.")
+    async with serving(bot, port=web.base_url.port):
+        await expect(words(page).last).to_contain_text("while the server was down")
+        await expect(page.get_by_role("alert", include_hidden=True)).to_be_empty()
+        await forget(flows=HOTEL, conversation=conversation.id)
+        await say(page, "When is breakfast?", "seven to ten")
+        await expect(words(page)).to_have_count(2)
+
+
+async def test_the_demo_can_be_tried_with_its_mailed_code(page, demo_bot):
+    async with serving(demo_bot) as web:
+        await page.goto(str(web.base_url))
+        await page.get_by_role("button", name="I was charged twice").click()
+        await say(page, "dana@example.com", "Code: ")
+        await page.reload()
+        mail = await page.locator(".demo", has_text="Demo mail to dana@example.com").inner_text()
+        await say(page, re.search(r"\d{6}", mail)[0], "Shall I refund")
+        await expect(page.locator("#turns .own").last).to_contain_text("[secret]")
+        await say(page, "yes", "on its way back")
+
+
+async def test_an_allowed_site_embeds_the_chat_for_its_signed_in_customer(page, bot, tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as company:
+        threading.Thread(target=company.serve_forever, args=(0.01,), daemon=True).start()
+        origin = f"http://127.0.0.1:{company.server_port}"
+        async with serving(bot, origins=[origin], guests=False) as web:
+            token = (await web.post("/tokens", json={"customer": "g1"}, headers=WITH_KEY)).json()["token"]
+            (tmp_path / "index.html").write_text(f'<iframe src="{web.base_url}" name="token:{token}" height="500">')
+            await page.goto(origin)
+            await say(page.frame_locator("iframe"), "How many points do I have?", "120 points")
+            await page.reload()
+            await expect(words(page.frame_locator("iframe"))).to_have_count(2)
+
+            await page.goto(str(web.base_url))  # outside a frame, a window's name is anyone's to set
+            await page.evaluate("name => { window.name = name }", f"token:{token}")
+            await page.reload()
+            await expect(page.get_by_role("alert")).to_contain_text("Please sign in")
+            await expect(page.get_by_label("Your message")).to_be_disabled()
+        company.shutdown()
