@@ -8,9 +8,10 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from supportbot import forget
+from supportbot import Bot, forget, paths
 from tests.conftest import HOTEL
 from tests.serving import WITH_KEY, serving
 
@@ -18,23 +19,36 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MARKUP = "<img src=x onerror=alert(1)> <b>bold</b> &amp;"
 
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="chromium is not on PATH")
+# One Chromium serves all the tests, so they and their fixtures share one event loop.
+pytestmark = [
+    pytest.mark.asyncio(loop_scope="module"),
+    pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="chromium is not on PATH"),
+]
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture
-async def page():
-    """At the size of a small phone. An error in a script, or a breach of the page's policy, fails the test."""
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser():
     assert CHROMIUM, "CI needs chromium on PATH"
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        page = await browser.new_page(viewport={"width": 320, "height": 568})
-        faults = []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: re.search("(script|style|img|connect)-src", line.text) and faults.append(line))
-        yield page
-        await browser.close()
+        yield await playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def page(browser):
+    """At the size of a small phone. An error in a script, or a breach of the page's policy, fails the test."""
+    page, faults = await browser.new_page(viewport={"width": 320, "height": 568}), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda line: re.search("(script|style|img|connect)-src", line.text) and faults.append(line))
+    yield page
+    await page.close()
     assert faults == []
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def bot(backend):
+    async with Bot.open(HOTEL) as opened:
+        yield opened
 
 
 async def say(page, text, answer=None):
@@ -117,8 +131,8 @@ async def test_the_page_outlasts_a_lost_answer_a_restart_and_an_erasure(page, bo
         await expect(words(page)).to_have_count(2)
 
 
-async def test_the_demo_can_be_tried_with_its_mailed_code(page, demo_bot):
-    async with serving(demo_bot) as web:
+async def test_the_demo_can_be_tried_with_its_mailed_code(page):
+    async with Bot.open(paths.DEMO_FLOWS) as bot, serving(bot) as web:
         await page.goto(str(web.base_url))
         await page.get_by_role("button", name="I was charged twice").click()
         await say(page, "dana@example.com", "Code: ")
