@@ -4,11 +4,13 @@ import threading
 from contextlib import asynccontextmanager
 
 import pytest
+from textual.events import Key
 from textual.widgets import OptionList, Static
 
-from supportbot import Bot
+from supportbot import Bot, forget
 from supportbot.tui import ChatApp, Notices
 from supportbot.tui.screens import HandoffScreen, HelpScreen
+from tests.conftest import HOTEL
 
 
 class Window:
@@ -18,6 +20,11 @@ class Window:
     async def press(self, *keys):
         await self.pilot.press(*keys)
         await self.pilot.pause()
+
+    def burst(self, *keys):
+        """With no pause between them, as keys arrive over a slow connection."""
+        for key in keys:
+            self.app.post_message(Key(key, key if len(key) == 1 else None))
 
     async def send(self, *messages):
         for message in messages:
@@ -91,13 +98,78 @@ async def test_customer_text_is_neither_markup_nor_escape_codes(bot):
         assert "[URGENT]" in ui.text("Static") and "\x1b" not in ui.app.export_screenshot()
 
 
-async def test_an_escalation_shows_a_banner_and_can_be_handed_back(bot):
-    async with window(bot) as ui:
+async def test_what_staff_do_in_another_process_shows_once_and_in_order(bot):
+    async with window(bot, conversation="chat") as ui, Bot.open(HOTEL) as elsewhere:
         await ui.send("I want a human")
-        assert ui.app.banner.display
-        await ui.press("ctrl+g")
+        assert "F2" in ui.text("#banner") and ui.app.banner.display
+        await elsewhere.desk("Ana").reply("chat", "First")
+        await ui.until(lambda: "First" in ui.text())
+        await elsewhere.desk("Ana").reply("chat", "Second")
+        await ui.send("Third")
+        await elsewhere.send("Fourth", "chat")
+        await elsewhere.desk("Ana").hand_back("chat")
+        await ui.until(lambda: not ui.app.banner.display)
         await ui.send("When is breakfast?")
-        assert not ui.app.banner.display and "seven to ten" in ui.text()
+        words = ["First", "Second", "Third", "Fourth", "a person ↩ triage", "seven to ten"]
+        assert re.findall("|".join(words), ui.text()) == words and "Ana" not in ui.text()
+
+
+async def test_a_yes_typed_before_the_question_shows_confirms_nothing(bot, backend, monkeypatch):
+    async with window(bot, conversation="chat") as ui:
+        await ui.send("I want my deposit back")
+        monkeypatch.setattr(ui.app.feed, "_pass_on", lambda turns: None)
+        assert (await bot.send("BK-1234", "chat")).asking == "confirm"
+        await ui.send("yes")
+    assert (await bot.history("chat"))[-1].asking == "confirm" and not backend.made("return_deposit")
+
+
+async def test_a_conversation_that_was_erased_while_open_starts_afresh(bot):
+    async with window(bot, conversation="chat") as ui:
+        await ui.send("hello", "I need a taxi")
+        await forget(conversation="chat", flows=HOTEL)
+        await ui.send("When is breakfast?")
+        assert "seven to ten" in ui.text() and "I need a taxi" not in ui.text()
+
+
+async def test_delegations_are_a_tree_in_the_log_and_no_transfer_in_the_transcript(bot):
+    turn = await bot.send("When is breakfast?")
+
+    def consult(service, parent, **outcome):
+        call = {"kind": "delegation", "id": service, "service": service, "parent_id": parent, "status": "completed"}
+        return turn.handoffs[0].model_copy(update=call | {"seconds": 0.25, "tokens": 0} | outcome)
+
+    consults = [
+        consult("accounts.standing", None, seconds=1.5, tokens=1200),
+        consult("repairs.status", None, status="failed", error="[/b] timed out"),
+        consult("accounts.points", "accounts.standing", status="degraded"),
+    ]
+    async with window(bot) as ui:
+        ui.app._show([turn.model_copy(update={"handoffs": [*turn.handoffs, *consults]})])
+        await ui.press()
+        assert [str(option.prompt) for option in ui.app.query_one(OptionList).options[1:]] == [
+            "└ accounts.standing ✓\n  1.5 s · 1,200 tokens",
+            "  └ accounts.points ~\n    0.2 s · degraded",
+            "└ repairs.status ✗\n  0.2 s · failed: [/b] timed out",
+        ]
+        assert ui.text("Transcript > .marker") == "── triage → reception ──"
+        await ui.press("ctrl+l")
+        assert "Delegation repairs.status, failed" in str(ui.app.screen.query_one(".dialog").border_title)
+
+
+async def test_the_command_palette_offers_the_screens_own_commands(bot):
+    async with window(bot) as ui:
+        chat = ui.app.screen
+        await ui.press("ctrl+p")
+        offered = {command.title for command in ui.app.get_system_commands(chat)}
+        assert offered == {"Help", "Desk", "New", "History", "Handoffs", "Save as a test", "Theme", "Quit"}
+
+
+async def test_keys_that_come_in_a_burst_keep_their_order(bot):
+    async with window(bot) as ui:
+        ui.burst(*"hix", "backspace", "enter", *"thanks", "enter", *"and")
+        await ui.until(lambda: ui.app.feed.turns_shown == 2)
+        assert [turn.text for turn in await bot.history(ui.app.conversation)] == ["hi", "thanks"]
+        assert ui.app.prompt.value == "and"
 
 
 async def test_a_slow_turn_blocks_nothing(bot, backend):

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from supportbot.cli import chat, doctor, flows, history, privacy, replay, routing, serve
+from supportbot.cli import chat, desk, doctor, flows, history, privacy, replay, routing, serve
 from supportbot.errors import SupportbotError
 from supportbot.text import printable
 
@@ -20,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(chat.chat)
+app.command()(desk.desk)
 app.command()(serve.serve)
 app.command()(flows.init)
 app.command()(flows.new)

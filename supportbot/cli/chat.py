@@ -30,7 +30,7 @@ def chat(
             async with Bot.open(flows, db, mode=mode) as bot:
                 app = ChatApp(bot, conversation, customer, notices)
                 await app.run_async()
-                if await bot.history(app.conversation):
+                if app.feed.turns_shown:
                     print(f"To resume, add: --conversation {shlex.quote(app.conversation)}", file=sys.stderr)
 
     async def through_pipes() -> None:

@@ -1,50 +1,43 @@
 """The chat window. It only shows turns; everything else is the bot's."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from textual import work
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.command import CommandPalette
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Footer, Input, OptionList, Static
 
 from supportbot import Bot, SupportbotError, Turn, demo
+from supportbot.desk import login_name
 from supportbot.engine.inbox import new_id
 from supportbot.tui import guide
+from supportbot.tui.desk import DeskScreen
+from supportbot.tui.feed import TurnFeed
 from supportbot.tui.inspector import Inspector
 from supportbot.tui.notices import Notices
 from supportbot.tui.playback import BrowseScreen, save_as_test
 from supportbot.tui.prompt import Prompt
 from supportbot.tui.screens import HelpScreen
-from supportbot.tui.style import DARK, LIGHT, Palette, muted, text
-from supportbot.tui.transcript import Transcript, customer_line
+from supportbot.tui.style import muted, text
+from supportbot.tui.transcript import Transcript
 from supportbot.tui.watcher import changes
+from supportbot.tui.window import Window
 
-BANNER = (
-    "[b]A person has this conversation, so the bot is silent.[/]\n[b]Ctrl+G[/] hands it back · [b]Ctrl+N[/] starts anew"
-)
-
-
-_ONLY_IN_THE_CHAT = {"help", "new", "browse", "inspect", "reset_demo", "light_or_dark", "hand_back", "save", "page"}
+_ONLY_IN_THE_CHAT = {"help", "desk", "new", "browse", "inspect", "reset_demo", "save", "page"}
 
 
-class ChatApp(App[None]):
-    CSS_PATH = "app.tcss"
-    TITLE = "supportbot"
-    AUTO_FOCUS = "Prompt, .dialog"
-    HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (64, "-narrow"), (110, "-wide")]
+class ChatApp(Window):
     BINDINGS = [
         Binding("f1", "help", "Help"),
+        Binding("f2", "desk", "Desk"),
         Binding("ctrl+n", "new", "New"),
         Binding("ctrl+o", "browse", "History"),
         Binding("ctrl+l", "inspect", "Handoffs"),
         Binding("ctrl+r", "reset_demo", "Reset demo"),
-        Binding("ctrl+t", "light_or_dark", "Theme"),
-        Binding("ctrl+q", "quit", "Quit", priority=True),
-        Binding("ctrl+g", "hand_back", "Hand back", show=False),
         Binding("ctrl+s", "save", "Save as a test", show=False),
         Binding("escape", "focus('prompt')", show=False),
         Binding("pageup", "page(-1)", show=False),
@@ -54,24 +47,22 @@ class ChatApp(App[None]):
     def __init__(
         self, bot: Bot, conversation: str | None = None, customer: str | None = None, notices: Notices | None = None
     ) -> None:
-        super().__init__()
-        self.bot, self.conversation, self.customer = bot, conversation or new_id(), customer
-        self._notices, self._mailbox, self._palette = notices or Notices(), demo.Mailbox(), Palette(bot.specialists)
+        super().__init__(bot, notices)
+        self.conversation, self.customer, self._mailbox = conversation or new_id(), customer, demo.Mailbox()
         self._in_flight = 0
         self._watching: asyncio.Task[None] | None = None
         self.transcript, self.inspector = Transcript(self._palette, bot.mode != "local"), Inspector(bot, self._palette)
-        self.prompt, self.banner, self.heading = Prompt(), Static(BANNER, id="banner"), Static(id="heading")
-        self.prompt.id = "prompt"
-        for theme in (DARK, LIGHT):
-            self.register_theme(theme)
-        self.theme = DARK.name
+        self.prompt, self.banner, self.heading = Prompt(), Static(guide.BANNER, id="banner"), Static(id="heading")
+        self.prompt.id, self.feed = "prompt", TurnFeed(bot, self._show)
 
     def compose(self) -> ComposeResult:
         yield self.heading
-        yield Horizontal(Vertical(self.transcript, self.banner, self.prompt, id="chat"), self.inspector)
+        yield Horizontal(Vertical(self.transcript, self.feed, self.banner, self.prompt, id="chat"), self.inspector)
         yield Footer(show_command_palette=False)
 
     async def on_mount(self) -> None:
+        # Installed, so that its drafts outlive a visit to the chat.
+        self.install_screen(DeskScreen(self.bot, login_name(), self._palette), "desk")
         await self._open(self.conversation)
         self._watching = asyncio.create_task(self._reload_on_save())
 
@@ -90,51 +81,42 @@ class ChatApp(App[None]):
                 self.transcript.add(muted("── flows reloaded ──"), "marker")
             self.transcript.anchor()
 
-    def get_theme_variable_defaults(self) -> dict[str, str]:
-        return DARK.variables
-
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for binding in self.BINDINGS:
-            if isinstance(binding, Binding) and binding.description and self.check_action(binding.action, ()):
-                yield SystemCommand(binding.description, binding.key, getattr(self, f"action_{binding.action}"))
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if len(self.screen_stack) > 1 and action in _ONLY_IN_THE_CHAT:
-            return False
-        return {"reset_demo": self.bot.is_demo, "hand_back": self.banner.display}.get(action, True)
+        is_covered = any(not isinstance(screen, CommandPalette) for screen in self.screen_stack[1:])
+        return not (is_covered and action in _ONLY_IN_THE_CHAT) and (action != "reset_demo" or self.bot.is_demo)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if message := event.value.strip():
-            self.prompt.clear()
-            self._send(message, self.conversation, self.transcript.add_customer(message))
+            self.transcript.add_sent(message_id := new_id(), message)
+            self._send(message, self.conversation, message_id, self.feed.turns_shown)
 
     @work
-    async def _send(self, message: str, conversation: str, line: Static) -> None:
+    async def _send(self, message: str, conversation: str, message_id: str, seen: int) -> None:
         self._count_in_flight(+1)
         try:
-            turn = await self.bot.send(message, conversation, customer=self.customer)
+            turn = await self.bot.send(message, conversation, id=message_id, customer=self.customer, turns_seen=seen)
         except SupportbotError as error:
-            await line.remove()
+            self.transcript.withdraw(message_id)
             self.prompt.value = self.prompt.value or message
             self.transcript.add(text(error), "note error", "not sent")
-            return
+        else:
+            was_erased = conversation == self.conversation and turn.number <= seen
+            await (self._open(conversation) if was_erased else self.feed.catch_up())
         finally:
             self._count_in_flight(-1)
-        if conversation == self.conversation:
-            line.update(customer_line(turn.text or ""))  # as stored, with secrets masked
-            self._show(turn)
-            self._show_notes(turn)
 
     def _count_in_flight(self, change: int) -> None:
         self._in_flight += change
-        self.prompt.border_title = "the bot is typing…" if self._in_flight else None
+        self.prompt.border_title = "the bot is typing…" if self._in_flight and not self.banner.display else None
 
-    def _show(self, turn: Turn) -> None:
-        self.transcript.add_replies(turn)
-        self.inspector.show(turn)
-        self.banner.display = turn.owner == "human"
-        if turn.text:
-            self.prompt.remember(turn.text)
+    def _show(self, turns: Sequence[Turn]) -> None:
+        for turn in turns:
+            self.transcript.add_turn(turn)
+            self.inspector.show(turn)
+            if turn.text:
+                self.prompt.remember(turn.text)
+        self.banner.display = turns[-1].owner == "human"
+        self._show_notes(turns[-1])
 
     def _show_notes(self, turn: Turn | None) -> None:
         for mail in self._mailbox.new_mail():
@@ -148,15 +130,12 @@ class ChatApp(App[None]):
         self.conversation, self.banner.display = conversation, False
         title = Content.assemble(("supportbot", "bold"), "  ", text(self.bot.company))
         self.heading.update(Content.assemble(title, muted(f"  {self.bot.mode} mode · conversation {conversation}")))
-        await self.transcript.remove_children()
+        self.transcript.clear()
         self.inspector.clear()
-        turns = await self.bot.history(conversation)
-        if not turns:
+        self.feed.follow(conversation)
+        await self.feed.catch_up()
+        if not self.feed.turns_shown:
             self.transcript.add(guide.welcome(self.bot, self._palette, self.customer), "note welcome", "welcome")
-        for turn in turns:
-            if turn.text is not None:
-                self.transcript.add_customer(turn.text)
-            self._show(turn)
         self._show_notes(None)
         self.prompt.focus()
 
@@ -177,12 +156,11 @@ class ChatApp(App[None]):
         await self.action_new()
         self.notify("The demo company's records are as new.", timeout=3)
 
-    @work
-    async def action_hand_back(self) -> None:
-        try:
-            self._show(await self.bot.desk("you").hand_back(self.conversation))
-        except SupportbotError as error:
-            self.transcript.add(text(error), "note error", "not handed back")
+    async def action_desk(self) -> None:
+        desk = self.get_screen("desk", DeskScreen)
+        await self.push_screen(desk)
+        if self.feed.turns_shown:
+            desk.select(self.conversation)
 
     def action_inspect(self) -> None:
         log = self.inspector.query_one(OptionList)
@@ -193,10 +171,7 @@ class ChatApp(App[None]):
             self.notify("There has been no handoff yet.", timeout=3)
 
     def action_page(self, direction: int) -> None:
-        (self.transcript.scroll_page_up if direction < 0 else self.transcript.scroll_page_down)(animate=False)
+        self.transcript.turn_page(direction)
 
     def action_help(self) -> None:
-        self.push_screen(HelpScreen())
-
-    def action_light_or_dark(self) -> None:
-        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+        self.push_screen(HelpScreen(guide.HELP))

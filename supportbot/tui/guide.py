@@ -5,6 +5,30 @@ from textual.content import Content
 from supportbot import Bot, Turn, demo
 from supportbot.tui.style import Palette, muted, text
 
+BANNER = "[b]With a person now, so the bot is silent.[/]\n[b]F2[/] opens the desk, where staff answer."
+HELP = """\
+You are the customer. Triage works out what you want and hands you to a specialist, who is told what you have \
+already said. The panes on the right show what a customer would not see.
+
+[b]Things to try[/]
+  Two requests at once, or a side question in the middle of one
+  A correction: [i]sorry, I meant …[/]
+  [i]why do you need that?[/]   [i]I don't have it[/]   [i]never mind[/]
+  [i]let me talk to a person[/]
+
+[b]Keys[/]
+  [$accent]Up, Down[/]     your earlier messages
+  [$accent]PgUp, PgDn[/]   scroll the conversation
+  [$accent]Ctrl+L[/]       the latest handoff in full; click for the others
+  [$accent]Tab, Esc[/]     the next pane; back to typing
+  [$accent]F2[/]           the desk, to answer as a staff member; and back
+  [$accent]Ctrl+N[/]       a new conversation
+  [$accent]Ctrl+O[/]       find an earlier one, to play it or resume it
+  [$accent]Ctrl+S[/]       save this one as a test
+  [$accent]Ctrl+R[/]       reset the demo company's records
+  [$accent]Ctrl+T[/]       light or dark
+  [$accent]Ctrl+Q[/]       quit"""
+
 
 def welcome(bot: Bot, palette: Palette, customer: str | None) -> Content:
     if not bot.is_demo:

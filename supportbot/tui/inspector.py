@@ -1,5 +1,7 @@
 """Beside the chat: who owns it, what is known and who may see that, and each handoff."""
 
+from collections.abc import Iterator, Sequence
+
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
@@ -7,10 +9,12 @@ from textual.widgets import OptionList, Static
 
 from supportbot import Bot, Handoff, Turn
 from supportbot.config.templates import shown
+from supportbot.text import counted, one_line
 from supportbot.tui.screens import HandoffScreen
 from supportbot.tui.style import Palette, muted, text
 
 VALUE_CHARACTERS = 60
+_OUTCOMES = {"completed": ("✓", "$text-success"), "degraded": ("~", "$text-warning")}
 
 
 class Inspector(Vertical):
@@ -37,8 +41,9 @@ class Inspector(Vertical):
         known = Content("\n").join(self._known(name, turn) for name in _identity_first(turn.already_asked))
         self.query_one("#facts", Static).update(known or muted("Nothing yet."))
         if turn.handoffs:
-            self._handoffs += turn.handoffs
-            log = self.query_one(OptionList).add_options(map(self._entry, turn.handoffs))
+            tree = list(_as_tree(turn.handoffs))
+            self._handoffs += [handoff for handoff, _ in tree]
+            log = self.query_one(OptionList).add_options(self._entry(handoff, depth) for handoff, depth in tree)
             log.highlighted, log.border_subtitle = len(self._handoffs) - 1, "click to inspect"
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -55,13 +60,36 @@ class Inspector(Vertical):
         audience = muted("everyone") if len(agents) > len(self._bot.specialists) else self._palette.names(agents)
         return Content.assemble(muted(f"{name} "), text(value), muted("\n  └ "), audience or muted("staff only"))
 
-    def _entry(self, handoff: Handoff) -> Content:
+    def _entry(self, handoff: Handoff, depth: int) -> Content:
+        if handoff.kind == "delegation":
+            return self._delegation(handoff, depth)
         lines = [self._palette.route(handoff), muted(handoff.reason)]
         if handoff.status == "accepted" and handoff.context.already_asked:
             lines.append(
                 Content.assemble(muted("won't ask "), text(" ".join(_identity_first(handoff.context.already_asked))))
             )
         return Content("\n  ").join(lines)
+
+    def _delegation(self, handoff: Handoff, depth: int) -> Content:
+        indent = " " * min(2 * depth, depth + 2)  # deep chains must leave room for a name
+        mark, colour = _OUTCOMES.get(handoff.status, ("✗", "$text-error"))
+        fault = "" if handoff.status == "completed" else ": ".join(filter(None, [handoff.status, handoff.error]))
+        details = [f"{handoff.seconds:.1f} s", counted(handoff.tokens, "token") if handoff.tokens else "", fault]
+        return Content.assemble(
+            muted(f"{indent}└ "),
+            self._palette.name(handoff.receiver, handoff.service),
+            (f" {mark}\n", colour),
+            muted(f"{indent}  {one_line(' · '.join(filter(None, details)))}"),
+        )
+
+
+def _as_tree(handoffs: Sequence[Handoff], parent: str | None = None, depth: int = 0) -> Iterator[tuple[Handoff, int]]:
+    """Each with its depth, and straight after its parent, which those that ran side by side are not."""
+    ids = {handoff.id for handoff in handoffs}
+    for handoff in handoffs:
+        if (handoff.parent_id if handoff.parent_id in ids else None) == parent:
+            yield handoff, depth
+            yield from _as_tree(handoffs, handoff.id, depth + 1)
 
 
 def _identity_first(names: list[str]) -> list[str]:

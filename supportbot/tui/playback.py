@@ -8,75 +8,36 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Input, OptionList, Static
-from textual.widgets.option_list import Option
+from textual.widgets import Footer, Static
 
-from supportbot import Bot, Conversation, Replayed, SupportbotError, Turn
+from supportbot import Bot, Replayed, SupportbotError, Turn
 from supportbot.replay.report import NO_LONGER_FITS, describe
-from supportbot.text import counted, one_line
+from supportbot.text import one_line
 from supportbot.tui.inspector import Inspector
-from supportbot.tui.screens import Dialog
+from supportbot.tui.search import SearchScreen
 from supportbot.tui.style import Palette, muted, text
 from supportbot.tui.transcript import Transcript
 
 SECONDS_A_TURN = 1.2
 
 
-class BrowseScreen(Dialog[str]):
+class BrowseScreen(SearchScreen):
     """Closes with the id of a conversation to resume, if one is chosen."""
 
-    AUTO_FOCUS = "Input"
-    BINDINGS = [
-        Binding("up", "move(-1)", show=False),
-        Binding("down", "move(1)", show=False),
-        Binding("ctrl+o", "resume", show=False),
-    ]
+    BINDINGS = [Binding("ctrl+o", "resume", show=False)]
+    HEADING, KEYS = "Past conversations", "Enter plays · Ctrl+O resumes · Esc closes"
 
-    def __init__(self, bot: Bot, palette: Palette) -> None:
-        super().__init__()
-        self._bot, self._palette, self._list = bot, palette, OptionList()
-
-    def compose(self) -> ComposeResult:
-        body = self.framed(Vertical(Input(placeholder="Search", compact=True), self._list), "Past conversations")
-        body.border_subtitle = "Enter plays · Ctrl+O resumes · Esc closes"
-        yield body
-
-    def on_mount(self) -> None:
-        self._search("")
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._search(event.value)
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.stop()  # it is no message
-        self._list.action_select()
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self._play(str(event.option_id))
+    def choose(self, conversation: str) -> None:
+        self._play(conversation)
 
     @work
     async def _play(self, conversation: str) -> None:
         if await self.app.push_screen_wait(PlaybackScreen(self._bot, conversation, self._palette)):
             self.dismiss(conversation)
 
-    def action_move(self, step: int) -> None:
-        (self._list.action_cursor_up if step < 0 else self._list.action_cursor_down)()
-
     def action_resume(self) -> None:
         if option := self._list.highlighted_option:
             self.dismiss(option.id)
-
-    @work(exclusive=True)
-    async def _search(self, words: str) -> None:
-        found = await self._bot.conversations(words, limit=200)
-        self._list.set_options(list(map(self._option, found)) or [Option(muted("Nothing found."), disabled=True)])
-        self._list.highlighted = 0 if found else None
-
-    def _option(self, conversation: Conversation) -> Option:
-        when = f"{conversation.updated.astimezone():%d %b %H:%M}"
-        details = muted(f"\n  {when} · {conversation.id} · {counted(conversation.turns, 'turn')} · with ")
-        line = Content.assemble(text(one_line(conversation.opening)), details, self._palette.name(conversation.owner))
-        return Option(line, id=conversation.id)
 
 
 class PlaybackScreen(Screen[bool]):
@@ -107,16 +68,19 @@ class PlaybackScreen(Screen[bool]):
         yield Horizontal(Vertical(self._transcript, id="chat"), self._inspector)
         yield Footer(show_command_palette=False)
 
-    async def on_mount(self) -> None:
-        self._turns = await self._bot.history(self._conversation)
-        self._go_to(1)
-        self.set_interval(SECONDS_A_TURN, lambda: self._go_to(self.shown + 1) if self.playing else None)
-        self._compare()
+    def on_mount(self) -> None:
+        self._load()
 
     @work
-    async def _compare(self) -> None:
-        self._replayed = {each.turn.id: each for each in await self._bot.replay(self._conversation)}
-        self._go_to(self.shown, afresh=True)
+    async def _load(self) -> None:
+        try:
+            self._turns = await self._bot.history(self._conversation)
+            self._go_to(1)
+            self.set_interval(SECONDS_A_TURN, lambda: self._go_to(self.shown + 1) if self.playing else None)
+            self._replayed = {each.turn.id: each for each in await self._bot.replay(self._conversation)}
+            self._go_to(self.shown, afresh=True)
+        except SupportbotError as error:
+            self._transcript.add(text(error), "note error", "can't be played")
 
     def action_play_or_pause(self) -> None:
         self.playing = not self.playing
@@ -141,7 +105,7 @@ class PlaybackScreen(Screen[bool]):
     def _go_to(self, number: int, *, afresh: bool = False) -> None:
         number = min(max(number, 1), len(self._turns))
         if afresh or number < self.shown:
-            self._transcript.remove_children()
+            self._transcript.clear()
             self._inspector.clear()
             self.shown = 0
         for turn in self._turns[self.shown : number]:
@@ -161,9 +125,7 @@ class PlaybackScreen(Screen[bool]):
         )
 
     def _show(self, turn: Turn) -> None:
-        if turn.text is not None:
-            self._transcript.add_customer(turn.text)
-        self._transcript.add_replies(turn)
+        self._transcript.add_turn(turn)
         self._inspector.show(turn)
         if (replayed := (self._replayed or {}).get(turn.id)) and replayed.differences:
             first_misfit = next((each for each in (self._replayed or {}).values() if not each.fits), None)

@@ -1,13 +1,29 @@
-"""The line that the customer types in."""
+"""The line that a message is typed in."""
 
 from textual.binding import Binding
-from textual.events import Paste
+from textual.events import Key, Paste
 from textual.widgets import Input
 
 from supportbot.text import printable
 
 
-class Prompt(Input):
+class Line(Input):
+    async def on_key(self, event: Key) -> None:
+        # Textual runs a binding once its key has bubbled up to the app. When keys come in a burst, as over a slow
+        # connection, the letters after an Enter would get in before it.
+        active = None if event.is_printable else self.screen.active_bindings.get(event.key)
+        if active and active.node is self and await self.app.run_action(active.binding.action, self):
+            event.prevent_default().stop()
+
+    def on_paste(self, event: Paste) -> None:
+        # Input would keep only the first line.
+        event.prevent_default().stop()
+        self.replace(printable(" ".join(event.text.split())), *self.selection)
+
+
+class Prompt(Line):
+    """The customer's, which recalls their earlier messages."""
+
     BINDINGS = [Binding("up", "recall(-1)", show=False), Binding("down", "recall(1)", show=False)]
 
     def __init__(self) -> None:
@@ -15,6 +31,10 @@ class Prompt(Input):
         self._earlier: list[str] = []
         self._position = 0
         self._draft = ""
+
+    async def action_submit(self) -> None:
+        await super().action_submit()
+        self.clear()
 
     def remember(self, message: str) -> None:
         if self._earlier[-1:] != [message]:
@@ -27,8 +47,3 @@ class Prompt(Input):
         self._position = min(max(self._position + step, 0), len(self._earlier))
         self.value = printable([*self._earlier, self._draft][self._position])
         self.cursor_position = len(self.value)
-
-    def on_paste(self, event: Paste) -> None:
-        # Input would keep only the first line.
-        event.prevent_default().stop()
-        self.replace(printable(" ".join(event.text.split())), *self.selection)

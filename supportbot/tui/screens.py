@@ -1,56 +1,58 @@
-"""What opens over the chat: a handoff in full, and help."""
+"""What opens over a screen: a handoff in full, a choice, and help."""
 
 import re
+from collections.abc import Mapping
 from typing import TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import VerticalScroll
+from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Static
+from textual.widgets import OptionList, Static
+from textual.widgets.option_list import Option
 
 from supportbot import Handoff
 from supportbot.tui.style import Palette, muted, text
 
 T = TypeVar("T")
 
-HELP = """\
-You are the customer. Triage works out what you want and hands you to a specialist, who is told what you have \
-already said. The panes on the right show what a customer would not see.
-
-[b]Things to try[/]
-  Two requests at once, or a side question in the middle of one
-  A correction: [i]sorry, I meant …[/]
-  [i]why do you need that?[/]   [i]I don't have it[/]   [i]never mind[/]
-  [i]let me talk to a person[/]
-
-[b]Keys[/]
-  [$accent]Up, Down[/]     your earlier messages
-  [$accent]PgUp, PgDn[/]   scroll the conversation
-  [$accent]Ctrl+L[/]       the latest handoff in full; click for the others
-  [$accent]Tab, Esc[/]     the next pane; back to typing
-  [$accent]Ctrl+N[/]       a new conversation
-  [$accent]Ctrl+O[/]       find an earlier one, to play it or resume it
-  [$accent]Ctrl+S[/]       save this one as a test
-  [$accent]Ctrl+G[/]       give an escalated conversation back to the bot
-  [$accent]Ctrl+R[/]       reset the demo company's records
-  [$accent]Ctrl+T[/]       light or dark
-  [$accent]Ctrl+Q[/]       quit"""
-
 
 class Dialog(ModalScreen[T]):
     BINDINGS = [Binding("escape,f1", "dismiss", "Close")]
 
-    def framed(self, widget: Widget, title: str) -> Widget:
-        widget.border_title, widget.border_subtitle = text(title), "Esc to close"
+    def framed(self, widget: Widget, title: str, keys: str = "Esc to close") -> Widget:
+        widget.border_title, widget.border_subtitle = text(title), keys
         return widget.add_class("dialog")
 
 
 class HelpScreen(Dialog[None]):
+    def __init__(self, markup: str) -> None:
+        super().__init__()
+        self._markup = markup
+
     def compose(self) -> ComposeResult:
-        yield self.framed(VerticalScroll(Static(HELP)), "Help")
+        yield self.framed(VerticalScroll(Static(self._markup)), "Help")
+
+
+class ChoiceScreen(Dialog[str]):
+    """Closes with the key of the choice that was made, if one is."""
+
+    AUTO_FOCUS = "OptionList"
+
+    def __init__(self, question: str, explanation: str, choices: Mapping[str, Content]) -> None:
+        super().__init__()
+        self._question, self._explanation, self._choices = question, explanation, choices
+
+    def compose(self) -> ComposeResult:
+        choices = OptionList(*(Option(label, id=key) for key, label in self._choices.items()))
+        body = Vertical(Static(text(self._explanation)), choices)
+        yield self.framed(body, self._question, "↑↓ and Enter choose · Esc cancels")
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if self.is_active:  # a second Enter can arrive before this has closed
+            self.dismiss(event.option_id)
 
 
 class HandoffScreen(Dialog[None]):

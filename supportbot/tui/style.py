@@ -46,12 +46,15 @@ class Palette:
         self._colours = {name: f"$agent-{index % len(_DARK)}" for index, name in enumerate(specialists)}
         self._colours["human"] = "$text-warning"
 
-    def name(self, agent: str) -> Content:
-        return text("a person" if agent == "human" else agent, f"bold {self._colours.get(agent, '$foreground')}")
+    def name(self, agent: str, label: str | None = None) -> Content:
+        label = label or ("a person" if agent == "human" else agent)
+        return text(label, f"bold {self._colours.get(agent, '$foreground')}")
 
     def names(self, agents: Iterable[str]) -> Content:
         return Content(" ").join(text(agent, self._colours.get(agent, "$foreground 80%")) for agent in agents)
 
     def route(self, handoff: Handoff) -> Content:
+        if handoff.kind == "delegation":
+            return Content.assemble(self.name(handoff.sender), " asks ", self.name(handoff.receiver))
         arrow = " ✗ " if handoff.status == "refused" else " ↩ " if handoff.kind == "resume" else " → "
         return Content.assemble(self.name(handoff.sender), arrow, self.name(handoff.receiver))

@@ -5,14 +5,11 @@ from textual.content import Content
 from textual.widgets import Static
 
 from supportbot import Reply, Turn
+from supportbot.config.base import HUMAN
 from supportbot.demo import Mail
 from supportbot.tui.style import Palette, muted, text
 
 MAX_ENTRIES = 400
-
-
-def customer_line(message: str) -> Content:
-    return Content.assemble(("you", "bold $primary"), "  ", text(message))
 
 
 def usage(turn: Turn) -> str:
@@ -29,37 +26,63 @@ def usage(turn: Turn) -> str:
 
 
 class Transcript(VerticalScroll):
-    def __init__(self, palette: Palette, shows_usage: bool) -> None:
+    def __init__(self, palette: Palette, shows_usage: bool, *, for_staff: bool = False) -> None:
         super().__init__()
-        self._palette, self._shows_usage = palette, shows_usage
+        self._palette, self._shows_usage, self._for_staff = palette, shows_usage, for_staff
+        self._unanswered: dict[str, Static] = {}
+        """By id, the messages that have been sent and have had no turn yet. They stay below all else."""
 
-    def add(self, content: Content, kind: str, title: str = "") -> Static:
+    def clear(self) -> None:
+        self._unanswered = {}
+        self.anchor(False)
+        self.remove_children()
+
+    def add(self, content: Content, kind: str, title: str = "") -> None:
         entry = Static(content, classes=kind)
         entry.border_title = text(title) if title else None
-        self.mount(entry)
+        self.mount(entry, before=next(iter(self._unanswered.values()), None))
         for old in self.children[:-MAX_ENTRIES]:
             old.remove()
-        return entry
 
-    def add_customer(self, message: str) -> Static:
-        self.anchor()  # follows new text from here on, until the reader scrolls away
-        return self.add(customer_line(message), "customer")
+    def add_sent(self, message_id: str, message: str) -> None:
+        self._unanswered[message_id] = line = Static(self._customer_line(message), classes="customer")
+        self.mount(line)
+        self.anchor()
+
+    def withdraw(self, message_id: str) -> None:
+        if line := self._unanswered.pop(message_id, None):
+            line.remove()
 
     def add_mail(self, mail: Mail) -> None:
         body = Content.assemble(muted(f"{mail.subject}\n"), text(mail.body, "bold"))
         self.add(body, "note mail", f"demo mail to {mail.to}")
 
-    def add_replies(self, turn: Turn) -> None:
+    def add_turn(self, turn: Turn) -> None:
+        if not self.is_anchored:
+            self.anchor()  # follows new text from here on, until the reader scrolls away
+        if line := self._unanswered.pop(turn.id, None):
+            line.update(self._customer_line(turn.text or ""))  # as stored, with secrets masked
+        elif turn.text is not None:
+            self.add(self._customer_line(turn.text), "customer")
         replies = list(turn.replies)
         for handoff in turn.handoffs:
+            if handoff.kind == "delegation":
+                continue  # the owner stays the same
             if replies and replies[0].agent == handoff.sender:
-                self._add_reply(replies.pop(0))
+                self._add_reply(replies.pop(0), turn)
             if handoff.status == "accepted":
                 self.add(Content.assemble(muted("── "), self._palette.route(handoff), muted(" ──")), "marker")
         for reply in replies:
-            self._add_reply(reply)
-        if self._shows_usage and turn.replies:
+            self._add_reply(reply, turn)
+        if self._shows_usage and turn.replies and not turn.staff:
             self.add(muted(usage(turn)), "usage")
 
-    def _add_reply(self, reply: Reply) -> None:
-        self.add(Content.assemble(self._palette.name(reply.agent), "  ", text(reply.text)), "reply")
+    def turn_page(self, direction: int) -> None:
+        (self.scroll_page_up if direction < 0 else self.scroll_page_down)(animate=False)
+
+    def _customer_line(self, message: str) -> Content:
+        return Content.assemble(("customer" if self._for_staff else "you", "bold $primary"), "  ", text(message))
+
+    def _add_reply(self, reply: Reply, turn: Turn) -> None:
+        staff = turn.staff if self._for_staff and reply.agent == HUMAN else None
+        self.add(Content.assemble(self._palette.name(reply.agent, staff), "  ", text(reply.text)), "reply")

@@ -1,0 +1,71 @@
+"""The command for staff."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from supportbot.cli.history import _with_store
+from supportbot.cli.options import DbOption, FlowsOption, JsonOption
+from supportbot.text import one_line
+
+if TYPE_CHECKING:
+    from supportbot.store import Escalation, Store
+
+Queue = list[tuple["Escalation", bool]]
+
+
+def desk(
+    staff: Annotated[str | None, Option(metavar="NAME", help="Who you are. By default your login name.")] = None,
+    flows: FlowsOption = None,
+    db: DbOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Answer the conversations that need a person: in the terminal UI, or list them when the output is piped."""
+    import asyncio
+
+    from supportbot.desk import has_written, login_name
+
+    async def on_screen() -> None:
+        from supportbot import Bot
+        from supportbot.engine.inbox import check_ids
+        from supportbot.tui import DeskApp, Notices
+
+        check_ids(staff=staff)
+        with Notices() as notices:
+            async with Bot.open(flows, db) as bot:
+                await DeskApp(bot, staff or login_name(), notices).run_async()
+
+    async def read_queue(store: "Store") -> Queue:
+        return [(escalation, await has_written(store, escalation)) for escalation in await store.escalations()]
+
+    if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
+        asyncio.run(on_screen())
+    else:  # with no bot, which would take up unfinished turns: a listing must change nothing
+        (_print_json if as_json else _print_table)(_with_store(flows, db, read_queue))
+
+
+def _print_json(queue: Queue) -> None:
+    for each, has_written in queue:
+        line = {"conversation": each.conversation, "staff": each.staff, "has_written": has_written, "turns": each.turns}
+        print(json.dumps(line | {"handoff": each.handoff.model_dump(mode="json")}))
+
+
+def _print_table(queue: Queue) -> None:
+    from supportbot.reports import tables
+
+    rows = [
+        (
+            each.conversation,
+            f"{each.handoff.at.astimezone():%d %b %H:%M}",
+            each.staff or "",
+            "yes" if has_written else "",
+            one_line(each.handoff.reason),
+        )
+        for each, has_written in queue
+    ]
+    if rows:
+        tables.show(tables.table("", ["Conversation", "Since", "Claimed by", "Wrote since", "Reason"], rows))
+    else:
+        print("Nobody is waiting.", file=sys.stderr)

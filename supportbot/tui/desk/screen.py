@@ -1,0 +1,200 @@
+"""The desk's screen. Letters always go to the reply, so that no typing is taken for a command."""
+
+from collections import Counter
+from collections.abc import Awaitable, Sequence
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, OptionList, Static
+
+from supportbot import Bot, Turn
+from supportbot.tui.desk.acts import Acts
+from supportbot.tui.desk.case import Case
+from supportbot.tui.desk.queue import Queue, Row
+from supportbot.tui.desk.reply_box import ReplyBox
+from supportbot.tui.feed import Feed, TurnFeed
+from supportbot.tui.notices import Notices
+from supportbot.tui.screens import HandoffScreen, HelpScreen
+from supportbot.tui.search import SearchScreen
+from supportbot.tui.style import Palette, muted, text
+from supportbot.tui.transcript import Transcript
+from supportbot.tui.window import Window
+
+REDRAW_SECONDS = 20
+HELP = """\
+The queue holds each conversation that is with a person, the oldest first. [$text-success]● wrote[/] marks one \
+where the customer has written since the escalation, or since staff last acted.
+
+[b]Keys[/]
+  [$accent]Up, Down[/]     another conversation; each keeps its own draft
+  [$accent]Enter[/]        send the reply; with none typed, only claim
+  [$accent]Ctrl+G[/]       hand it back to the bot
+  [$accent]Ctrl+X[/]       close it
+  [$accent]Ctrl+O[/]       find any conversation, to read it or take it over
+  [$accent]Ctrl+L[/]       the escalation in full
+  [$accent]PgUp, PgDn[/]   scroll the conversation
+  [$accent]Tab, Esc[/]     the next pane, to scroll it; back to typing
+  [$accent]F2[/]           back to the chat, if you came from there
+  [$accent]Ctrl+T[/]       light or dark
+  [$accent]Ctrl+Q[/]       quit; your claims are kept, your drafts are not"""
+
+
+class DeskScreen(Screen[None]):
+    BINDINGS = [
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("ctrl+x", "close", "Close", priority=True),
+        Binding("ctrl+g", "hand_back", "Hand back"),
+        Binding("ctrl+o", "find", "Find"),
+        Binding("f2", "leave", "Chat"),
+        Binding("f1", "help", "Help"),
+        Binding("ctrl+l", "inspect", "Escalation in full", show=False),
+        Binding("escape", "app.focus('reply')", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+    ]
+
+    def __init__(self, bot: Bot, staff: str, palette: Palette) -> None:
+        super().__init__()
+        self._bot, self._desk, self._palette = bot, bot.desk(staff), palette
+        self._acts = Acts(self.app, bot, self._desk, palette)
+        self._in_flight: Counter[str] = Counter()
+        self.conversation: str | None = None
+        self.queue, self.case, self.reply_box = Queue(staff), Case(palette), ReplyBox()
+        self.transcript = Transcript(palette, shows_usage=False, for_staff=True)
+        self._queue_feed, self._turn_feed = Feed(), TurnFeed(bot, self._show)
+        self.reply_box.id = "reply"
+
+    def compose(self) -> ComposeResult:
+        title = Content.assemble(("supportbot desk", "bold"), "  ", text(self._bot.company))
+        yield Static(title + muted(f"  you are {self._desk.staff}"), id="heading")
+        yield from (self._queue_feed, self.queue)
+        yield Horizontal(Vertical(self.transcript, self._turn_feed, self.reply_box, id="chat"), self.case, id="work")
+        yield Footer(show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self._queue_feed.start(self._watch_queue)
+        self.set_interval(REDRAW_SECONDS, self._draw)
+
+    async def _watch_queue(self) -> None:
+        async for escalations in self._desk.watch():
+            before = self.queue.rows
+            rows = [
+                row
+                if (row := before.get(each.conversation)) and row.escalation == each
+                else Row.of(each, await self._desk.has_written(each))
+                for each in escalations
+            ]
+            self._queue_feed.succeeded()
+            self.queue.take(rows)
+            if rows and self.conversation is None:
+                self.select(rows[0].conversation)
+            self._draw()
+
+    def select(self, conversation: str) -> None:
+        if conversation != self.conversation:
+            self.conversation = conversation
+            self.transcript.clear()
+            self.case.clear()
+            self.case.scroll_home(animate=False)
+            self.reply_box.open(conversation)
+            self._turn_feed.follow(conversation)
+            self._draw()
+        self.set_focus(self.reply_box)
+
+    def _show(self, turns: Sequence[Turn]) -> None:
+        for turn in turns:
+            self.transcript.add_turn(turn)
+        self.case.show(turns)
+        self.refresh_bindings()
+
+    def _draw(self) -> None:
+        self.queue.draw(self.conversation, self.reply_box.drafts)
+        if self.conversation:
+            row = self.queue.rows[self.conversation]
+            self.reply_box.border_title = text(f"to {row.customer}")
+            self.reply_box.border_subtitle = "working…" if self._in_flight[self.conversation] else None
+            self.reply_box.placeholder = self._what_enter_does(row)
+
+    def _what_enter_does(self, row: Row) -> str:
+        if row.escalation is None:
+            return "Enter takes it from the bot"
+        if row.escalation.staff is None:
+            return "Enter claims it, or type a reply"
+        return "Type a reply" if row.escalation.staff == self._desk.staff else f"{row.escalation.staff} has this one"
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("hand_back", "close", "inspect"):
+            return True if self.case.escalation else None  # None leaves the key in the footer, dimmed
+        return action != "leave" or not isinstance(self.app, DeskApp)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.select(str(event.option_id))
+
+    def on_reply_box_sent(self, sent: ReplyBox.Sent) -> None:
+        self.transcript.anchor()
+        to = sent.conversation
+        self._carry_out(to, self._acts.reply(to, sent.text) if sent.text else self._acts.claim(to), sent.text)
+
+    def action_hand_back(self) -> None:
+        if self.conversation:
+            self._carry_out(self.conversation, self._acts.hand_back(self.conversation))
+
+    def action_close(self) -> None:
+        if self.conversation:
+            self._carry_out(self.conversation, self._acts.close(self.conversation))
+
+    @work
+    async def _carry_out(self, conversation: str, act: Awaitable[bool], draft: str = "") -> None:
+        self._in_flight[conversation] += 1
+        self._draw()
+        if await act:
+            await self._turn_feed.catch_up()
+        elif draft:
+            self.reply_box.put_back(conversation, draft)
+        self._in_flight -= Counter([conversation])
+        self._draw()
+
+    def action_move(self, step: int) -> None:
+        if self.conversation:
+            self.select(self.queue.beside(self.conversation, step))
+
+    @work
+    async def action_find(self) -> None:
+        if found := await self.app.push_screen_wait(SearchScreen(self._bot, self._palette)):
+            self.select(found)
+
+    def action_inspect(self) -> None:
+        if self.case.escalation:
+            self.app.push_screen(HandoffScreen(self.case.escalation, self._palette))
+
+    def action_page(self, direction: int) -> None:
+        self.transcript.turn_page(direction)
+
+    def action_help(self) -> None:
+        self.app.push_screen(HelpScreen(HELP))
+
+    def action_leave(self) -> None:
+        self.app.pop_screen()
+
+
+class DeskApp(Window):
+    """The desk with no chat behind it."""
+
+    def __init__(self, bot: Bot, staff: str, notices: Notices | None = None) -> None:
+        super().__init__(bot, notices)
+        self._staff = staff
+
+    def get_default_screen(self) -> DeskScreen:
+        return DeskScreen(self.bot, self._staff, self._palette)
+
+    def on_mount(self) -> None:
+        self.set_interval(1, self._show_notices)
+
+    def _show_notices(self) -> None:
+        for notice in self._notices.unread():
+            self.notify(text(notice).plain, severity="warning", markup=False)
