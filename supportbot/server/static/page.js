@@ -110,8 +110,8 @@ const view = {
   },
 
   delayed(error) {
-    const cause = error.status === 429 ? "That's a lot of messages." : "Your message hasn't got through yet.";
-    say("notice", `${cause} It will be sent as soon as possible.`);
+    const cause = error.status === 429 ? "That's a lot of messages at once." : "Your message hasn't got through yet.";
+    say("notice", `${cause} Trying again…`);
   },
 
   lockedOut(error) {
