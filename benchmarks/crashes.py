@@ -49,7 +49,7 @@ def left_behind(home: Path) -> tuple[list[tuple[str, str]], bool]:
             if file.is_file():
                 shutil.copy(file, copy)
         with closing(sqlite3.connect(Path(copy, DATABASE))) as db:
-            unfinished = db.execute("SELECT conversation, id FROM inbox WHERE turn IS NULL").fetchall()
+            unfinished = db.execute("SELECT conversation, id FROM inbox").fetchall()
             running = db.execute("SELECT 1 FROM conversations WHERE json_extract(snapshot, '$.running') NOT NULL")
             return unfinished, bool(running.fetchall())
 

@@ -25,8 +25,7 @@ from supportbot.paths import PathLike
 from supportbot.replay.player import Player, Replayed
 from supportbot.replay.sources import save_test
 from supportbot.replay.stored import stored_recording
-from supportbot.store import Conversation, Store
-from supportbot.store.sqlite import SqliteStore
+from supportbot.store import Conversation, Store, open_store
 from supportbot.understanding.reading.reader import Reader
 
 
@@ -58,7 +57,7 @@ class Bot:
         mode = checked_mode(mode)
         loaded = await asyncio.to_thread(load_flows, paths.flows(flows))
         async with (
-            aclosing(await SqliteStore.open(paths.database(db), loaded.settings.company)) as store,
+            open_store(db, loaded.settings.company) as store,
             aclosing(Model(loaded.settings.claude)) as model,
         ):
             bot = cls(await asyncio.to_thread(Reader.for_flows, loaded), store, model, mode, clock)

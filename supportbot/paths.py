@@ -1,6 +1,7 @@
 """Where supportbot keeps and finds its files."""
 
 import os
+import re
 from pathlib import Path
 
 import platformdirs
@@ -35,8 +36,12 @@ def flows(given: PathLike | None) -> Path:
     return Path(given) if given else Path("flows") if Path("flows").is_dir() else DEMO_FLOWS
 
 
-def database(given: PathLike | None) -> Path:
-    if given and "://" in str(given):
-        raise SupportbotError("Only SQLite is supported: give the database as the path of a file.")
+def database(given: PathLike | None) -> Path | str:
+    """A SQLite file, or a PostgreSQL URL."""
+    given = given or os.environ.get("SUPPORTBOT_DB")
+    if isinstance(given, str) and given.startswith(("postgresql://", "postgres://")):
+        return given
+    if re.search(r"://|^postgres(ql)?:", str(given)):  # not quoted, as it may hold a password
+        raise SupportbotError("Give the database as the path of a SQLite file, or a URL that starts postgresql://.")
     # Resolved, so that two names for one file lead to the same locks.
     return Path(given or home() / "supportbot.db").expanduser().resolve()

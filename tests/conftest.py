@@ -14,6 +14,7 @@ from supportbot.config.loader import load_flows
 from supportbot.understanding.reading.reader import Reader
 from tests.fake_api import KEY, FakeApi
 from tests.hotel import backend as hotel_backend
+from tests.postgres import cluster, each_database, postgres  # noqa: F401 - fixtures
 
 HOTEL = Path(__file__).parent / "hotel"
 

@@ -7,13 +7,12 @@ import re
 import subprocess
 import sys
 import threading
-from contextlib import aclosing
 
 import pytest
 
-from supportbot import Bot, paths
+from supportbot import Bot
 from supportbot.conversation.fold import fold
-from supportbot.store.sqlite import SqliteStore
+from supportbot.store import open_store
 from tests.conftest import HOTEL, Chat, said
 from tests.fake_api import HANG, HANG_UP, Raw, Stopped, call, fault_in, learn, start
 from tests.test_promises import check_each_event, next_message
@@ -216,7 +215,7 @@ async def test_the_promises_hold_whatever_the_model_does(limited, api, backend, 
     api.otherwise = random_reply(chance)
     async with (
         limited("calls_per_minute: 9999") as bot,
-        aclosing(await SqliteStore.open(paths.database(None), bot.company)) as store,
+        open_store(None, bot.company) as store,
     ):
         for number in range(8):
             conversation, turn = f"random-{number}", None

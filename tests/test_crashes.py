@@ -8,9 +8,12 @@ import pytest
 
 from supportbot import Bot
 from supportbot.engine import actions
-from supportbot.store.connection import Connection
+from supportbot.store.postgres.database import Postgres
+from supportbot.store.sqlite.database import Sqlite
 from tests.conftest import HOTEL, Chat, said
 from tests.test_inbox import DEPOSIT, TWO_DEPOSITS, returned
+
+pytestmark = pytest.mark.usefixtures("each_database")
 
 
 class Crash(BaseException):
@@ -43,7 +46,8 @@ def crashing(when):
         return wrapped
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Connection, "write", between_points(Connection.write, lambda *_: "write"))
+        for database in (Sqlite, Postgres):
+            patch.setattr(database, "write", between_points(database.write, lambda *_: "write"))
         patch.setattr(actions, "call_python", between_points(actions.call_python, lambda run, *_: run.__name__))
         yield passed
 

@@ -10,12 +10,14 @@ from contextlib import asynccontextmanager
 import pytest
 
 from supportbot import Bot, MessageRefused
-from supportbot.store import sqlite
+from supportbot.store import open_store, queries
 from supportbot.understanding.reading.reader import Reader
 from tests.conftest import HOTEL, Chat, said
 
 DEPOSIT = "I want my deposit back for BK-1234"
 TWO_DEPOSITS = "I want my deposit back for BK-1111 and BK-2222"
+
+pytestmark = pytest.mark.usefixtures("each_database")
 
 
 def returned(backend):
@@ -48,8 +50,9 @@ async def stuck_turn(bot, backend, conversation="chat"):
 async def queued(bot, *messages):
     """Sends without waiting for the turns, and returns once the messages are in the inbox."""
     sends = [asyncio.create_task(bot.send(text, "chat")) for text in messages]
-    await asyncio.sleep(0)
-    await bot.conversations()  # the store serves in order
+    async with open_store(None, bot.company) as store, asyncio.timeout(30):
+        while messages[-1] not in [message.text for message in (await store.pending("chat"))[1]]:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
     return sends
 
 
@@ -121,7 +124,7 @@ def test_a_yes_written_twice_to_the_json_chat_confirms_one_thing():
 
 
 async def test_a_flood_is_refused_and_what_was_taken_is_answered(bot, backend, monkeypatch):
-    monkeypatch.setattr(sqlite, "MAX_PENDING", 3)
+    monkeypatch.setattr(queries, "MAX_PENDING", 3)
     async with stuck_turn(bot, backend):
         sends = await queued(bot, "hello", "thanks")
         with pytest.raises(MessageRefused) as refusal:

@@ -10,7 +10,7 @@ import pytest
 
 from supportbot import Bot, Declined, StoreError, forget, prune
 from supportbot.engine import vault
-from supportbot.store import connection
+from supportbot.store.sqlite import file
 from tests.conftest import HOTEL, Chat, said, stored
 from tests.test_actions import raising
 from tests.test_crashes import crash_in
@@ -173,7 +173,7 @@ async def test_a_running_turn_does_not_bring_a_forgotten_conversation_back(bot, 
 
 
 async def test_forget_says_so_if_a_reader_keeps_the_old_bytes(chat, home, monkeypatch):
-    monkeypatch.setattr(connection, "BUSY_SECONDS", 0)
+    monkeypatch.setattr(file, "BUSY_SECONDS", 0)
     await chat.say("purple zigzags")
     with closing(sqlite3.connect(home / "supportbot.db")) as reader:
         reader.execute("BEGIN")

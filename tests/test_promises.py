@@ -2,15 +2,13 @@
 
 import random
 import re
-from contextlib import aclosing
 
 import pytest
 
-from supportbot import paths
 from supportbot.conversation import events as e
 from supportbot.conversation.fold import apply, fold
 from supportbot.conversation.state import State
-from supportbot.store.sqlite import SqliteStore
+from supportbot.store import open_store
 
 REQUESTS = [
     "I want my deposit back",
@@ -79,7 +77,7 @@ def next_message(chance, turn, backend):
 @pytest.mark.parametrize("seed", range(2))
 async def test_the_promises_hold_in_random_conversations(bot, backend, clock, seed):
     chance = random.Random(seed)
-    async with aclosing(await SqliteStore.open(paths.database(None), bot.company)) as store:
+    async with open_store(None, bot.company) as store:
         for number in range(15):
             conversation, turn = f"random-{number}", None
             for _ in range(25):

@@ -18,7 +18,7 @@ def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
 
     async def report() -> int:
         faults = 0
-        async for finding in diagnose(load_flows(paths.flows(flows)), paths.database(db)):
+        async for finding in diagnose(load_flows(paths.flows(flows)), db):
             print(printable(f"{'✓' if finding.is_fine else '✗'} {finding.subject}: {finding.detail}"), flush=True)
             faults += not finding.is_fine
         return faults

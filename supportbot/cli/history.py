@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option
 
-from supportbot import paths
 from supportbot.cli.options import DbOption, FlowsOption, JsonOption
 from supportbot.cli.progress import tracked
 from supportbot.errors import SupportbotError
@@ -143,13 +142,11 @@ def _since(days: int | None) -> "datetime | None":
 
 def _with_store(flows: Path | None, db: str | None, work: "Callable[[Store], Awaitable[T]]") -> T:
     import asyncio
-    from contextlib import aclosing
 
-    from supportbot.config.loader import load_flows
-    from supportbot.store.sqlite import SqliteStore
+    from supportbot.store import existing_store
 
     async def run() -> T:
-        async with aclosing(await SqliteStore.existing(db, load_flows(paths.flows(flows)).settings.company)) as store:
+        async with existing_store(flows, db) as store:
             return await work(store)
 
     return asyncio.run(run())

@@ -9,7 +9,12 @@ FlowsOption = Annotated[
     Path | None, Option("--flows", metavar="DIR", help="The bot. By default ./flows if it exists, else the demo.")
 ]
 DbOption = Annotated[
-    str | None, Option("--db", metavar="PATH", help="The database. By default supportbot.db in SUPPORTBOT_HOME.")
+    str | None,
+    Option(
+        "--db",
+        metavar="PATH_OR_URL",
+        help="A SQLite file, or postgresql://... By default SUPPORTBOT_DB, else supportbot.db in SUPPORTBOT_HOME.",
+    ),
 ]
 ModeOption = Annotated[
     Literal["local", "hybrid", "claude"] | None,

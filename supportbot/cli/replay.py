@@ -47,7 +47,7 @@ def replay(
     from supportbot.replay.report import Report
     from supportbot.replay.sources import Sources, files_in, own_tests
     from supportbot.replay.transcripts import Names
-    from supportbot.store.sqlite import SqliteStore
+    from supportbot.store import NoStore, existing_store
     from supportbot.understanding.reading.reader import Reader
 
     loaded, report = load_flows(paths.flows(flows)), Report(junit=junit is not None)
@@ -60,12 +60,13 @@ def replay(
     async def run() -> None:
         async with AsyncExitStack() as stack:
             found = stack.enter_context(Sources(names, customer))
-            if ids and not paths.database(db).exists():
-                raise SupportbotError(f"'{ids[0]}' is neither a file nor a stored conversation.")
             if ids or everything:
-                store = await stack.enter_async_context(
-                    aclosing(await SqliteStore.existing(db, loaded.settings.company))
-                )
+                try:
+                    store = await stack.enter_async_context(existing_store(loaded, db))
+                except NoStore as error:
+                    if ids:
+                        raise SupportbotError(f"'{ids[0]}' is neither a file nor a stored conversation.") from error
+                    raise
                 if strays := [each for each in ids if not (await store.state(each)).turns]:
                     raise SupportbotError(f"'{strays[0]}' is neither a file nor a stored conversation of this bot.")
                 found.add_stored(
@@ -117,18 +118,17 @@ def export(
 ) -> None:
     """Write a stored conversation as a test, by default among the bot's own."""
     import asyncio
-    from contextlib import aclosing
 
     from supportbot.config.loader import load_flows
     from supportbot.replay.sources import save_test
     from supportbot.replay.stored import stored_recording
     from supportbot.replay.yaml_tests import as_yaml
-    from supportbot.store.sqlite import SqliteStore
+    from supportbot.store import existing_store
 
     loaded = load_flows(paths.flows(flows))
 
     async def run() -> None:
-        async with aclosing(await SqliteStore.existing(db, loaded.settings.company)) as store:
+        async with existing_store(loaded, db) as store:
             recording = await stored_recording(store, conversation)
         if output == "-":
             print(as_yaml(recording), end="")

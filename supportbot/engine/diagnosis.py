@@ -4,14 +4,14 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
-from pathlib import Path
 
 from supportbot.agents.claude.prompt import agent_request
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows
 from supportbot.engine.model import Model, api_key
 from supportbot.errors import StoreError
-from supportbot.store.sqlite import SqliteStore
+from supportbot.paths import PathLike
+from supportbot.store import open_store
 from supportbot.understanding.routing.router import encoder_for
 
 
@@ -22,14 +22,14 @@ class Finding:
     detail: str
 
 
-async def diagnose(flows: Flows, database: Path) -> AsyncIterator[Finding]:
+async def diagnose(flows: Flows, db: PathLike | None) -> AsyncIterator[Finding]:
     yield Finding("flows", True, f"{flows.folder}, with {', '.join(flows.specialists)}")
     encoder = encoder_for(flows)
     is_fine = encoder is not None or flows.settings.encoder == "none"
     yield Finding("encoder", is_fine, encoder.name if encoder else "none, so routing goes by words alone")
     try:
-        await (await SqliteStore.open(database, flows.settings.company)).aclose()
-        yield Finding("database", True, str(database))
+        async with open_store(db, flows.settings.company) as store:
+            yield Finding("database", True, store.name)
     except StoreError as error:
         yield Finding("database", False, str(error))
 

@@ -2,20 +2,20 @@
 
 import asyncio
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from supportbot.config.base import HUMAN, TRIAGE, unknown
-from supportbot.conversation.events import StaffAct, StaffActed
+from supportbot.conversation.events import Event, StaffAct, StaffActed
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State
 from supportbot.conversation.turn import Turn, turn_from
 from supportbot.engine.identity import Verifier
 from supportbot.engine.turn_loop import Services, TurnLoop
 from supportbot.errors import MessageRefused, StoreError, SupportbotError
-from supportbot.store import Store
+from supportbot.store import Message, Store
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 from supportbot.understanding.redaction import redact
 
@@ -55,8 +55,8 @@ class Inbox:
                     conversation, message_id, masked, customer, turns_seen, self._services.clock()
                 )
             async with self._store.lock(conversation):
-                await self._drain(conversation, until=message_id)
-                return turn_from(conversation, await self._store.deliver(conversation, message_id))
+                _, events = await self._drain(conversation, until=message_id)
+                return turn_from(conversation, events or await self._store.deliver(conversation, message_id))
         finally:
             self._awaited.pop((conversation, message_id), None)
 
@@ -101,7 +101,7 @@ class Inbox:
         if takes_it:  # before the lock, so that a turn in flight is stopped
             await self._store.claim(conversation, staff, force=force)
         async with self._store.lock(conversation):
-            state = await self._drain(conversation)
+            state, _ = await self._drain(conversation)
             if not takes_it and state.owner != HUMAN:
                 raise SupportbotError(f"The conversation {conversation} is not with a person.")
             await self._store.claim(conversation, staff)
@@ -110,15 +110,25 @@ class Inbox:
                 await TurnLoop(self._services, state).take_staff_act(act)
             return turn_from(conversation, await self._store.events(conversation, after=state.turns - 1))
 
-    async def _drain(self, conversation: str, until: str | None = None) -> State:
+    async def _drain(self, conversation: str, until: str | None = None) -> tuple[State, list[Event]]:
+        """Also returns the events of the last turn if they need no delivering: it ran whole, for a waiting sender."""
         state, pending = await self._store.pending(conversation, until)
+        saved: list[Event] = []
+        is_delivered = False
+
+        async def save(state: State, events: Sequence[Event], finished: Message | None, unless_claimed: bool) -> None:
+            await self._services.save(state, events, finished, unless_claimed)
+            saved.extend(events)
+
         for message in pending:
             typed = self._awaited.get((conversation, message.id))
-            loop = TurnLoop(self._services, state)
+            is_delivered = bool(typed) and not state.in_turn
+            saved.clear()
+            loop = TurnLoop(replace(self._services, save=save), state)
             await loop.take(replace(message, text=typed, is_awaited=True) if typed else message)
             if loop.held_secret:
                 await self._store.scrub()
-        return state
+        return state, saved if is_delivered else []
 
     async def _masked(self, text: str, conversation: str) -> str:
         flows = self._flows
@@ -128,7 +138,7 @@ class Inbox:
         return redact(text, flows.words, fields=flows.fields, asked=asked.question.subject if asked else None)
 
     async def _check_customer(self, conversation: str, customer: str) -> None:
-        if (await self._store.state(conversation)).customer_id is not None:
+        if await self._store.customer_of(conversation) is not None:
             return  # the store refuses anyone else
         try:
             is_stranger = await self._verifier.find(customer_id=customer) is None

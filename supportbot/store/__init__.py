@@ -1,5 +1,6 @@
-"""Where conversations are kept."""
+"""Where conversations are kept: one set of queries, on SQLite or PostgreSQL."""
 
-from supportbot.store.protocol import Conversation, Escalation, Message, Store
+from supportbot.store.opening import existing_store, open_store
+from supportbot.store.protocol import Conversation, Escalation, Message, NoStore, Store
 
-__all__ = ["Conversation", "Escalation", "Message", "Store"]
+__all__ = ["Conversation", "Escalation", "Message", "NoStore", "Store", "existing_store", "open_store"]

@@ -10,6 +10,11 @@ from typing import Protocol
 from supportbot.conversation.events import Event
 from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.state import State
+from supportbot.errors import StoreError
+
+
+class NoStore(StoreError):
+    """No bot has used this database yet."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +53,19 @@ class Escalation:
 
 
 class Store(Protocol):
+    name: str
+    """Its path or URL, without a password."""
+
     async def enqueue(
         self, conversation: str, message_id: str, text: str, customer: str | None, turns_seen: int | None, now: datetime
     ) -> None:
         """Makes a message durable, unless its id is known. Refuses a customer whose conversation it is not."""
 
     def lock(self, conversation: str, *, wait: bool = True) -> AbstractAsyncContextManager[bool]:
-        """Excludes every other task and process, and dies with its own. Yields whether it is held."""
+        """Excludes every other task and process, and dies with its own. Yields whether it is held.
+
+        A restart of PostgreSQL frees it unnoticed, so what keeps two workers apart in the end is `append`.
+        """
 
     async def pending(self, conversation: str, until: str | None = None) -> tuple[State, list[Message]]:
         """The state and the unfinished messages, oldest first, up to the one with the id `until`."""
@@ -79,9 +90,11 @@ class Store(Protocol):
         changed the escalations."""
 
     async def scrub(self) -> None:
-        """Removes any copy that the database still has of text wiped from the inbox, if it can without waiting."""
+        """Removes any copy that the database still has of text wiped from the inbox, if it can do so at once."""
 
     async def state(self, conversation: str) -> State: ...
+
+    async def customer_of(self, conversation: str) -> str | None: ...
 
     async def events(self, conversation: str, after: int = 0) -> list[Event]:
         """Those of the turns with a number above `after`."""
@@ -109,6 +122,4 @@ class Store(Protocol):
     async def idle_since(self, moment: datetime) -> list[str]: ...
 
     async def erase(self, conversations: Sequence[str]) -> None:
-        """Leaves no trace of them in the database's files."""
-
-    async def aclose(self) -> None: ...
+        """On SQLite this leaves no trace in the files. PostgreSQL keeps old bytes until it reuses their space."""

@@ -1,0 +1,39 @@
+"""From what `--db` says to an open store."""
+
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
+from pathlib import Path
+
+from supportbot import paths
+from supportbot.config.flows import Flows
+from supportbot.config.loader import load_flows
+from supportbot.errors import StoreError
+from supportbot.paths import PathLike
+from supportbot.store.database import Database
+from supportbot.store.protocol import Store
+from supportbot.store.queries import SqlStore
+from supportbot.store.sqlite.database import Sqlite
+
+
+@asynccontextmanager
+async def open_store(db: PathLike | None, company: str, *, create: bool = True) -> AsyncIterator[Store]:
+    """`db` is a file or a PostgreSQL URL. Its tables are brought up to date."""
+    async with aclosing(_database(paths.database(db), company)) as database:
+        await database.prepare(create=create)
+        yield SqlStore(database, company)
+
+
+def existing_store(flows: Flows | PathLike | None, db: PathLike | None) -> AbstractAsyncContextManager[Store]:
+    """For the commands that only look back, where a mistyped `db` must not make a new database."""
+    loaded = flows if isinstance(flows, Flows) else load_flows(paths.flows(flows))
+    return open_store(db, loaded.settings.company, create=False)
+
+
+def _database(place: Path | str, company: str) -> Database:
+    if isinstance(place, Path):
+        return Sqlite(place, company)
+    try:
+        from supportbot.store.postgres.database import Postgres
+    except ImportError as error:
+        raise StoreError("PostgreSQL needs an extra. In supportbot's folder, run: pip install '.[postgres]'") from error
+    return Postgres(place, company)

@@ -1,0 +1,1 @@
+"""The database for more than one machine. It needs the `postgres` extra."""

@@ -1,0 +1,25 @@
+"""Advisory locks. One connection holds all of a process's, and the server frees them when it ends.
+
+They are lost if that connection breaks. The turns in flight go on, and should another process take one up too, the
+expected sequence number lets only one of the two store anything, and so start a write.
+"""
+
+import asyncio
+
+from supportbot.store.locks import Locks
+from supportbot.store.postgres.connections import Connections
+
+
+class AdvisoryLocks(Locks):
+    def __init__(self, connection: Connections) -> None:
+        super().__init__()
+        self._connection = connection
+
+    async def _try(self, key: int) -> bool:
+        query = "SELECT 1 WHERE pg_try_advisory_lock(%s)"
+        return await self._connection.run(lambda connection: connection.execute(query, [key]).rowcount == 1)
+
+    async def _release(self, key: int) -> None:
+        unlocking = self._connection.run(lambda connection: connection.execute("SELECT pg_advisory_unlock(%s)", [key]))
+        # It goes ahead even if this task is cancelled. If it fails, the lock has gone with the connection.
+        await asyncio.shield(asyncio.gather(unlocking, return_exceptions=True))

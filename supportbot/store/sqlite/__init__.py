@@ -1,0 +1,1 @@
+"""The default database: one file, which any number of processes on a machine can share."""

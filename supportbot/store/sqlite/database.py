@@ -1,0 +1,84 @@
+"""SQLite as a `Database`."""
+
+import asyncio
+import json
+import sqlite3
+from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from supportbot.errors import StoreError
+from supportbot.store.database import T, Work
+from supportbot.store.listeners import ESCALATIONS, Listeners
+from supportbot.store.locks import Locks
+from supportbot.store.protocol import NoStore
+from supportbot.store.sqlite import file
+from supportbot.store.sqlite.locks import FileLocks
+from supportbot.store.sqlite.worker import Worker
+
+POLL_SECONDS = 0.1
+
+
+class Sqlite:
+    turn_matches = "turns.id IN (SELECT rowid FROM turns_fts WHERE turns_fts MATCH search_query(:search))"
+
+    def __init__(self, path: Path, company: str) -> None:
+        self.name, self._path, self._company = str(path), path, company
+        self.locks: Locks = FileLocks(file.locks_folder(path))
+        self.listeners = Listeners(self._watch)
+        self._worker = Worker(path)
+        self._changes_scrubbed = 0
+
+    async def prepare(self, *, create: bool) -> None:
+        if not create and not self._path.exists():
+            raise NoStore(f"There is no database at {self._path}. It is made by the first chat.")
+        await self._worker.run(lambda db: None)
+
+    async def read(self, work: Work[T]) -> T:
+        return await self._worker.run(partial(_run, work))
+
+    async def write(self, work: Work[T], wakes: Collection[str] = ()) -> T:
+        return await self._worker.write(partial(_run, work), then=partial(self.listeners.wake, wakes))
+
+    async def scrub(self) -> None:
+        def once_for_all_who_wait(db: sqlite3.Connection) -> None:
+            if db.total_changes != self._changes_scrubbed and file.empty_log(db, wait=False):
+                self._changes_scrubbed = db.total_changes
+
+        await self._worker.run(once_for_all_who_wait)
+
+    async def purge(self) -> None:
+        def rebuild(db: sqlite3.Connection) -> bool:
+            db.execute("INSERT INTO turns_fts (turns_fts) VALUES ('rebuild')")  # a deletion only hides its words
+            db.execute("VACUUM")  # deleted rows are zeroed, but moving rows between pages can leave copies behind
+            return file.empty_log(db, wait=True)
+
+        if not await self._worker.run(rebuild):
+            raise StoreError("Erased, but another program is reading the old data. Close it and run this again.")
+
+    async def aclose(self) -> None:
+        self.listeners.close()
+        await self._worker.close()
+
+    async def _watch(self) -> None:
+        """SQLite tells only that another connection has committed. The counts of turns then tell whom that concerns."""
+        version = None
+        counted: dict[str, int] = {}
+        query = "SELECT id, turns FROM conversations WHERE company = ? AND id IN (SELECT value FROM json_each(?))"
+
+        def count_turns(topics: list[str], db: sqlite3.Connection) -> dict[str, int]:
+            return dict(db.execute(query, [self._company, json.dumps(topics)]))
+
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            with suppress(StoreError):
+                latest = await self._worker.run(lambda db: db.execute("PRAGMA data_version").fetchall())
+                if latest != version:
+                    counts = await self._worker.run(partial(count_turns, self.listeners.topics))
+                    self.listeners.wake([ESCALATIONS, *(id for id, _ in counts.items() - counted.items())])
+                    version, counted = latest, counts
+
+
+def _run(work: Work[T], db: sqlite3.Connection) -> T:
+    return work(lambda query, values: db.execute(query, values).fetchall())

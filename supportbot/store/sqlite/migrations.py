@@ -1,0 +1,20 @@
+"""One function for each format, in order. Each ends by setting its number."""
+
+import sqlite3
+
+from sqlite_utils import Database, Migrations
+
+from supportbot.store.schema import TABLES_1
+
+migrations = Migrations("supportbot")
+
+
+@migrations()
+def m001_conversations(db: Database) -> None:
+    db.executescript(TABLES_1.format(time="TEXT", counter="INTEGER"))
+    db.table("turns").enable_fts(["message", "reply"], create_triggers=True, tokenize="porter unicode61")
+    db.execute("PRAGMA user_version = 1")
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    migrations.apply(Database(db, execute_plugins=False))
