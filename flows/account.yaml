@@ -60,7 +60,77 @@ actions:
     irreversible: true
     confirm: Do you want me to close your account and erase your notes and details for good? It can't be undone.
 
+services:
+  access:
+    description: Whether the account is suspended, and whether signing in needs a second factor.
+    result: {suspended: yes_no, two_factor: yes_no}
+    steps:
+      - run: profile
+      - return: {suspended: "{{ profile.status == 'suspended' }}"}
+
+  # A supervisor: Claude picks what to consult next, until it can name the cause.
+  investigate:
+    description: Find out why a customer can't use their account although they say that they have paid.
+    instructions: Start with the likeliest cause. If nothing is owed, suspended or down, it is a sign-in problem.
+    consults: [access, billing.standing, tech.outage]
+    result:
+      cause: [unpaid_invoice, outage, sign_in, unknown]
+      evidence: {description: One sentence.}
+
+  # A pipeline: `check_note` gets the `draft` of the stage before it.
+  handover:
+    description: Writes a note for the person who takes over.
+    inputs: &case {request: text, findings: any}
+    result: {note: text}
+    steps:
+      - consult: draft_note
+      - consult: check_note
+  draft_note:
+    description: Draft a note for the colleague who takes over, with what is wanted, what is known and what to decide.
+    inputs: *case
+    result: {draft: {description: At most four sentences.}}
+    max_steps: 1
+  check_note:
+    description: Check the draft against the findings, and return it without anything that they don't show.
+    inputs: {findings: any, draft: text}
+    result: {note: text}
+    max_steps: 1
+
 intents:
+  paid_but_locked_out:
+    description: Get back in after paying.
+    examples:
+      - I've paid but my account is still locked
+      - I settled the bill and still have no access
+      - the payment went through and I still cannot use the app
+      - you took my money and I still can't get in
+      - my account is blocked even though I paid
+      - I renewed but I am still locked out
+      - still shut out after paying the invoice
+      - I paid yesterday and it still will not let me in
+    steps:
+      - verify: identity
+      - {consult: investigate, optional: true}
+      - if: not investigate
+        then:
+          - consult: billing.standing
+      - if: investigate.cause == "unpaid_invoice" or standing.overdue
+        then:
+          - say: It looks as if an invoice is still open on our side.
+          - transfer: billing.balance
+      - if: investigate.cause == "outage"
+        then:
+          - transfer: tech.slow
+      - if: investigate.cause != "unknown"
+        then:
+          - ask: Your payments are in order, so this looks like a sign-in problem. Would you like a link to get back in?
+            then:
+              - transfer: account.reset_password
+      - consult: handover
+        with: {request: Has paid and is still locked out, findings: "{{ investigate or standing }}"}
+        optional: true
+      - escalate: paid, and still locked out
+
   reset_password:
     description: Reset your password, or get back in.
     examples:

@@ -100,6 +100,53 @@ actions:
     irreversible: true
     confirm: You'd keep {{ statement.plan }} until {{ statement.renews }}. Shall I cancel your subscription?
 
+services:
+  standing:
+    description: Whether the customer owes anything, and for which invoice.
+    result:
+      overdue: yes_no
+      invoice: {type: text, optional: true}
+      amount: {type: text, optional: true}
+    steps:
+      - run: statement
+      - return:
+          overdue: "{{ statement.unpaid is not none }}"
+          invoice: "{{ statement.unpaid.id }}"
+          amount: "{{ statement.unpaid.amount }}"
+
+  # A debate in two rounds. Each input is filled by name: from `review_refund`'s own, or from the latest result.
+  review_refund:
+    description: Weighs a refund that is too large for the bot.
+    inputs: {invoice_id: text}
+    result: &verdict
+      decision: [refund, refund_part, refuse, ask_the_customer]
+      why: {description: One or two sentences.}
+    timeout: 40
+    steps:
+      - run: get_invoice
+      - run: statement
+      - consult: propose
+      - consult: criticise
+      - consult: propose
+      - consult: criticise
+      - consult: judge
+  propose:
+    description: Make the strongest honest case for refunding the invoice, and answer the objection if there is one.
+    inputs: {get_invoice: any, statement: any, objection: {optional: true}}
+    result: {proposal: {description: At most three sentences.}}
+    max_steps: 1
+  criticise:
+    description: Find the weakest point of the case for refunding the invoice.
+    inputs: {get_invoice: any, statement: any, proposal: text}
+    result: {objection: {description: At most three sentences.}}
+    max_steps: 1
+  judge:
+    description: Weigh the cases for and against refunding the invoice, and advise the person who will decide.
+    instructions: We refund mistakes of ours in full, and unused time in part. Go by the records, not by rhetoric.
+    inputs: {get_invoice: any, statement: any, proposal: text, objection: text}
+    result: *verdict
+    max_steps: 1
+
 intents:
   duplicate_charge:
     description: Fix a double charge.
@@ -162,6 +209,12 @@ intents:
       - run: get_invoice
       - if: get_invoice.status == "paid"
         then:
+          - if: get_invoice.cents > 10000
+            then:  # the action's limit is about to call a person, who gets these results as advice
+              - {consult: review_refund, as: verdict, optional: true}
+              - consult: account.handover
+                with: {request: "A refund of {{ invoice_id }}", findings: "{{ [get_invoice, verdict or none] }}"}
+                optional: true
           - run: refund_invoice
           - say: Done. {{ refund_invoice.amount }} is on its way back to you, and should arrive within five working days.
         else:

@@ -34,6 +34,14 @@ actions:
     idempotent: true
     confirm: false
 
+services:
+  outage:
+    description: Whether there is an incident on our side.
+    result:
+      incident: {type: text, optional: true}
+    steps:
+      - run: service_status
+
 intents:
   crash:
     description: The app crashes or freezes.
@@ -132,18 +140,38 @@ intents:
       - it has been synchronising for hours
       - my latest edits have disappeared
     steps:
-      - *device
-      - say: Please check that each device is signed in to the same account, then choose Settings, then Sync, then Sync now.
-      - ask: Did that help?
-        then: *solved
+      - if: not customer_id
+        then:
+          - *device
+          - if: not email
+            then:
+              - say: That can be down to the account, so I'd like to check yours first. You can skip this.
+          - {collect: email, if_declined: []}
+          - if: email
+            then:
+              - verify: identity
+      - consult: [billing.standing, account.access]
+        optional: true
+      - if: access.suspended
+        then:
+          - say: >-
+              There's nothing wrong with your devices: sync is off because your account is suspended
+              {%- if standing.overdue %} for the unpaid invoice {{ standing.invoice }} ({{ standing.amount }}).
+              It comes back as soon as that is paid, which you can do here by saying "pay my invoice"
+              {%- endif %}. Your notes are safe.
         else:
-          - say: One more thing to try. Sign out and back in; nothing on the device is lost.
-          - ask: Is it working now?
+          - *device
+          - say: Please check that each device is signed in to the same account, then choose Settings, then Sync, then Sync now.
+          - ask: Did that help?
             then: *solved
             else:
-              - set: {topic: Notes do not sync}
-              - *ticket
-              - *filed
+              - say: One more thing to try. Sign out and back in; nothing on the device is lost.
+              - ask: Is it working now?
+                then: *solved
+                else:
+                  - set: {topic: Notes do not sync}
+                  - *ticket
+                  - *filed
 
   install:
     description: Install or update the app.

@@ -16,6 +16,7 @@ from tests.fake_api import KEY, FakeApi
 from tests.hotel import backend as hotel_backend
 from tests.postgres import cluster, each_database, postgres  # noqa: F401 - fixtures
 
+pytest_plugins = ["tests.garage.fixtures"]
 HOTEL = Path(__file__).parent / "hotel"
 
 

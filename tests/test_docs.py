@@ -52,6 +52,15 @@ def test_the_tutorial_works_against_its_courier(tmp_path, run, monkeypatch):
     assert "13 conversations: 13 same." in run("replay").stdout
 
 
+async def test_the_service_answers_its_consult(tmp_path):
+    stock, shipping, *_ = examples("docs/delegation.md", "yaml")
+    actions = "def shelves(order_id):\n    return {'count': 1, 'ready': '2027-01-04'}"
+    async with Bot.open(demo_with(tmp_path, stock_yaml=stock, shipping_yaml=shipping, actions_py=actions)) as bot:
+        turn = await bot.send("Please resend ORD-12345")
+    assert turn.replies[0].text.startswith("We have it in stock.")
+    assert (turn.handoffs[1].result["ready"], len(turn.handoffs[1].open_questions)) == ("2027-01-04", 1)
+
+
 def test_the_python_example_makes_its_refund(tmp_path):
     command = [sys.executable, "-c", examples("docs/chat.md", "python")[0]]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.endswith("?\ndone\n")

@@ -92,7 +92,8 @@ async def test_a_transfer_to_a_desk_lets_it_ask_which_request(edited_hotel, back
 async def test_a_value_too_large_for_a_context_travels_as_a_reference(chat):
     await chat.say("The TV is broken", "Ground", "It shows " + "static " * 1120)
     context = (await chat.say("I want a human")).handoffs[0].context
-    assert context.facts["display"].value == {"ref": "facts/display"}
+    assert context.facts["display"].value["ref"] == "facts/display"
+    assert context.facts["display"].value["summary"].startswith('"It shows static')
     assert context.facts["floor"].value == "Ground"
 
 

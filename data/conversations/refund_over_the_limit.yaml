@@ -8,7 +8,7 @@ turns:
   - say: Yes, but make it INV-1003
     results:
       get_invoice: {cents: 60000, amount: $600.00, status: paid, card: "4242"}
-    expect: {owner: human, actions: get_invoice, says: over $100}
+    expect: {owner: human, actions: get_invoice, says: over $100, consults: {billing.review_refund: degraded, account.handover: degraded}}
   - say: Hello?
     expect: {owner: human, actions: []}
   - hand_back: billing

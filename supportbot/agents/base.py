@@ -3,6 +3,8 @@
 from collections.abc import Callable, Generator
 from typing import Any
 
+from pydantic import JsonValue
+
 from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
@@ -11,6 +13,8 @@ from supportbot.conversation.state import State
 
 Moves = Generator[m.Move, None, None]
 """The engine plays each move before it asks for the next, and throws a refusal back in at the `yield`."""
+Answering = Generator[m.Move, None, dict[str, JsonValue]]
+"""A service's moves, which end in its result."""
 Attempt = Callable[[], Generator[m.Move, None, bool]]
 """Lets Claude take over, and says whether it did."""
 

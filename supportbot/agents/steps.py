@@ -12,7 +12,15 @@ from supportbot.config.templates import evaluate, holds, items, render
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
 from supportbot.conversation.events import ActionFinished, Entry, StepPassed
-from supportbot.conversation.permission import AlreadyDone, InDoubt, NotConfirmed, NotCurrent, OverLimit, SecretLost
+from supportbot.conversation.permission import (
+    AlreadyDone,
+    InDoubt,
+    NotConfirmed,
+    NotCurrent,
+    OverLimit,
+    SecretLost,
+    needs_confirming,
+)
 from supportbot.conversation.state import Task
 
 
@@ -125,7 +133,10 @@ class StepFollower(Part):
                 )
                 yield passed(made=tuple(step.set))
             case s.SayStep():
-                yield m.Say(render(step.say, values))
+                text = render(step.say, values)
+                yield (
+                    m.Write(text) if text and step.reads & task.opinions else m.Say(text)
+                )  # a model's words are checked
                 yield passed()
             case s.IfStep():
                 yield passed(holds(step.condition, values))
@@ -136,8 +147,31 @@ class StepFollower(Part):
                 yield from self._transfer(Target.parse(step.transfer), task)
             case s.EscalateStep():
                 yield m.Escalate(render(step.escalate, values))
+            case s.ConsultStep():
+                yield from self._consult(step, node, task)
+            case s.ReturnStep():
+                raise m.Refused("only a service can return")
             case _:
                 assert_never(step)
+
+    def _consult(self, step: s.ConsultStep, node: s.Node, task: Task) -> Moves:
+        values, requests = template_values(self.state, self.flows), []
+        for each in step.consults:
+            taken = {
+                name: text for name, text in each.inputs.items() if name in self.flows.service(each.service).inputs
+            }
+            inputs = {name: evaluate(text, values, strict=False) for name, text in taken.items()}
+            requests.append(m.Request(each.service, each.name, inputs, f"a step of {task.target}", each.optional))
+        yield m.Consult(tuple(requests))
+
+        handoffs = {request.name: task.consulted[request.name] for request in requests}
+        if task.just_ran:
+            return  # a service's write has an unknown outcome
+        if failed := next((handoff for handoff in handoffs.values() if handoff.status == "failed"), None):
+            yield from self._give_up(f"{failed.service} failed: {failed.error}")
+        else:
+            used = tuple(sorted(step.reads.union(*(handoff.context.facts for handoff in handoffs.values()))))
+            yield m.Pass(StepPassed(next=node.then, used=used, made=tuple(handoffs), wrote=bool(task.service_writes)))
 
     def _run(self, name: str) -> Moves:
         state, specialist = self.state, self.flows.specialists[self.state.owner]
@@ -154,7 +188,9 @@ class StepFollower(Part):
         action = specialist.actions[name]
         try:
             try:
-                yield m.Run(name) if state.answer or not action.confirm else m.Confirm(name)
+                yield (
+                    m.Run(name) if state.answer or not needs_confirming(action, state, self.flows) else m.Confirm(name)
+                )
             except NotConfirmed:
                 yield m.Confirm(name)
         except NotCurrent:
@@ -191,8 +227,11 @@ class StepFollower(Part):
             yield m.Say(run.declined)
             yield m.End("failed")
         else:
-            yield self.say("action_failed")
-            yield m.Escalate(f"{run.name} failed: {run.error}")
+            yield from self._give_up(f"{run.name} failed: {run.error}")
+
+    def _give_up(self, reason: str) -> Moves:
+        yield self.say("action_failed")
+        yield m.Escalate(reason)
 
     def _transfer(self, target: Target, task: Task) -> Moves:
         if target.agent == HUMAN:

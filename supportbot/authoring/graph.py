@@ -27,4 +27,20 @@ def mermaid(flows: Flows) -> str:
     for (sender, receiver), intents in edges.items():
         label = f'|"{"<br>".join(intents)}"|' if intents else ""
         lines.append(f"    {ids[sender]} {'-.->' if receiver == HUMAN else '-->'}{label} {ids[receiver]}")
+    for (sender, receiver), services in _consults(flows).items():
+        lines.append(
+            f'    {ids[sender]} o--o|"{"<br>".join(f"consults {name}" for name in services)}"| {ids[receiver]}'
+        )
     return "\n".join(lines)
+
+
+def _consults(flows: Flows) -> dict[tuple[str, str], list[str]]:
+    edges: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for agent, specialist in flows.specialists.items():
+        procedures = [*specialist.intents.values(), *specialist.services.values()]
+        services = {each.service for procedure in procedures for each in procedure.consulted}
+        services.update(specialist.consults, *(service.consults for service in specialist.services.values()))
+        for receiver, name in sorted(map(Target.parse, services)):
+            if receiver != agent:
+                edges[agent, receiver].append(str(name))
+    return edges

@@ -124,6 +124,7 @@ def stats(
         titles = {
             "routes": "Routes",
             "escalations": "Escalations",
+            "consults": "Consults",
             "saved_by_field": "Questions saved",
             "not_understood": "Not understood, and so the next examples to add",
         }

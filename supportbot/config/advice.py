@@ -35,6 +35,7 @@ def review(specialist: Specialist, *, can_verify: bool) -> Iterator[Finding]:
 
 def _follow(specialist: Specialist, intent: str) -> Iterator[Finding]:
     nodes = specialist.intents[intent].nodes
+    results = {*specialist.actions, *(each.name for each in specialist.intents[intent].consulted)}
     # By position: the names that every way there has made, and those that some way has. Steps only lead onwards.
     made: dict[int, tuple[set[str], set[str]]] = {0: (set(), set())}
     for position, node in enumerate(nodes):
@@ -49,11 +50,12 @@ def _follow(specialist: Specialist, intent: str) -> Iterator[Finding]:
         if isinstance(step, s.RunStep):
             texts = (specialist.actions[step.run].confirm or "",)
             surely, maybe = surely | (gives - {step.run}), maybe | (gives - {step.run})
-        printed = frozenset().union(*map(printed_in, texts))
+        printed = frozenset().union(*map(printed_in, () if isinstance(step, s.ConsultStep) else texts))
         later = {name for other in nodes[position + 1 :] for name in _gives(other.step, specialist)}
-        for name in sorted((printed | (step.reads & specialist.actions.keys())) - surely):
-            if name in specialist.actions and name not in maybe:
-                yield Finding(node.place, f"'{name}' is used before it has run; add '- run: {name}' above", True)
+        for name in sorted((printed | (step.reads & results)) - surely):
+            if name in results and name not in maybe:
+                cure = f"add '- run: {name}' above" if name in specialist.actions else "consult it above"
+                yield Finding(node.place, f"'{name}' is used before it has run; {cure}", True)
             elif name in later - maybe and name not in specialist.sees:
                 yield Finding(node.place, f"'{name}' is used before it is collected; move its step above", True)
             elif name in printed:
@@ -75,6 +77,8 @@ def _gives(step: s.Step, specialist: Specialist) -> set[str]:
             return {step.collect}
         case s.SetStep():
             return set(step.set)
+        case s.ConsultStep():
+            return {each.name for each in step.consults}
         case s.RunStep():
             actions = specialist.with_lookups(step.run)
             verifies = [EMAIL, "customer_id"] if any(action.requires for action in actions) else []

@@ -31,10 +31,16 @@ def check_settings(flows: Flows) -> Findings:
 def check_specialist(specialist: Specialist, flows: Flows, fields: Collection[str]) -> Findings:
     secrets = flows.secrets
 
+    consulted = {each.name for intent in specialist.intents.values() for each in intent.consulted}
+
     def check_reads(names: Collection[str], place: Place) -> Findings:
         for name in sorted(set(names) - set(specialist.actions)):
             if name in secrets:
                 yield _error(place, f"'{name}' is secret, so only an action can take it; list it under its inputs")
+            elif name in consulted and place[0] == "actions":
+                yield _error(place, f"'{name}' is a consult's result, which only advises; rest this on an action's")
+            elif name not in (*fields, "customer_id"):
+                yield _error(place, f"nothing here is called '{name}'; consult it first")
             elif name not in specialist.visible:
                 yield _error(place, f"this specialist may not see '{name}'; collect it, or list it under sees")
 
@@ -52,7 +58,7 @@ def check_specialist(specialist: Specialist, flows: Flows, fields: Collection[st
     for name, intent in specialist.intents.items():
         for node in intent.nodes:
             place = ("intents", name, *node.place)
-            yield from check_reads(node.step.reads, place)
+            yield from check_reads(node.step.reads - {each.name for each in intent.consulted}, place)
             if isinstance(node.step, SetStep) and (secret := set(node.step.set) & set(secrets)):
                 yield _error(place, f"'{min(secret)}' is secret, so only the customer can give it; use collect")
 

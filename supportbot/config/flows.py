@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,8 +14,8 @@ from supportbot.config.fields import Field
 from supportbot.config.functions import load_function
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.source import Source
-from supportbot.config.specialist import Action, Intent, Specialist
-from supportbot.config.steps import Place, RunStep, TransferStep
+from supportbot.config.specialist import Action, Intent, Service, Specialist
+from supportbot.config.steps import ConsultStep, IfStep, Place, ReturnStep, RunStep, TransferStep
 from supportbot.config.templates import render
 from supportbot.language import Words
 from supportbot.language.lexicon import Lexicon
@@ -65,6 +66,19 @@ class Flows:
             return _NO_STEPS
         return specialist.intents.get(target.intent or "") if specialist else None
 
+    def service(self, name: str) -> Service:
+        agent, _, service = name.partition(".")
+        return self.specialists[agent].services[service]
+
+    def needs_claude(self, name: str, within: tuple[str, ...] = ()) -> bool:
+        """Whether a service is sure to fail without a model, so that its lookups can be spared."""
+        steps = self.service(name).steps
+        certain = takewhile(lambda step: not isinstance(step, IfStep | ReturnStep), steps)
+        required = {
+            c.service for step in certain if isinstance(step, ConsultStep) for c in step.consults if not c.optional
+        }
+        return not steps or any(self.needs_claude(each, (*within, name)) for each in required - {name, *within})
+
     def has_steps(self, target: Target) -> bool:
         return bool((intent := self.intent(target)) and intent.steps)
 
@@ -73,6 +87,9 @@ class Flows:
         if agent in self.specialists:
             return self.specialists[agent].model or claude.specialist_model
         return self.triage.model or claude.triage_model
+
+    def consults_of(self, agent: str) -> tuple[str, ...]:
+        return self.specialists[agent].consults if agent in self.specialists else ()
 
     def intents_of(self, agent: str) -> tuple[Target, ...]:
         return tuple(Target(agent, name) for name in self.specialists[agent].intents)

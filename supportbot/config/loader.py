@@ -1,7 +1,7 @@
 """Reads a flows folder, and reports all of its mistakes at once."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from supportbot.config import checks
 from supportbot.config.advice import review
 from supportbot.config.articles import read_articles
 from supportbot.config.base import HUMAN, RESERVED, TRIAGE
+from supportbot.config.delegation import check_delegation
 from supportbot.config.examples import with_examples_from_files
 from supportbot.config.fields import Field
 from supportbot.config.flows import Flows
@@ -66,6 +67,7 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
     desks = {name: source for name, source in sources.items() if name not in (BOT, TRIAGE)}
     declared = {*_IDENTITY_FIELDS, *(name for source in sources.values() for name in _keys(source.data, "fields"))}
     destinations = [f"{name}.{intent}" for name, source in desks.items() for intent in _keys(source.data, "intents")]
+    services = [f"{name}.{service}" for name, source in desks.items() for service in _keys(source.data, "services")]
     names: dict[str, Collection[str]] = {
         "word list": language.words(),
         "small talk": language.examples(),
@@ -76,6 +78,7 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
             "field": declared,
             "fact": {*declared, "customer_id"},
             "destination": {*desks, *destinations, TRIAGE, HUMAN},
+            "service": services,
         }
 
     settings = (BOT in sources and validate(Settings, sources[BOT], names)) or Settings()
@@ -83,7 +86,8 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
     specialists: dict[str, Specialist] = {}
     for name, source in desks.items():
         actions = _keys(source.data, "actions")
-        own = {"action": actions} | ({"value": [*names["fact"], *actions]} if complete else {})
+        results = [*actions, *(service.partition(".")[2] for service in services), *_local_names(source.data)]
+        own = {"agent": [name], "action": actions} | ({"value": {*names["fact"], *results}} if complete else {})
         if specialist := validate(Specialist, source, names | own):
             specialists[name] = with_examples_from_files(name, specialist, source)
 
@@ -92,6 +96,7 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
     findings = {BOT: list(checks.check_settings(flows))}
     for name, specialist in specialists.items():
         findings[name] = list(checks.check_specialist(specialist, flows, declared))
+        findings[name] += check_delegation(specialist, flows)
         findings[name] += review(specialist, can_verify=settings.identity is not None)
     for name, found in findings.items():
         for place, text, is_error in found:
@@ -127,6 +132,14 @@ def _merge_fields(files: dict[str, Settings | Specialist], sources: dict[str, So
 def _is_request_body(place: Place) -> bool:
     call = place[1:] if place[:1] == ("on_escalation",) else place[2:]
     return call[:2] in (("http", "json"), ("mcp", "arguments"))
+
+
+def _local_names(data: Any) -> Iterator[str]:
+    """The names that a file gives to its services' inputs and its consults' results."""
+    if isinstance(data, dict):
+        yield from [*_keys(data, "inputs"), *([data["as"]] if isinstance(data.get("as"), str) else [])]
+    for inner in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from _local_names(inner)
 
 
 def _keys(data: Any, section: str) -> list[str]:

@@ -37,7 +37,13 @@ class Limits(Model):
     transfers: PositiveInt = 5
     """In one turn."""
     tries: PositiveInt = 3
-    """Of an action that is safe to retry, and of a move that the rules refuse."""
+    """Of an action that is safe to retry, of a consult, and of a move that the rules refuse."""
+    depth: PositiveInt = 10
+    """How deeply consults may nest."""
+    consults: PositiveInt = 50
+    """In one turn, each try counted."""
+    consult_seconds: PositiveFloat = 30
+    """The time that one try of a service may take."""
     misses: PositiveInt = 3
     """Messages in a row that are not understood before a person is offered."""
     action_seconds: PositiveFloat = 10

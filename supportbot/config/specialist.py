@@ -5,13 +5,25 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, field_validator
+from pydantic import AfterValidator, BeforeValidator, PositiveFloat, PositiveInt, field_validator
 
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared
 from supportbot.config.calls import Call
 from supportbot.config.fields import Field
-from supportbot.config.steps import CollectStep, Node, RunStep, SetStep, Steps, VerifyStep, link
+from supportbot.config.steps import (
+    CollectStep,
+    Consult,
+    ConsultStep,
+    Node,
+    RunStep,
+    ServiceName,
+    SetStep,
+    Steps,
+    VerifyStep,
+    link,
+)
 from supportbot.config.templates import Condition, Template, names_in, names_in_condition
+from supportbot.config.values import Values, model_of
 
 EMAIL = "email"
 CODE = "code"
@@ -61,7 +73,21 @@ class Action(Call):
         return field in names_in(self.confirm or "")
 
 
-class Intent(Model):
+class Procedure(Model):
+    """What an intent and a service share."""
+
+    steps: Steps = ()
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        return link(self.steps)
+
+    @cached_property
+    def consulted(self) -> list[Consult]:
+        return [each for node in self.nodes if isinstance(node.step, ConsultStep) for each in node.step.consults]
+
+
+class Intent(Procedure):
     description: str = ""
     """Customers see this when the bot asks which request they mean."""
     examples: Annotated[tuple[str, ...], OneOrMore] = ()
@@ -72,14 +98,39 @@ class Intent(Model):
     """Without any, Claude leads; with no key, a person takes over."""
 
     @cached_property
-    def nodes(self) -> tuple[Node, ...]:
-        return link(self.steps)
-
-    @cached_property
     def version(self) -> str:
         """Changes when the steps are edited."""
         steps = self.model_dump_json(include={"steps"}, exclude_defaults=True)
         return hashlib.sha256(steps.encode()).hexdigest()[:12]
+
+
+class Service(Procedure):
+    description: str = pydantic.Field(min_length=1)
+    """What it finds out or does."""
+    inputs: Values = {}
+    """All that it gets to see, apart from who the verified customer is."""
+    result: Values = pydantic.Field(min_length=1)
+    """What it returns. It may always add `open_questions`."""
+    steps: Steps = ()
+    """Of `run`, `set`, `if`, `consult` and `return`. Without any, Claude does it."""
+    instructions: str = ""
+    """For Claude."""
+    model: str | None = None
+    """In place of the specialist's."""
+    consults: Annotated[tuple[ServiceName, ...], OneOrMore] = ()
+    """The services that Claude may consult, which makes this a supervisor."""
+    max_steps: PositiveInt = 5
+    """The decisions that Claude may take, its result included. With 1 it has no tools."""
+    timeout: PositiveFloat | None = None
+    """Seconds for one try, in place of `limits.consult_seconds`."""
+
+    @cached_property
+    def inputs_model(self) -> type[pydantic.BaseModel]:
+        return model_of(self.inputs)
+
+    @cached_property
+    def result_model(self) -> type[pydantic.BaseModel]:
+        return model_of(self.result)
 
 
 class Specialist(Model):
@@ -99,6 +150,10 @@ class Specialist(Model):
     """By name, under which later steps know the result."""
     intents: dict[Name, Intent] = {}
     """The requests that it serves."""
+    services: dict[Name, Service] = {}
+    """What other agents can consult it for."""
+    consults: Annotated[tuple[ServiceName, ...], OneOrMore] = ()
+    """The services that Claude may consult while this specialist is the owner."""
 
     def needs(self, intent: str) -> tuple[str, ...]:
         """The fields that an intent may ask for, in order."""

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo
 
-from supportbot.config.base import FieldName, Model, declared, unknown
+from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
 from supportbot.config.templates import Condition, Template, names_in, names_in_condition
 
 
@@ -113,6 +113,65 @@ class EscalateStep(_Step):
         return (self.escalate,)
 
 
+def _own_if_bare(service: str, info: ValidationInfo) -> str:
+    agents = (info.context or {}).get("agent", ())
+    return service if "." in service else ".".join([*agents, service])
+
+
+ServiceName = Annotated[str, AfterValidator(_own_if_bare), AfterValidator(declared("service"))]
+
+
+class _Terms(Model):
+    inputs: dict[str, Template] = Field({}, alias="with")
+    """Inputs, as templates. One left out is the fact of that name, or comes from the latest result that has it."""
+    known_as: Name | None = Field(None, alias="as")
+    """The name under which later steps know the result. By default the service's."""
+    optional: bool = False
+    """If it fails, the task goes on without its result. Otherwise a person takes over."""
+
+
+class Consult(_Terms):
+    service: ServiceName
+    """`specialist.service`, or just the name of one of this specialist's own."""
+
+    @property
+    def name(self) -> str:
+        return self.known_as or self.service.partition(".")[2]
+
+
+def _listed(consults: Any) -> Any:
+    if not consults:
+        raise ValueError("consult names no service; write it as specialist.service")
+    each = consults if isinstance(consults, list | tuple) else [consults]
+    return [{"service": consult} if isinstance(consult, str) else consult for consult in each]
+
+
+class ConsultStep(_Step, _Terms):
+    consult: Annotated[tuple[Consult, ...], BeforeValidator(_listed, str | Consult | list[str | Consult])]
+    """A service, or a list of them to consult at once. The step's other keys hold for each that has none of its own."""
+
+    @property
+    def consults(self) -> list[Consult]:
+        shared = {key: getattr(self, key) for key in _Terms.model_fields}
+        own = [{key: getattr(each, key) for key in each.model_fields_set} for each in self.consult]
+        return [each.model_copy(update=shared | keys) for each, keys in zip(self.consult, own, strict=True)]
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple(text for consult in self.consults for text in consult.inputs.values())
+
+
+class ReturnStep(_Step):
+    result: dict[str, Template] = Field(alias="return")
+    """Ends a service with this result. A value that is left out is found by its name, as an input is."""
+    open_questions: Annotated[tuple[Template, ...], OneOrMore] = ()
+    """What the service is unsure of. One that comes out empty is dropped."""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return (*self.result.values(), *self.open_questions)
+
+
 STEP_MODELS: dict[str, type[_Step]] = {
     "verify": VerifyStep,
     "collect": CollectStep,
@@ -123,6 +182,8 @@ STEP_MODELS: dict[str, type[_Step]] = {
     "ask": AskStep,
     "transfer": TransferStep,
     "escalate": EscalateStep,
+    "consult": ConsultStep,
+    "return": ReturnStep,
 }
 
 
@@ -152,7 +213,9 @@ Step = Annotated[
     | Annotated[IfStep, Tag("<if>")]
     | Annotated[AskStep, Tag("<ask>")]
     | Annotated[TransferStep, Tag("<transfer>")]
-    | Annotated[EscalateStep, Tag("<escalate>")],
+    | Annotated[EscalateStep, Tag("<escalate>")]
+    | Annotated[ConsultStep, Tag("<consult>")]
+    | Annotated[ReturnStep, Tag("<return>")],
     Discriminator(_verb),
     BeforeValidator(_has_one_verb),
 ]

@@ -90,15 +90,15 @@ def holds(condition: str, values: Values, *, strict: bool = False) -> bool:
     return bool(_call(condition, _expression(f"not not ({condition})", strict), values))
 
 
-def evaluate(template: str, values: Values) -> JsonValue:
-    """Like `render`, but a lone `{{ value }}` keeps its type."""
-    if lone := re.fullmatch(r"\{\{([^{}]*)\}\}", template.strip()):
-        value = _call(template, _expression(lone[1], True), values)
-        if isinstance(value, Money):
-            return {"amount": str(value.amount), "currency": value.currency}
-        if value is None or isinstance(value, int | float):
-            return bool(value) if isinstance(value, YesNo) else value
-    return render(template, values)
+def evaluate(template: str, values: Values, *, strict: bool = True) -> JsonValue:
+    """Like `render`, but a lone `{{ value }}` keeps its type. Without `strict`, one that is missing is None."""
+    lone = re.fullmatch(r"\{\{([^{}]*)\}\}", template.strip())
+    if not lone:
+        return render(template, values)
+    value = _call(template, _expression(lone[1], strict), values)
+    if isinstance(value, str) or (strict and isinstance(value, jinja2.Undefined)):
+        return render(template, values)
+    return _from_template(value)
 
 
 def items(expression: str, values: Values) -> list[Any]:
@@ -130,6 +130,12 @@ def printed_in(template: str) -> frozenset[str]:
     return frozenset(names)
 
 
+def keys_in(template: str) -> set[tuple[str, str]]:
+    """Each `name.key` in it."""
+    found = _LENIENT.parse(template).find_all(nodes.Getattr)
+    return {(node.node.name, node.attr) for node in found if isinstance(node.node, nodes.Name)}
+
+
 def names_in_condition(condition: str) -> frozenset[str]:
     return names_in(f"{{{{ {condition} }}}}")
 
@@ -159,6 +165,18 @@ def _for_template(value: Any) -> Any:
     if value.keys() == {"amount", "currency"} and re.fullmatch(r"-?\d+(\.\d+)?", str(value["amount"])):
         return Money(str(value["amount"]), value["currency"])
     return {key: _for_template(inner) for key, inner in value.items()}
+
+
+def _from_template(value: Any) -> JsonValue:
+    if isinstance(value, Money):
+        return {"amount": str(value.amount), "currency": value.currency}
+    if isinstance(value, dict):
+        return {str(key): _from_template(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_from_template(inner) for inner in value]
+    if isinstance(value, int | float):
+        return bool(value) if isinstance(value, YesNo) else value
+    return None if value is None or isinstance(value, jinja2.Undefined) else str(value)
 
 
 def _checked(source: str, names: Callable[[str], frozenset[str]], info: ValidationInfo | None) -> str:

@@ -6,7 +6,8 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows, Target
-from supportbot.conversation.handoff import Context, Fact
+from supportbot.conversation.handoff import Context
+from supportbot.conversation.references import as_json, reference
 from supportbot.conversation.state import State, values_of
 
 MAX_CONTEXT_CHARACTERS = 8_000  # about 2,000 tokens
@@ -15,8 +16,8 @@ MAX_CONTEXT_CHARACTERS = 8_000  # about 2,000 tokens
 def template_values(state: State, flows: Flows) -> dict[str, JsonValue]:
     """What the owner's wording and conditions may use: the facts that it may see and its task's results."""
     values = values_of(state.at_hand) | ({"customer_id": state.customer_id} if state.verified else {})
-    visible = flows.visible_to(state.owner)
-    results = {name: run.result for name, run in state.task.results.items()} if state.task else {}
+    visible = flows.visible_to(state.owner) | (state.at_hand.keys() if state.serving else set())
+    results = state.task.findings() if state.task else {}
     return {name: value for name, value in values.items() if name in visible} | results
 
 
@@ -25,7 +26,8 @@ def context_for(target: Target, state: State, flows: Flows, open_questions: Sequ
     visible = flows.visible_to(target.agent)
     facts = {name: fact for name, fact in state.answered.items() if fact and name in visible}
     guesses = [f"The {flows.label(name)} is a guess." for name, fact in facts.items() if fact.is_guess]
-    work = state.task.target if state.task and target.agent == HUMAN else target
+    escalated = state.task if target.agent == HUMAN else None
+    work = escalated.target if escalated else target
     settled = {*state.already_asked, *state.settled_by_verification}
     actions = flows.actions_of(work)
     context = Context(
@@ -35,10 +37,11 @@ def context_for(target: Target, state: State, flows: Flows, open_questions: Sequ
         facts=facts,
         already_asked=state.already_asked,
         missing_fields=[name for name in flows.needs(work) if name not in settled],
-        open_questions=[*open_questions, *guesses],
+        open_questions=list(dict.fromkeys([*open_questions, *guesses, *(escalated.doubts if escalated else ())])),
         constraints=[a.limit or f"A person decides unless {a.allow_if}." for a in actions if a.allow_if],
+        advice={**escalated.advice} if escalated else {},
     )
-    return _within_cap(context)
+    return within_cap(context)
 
 
 def _summary(work: Target, state: State, flows: Flows, *, for_person: bool) -> str:
@@ -56,12 +59,17 @@ def _summary(work: Target, state: State, flows: Flows, *, for_person: bool) -> s
     return " ".join(parts)
 
 
-def _within_cap(context: Context) -> Context:
-    """Swaps the largest values for references to the stored fact until the context fits."""
-    for name in sorted(context.facts, key=lambda name: -len(str(context.facts[name].value))):
-        if len(context.model_dump_json()) <= MAX_CONTEXT_CHARACTERS:
+def within_cap(context: Context) -> Context:
+    """Swaps the largest values for references until the context fits."""
+    values = {f"facts/{name}": fact.value for name, fact in context.facts.items()}
+    values |= {f"results/{name}": result for name, result in context.advice.items()}
+    for ref in sorted(values, key=lambda ref: -len(as_json(values[ref]))):
+        short, name = reference(ref, values[ref]), ref.partition("/")[2]
+        if len(context.model_dump_json()) <= MAX_CONTEXT_CHARACTERS or len(as_json(short)) > len(as_json(values[ref])):
             break
-        fact = context.facts[name]
-        reference = Fact(value={"ref": f"facts/{name}"}, source=fact.source, confidence=fact.confidence)
-        context = context.model_copy(update={"facts": context.facts | {name: reference}})
+        if name in context.facts:
+            fact = context.facts[name].model_copy(update={"value": short})
+            context = context.model_copy(update={"facts": context.facts | {name: fact}})
+        else:
+            context = context.model_copy(update={"advice": context.advice | {name: short}})
     return context

@@ -173,6 +173,8 @@ class TaskEnded(Record):
 class HandedOff(Record):
     type: Literal["handed_off"] = "handed_off"
     handoff: Handoff
+    known_as: str | None = None
+    """The name under which a delegation's sender knows the result."""
 
 
 class Said(Record):
@@ -243,6 +245,7 @@ class ActionStarted(Record):
     inputs: dict[str, JsonValue]
     key: str
     writes: bool
+    by_service: bool = False
 
 
 class ActionFinished(Record):
@@ -255,6 +258,13 @@ class ActionFinished(Record):
     """The reason that the action gave for the customer."""
     error: str | None = None
     """What went wrong, for staff only."""
+
+
+class LookedUp(Record):
+    """A service ran a read-only action. The result was that service's alone."""
+
+    type: Literal["looked_up"] = "looked_up"
+    run: ActionFinished
 
 
 class MoveRefused(Record):
@@ -302,6 +312,7 @@ Event = Annotated[
     | Answered
     | ActionStarted
     | ActionFinished
+    | LookedUp
     | MoveRefused
     | TurnEnded,
     Field(discriminator="type"),

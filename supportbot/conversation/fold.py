@@ -63,11 +63,16 @@ def apply(state: State, event: e.Event) -> None:
         case e.StepPassed():
             assert state.task
             state.task.trail.append(event)
-            state.task.just_ran = None
+            state.task.just_ran, state.task.service_writes = None, {}
             if state.question and state.question.kind == "step":
                 state.answer = None
         case e.TaskEnded():
             _end(state, event)
+        case e.HandedOff(handoff=handoff, known_as=str(name)):
+            if state.task and handoff.parent_id == (state.serving and state.serving.id):
+                state.handoff_count += 1
+                state.task.consulted.pop(name, None)
+                state.task.consulted[name] = handoff
         case e.HandedOff(handoff=handoff):
             _hand_off(state, handoff)
         case e.Said():
@@ -94,7 +99,7 @@ def apply(state: State, event: e.Event) -> None:
                 state.answer = None  # a yes is good once
         case e.ActionFinished():
             _finish_action(state, event)
-        case e.MoveRefused() | e.Translated():
+        case e.MoveRefused() | e.Translated() | e.LookedUp():
             pass
         case e.TurnEnded():
             state.in_turn, state.model_reply = False, None
@@ -175,6 +180,7 @@ def _void(state: State, field: str, spare: Task | None = None) -> None:
 def _rewind(state: State, task: Task, length: int) -> None:
     for name in (name for step in task.trail[length:] for name in step.made):
         task.results.pop(name, None)
+        task.consulted.pop(name, None)
         for known in (task.known, state.known):
             if (fact := known.get(name)) and fact.source == "action":
                 del known[name]
@@ -243,7 +249,7 @@ def _end(state: State, event: e.TaskEnded) -> None:
 def _finish_action(state: State, event: e.ActionFinished) -> None:
     started, task = state.running, state.task
     assert started and task
-    state.running, task.just_ran = None, event
+    state.running = None
     wrote = started.writes and event.status != "failed"
     if wrote:
         task.current = []
@@ -251,9 +257,14 @@ def _finish_action(state: State, event: e.ActionFinished) -> None:
     if wrote or event.declined:
         for field in event.inputs.keys() & state.latest.keys():
             state.latest[field].spent = True
+    if wrote and event.status == "done":
+        state.deeds = list(dict.fromkeys([*state.deeds, event.name]))
+    if started.by_service:
+        task.service_writes |= {fingerprint(started.agent, event.name, event.inputs): event} if wrote else {}
+        task.just_ran = event if event.status == "unknown" else task.just_ran  # that is for a person, come what may
+        return
+    task.just_ran = event
+    task.results.pop(event.name, None)
     if event.status == "done":
-        state.deeds = list(dict.fromkeys([*state.deeds, event.name])) if wrote else state.deeds
         task.results[event.name] = event
         task.current.append(event.name)
-    else:
-        task.results.pop(event.name, None)

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 IDENTITY = "identity"
+NEEDS_CLAUDE = "it needs Claude"
 Source = Literal["customer", "host", "action"]
 
 
@@ -37,6 +38,8 @@ class Context(Record):
     open_questions: list[str]
     """What the sender is unsure of."""
     constraints: list[str]
+    advice: dict[str, JsonValue] = {}
+    """For a person: what the task's consults came to, by name."""
 
     @model_validator(mode="after")
     def _nobody_asks_twice(self) -> Self:
@@ -52,9 +55,21 @@ class Handoff(Record):
     parent_id: str | None = None
     task_id: str | None
     at: datetime
-    kind: Literal["transfer", "resume", "escalation"]
-    status: Literal["accepted", "refused"]
+    kind: Literal["transfer", "resume", "delegation", "escalation"]
+    status: Literal["accepted", "refused", "completed", "degraded", "failed"]
+    """The last three are a delegation's."""
     sender: str
     receiver: str
     reason: str
     context: Context
+
+    service: str | None = None
+    """This and all that follows is a delegation's alone."""
+    result: dict[str, JsonValue] | None = None
+    open_questions: list[str] = []
+    """What the service is unsure of."""
+    error: str | None = None
+    seconds: float = 0
+    model_calls: int = 0
+    """Like `tokens`, those of its own consults included."""
+    tokens: int = 0

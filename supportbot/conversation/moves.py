@@ -129,6 +129,23 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Request:
+    service: str
+    name: str
+    """For its result."""
+    inputs: dict[str, JsonValue]
+    reason: str
+    optional: bool
+
+
+@dataclass(frozen=True)
+class Consult:
+    """Asks services, all at once, and stays the owner. What came of each is then in the task."""
+
+    requests: tuple[Request, ...]
+
+
+@dataclass(frozen=True)
 class SendCode:
     pass
 
@@ -195,6 +212,7 @@ Move = (
     | Answer
     | Miss
     | Run
+    | Consult
     | SendCode
     | CheckCode
     | Escalate

@@ -82,13 +82,21 @@ def confirmation(name: str, state: State, flows: Flows) -> Question:
 
 
 def needs_confirming(action: Action, state: State, flows: Flows) -> bool:
-    """Steps may write unasked, because someone wrote them so. A model never may."""
-    by_steps = state.task is not None and flows.has_steps(state.task.target)
-    return bool(action.confirm) or not (action.read_only or by_steps)
+    return bool(action.confirm) or not (action.read_only or may_write_unasked(state, flows))
+
+
+def may_write_unasked(state: State, flows: Flows) -> bool:
+    """Steps may, because someone wrote them so. A model never may, and nor may steps that have gone by its advice."""
+    task = state.task
+    if not task or any(task.opinions.intersection(step.used) for step in task.trail):
+        return False
+    return state.serving.may_write if state.serving else flows.has_steps(task.target)
 
 
 def begin(name: str, state: State, flows: Flows) -> ActionStarted:
     action = _allowed(name, state, flows)
+    if needs_confirming(action, state, flows) and state.serving:
+        raise Refused(f"{name} needs the customer's confirmation, which a service can't ask for")
     # The wording is compared too: it can hold an amount that has changed in the backend since.
     if needs_confirming(action, state, flows) and not (
         state.answer and state.question == confirmation(name, state, flows)

@@ -88,9 +88,8 @@ def _check_claims(words: str, sources: Sequence[str], state: State, flows: Flows
     writes = {name for name, action in actions.items() if not action.read_only}
     made = writes & set(state.deeds)
     # Records and articles can show a thing to be so too, as an invoice with the status "refunded" does.
-    record = plain(
-        " ".join([*sources, *(str(run.result) for run in (state.task.results.values() if state.task else ()))])
-    )
+    results = state.task.findings(opinions=False).values() if state.task else ()
+    record = plain(" ".join([*sources, *map(str, results)]))
     is_own_deed = lexicon.has(words, "own_claims")
     for deed in sorted(
         _claimed(words, {*lexicon.words["deeds"], *(plain(name).split()[0] for name in writes)}, lexicon)

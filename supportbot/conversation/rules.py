@@ -22,6 +22,8 @@ class WrongAccount(Refused):
 def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
     if state.owner == HUMAN and not isinstance(move, m.AskModel | m.Translate):
         raise Refused("a person owns the conversation")
+    if state.serving and not isinstance(move, m.Learn | m.Pass | m.Run | m.Consult | m.AskModel):
+        raise Refused("a service never turns to the customer or a person")
     match move:
         case m.Learn():
             return _learned(move, state, flows)
@@ -64,8 +66,11 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             _check_verifiable(state, flows)
             return []  # only the engine's own check can record a verification
         case m.AskModel():
-            _check_budget(state, flows)
             return []
+        case m.Consult():
+            if not state.task:
+                raise Refused("a consult is made only within a task")
+            return []  # each request is checked as it is delegated, and logged even if it is turned down
         case m.Write(text, sources):
             return [prose.checked(text, sources, state, flows)]
         case m.NoteLanguage(language):
@@ -105,14 +110,6 @@ def _check_not_bound(field: str, state: State) -> None:
     email, verification = state.known.get(EMAIL), state.verification
     if field == EMAIL and email and verification and (verification.by == "code" or email.source != "customer"):
         raise WrongAccount("the conversation belongs to the customer who was verified")
-
-
-def _check_budget(state: State, flows: Flows) -> None:
-    claude = flows.settings.claude
-    if state.model_calls >= claude.calls_per_turn:
-        raise m.ModelUnavailable(f"{claude.calls_per_turn} model calls in one turn is the limit")
-    if state.tokens >= claude.tokens_per_conversation:
-        raise m.ModelUnavailable(f"the conversation has used its {claude.tokens_per_conversation:,} tokens")
 
 
 def _check_verifiable(state: State, flows: Flows) -> None:

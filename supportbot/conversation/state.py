@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Target
 from supportbot.config.specialist import CODE, EMAIL
+from supportbot.config.values import OPEN_QUESTIONS
 from supportbot.conversation.events import (
     ActionFinished,
     ActionStarted,
@@ -20,7 +21,7 @@ from supportbot.conversation.events import (
     Question,
     StepPassed,
 )
-from supportbot.conversation.handoff import IDENTITY, Fact, Handoff
+from supportbot.conversation.handoff import IDENTITY, NEEDS_CLAUDE, Fact, Handoff
 
 Known = dict[str, Fact | None]
 """Each field that has been answered: its fact, or None if the customer declined."""
@@ -53,6 +54,9 @@ class Task(_Mutable):
     """The results that were looked up in this turn, after its latest write."""
     just_ran: ActionFinished | None = None
     """An outcome that no step has dealt with yet."""
+    consulted: dict[str, Handoff] = {}
+    service_writes: dict[str, ActionFinished] = {}
+    """By fingerprint, the writes of the consult that is under way, which another try must not repeat."""
 
     @property
     def position(self) -> int:
@@ -60,7 +64,42 @@ class Task(_Mutable):
 
     @property
     def wrote(self) -> bool:
-        return any(step.wrote for step in self.trail)
+        return bool(self.service_writes) or any(step.wrote for step in self.trail)
+
+    @property
+    def opinions(self) -> set[str]:
+        """The names of the results that a model had a hand in."""
+        return {name for name, handoff in self.consulted.items() if handoff.model_calls}
+
+    @property
+    def advice(self) -> dict[str, dict[str, JsonValue]]:
+        return {
+            name: {**handoff.result, OPEN_QUESTIONS: [*handoff.open_questions]}
+            for name, handoff in self.consulted.items()
+            if handoff.result is not None
+        }
+
+    @property
+    def doubts(self) -> list[str]:
+        """What its consults left open. Running without a key is no news to anyone."""
+        unsure = [question for handoff in self.consulted.values() for question in handoff.open_questions]
+        failed = [each for each in self.consulted.values() if each.error and not each.error.endswith(NEEDS_CLAUDE)]
+        return unsure + [f"{each.service} gave no answer: {each.error}." for each in failed]
+
+    def findings(self, *, opinions: bool = True) -> dict[str, dict[str, JsonValue]]:
+        """The results of its actions and then of its consults, each with the latest last."""
+        advice = {name: result for name, result in self.advice.items() if opinions or name not in self.opinions}
+        return {name: run.result for name, run in self.results.items()} | advice
+
+
+class Serving(_Mutable):
+    """Marks the state that a service works on."""
+
+    id: str
+    """Of the delegation."""
+    chain: tuple[str, ...]
+    """The services from the owner's consult down to this one."""
+    may_write: bool
 
 
 class Latest(_Mutable):
@@ -104,6 +143,7 @@ class State(_Mutable):
     started: datetime = datetime.min.replace(tzinfo=UTC)
     now: datetime = datetime.min.replace(tzinfo=UTC)
     owner: str = TRIAGE
+    serving: Serving | None = None
     escalation: Handoff | None = None
     """The handoff by which a person is the owner."""
     announced: bool = False

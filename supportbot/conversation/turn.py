@@ -76,14 +76,16 @@ def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
         already_asked=closing.already_asked,
         handoffs=[event.handoff for event in events if isinstance(event, e.HandedOff)],
         confirmed=any(isinstance(event, e.Answered) and event.yes for event in events),
-        actions=[
-            ActionRun(name=event.name, inputs=event.inputs, status=event.status)
-            for event in events
-            if isinstance(event, e.ActionFinished)
-        ],
+        actions=[ActionRun(name=run.name, inputs=run.inputs, status=run.status) for run in runs_in(events)],
         model_calls=len(usage),
         usage=usage,
     )
+
+
+def runs_in(events: Iterable[e.Event]) -> list[e.ActionFinished]:
+    """The owner's and the services'."""
+    runs = (event.run if isinstance(event, e.LookedUp) else event for event in events)
+    return [run for run in runs if isinstance(run, e.ActionFinished)]
 
 
 def _replies(events: Sequence[e.Event]) -> list[Reply]:

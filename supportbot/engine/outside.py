@@ -1,6 +1,8 @@
 """All that a turn gets from the world outside it. A replay answers the same questions from a recording."""
 
+import asyncio
 from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager
 from typing import Any, Protocol
 
 from pydantic import JsonValue
@@ -16,6 +18,7 @@ from supportbot.engine.model import Model
 from supportbot.store import Store
 
 RESTING = "the model is left alone for now"
+TIMED_OUT = "it timed out"
 
 
 class Outside(Protocol):
@@ -32,6 +35,8 @@ class Outside(Protocol):
     async def ask_model(self, agent: str, request: dict[str, Any], seconds_left: float) -> ModelCalled: ...
 
     async def announce(self, conversation: str, escalation: Handoff) -> Announced: ...
+
+    def time_limit(self, service: str, seconds: float) -> AbstractAsyncContextManager[object]: ...
 
 
 class Live(Verifier):
@@ -54,3 +59,6 @@ class Live(Verifier):
 
     async def announce(self, conversation: str, escalation: Handoff) -> Announced:
         return await announce(self._flows, conversation, escalation)
+
+    def time_limit(self, service: str, seconds: float) -> AbstractAsyncContextManager[object]:
+        return asyncio.timeout(seconds)

@@ -1,5 +1,6 @@
-"""One turn: the agent proposes moves, the rules decide, and what is accepted is recorded."""
+"""One turn, from its message to its stored end, whatever goes wrong on the way."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -16,9 +17,10 @@ from supportbot.config.specialist import CODE
 from supportbot.config.templates import TemplateFault
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
-from supportbot.conversation import ownership, permission, rules, staff
-from supportbot.conversation.fold import apply
-from supportbot.conversation.state import State, values_of
+from supportbot.conversation import ownership, permission, staff
+from supportbot.conversation.state import State, fingerprint, values_of
+from supportbot.engine.delegation import Delegator
+from supportbot.engine.driver import Budget, Driver
 from supportbot.engine.outside import Outside
 from supportbot.engine.vault import Vault
 from supportbot.errors import Claimed, StoreError
@@ -26,7 +28,6 @@ from supportbot.store import Message
 from supportbot.understanding.concealment import Concealed, conceal
 from supportbot.understanding.reading.reader import Reader
 
-MAX_MOVES = 1_000
 UNREADABLE = "[withheld]"
 
 log = logging.getLogger(__name__)
@@ -49,9 +50,11 @@ class TurnLoop:
     def __init__(self, services: Services, state: State) -> None:
         self.services, self.flows, self.state = services, services.reader.flows, state
         self.held_secret = state.in_turn  # after a crash there is no telling
-        self._unsaved: list[e.Event] = []
-        self._started = time.perf_counter()
-        self._model_seconds = self.flows.settings.claude.turn_seconds
+        self._started, self._one_write = time.perf_counter(), asyncio.Lock()
+        budget = Budget(self.flows.settings.claude, state)
+        self._delegator = Delegator(self.flows, services.outside, budget, services.mode, self._write_for_service)
+        self._driver = Driver(state, self.flows, services.outside, budget, self._act, self._delegator.consult)
+        self._record = self._driver.record
 
     async def take(self, message: Message, masked_secrets: Sequence[str] = ()) -> None:
         """Runs a message's turn or, if a crash cut it short, the rest of it. It ends in a reply or with a person.
@@ -63,8 +66,7 @@ class TurnLoop:
             await self._announce()
             await self._end(message)
         except Claimed as claim:
-            self._unsaved.pop()
-            self.state.events -= 1
+            self._record(*self._delegator.unlogged())
             self._record(*staff.interrupted(claim.staff, self.state, self.flows))
             await self._end(message)
 
@@ -76,7 +78,7 @@ class TurnLoop:
         try:
             moves = await self._recover() if self.state.in_turn else await self._receive(message, masked_secrets)
             if self.state.owner != HUMAN:
-                await self._drive(moves)
+                await self._driver.drive(moves)
         except m.Refused as final:
             self._escalate(f"a move was refused: {final}")
         except TemplateFault as fault:
@@ -96,66 +98,24 @@ class TurnLoop:
             await self._save()  # whoever is told must find it at the desk
             self._record(await self.services.outside.announce(state.conversation, state.escalation))
 
-    async def _drive(self, moves: Moves) -> None:
-        refusal: m.Refused | None = None
-        refusals = 0
-        for _ in range(MAX_MOVES):
-            try:
-                move = moves.throw(refusal) if refusal else next(moves)
-            except StopIteration:
-                return
-            is_for_the_model = isinstance(move, m.AskModel | m.Translate)
-            refusal = await self._try(move) if is_for_the_model or self.state.owner != HUMAN else None
-            refusals += refusal is not None and not is_for_the_model
-            if refusal and refusals > self.flows.settings.limits.tries:
-                raise refusal
-        raise m.Refused(f"{MAX_MOVES} moves in one turn is the limit")
-
-    async def _try(self, move: m.Move) -> m.Refused | None:
-        try:
-            await self._play(move)
-        except ownership.HandoffRefused as refusal:
-            self._record(e.HandedOff(handoff=refusal.handoff))
-            return refusal
-        except m.Refused as refusal:
-            self._record(e.MoveRefused(move=type(move).__name__, reason=str(refusal)))
-            return refusal
-        return None
-
-    async def _play(self, move: m.Move) -> None:
-        state, outside = self.state, self.services.outside
-        if isinstance(move, m.Run | m.Confirm):
-            for lookup in permission.stale_lookups(move.action, state, self.flows):
-                await self._play(m.Run(lookup))
-                if state.task and lookup not in state.task.results:
-                    break
-        for event in rules.decide(move, state, self.flows):
-            if isinstance(event, e.ActionStarted):
-                await self._act(event)
-            else:
-                self._record(event)
-        match move:
-            case m.SendCode():
-                self._record(*await outside.send_code(state))
-            case m.CheckCode(code):
-                self._record(*await outside.check_code(code, state))
-                rules.check_tries_left(state, self.flows)
-            case m.AskModel(request):
-                called = await outside.ask_model(state.owner, request, self._model_seconds)
-                self._model_seconds -= called.call.seconds
-                self._record(called)
-                if called.call.error:
-                    raise m.ModelUnavailable(called.call.error)
-
-    async def _act(self, started: e.ActionStarted, *, in_doubt: bool = False) -> None:
+    async def _act(self, started: e.ActionStarted, *, in_doubt: bool = False) -> e.ActionFinished:
         """Record, act, record: after a crash, a start with no finish says that the outcome is unknown."""
         secrets = self._secrets_for(started)
         self._record(started)
         if started.writes:
             await self._save(unless_claimed=not in_doubt)
-        self._record(await self.services.outside.act(started, self.state, secrets, in_doubt))
+        self._record(finished := await self.services.outside.act(started, self.state, secrets, in_doubt))
         if started.writes:
             await self._save()
+        return finished
+
+    async def _write_for_service(self, started: e.ActionStarted) -> e.ActionFinished:
+        """One at a time, and never again for another try of the same consult."""
+        async with self._one_write:
+            state, same = self.state, fingerprint(started.agent, started.name, started.inputs)
+            assert state.task
+            key = fingerprint(state.conversation, state.started.isoformat(), state.events, same)
+            return state.task.service_writes.get(same) or await self._act(started.model_copy(update={"key": key}))
 
     def _secrets_for(self, started: e.ActionStarted) -> Mapping[str, JsonValue]:
         secrets = self.services.vault.behind(self.state.conversation, started.inputs)
@@ -228,12 +188,13 @@ class TurnLoop:
         self._record(ended)
         await self._save(message, unless_claimed=message is not None and state.staff is None)
 
-    def _record(self, *events: e.Event) -> None:
-        for event in events:
-            apply(self.state, event)
-            self._unsaved.append(event)
-
     async def _save(self, finished: Message | None = None, *, unless_claimed: bool = False) -> None:
-        if self._unsaved:
-            await self.services.save(self.state, self._unsaved, finished, unless_claimed)
-        self._unsaved = []
+        unsaved = self._driver.events
+        try:
+            if unsaved:
+                await self.services.save(self.state, [*unsaved], finished, unless_claimed)
+        except Claimed:
+            unsaved.pop()  # the start of a write, or the end of the turn; `Interrupted` undoes the rest of it
+            self.state.events -= 1
+            raise
+        unsaved.clear()

@@ -30,7 +30,13 @@ def observe(events: Sequence[e.Event]) -> dict[str, Any]:
         "asking": turn.asking,
         "confirms": confirms or None,
         "facts": turn.facts,
-        "actions": [action.model_dump() for action in turn.actions],
+        "actions": [
+            # A service's lookups are left out: a try that timed out makes some that its replay does not.
+            event.model_dump(include={"name", "inputs", "status"})
+            for event in events
+            if isinstance(event, e.ActionFinished)
+        ],
+        "consults": {each.service: each.status for each in turn.handoffs if each.service and not each.parent_id},
         "outcome": [event.outcome for event in events if isinstance(event, e.TaskEnded)],
         "article": next((event.article for event in events if isinstance(event, e.Said) and event.article), None),
         WORDING: " ".join(reply.text for reply in turn.replies),

@@ -1,6 +1,7 @@
 """Plays a recording through the engine itself, with the recording in place of the world and nothing saved."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -163,6 +164,11 @@ class _Recorded:
 
     async def announce(self, conversation: str, escalation: Handoff) -> e.Announced:
         return e.Announced()
+
+    def time_limit(self, service: str, seconds: float) -> AbstractAsyncContextManager[object]:
+        if service in self._line.timed_out:
+            raise TimeoutError
+        return nullcontext()
 
     def _refuse_as_recorded(self, move: str) -> None:
         if move in self._line.refusals:

@@ -42,6 +42,8 @@ class Line:
     stubs: list[Stub] = field(default_factory=list)
     code_was_right: bool | None = None
     model_replies: list[ModelCalled] = field(default_factory=list)
+    timed_out: list[str] = field(default_factory=list)
+    """The services that ran out of time on every try."""
     refusals: dict[str, str] = field(default_factory=dict)
     """By move, why the world turned it down."""
     expected: dict[str, Any] = field(default_factory=dict)

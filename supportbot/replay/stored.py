@@ -2,8 +2,8 @@
 
 from supportbot.conversation import events as e
 from supportbot.conversation.permission import SecretLost
-from supportbot.conversation.turn import by_turn
-from supportbot.engine.outside import RESTING
+from supportbot.conversation.turn import by_turn, runs_in
+from supportbot.engine.outside import RESTING, TIMED_OUT
 from supportbot.errors import SupportbotError
 from supportbot.replay.comparison import observe
 from supportbot.replay.recording import Line, Recording, Stub
@@ -28,6 +28,7 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
     if isinstance(opening, e.MessageReceived):
         line.text, line.turns_seen, line.mode = opening.text, opening.turns_seen, opening.mode
         line.secrets = opening.secrets
+    line.stubs = [Stub(r.name, r.inputs, r.status, r.result, r.declined, r.error) for r in runs_in(events)]
     in_record = False
     for event in events:
         match event:
@@ -35,10 +36,8 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
                 line.act = event
             case e.Interrupted():
                 line.interrupted_by = event.staff
-            case e.ActionFinished():
-                line.stubs.append(
-                    Stub(event.name, event.inputs, event.status, event.result, event.declined, event.error)
-                )
+            case e.HandedOff(handoff=handoff) if handoff.service and (handoff.error or "").startswith(TIMED_OUT):
+                line.timed_out.append(handoff.service)
             case e.CustomerVerified(by="host"):
                 line.customer = event.customer_id
             case e.CustomerVerified():

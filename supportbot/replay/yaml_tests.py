@@ -40,6 +40,7 @@ class Expect(Model):
     confirms: str | None = None
     facts: dict[str, JsonValue] | None = None
     actions: Annotated[list[ExpectedAction], Listed] | None = None
+    consults: dict[str, Literal["completed", "degraded", "failed"]] | None = None
     outcome: Annotated[list[Outcome], Listed] | None = None
     article: str | None = None
     says: Annotated[list[str], Listed] | None = None
@@ -64,6 +65,7 @@ class YamlTurn(Model):
     results: dict[str, Annotated[list[dict[str, JsonValue]], Listed]] = {}
     declines: dict[str, str] = {}
     breaks: dict[str, Literal["failed", "unknown"]] = {}
+    times_out: Annotated[list[str], Listed] = []
     refusals: dict[str, str] = {}
     claude: list[ModelCalled] = []
     expect: Expect = Expect()
@@ -114,6 +116,7 @@ def read_test(path: Path) -> Recording:
             stubs=stubs,
             code_was_right=turn.code == "right" if turn.code else None,
             model_replies=turn.claude,
+            timed_out=turn.times_out,
             refusals=turn.refusals,
             expected=expected | ({"asking": None} if turn.expect.asking == "nothing" else {}),
         )
@@ -157,6 +160,7 @@ def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
         "asking": was["asking"] or "nothing",
         "confirms": was["confirms"],
         "facts": {name: value for name, value in was["facts"].items() if known.get(name) != value},
+        "consults": was["consults"],
         "outcome": was["outcome"],
         "article": was["article"],
     }
@@ -177,6 +181,7 @@ def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
         "results": {name: each if each[1:] else each[0] for name, each in results.items()},
         "declines": {stub.name: stub.declined for stub in line.stubs if stub.declined},
         "breaks": {stub.name: stub.status for stub in line.stubs if stub.status != "done" and not stub.declined},
+        "times_out": line.timed_out,
         "refusals": {move: why for move, why in line.refusals.items() if not (code and move == "CheckCode")},
         "claude": [reply.model_dump(mode="json", exclude_defaults=True) for reply in line.model_replies],
         "expect": _given(expect) | {"actions": [run if len(run) > 1 else run["name"] for run in actions]},

@@ -12,6 +12,7 @@ from supportbot.conversation.turn import by_turn
 from supportbot.language.lexicon import plain
 
 MISSES_SHOWN = 15
+_PARTICULARS = re.compile(r"\d+(?:\.\d+)?(?= s\b)|(?<=failed):.*")
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Stats:
     counts: Counter[str] = field(default_factory=Counter)
     routes: Counter[str] = field(default_factory=Counter)
     escalations: Counter[str] = field(default_factory=Counter)
+    consults: Counter[str] = field(default_factory=Counter)
     saved: Counter[str] = field(default_factory=Counter)
     missed: Counter[str] = field(default_factory=Counter)
     seconds: list[float] = field(default_factory=list)
@@ -34,7 +36,9 @@ class Stats:
                         self.routes[f"{handoff.sender} → {handoff.receiver}"] += 1
                         if handoff.kind == "escalation":
                             escalated = True
-                            self.escalations[re.sub(r"\d+(?:\.\d+)?(?= s\b)|(?<=failed):.*", "", handoff.reason)] += 1
+                            self.escalations[_PARTICULARS.sub("", handoff.reason)] += 1
+                    case e.HandedOff(handoff=handoff) if handoff.service:
+                        self.consults[f"{handoff.service} {handoff.status}"] += 1
                     case e.TaskActivated():
                         self.saved.update(event.saved)
                     # A miss at a question is a bad answer, and no example of a request.
@@ -46,7 +50,7 @@ class Stats:
                         self.cost += call.cost or 0
                         self.counts.update(model_calls=1, tokens=call.input_tokens + call.output_tokens)
                         self.counts.update(unpriced_calls=call.cost is None)
-                    case e.TurnEnded():
+                    case e.TurnEnded() if isinstance(turn[0], e.MessageReceived):
                         self.seconds.append(event.seconds)
                         was_asking = event.asking
         is_loose = was_asking is not None or any(isinstance(event, e.MessageMissed) for event in turn)
@@ -68,6 +72,7 @@ class Stats:
             "cost": round(self.cost, 4),
             "routes": dict(self.routes.most_common()),
             "escalations": dict(self.escalations.most_common()),
+            "consults": dict(self.consults.most_common()),
             "saved_by_field": dict(self.saved.most_common()),
             "not_understood": dict(self.missed.most_common(MISSES_SHOWN)),
         }

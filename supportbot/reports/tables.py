@@ -3,14 +3,17 @@
 import csv
 import sys
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
+from supportbot.conversation.handoff import Handoff
+from supportbot.conversation.references import as_json
 from supportbot.conversation.turn import Turn
-from supportbot.text import one_line, printable, spreadsheet_safe
+from supportbot.text import counted, one_line, printable, spreadsheet_safe
 
 Rows = Iterable[Sequence[object]]
 _PIPE_WIDTH = 160
@@ -43,18 +46,32 @@ def conversation_tree(conversation: str, turns: Sequence[Turn]) -> Tree:
     """Each message, with the handoffs, actions and replies of its turn under it."""
     tree = Tree(Text(printable(conversation), "bold"))
     for turn in turns:
-        branch = tree.add(Text(f"{turn.number}. {one_line(turn.text, 500) if turn.text else '(handed back)'}", "bold"))
+        branch = tree.add(Text(one_line(f"{turn.number}. {turn.text or f'({turn.staff}, of the staff)'}", 500), "bold"))
+        nodes: dict[str | None, Tree] = {None: branch}
         for handoff in turn.handoffs:
-            kind = handoff.kind if handoff.status == "accepted" else f"{handoff.status} {handoff.kind}"
-            route = f"{handoff.id} {handoff.sender} → {handoff.receiver} ({kind}): {handoff.reason}"
-            node = branch.add(Text(printable(route), "cyan"))
-            context = handoff.context
-            for name in ("already_asked", "missing_fields", "open_questions"):
-                if values := getattr(context, name):
-                    node.add(Text(printable(f"{name}: {', '.join(values)}"), "dim"))
+            nodes[handoff.id] = nodes[handoff.parent_id].add(Text(printable(_headline(handoff)), "cyan"))
+            for name, detail in _details(handoff).items():
+                if detail:
+                    text = ", ".join(detail) if isinstance(detail, list) else as_json(detail)
+                    nodes[handoff.id].add(Text(one_line(f"{name}: {text}", 500), "dim"))
         for action in turn.actions:
             inputs = ", ".join(f"{name}={value}" for name, value in action.inputs.items())
             branch.add(Text(one_line(f"{action.name}({inputs}): {action.status}", 200), "yellow"))
         for reply in turn.replies:
             branch.add(Text(f"{reply.agent}: {one_line(reply.text, 500)}"))
     return tree
+
+
+def _headline(handoff: Handoff) -> str:
+    about = [handoff.kind if handoff.status == "accepted" else f"{handoff.status} {handoff.kind}"]
+    if handoff.service:
+        about += [f"{handoff.seconds * 1000:,.0f} ms", counted(handoff.tokens, "token")]
+    return (
+        f"{handoff.id} {handoff.sender} → {handoff.service or handoff.receiver} ({', '.join(about)}): {handoff.reason}"
+    )
+
+
+def _details(handoff: Handoff) -> dict[str, Any]:
+    if handoff.service:
+        return handoff.model_dump(include={"result", "open_questions", "error"})
+    return handoff.context.model_dump(include={"already_asked", "missing_fields", "open_questions", "advice"})

@@ -6,7 +6,8 @@ from typing import Any
 
 from supportbot.agents.base import Moves, Part
 from supportbot.agents.claude import prompt
-from supportbot.agents.claude.calls import Block, Calls
+from supportbot.agents.claude.calls import Calls
+from supportbot.agents.claude.lookups import Block
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import ModelCalled
 from supportbot.conversation.prose import without_closer

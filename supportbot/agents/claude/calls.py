@@ -2,30 +2,29 @@
 
 import json
 from collections.abc import Generator
-from typing import Any
 
-from pydantic import ValidationError
+from pydantic import JsonValue
 
 from supportbot.agents.base import Moves, Part
 from supportbot.agents.claude import tools
-from supportbot.agents.claude.evidence import Evidence, Unfounded
-from supportbot.agents.claude.prompt import capped
+from supportbot.agents.claude.evidence import Evidence
+from supportbot.agents.claude.lookups import MAX_REASON_CHARACTERS, Block, Lookups
+from supportbot.agents.claude.tools import Unfounded
 from supportbot.agents.steps import StepFollower
 from supportbot.agents.verification import Verification
-from supportbot.config.base import HUMAN, OTHER_REQUEST, unknown
+from supportbot.config.base import HUMAN, OTHER_REQUEST
 from supportbot.config.flows import Target
 from supportbot.config.specialist import CODE
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import StepPassed
 from supportbot.conversation.handoff import Fact
 from supportbot.conversation.permission import NotCurrent, OverLimit, needs_confirming
+from supportbot.conversation.references import as_json, capped
 from supportbot.conversation.state import State
 from supportbot.understanding.reading.reader import Reader
 from supportbot.understanding.redaction import redact
 
-MAX_REASON_CHARACTERS = 300
 PASSAGES_RETURNED = 3
-Block = dict[str, Any]
 Result = Generator[m.Move, None, str]
 
 
@@ -35,34 +34,28 @@ class Calls(Part):
         super().__init__(state, reader.flows)
         self._evidence, self._agent = Evidence(message, state, reader), state.owner
         self._tools, self._knowledge, self._sources = tools.tools_of(state.owner, self.flows), reader.knowledge, sources
+        self._lookups = Lookups(state, self.flows, self.flows.consults_of(state.owner))
+        self._consults = {tools.consult_name(service) for service in self.flows.consults_of(state.owner)}
+        self._consulted: dict[str, dict[str, JsonValue]] = {}
         self.refused = self.looked_up = self.started = self.spoke = False
 
     def play(self, calls: list[Block]) -> Generator[m.Move, None, list[Block]]:
         results: dict[int, Block] = {}
-        for index, call in sorted(
-            enumerate(calls), key=lambda pair: self._tools.get(pair[1]["name"], tools.Tool).order
-        ):
+        kinds = self._tools | dict.fromkeys(self._consults, tools.Run)
+        for index, call in sorted(enumerate(calls), key=lambda pair: kinds.get(pair[1]["name"], tools.Tool).order):
             try:
-                results[index] = {"content": (yield from self._play(call))}
+                playing = self._consult(call, calls) if call["name"] in self._consults else self._play(call)
+                results[index] = {"content": (yield from playing)}
             except m.Refused as refusal:
                 self.refused, results[index] = True, {"content": f"Refused: {refusal}", "is_error": True}
         return [{"type": "tool_result", "tool_use_id": call["id"], **results[i]} for i, call in enumerate(calls)]
 
     def _play(self, call: Block) -> Result:
         try:
-            return (yield from self._perform(call["name"], self._parse(call)))
+            return (yield from self._perform(call["name"], tools.parse(call, self._tools)))
         except Unfounded as problem:
             yield m.Invalid(str(problem))
             raise
-
-    def _parse(self, call: Block) -> tools.Tool:
-        if call["name"] not in self._tools:
-            raise Unfounded(unknown("tool", call["name"], self._tools))
-        try:
-            return self._tools[call["name"]].model_validate(call["input"])
-        except ValidationError as error:
-            problems = (f"{'.'.join(map(str, each['loc'])) or 'input'}: {each['msg']}" for each in error.errors())
-            raise Unfounded("; ".join(problems)) from None
 
     def _perform(self, name: str, tool: tools.Tool) -> Result:
         state = self.state
@@ -95,6 +88,9 @@ class Calls(Part):
                 self.spoke = True
             case tools.Search(query=query):
                 return self._search(query)
+            case tools.Open():
+                self.looked_up = True
+                return as_json(self._lookups.open(tool))
             case tools.Run():
                 return (yield from self._run(name.removeprefix(tools.ACTION_PREFIX)))
             case tools.Verify() if not state.verified:
@@ -108,6 +104,19 @@ class Calls(Part):
             case tools.Escalate(reason=reason):
                 yield m.Escalate(reason[:MAX_REASON_CHARACTERS] or "Claude asked for a person")
         return "Done."
+
+    def _consult(self, call: Block, calls: list[Block]) -> Result:
+        """The first consult of a reply makes them all, so that they run at once."""
+        if self.finished or self.state.answer:
+            raise Unfounded("the engine has to deal with the customer first")
+        if not self._consulted:
+            yield from self._lead()
+            self._consulted, self.looked_up = (yield from self._lookups.consult(calls)), True
+            assert self.state.task
+            consulted = self.state.task.consulted
+            used = {name for handoff in consulted.values() for name in handoff.context.facts}
+            yield m.Pass(StepPassed(next=0, used=tuple(sorted(used)), made=tuple(consulted)))
+        return as_json(self._consulted[call["id"]])
 
     def _search(self, query: str) -> str:
         self.looked_up = True
@@ -158,11 +167,9 @@ class Calls(Part):
         if self.finished:
             return "Not run: the customer has not confirmed these values. They are being asked."
         assert state.task and state.task.just_ran
-        run, self.looked_up = state.task.just_ran, True
+        run, failure, self.looked_up = state.task.just_ran, self._lookups.failure(), True
         yield m.Pass(StepPassed(next=0, used=tuple(run.inputs), made=(run.name,)))
-        if run.status == "done":
-            return json.dumps(capped(run.result), ensure_ascii=False)
-        return f"Declined: {run.declined}" if run.declined else "Failed: the system can't be reached."
+        return failure or as_json(capped({run.name: run.result})[run.name])
 
     def _start(self, tool: tools.Start) -> Result:
         state, target = self.state, Target.parse(tool.request)

@@ -4,20 +4,15 @@ from collections.abc import Iterator
 
 from pydantic import JsonValue
 
-from supportbot.agents.claude.tools import Stated
+from supportbot.agents.claude.tools import Stated, Unfounded
 from supportbot.config.base import unknown
 from supportbot.conversation.handoff import Fact
-from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State
 from supportbot.language.lexicon import plain
 from supportbot.understanding.reading.fact_finder import GUESS
 from supportbot.understanding.reading.reader import Reader
 
 _NEED_INTERPRETING = ("choice", "date", "money", "number", "yes_no")
-
-
-class Unfounded(Refused):
-    """A proposal that is turned down before it becomes a move."""
 
 
 class Evidence:
@@ -41,8 +36,7 @@ class Evidence:
         source = next((text for text in said if quote and f" {quote} " in f" {plain(text)} "), None)
         source = source or next((text for text in said if not stated.quote.isascii() and stated.quote in text), None)
         if source is None:
-            results = [run.result for run in state.task.results.values()] if state.task else []
-            if field.per == "task" and stated.value in _leaves(list(results)):
+            if field.per == "task" and on_record(stated.value, state):
                 return Fact(value=values[0], source="action")
             raise Unfounded(f"the customer did not write '{stated.quote}', and no result of yours holds the value")
         is_literal = field.type not in _NEED_INTERPRETING and stated.value.casefold() in source.casefold()
@@ -73,6 +67,11 @@ class Evidence:
             for fact in found
             if self._flows.fields[fact.field].type == field.type and (fact.field == name or not field.pattern)
         ]
+
+
+def on_record(value: str, state: State) -> bool:
+    """Whether a result of the task in hand holds a value. One that a model wrote is no record."""
+    return state.task is not None and value in _leaves([*state.task.findings(opinions=False).values()])
 
 
 def _leaves(value: JsonValue) -> Iterator[str]:

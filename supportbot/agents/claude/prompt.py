@@ -6,18 +6,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import JsonValue
-
 from supportbot.agents.claude import tools
 from supportbot.config.base import OTHER_REQUEST, TRIAGE
 from supportbot.config.fields import Field
 from supportbot.config.flows import Flows, Target
 from supportbot.config.templates import render
 from supportbot.conversation.context import context_for
+from supportbot.conversation.references import capped
 from supportbot.conversation.state import State, values_of
 from supportbot.understanding.reading.fact_finder import FactFinder
 
-MAX_RESULT_CHARACTERS = 4_000
 WITHHELD = "[withheld]"
 _NO_EFFORT_SETTING = ("claude-haiku-4-5",)
 
@@ -51,11 +49,26 @@ def agent_request(agent: str, flows: Flows) -> dict[str, Any]:
         "description": own.description,
         "instructions": own.instructions,
         "has_actions": agent != TRIAGE and bool(flows.specialists[agent].actions),
+        "consults": flows.consults_of(agent),
         "has_articles": bool(flows.passages),
         "requests": requests,
         "fields": [(name, _describe(field)) for name, field in flows.fields.items() if not field.secret],
     }
-    return request(flows.model_of(agent), render(_instructions(), values), flows, tools=tools.definitions(agent, flows))
+    offered = tools.definitions(tools.tools_of(agent, flows), agent, flows)
+    offered += [tools.consult_definition(service, flows) for service in flows.consults_of(agent)]
+    return request(flows.model_of(agent), render(_template("instructions.md"), values), flows, tools=offered)
+
+
+def service_request(name: str, flows: Flows) -> dict[str, Any]:
+    agent, service = Target.parse(name).agent, flows.service(name)
+    values = service.model_dump(include={"description", "instructions", "consults"})
+    system = render(_template("service.md"), values | {"agent": agent, "company": flows.settings.company})
+    offered = tools.definitions(tools.tools_of_service(name, flows), agent, flows)
+    offered += [
+        *(tools.consult_definition(each, flows) for each in service.consults),
+        tools.finish_definition(name, flows),
+    ]
+    return request(service.model or flows.model_of(agent), system, flows, tools=offered)
 
 
 def view(message: str, state: State, flows: Flows, finder: FactFinder) -> str:
@@ -89,10 +102,10 @@ def view(message: str, state: State, flows: Flows, finder: FactFinder) -> str:
     turn = {
         "today": state.now.date().isoformat(),
         "language": state.language or "English",
-        **context.model_dump(mode="json", exclude={"intent", "customer_id"}),
+        **context.model_dump(mode="json", exclude={"intent", "customer_id", "advice"}),
         "verified": state.verified,
         "task": task and {"request": str(task.target), "led_by": "steps" if flows.has_steps(task.target) else "you"},
-        "results": {name: capped(run.result) for name, run in task.results.items()} if task else {},
+        "results": capped(task.findings()) if task else {},
         "requested_with": [withheld(text) for text in requested_with],
         "history": history,
         "open_question": question and {"asking": question.asking, "text": question.text},
@@ -102,16 +115,11 @@ def view(message: str, state: State, flows: Flows, finder: FactFinder) -> str:
     return json.dumps(turn, ensure_ascii=False)
 
 
-def capped(result: JsonValue) -> JsonValue:
-    encoded = json.dumps(result, ensure_ascii=False)
-    return result if len(encoded) <= MAX_RESULT_CHARACTERS else {"cut_short": encoded[:MAX_RESULT_CHARACTERS]}
-
-
 def _describe(field: Field) -> str:
     kind = f"one of {', '.join(field.choices)}" if field.choices else field.type
     return ", ".join(filter(None, [field.label, kind, field.pattern and f"matching {field.pattern}"]))
 
 
 @cache
-def _instructions() -> str:
-    return Path(__file__).with_name("instructions.md").read_text(encoding="utf-8")
+def _template(file: str) -> str:
+    return Path(__file__).with_name(file).read_text(encoding="utf-8")

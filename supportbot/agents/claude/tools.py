@@ -1,13 +1,22 @@
 """The moves as tools. Each model gives both the schema that Claude sees and the check on what it sends."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from supportbot.config.flows import Flows
+from supportbot.config.base import unknown
+from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import Action
+from supportbot.config.values import OPEN_QUESTIONS, problems_in
+from supportbot.conversation.moves import Refused
 
 ACTION_PREFIX = "run_"
+FINISH = "finish"
+
+
+class Unfounded(Refused):
+    """A proposal that is turned down before it becomes a move."""
 
 
 class _Arguments(BaseModel):
@@ -71,6 +80,13 @@ class Search(Tool):
     query: str = Field(description="The question, in English.")
 
 
+class Open(Tool):
+    """Opens a value that was too large to show, and that came as a summary and a `ref`."""
+
+    ref: str
+    page: int = Field(description="From 1.")
+
+
 class Run(Tool):
     order = 3
 
@@ -113,12 +129,58 @@ def tools_of(agent: str, flows: Flows) -> dict[str, type[Tool]]:
     specialist = flows.specialists.get(agent)
     moves = {tool.__name__.lower(): tool for tool in (*_FOR_ALL, *(_FOR_SPECIALISTS if specialist else ()))}
     moves |= {"search": Search} if flows.passages else {}
+    moves |= {"open": Open} if specialist and (specialist.actions or specialist.consults) else {}
     return moves | {ACTION_PREFIX + name: Run for name in (specialist.actions if specialist else ())}
 
 
-def definitions(agent: str, flows: Flows) -> list[dict[str, Any]]:
+def tools_of_service(name: str, flows: Flows) -> dict[str, type[Tool]]:
+    """Its specialist's lookups, as far as its inputs allow them."""
+    service, specialist = flows.service(name), flows.specialists[Target.parse(name).agent]
+    usable = [
+        key
+        for key, action in specialist.actions.items()
+        if action.read_only and not action.confirm and set(action.inputs) <= service.inputs.keys()
+    ]
+    return {"open": Open, **{ACTION_PREFIX + key: Run for key in usable}} if service.max_steps > 1 else {}
+
+
+def consult_name(service: str) -> str:
+    return f"consult_{service.replace('.', '_')}"
+
+
+def parse(call: Mapping[str, Any], tools: Mapping[str, type[Tool]]) -> Tool:
+    if call["name"] not in tools:
+        raise Unfounded(unknown("tool", call["name"], tools))
+    try:
+        return tools[call["name"]].model_validate(call["input"])
+    except ValidationError as error:
+        raise Unfounded(problems_in(error)) from None
+
+
+def consult_definition(name: str, flows: Flows) -> dict[str, Any]:
+    """Neither this nor `finish` is strict: that would cap the optional values that all of a bot's services may have."""
+    service = flows.service(name)
+    inputs = _untitled(service.inputs_model.model_json_schema())
+    inputs["description"] = "One that is left out is the known value of that name."
+    inputs["required"] = [
+        key for key in inputs.get("required", ()) if key not in flows.fields and service.inputs[key].type != "any"
+    ]
+    reason = {"type": "string", "description": "Why this is the next thing to ask, in a few words for the log."}
+    schema = {"type": "object", "properties": {"reason": reason, "inputs": inputs}, "required": ["reason", "inputs"]}
+    schema |= {"$defs": inputs.pop("$defs")} if "$defs" in inputs else {}
+    about = f"Asks a colleague: {service.description} Returns {', '.join(service.result)}."
+    return {"name": consult_name(name), "description": about, "input_schema": schema}
+
+
+def finish_definition(name: str, flows: Flows) -> dict[str, Any]:
+    schema = _untitled(flows.service(name).result_model.model_json_schema())
+    schema["properties"][OPEN_QUESTIONS] = {"type": "array", "items": {"type": "string"}}
+    return {"name": FINISH, "description": "Returns your result, and ends your work.", "input_schema": schema}
+
+
+def definitions(of: Mapping[str, type[Tool]], agent: str, flows: Flows) -> list[dict[str, Any]]:
     tools = []
-    for name, tool in tools_of(agent, flows).items():
+    for name, tool in of.items():
         schema = _untitled(tool.model_json_schema())
         definition = {"name": name, "description": schema.pop("description", ""), "input_schema": schema}
         if tool is Run:
@@ -141,5 +203,5 @@ def _describe(action: Action) -> str:
 
 def _untitled(schema: Any) -> Any:
     if isinstance(schema, dict):
-        return {key: _untitled(value) for key, value in schema.items() if key != "title"}
+        return {key: _untitled(value) for key, value in schema.items() if key != "title" or isinstance(value, dict)}
     return schema

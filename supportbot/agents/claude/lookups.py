@@ -1,0 +1,69 @@
+"""The calls by which Claude finds things out, whether it owns the conversation or does a service."""
+
+from collections.abc import Generator, Sequence
+from typing import Any
+
+from pydantic import JsonValue
+
+from supportbot.agents.base import Part
+from supportbot.agents.claude import tools
+from supportbot.agents.claude.evidence import on_record
+from supportbot.config.flows import Flows, Target
+from supportbot.conversation import moves as m
+from supportbot.conversation.context import template_values
+from supportbot.conversation.references import capped, page_of
+from supportbot.conversation.state import State
+
+MAX_REASON_CHARACTERS = 300
+Block = dict[str, Any]
+
+
+class Lookups(Part):
+    def __init__(self, state: State, flows: Flows, consults: Sequence[str]) -> None:
+        super().__init__(state, flows)
+        self._services = {tools.consult_name(service): service for service in consults}
+
+    def consult(self, calls: Sequence[Block]) -> Generator[m.Move, None, dict[str, dict[str, JsonValue]]]:
+        """Makes the consults among `calls`, all at once. By call id, gives each one's `result` or `error`."""
+        outcomes: dict[str, dict[str, JsonValue]] = {}
+        requests: dict[str, m.Request] = {}
+        for call in (call for call in calls if call["name"] in self._services):
+            try:
+                requests[call["id"]] = self._request(call, taken=[request.name for request in requests.values()])
+            except m.Refused as refusal:
+                outcomes[call["id"]] = {"error": str(refusal)}
+        if requests:
+            yield m.Consult(tuple(requests.values()))
+        for call_id, request in requests.items():
+            assert self.state.task
+            error, found = self.state.task.consulted[request.name].error, capped(self.state.task.findings())
+            outcomes[call_id] = {"error": error} if error else {"result": found[request.name]}
+        return outcomes
+
+    def open(self, tool: tools.Open) -> JsonValue:
+        return page_of(tool.ref, tool.page, template_values(self.state, self.flows))
+
+    def failure(self) -> str | None:
+        """Of the action that has just run. Its error is for staff alone."""
+        run = self.state.task.just_ran if self.state.task else None
+        if not run or run.status == "done":
+            return None
+        return f"Declined: {run.declined}" if run.declined else "Failed: the system can't be reached."
+
+    def _request(self, call: Block, taken: list[str]) -> m.Request:
+        service, given = self._services[call["name"]], call["input"]
+        inputs = given.get("inputs") or {} if isinstance(given, dict) else None
+        if not isinstance(inputs, dict):
+            raise m.Refused("inputs must be an object")
+        for name, value in inputs.items():
+            fact = self.state.at_hand.get(name)
+            is_founded = value is None or (fact and fact.value == value) or on_record(str(value), self.state)
+            if name in self.flows.fields and not is_founded:
+                raise m.Refused(f"'{value}' is not the known {name}, and no result of yours holds it")
+        task = self.state.task
+        earlier = {name for name, each in task.consulted.items() if each.service != service} if task else set()
+        in_use = {*taken, *earlier, *self.flows.fields, *self.flows.specialists[self.state.owner].actions}
+        base = Target.parse(service).intent or ""
+        name = next(name for name in (base, *(f"{base}_{n}" for n in range(2, len(in_use) + 3))) if name not in in_use)
+        reason = f"Claude: {str(given.get('reason') or 'no reason given')[:MAX_REASON_CHARACTERS]}"
+        return m.Request(service, name, inputs, reason, optional=True)

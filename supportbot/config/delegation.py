@@ -1,0 +1,77 @@
+"""Mistakes in services, and in the steps that consult them."""
+
+from collections.abc import Iterator
+
+from supportbot.config import steps as s
+from supportbot.config.advice import Finding
+from supportbot.config.base import unknown
+from supportbot.config.flows import Flows
+from supportbot.config.specialist import Procedure, Service, Specialist
+from supportbot.config.templates import keys_in
+from supportbot.config.values import OPEN_QUESTIONS
+
+Problems = Iterator[tuple[s.Place, str]]
+_SILENT = (s.RunStep, s.SetStep, s.IfStep, s.ConsultStep, s.ReturnStep)
+
+
+def check_delegation(specialist: Specialist, flows: Flows) -> Iterator[Finding]:
+    sections: dict[str, dict[str, Procedure]] = {"intents": {**specialist.intents}, "services": {**specialist.services}}
+    for section, procedures in sections.items():
+        for name, procedure in procedures.items():
+            problems = [*_check_consults(procedure, specialist, flows)]
+            if isinstance(procedure, Service):
+                problems += _check_service(procedure, specialist, flows)
+            else:
+                returns = (node.place for node in procedure.nodes if isinstance(node.step, s.ReturnStep))
+                problems += [(place, "only a service can return; an intent ends with its steps") for place in returns]
+            yield from (Finding((section, name, *place), text, is_error=True) for place, text in problems)
+
+
+def _check_consults(procedure: Procedure, specialist: Specialist, flows: Flows) -> Problems:
+    if any(each.service.partition(".")[0] not in flows.specialists for each in procedure.consulted):
+        return  # that file has mistakes of its own
+    keys: dict[str, set[str]] = {}
+    for each in procedure.consulted:
+        keys.setdefault(each.name, {OPEN_QUESTIONS}).update(flows.service(each.service).result)
+    for node in procedure.nodes:
+        step = node.step
+        texts = (f"{{{{ {step.condition} }}}}",) if isinstance(step, s.IfStep) else step.texts
+        for name, key in sorted({pair for text in texts for pair in keys_in(text)}):
+            if name in keys and key not in keys[name]:
+                yield node.place, f"in the result of {name}: {unknown('value', key, keys[name])}"
+        if not isinstance(step, s.ConsultStep):
+            continue
+        names = [each.name for each in step.consults]
+        for name in dict.fromkeys(names):
+            if names.count(name) > 1 or name in (*flows.fields, *specialist.actions):
+                yield node.place, f"something else is called '{name}' too; give this result another name with 'as'"
+        for given, takers in [(step.inputs, step.consult), *((each.inputs, (each,)) for each in step.consult)]:
+            inputs = {name for each in takers for name in flows.service(each.service).inputs}
+            yield from ((node.place, unknown("input", name, inputs)) for name in sorted(given.keys() - inputs))
+
+
+def _check_service(service: Service, specialist: Specialist, flows: Flows) -> Problems:
+    for name in sorted(service.inputs.keys() & flows.secrets):
+        yield ("inputs", name), f"'{name}' is secret, so only an action of the owner can take it"
+    if OPEN_QUESTIONS in service.result:
+        yield ("result", OPEN_QUESTIONS), f"every result has {OPEN_QUESTIONS}; leave it out here"
+    if service.steps and (
+        key := min({"instructions", "model", "consults", "max_steps"} & service.model_fields_set, default="")
+    ):
+        yield (key,), f"'{key}' is for a service that Claude does; remove it or the steps"
+    facts = {*service.inputs, *(name for n in service.nodes if isinstance(n.step, s.SetStep) for name in n.step.set)}
+    known = {*facts, "customer_id", *specialist.actions, *(each.name for each in service.consulted)}
+    for node in service.nodes:
+        step, needed = node.step, set(node.step.reads - known)
+        if not isinstance(step, _SILENT):
+            yield node.place, "a service never turns to the customer or a person; use run, set, if, consult or return"
+        elif isinstance(step, s.RunStep):
+            needed |= {name for action in specialist.with_lookups(step.run) for name in action.inputs} - facts
+            if specialist.actions[step.run].confirm:
+                yield node.place, f"'{step.run}' needs the customer's confirmation, so only an intent can run it"
+        elif isinstance(step, s.ReturnStep):
+            strays = sorted(step.result.keys() - service.result.keys())
+            yield from ((node.place, unknown("result value", name, service.result)) for name in strays)
+        yield from (
+            (node.place, f"this service does not get '{name}'; list it under inputs") for name in sorted(needed)
+        )

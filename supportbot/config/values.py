@@ -1,0 +1,82 @@
+"""The typed inputs and results of a service. One declaration gives both the check and the schema that Claude sees."""
+
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, JsonValue, create_model, model_validator
+
+from supportbot.config.base import Model, Name
+from supportbot.config.fields import FieldType
+
+OPEN_QUESTIONS = "open_questions"
+ValueType = Literal[FieldType, "any"]
+
+
+class Value(Model):
+    type: ValueType = "text"
+    """As for a field, or `any` for JSON of any shape. `amount: money` is short for `amount: {type: money}`."""
+    choices: tuple[str, ...] = ()
+    """`size: [small, large]` is short for a choice with these."""
+    description: str = ""
+    """For Claude."""
+    optional: bool = False
+    """It may be missing."""
+
+    @model_validator(mode="after")
+    def _choices_go_with_the_type(self) -> Self:
+        if (self.type == "choice") != bool(self.choices):
+            raise ValueError("a choice, and nothing else, has choices; write them as a list, such as [small, large]")
+        return self
+
+
+def _spelt_out(data: Any) -> Any:
+    data = {"type": data} if isinstance(data, str) else {"choices": data} if isinstance(data, list) else data
+    return {"type": "choice", **data} if isinstance(data, dict) and "choices" in data else data
+
+
+Values = dict[Name, Annotated[Value, BeforeValidator(_spelt_out, Value | ValueType | list[str])]]
+
+
+class _Money(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    amount: Decimal
+    currency: str | None = None
+
+
+_TYPES: dict[str, Any] = {
+    "email": Annotated[str, pydantic.Field(pattern=r"^[^@\s]+@[^@\s]+$")],
+    "number": int | FiniteFloat,
+    "money": Annotated[_Money, BeforeValidator(lambda value: value if isinstance(value, dict) else {"amount": value})],
+    "date": date,
+    "yes_no": bool,
+    "any": Annotated[JsonValue, pydantic.WithJsonSchema({})],
+}
+
+
+def model_of(values: Values) -> type[BaseModel]:
+    def field(name: str, value: Value) -> tuple[Any, Any]:
+        kind: Any = Literal[value.choices] if value.choices else _TYPES.get(value.type, str)
+        return kind, pydantic.Field(None if value.optional else ..., alias=name, description=value.description or None)
+
+    # Numbered, since a value may be named like one of pydantic's own attributes, such as `json`.
+    fields: dict[str, Any] = {f"v{number}": field(*pair) for number, pair in enumerate(values.items())}
+    return create_model("Values", __config__=ConfigDict(extra="forbid", coerce_numbers_to_str=True), **fields)
+
+
+def checked(model: type[BaseModel], given: Mapping[str, Any]) -> dict[str, JsonValue]:
+    """Every declared value, with None for one that is missing. Raises ValueError, saying what is wrong."""
+    try:
+        valid = model.model_validate({name: value for name, value in given.items() if value not in (None, "")})
+    except pydantic.ValidationError as error:
+        raise ValueError(problems_in(error)) from None
+    return valid.model_dump(mode="json", by_alias=True, warnings=False)
+
+
+def problems_in(error: pydantic.ValidationError) -> str:
+    """The first for each value, and never the value itself."""
+    problems = {str(each["loc"][0]) if each["loc"] else "input": each["msg"] for each in reversed(error.errors())}
+    return "; ".join(f"{name}: {problem}" for name, problem in reversed(problems.items()))

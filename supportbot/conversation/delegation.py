@@ -1,0 +1,107 @@
+"""The rules for a delegation: a valid request, a state that holds only that request, and a valid result."""
+
+from collections.abc import Iterable
+
+from pydantic import JsonValue
+
+from supportbot.config import values
+from supportbot.config.flows import Flows, Target
+from supportbot.conversation.context import template_values, within_cap
+from supportbot.conversation.handoff import Context, Fact, Handoff
+from supportbot.conversation.moves import Refused, Request
+from supportbot.conversation.permission import may_write_unasked
+from supportbot.conversation.references import as_json
+from supportbot.conversation.state import Serving, State, Task, values_of
+
+MAX_RESULT_CHARACTERS = 100_000
+
+
+class InvalidResult(Refused):
+    """Another try may do better."""
+
+
+def by_name(names: Iterable[str], state: State, flows: Flows) -> dict[str, JsonValue]:
+    """The values that nobody spelt out: each is the fact of that name, or else comes from the latest result with it."""
+    found = template_values(state, flows)
+    for result in state.task.findings().values() if state.task else ():
+        found |= {name: value for name, value in result.items() if value is not None}
+    found |= {name: value for name, value in values_of(state.at_hand).items() if name in flows.fields}
+    return {name: found.get(name) for name in names}
+
+
+def inputs_for(request: Request, state: State, flows: Flows) -> dict[str, Fact]:
+    service = flows.service(request.service)
+    chain = [*(state.serving.chain if state.serving else ()), request.service]
+    if request.service in chain[:-1]:
+        raise Refused(f"this would go round in a circle: {' → '.join(chain)}")
+    if len(chain) > flows.settings.limits.depth:
+        raise Refused(f"consults may be nested {flows.settings.limits.depth} deep")
+    try:
+        inputs = values.checked(service.inputs_model, by_name(service.inputs, state, flows) | request.inputs)
+    except ValueError as problem:
+        raise Refused(f"the request is not valid: {problem}") from None
+    # A fact that is passed on keeps its source, and a guess stays one.
+    return {
+        name: fact if (fact := state.at_hand.get(name)) and fact.value == value else Fact(value=value, source="action")
+        for name, value in inputs.items()
+        if value is not None
+    }
+
+
+def envelope(request: Request, number: int, inputs: dict[str, Fact], state: State, flows: Flows) -> Handoff:
+    """As it is logged if nothing comes of it. `number` counts the sender's handoffs."""
+    target, serving = Target.parse(request.service), state.serving
+    sees_customer = state.verified and "customer_id" in flows.visible_to(target.agent)
+    context = Context(
+        intent=target.intent,
+        customer_id=state.customer_id if sees_customer else None,
+        summary=flows.service(request.service).description,
+        facts=inputs,
+        already_asked=list(dict.fromkeys([*state.already_asked, *inputs])),
+        missing_fields=[],
+        open_questions=[f"The {flows.label(name)} is a guess." for name, fact in inputs.items() if fact.is_guess],
+        constraints=["The customer can't be asked or told anything."],
+    )
+    return Handoff(
+        id=f"{serving.id}.{number}" if serving else f"h{number}",
+        parent_id=serving.id if serving else None,
+        task_id=state.task.id if state.task else None,
+        at=state.now,
+        kind="delegation",
+        status="degraded" if request.optional else "failed",
+        sender=state.owner,
+        receiver=target.agent,
+        reason=request.reason,
+        context=within_cap(context),
+        service=request.service,
+    )
+
+
+def state_for(handoff: Handoff, inputs: dict[str, Fact], sender: State, flows: Flows) -> State:
+    """A service works on a state of its own, so it can neither read nor change the conversation's."""
+    assert handoff.service
+    chain = (*(sender.serving.chain if sender.serving else ()), handoff.service)
+    may_write = bool(flows.service(handoff.service).steps) and may_write_unasked(sender, flows)
+    return State(
+        conversation=sender.conversation,
+        now=sender.now,
+        owner=handoff.receiver,
+        known=dict(inputs),
+        verification=sender.verification,
+        task=Task(id=handoff.task_id or "", target=Target.parse(handoff.service), reason=handoff.reason),
+        serving=Serving(id=handoff.id, chain=chain, may_write=may_write),
+    )
+
+
+def completed(handoff: Handoff, answer: dict[str, JsonValue], flows: Flows) -> Handoff:
+    assert handoff.service
+    if len(as_json(answer)) > MAX_RESULT_CHARACTERS:
+        raise InvalidResult(f"the result is over {MAX_RESULT_CHARACTERS:,} characters")
+    unsure = answer.get(values.OPEN_QUESTIONS) or []
+    given = {name: value for name, value in answer.items() if name != values.OPEN_QUESTIONS}
+    try:
+        result = values.checked(flows.service(handoff.service).result_model, given)
+    except ValueError as problem:
+        raise InvalidResult(f"the result is not valid: {problem}") from None
+    questions = [str(question) for question in (unsure if isinstance(unsure, list) else [unsure]) if question]
+    return handoff.model_copy(update={"status": "completed", "result": result, "open_questions": questions})
