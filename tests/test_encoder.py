@@ -10,7 +10,8 @@ import pytest
 
 from supportbot import paths
 from supportbot.errors import SupportbotError
-from supportbot.understanding.routing.encoder import DEFAULT_ENCODER, PINNED_REVISIONS, load_encoder
+from supportbot.understanding.routing.encoder import load_encoder
+from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER, PINNED_REVISIONS
 
 
 @pytest.fixture(scope="module")

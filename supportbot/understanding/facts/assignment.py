@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
-from supportbot.understanding.facts.setting import Setting, Span
+from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs, Span
+from supportbot.understanding.facts.offers import Offers
+from supportbot.understanding.facts.setting import Setting
 from supportbot.understanding.facts.slot import Slot
 from supportbot.understanding.facts.vocabulary import Phrases
-
-Offers = Mapping[Slot, Candidate]
-"""What each field would make of one stretch of text."""
 
 _SHORTEST_UNLABELLED_ID = 4  # in "order 2 more", 2 is no order number
 

@@ -38,8 +38,7 @@ class Choices:
     def _named(self, message: Message, asked: bool) -> Iterator[Candidate]:
         for at, token in enumerate(message.tokens):
             length = self._phrases.opening(message.keys[at : at + REACH])
-            term = message.keys[at : at + length]
-            if term in self._terms and length:
+            if length and (term := message.keys[at : at + length]) in self._terms:
                 end = message.tokens[at + length - 1].end()
                 candidate = Candidate(token.start(), end, self._terms[term], self._needs(term, token, message))
                 yield self._in_context(candidate, term, message, asked)

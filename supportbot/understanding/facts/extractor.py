@@ -1,34 +1,20 @@
 """Finds the values in a message and gives each to a field."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
-from functools import partial
-from itertools import islice, pairwise
 
 from pydantic import JsonValue
 
 from supportbot.config.fields import Field
-from supportbot.config.patterns import matches
 from supportbot.language import Words
-from supportbot.understanding.facts.assignment import Assigned, Assigner, Offers
-from supportbot.understanding.facts.choices import Choices
-from supportbot.understanding.facts.contacts import find_emails, find_phones
-from supportbot.understanding.facts.dates import DateOrder, Dates
-from supportbot.understanding.facts.identifiers import Pattern, find_identifiers
-from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
-from supportbot.understanding.facts.names import find_names, split_name
-from supportbot.understanding.facts.numbers import find_money, find_numbers
-from supportbot.understanding.facts.quantities import Quantities
-from supportbot.understanding.facts.setting import Span
-from supportbot.understanding.facts.slot import Slot, is_identifier
+from supportbot.understanding.facts.assignment import Assigned, Assigner
+from supportbot.understanding.facts.date_forms import DateOrder
+from supportbot.understanding.facts.message import GUESS, Message
+from supportbot.understanding.facts.names import split_name
+from supportbot.understanding.facts.offers import Finders
+from supportbot.understanding.facts.slot import Slot
 from supportbot.understanding.facts.vocabulary import Phrases, Vocabulary
-
-_MOST_CANDIDATES = 200  # for one field: a pasted table of figures is not worth a second
-
-Finder = Callable[[Message, bool], Iterable[Candidate]]
-"""Proposes values for one field, given whether that field has just been asked for."""
 
 
 @dataclass(frozen=True)
@@ -58,15 +44,13 @@ class Extractor:
         self, fields: Mapping[str, Field], words: Words, *, region: str = "US", date_order: DateOrder | None = None
     ) -> None:
         self._vocabulary = Vocabulary(words)
-        self._region = region
-        self._quantities = Quantities(self._vocabulary, region)
-        self._dates = Dates(self._vocabulary, self._quantities, date_order)
         slots: list[Slot] = []
         for name, field in fields.items():
             slots.append(Slot.of(name, field, self._vocabulary, slots))
-        self._finders = {slot: finder for slot in slots if (finder := self._finder(slot))}
-        self._open_questions = {slot.name for slot in slots if slot.field.free_text and slot not in self._finders}
-        labels = [label for slot in self._finders for label in slot.labels]
+        self._finders = Finders(slots, self._vocabulary, region, date_order)
+        typed = self._finders.by_slot
+        self._open_questions = {slot.name for slot in slots if slot.field.free_text and slot not in typed}
+        labels = [label for slot in typed for label in slot.labels]
         self._labels = Phrases([*labels, *words["field_other_labels"]])
 
     def extract(
@@ -84,7 +68,7 @@ class Extractor:
         and `known` holds the values so far, in the order in which they were learned.
         """
         message = Message(text, self._vocabulary, today, known)
-        offers = self._offers(message, asked)
+        offers = self._finders.offers(message, asked)
         if not offers:
             return Extraction()
         # The answer to an open question is full of numbers and words that are meant for no other field.
@@ -94,47 +78,20 @@ class Extractor:
         denied = [each for each in assigned if each.setting.is_denied and each.candidate.value is not None]
         given = [each for each in assigned if not each.setting.is_denied]
         valid = [each for each in given if each.candidate.value is not None]
-        # In "from Basic to Pro", a field that takes both keeps only the new value.
-        replaced = {each.slot for each in valid if each.setting.is_new}
-        kept = [each for each in valid if each.setting.is_new or each.slot not in replaced]
-        current = {each.slot for each in kept if not each.setting.is_old}
-        kept = [each for each in kept if each.slot.is_personal or not (each.setting.is_old and each.slot in current)]
-        parts = {slot.name_part: slot.name for slot in self._finders if slot.name in wanted}
+        parts = {slot.name_part: slot.name for slot in self._finders.by_slot if slot.name in wanted}
         return Extraction(
-            found=tuple(found for each in kept for found in _in_parts(each, parts, asked)),
+            found=tuple(found for each in _current(valid) for found in _in_parts(each, parts, asked)),
             invalid=tuple(dict.fromkeys(each.slot.name for each in given if each.slot.name not in assigner.filled)),
             denied=tuple(map(_found, denied)),
         )
 
-    def _offers(self, message: Message, asked: str | None) -> Mapping[Span, Offers]:
-        prices = [(each.start, each.end) for each in self._quantities.read(message.lowered) if each.is_price]
-        wholes = [*prices, *self._dates.spans(message)]
-        whole_at = {position: (start, end) for start, end in wholes for position in range(start, end)}
-        offers: defaultdict[Span, dict[Slot, Candidate]] = defaultdict(dict)
-        for slot, finder in self._finders.items():
-            for candidate in _unrivalled(islice(finder(message, slot.name == asked), _MOST_CANDIDATES), slot, message):
-                span = candidate.start, candidate.end
-                # Whether or not the bot has a field for them, the digits of a date or a price are no quantity or code.
-                whole = whole_at.get(candidate.start, span)
-                if whole == span or whole[1] < candidate.end or slot.field.type == "choice":
-                    offers[span].setdefault(slot, _checked(candidate, slot.field, message.text))
-        return offers
 
-    def _finder(self, slot: Slot) -> Finder | None:
-        if slot.field.pattern and slot.field.type == "text":
-            return Pattern(slot.field.pattern).find
-        if is_identifier(slot.name, slot.field, self._vocabulary.words):
-            return partial(find_identifiers, slot)
-        finders: dict[str, Finder] = {
-            "name": partial(find_names, slot),
-            "email": find_emails,
-            "phone": partial(find_phones, self._region),
-            "number": partial(find_numbers, self._quantities, slot),
-            "money": partial(find_money, self._quantities, slot),
-            "date": partial(self._dates.find, slot),
-            "choice": Choices(slot, self._vocabulary).find,
-        }
-        return finders.get(slot.field.type)
+def _current(valid: Sequence[Assigned]) -> list[Assigned]:
+    """In "from Basic to Pro", a field that takes both keeps only the new value."""
+    replaced = {each.slot for each in valid if each.setting.is_new}
+    kept = [each for each in valid if each.setting.is_new or each.slot not in replaced]
+    has_newer = {each.slot for each in kept if not each.setting.is_old}
+    return [each for each in kept if each.slot.is_personal or not (each.setting.is_old and each.slot in has_newer)]
 
 
 def _found(assigned: Assigned) -> Found:
@@ -163,29 +120,3 @@ def _in_parts(assigned: Assigned, parts: Mapping[str | None, str], asked: str | 
                 Found(parts[part], value, start, start + len(value), lead, whole.confidence if is_clear else GUESS)
             )
     return sorted(found, key=lambda each: each.start)
-
-
-def _unrivalled(candidates: Iterable[Candidate], slot: Slot, message: Message) -> list[Candidate]:
-    """Takes the values out of "2 or 3", "basic and plus" and "1 year 3 months"."""
-    vocabulary, every = message.vocabulary, list(candidates)
-    units, links = vocabulary["number_units"], ("value_rival_links", f"{slot.field.type}_rival_links")
-    if slot.field.type not in ("number", "money", "date", "choice"):
-        return every
-    for at, (first, second) in enumerate(pairwise(list(every))):
-        gap = tuple(word for word in message.between(first.end, second.start) if word != ",")
-        is_compound = bool(units.opening(gap) and units.opening(message.after(second.end)))
-        is_either = vocabulary["value_rival_links"].closing(gap)
-        link = vocabulary["value_articles"].strip_end(units.strip_start(gap) if is_compound or is_either else gap)
-        is_linked = any(vocabulary[name].opening(link) == len(link) for name in links) if link else is_compound
-        is_a_change = link == ("to",) and vocabulary["value_change_verbs"].among(message.before(first.start))
-        if is_linked and not is_a_change and first.value != second.value:
-            every[at : at + 2] = (replace(each, value=None, needs=Needs.ANSWERING) for each in (first, second))
-    return every
-
-
-def _checked(candidate: Candidate, field: Field, text: str) -> Candidate:
-    """A pattern narrows any type: only addresses at one domain, say."""
-    if field.type == "text" or not field.pattern:
-        return candidate
-    fits = matches(rf"\A(?:{field.pattern})\Z", text[candidate.start : candidate.end], ignore_case=True)
-    return candidate if fits else replace(candidate, value=None)

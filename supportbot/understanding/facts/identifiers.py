@@ -1,6 +1,7 @@
 """Order numbers, codes and the like, with a pattern from the config or without."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain
 
 import regex
@@ -8,7 +9,7 @@ import regex
 from supportbot.config.patterns import matches
 from supportbot.understanding.facts.message import END, GUESS, START, Candidate, Message, Needs
 from supportbot.understanding.facts.slot import Slot
-from supportbot.understanding.facts.vocabulary import key, keys
+from supportbot.understanding.facts.vocabulary import has_digit, key, keys
 
 _WORD = regex.compile(r"(?<![\w@]|\w[-./+'’])\w++(?:[-./+@'’]\w++)*+")
 _GROUPED = regex.compile(rf"{START}(?:(?=\p{{L}}{{0,4}}\d)\w{{1,5}}[ -]){{1,5}}(?=\p{{L}}{{0,4}}\d)\w{{1,6}}{END}")
@@ -16,10 +17,6 @@ _ESCAPE_CLASS_OR_ANCHOR = regex.compile(r"(?P<anchor>[$^]|\\[AZzb])|\\[pP]\{[^}]
 _LITERAL_PREFIX = regex.compile(r"(?:\(\?i\))?(?:\((?:\?:|\?P?<\w+>)?)?((?:(?:[\w#/ -]|\\[-.#/ ])(?![?*+{|]))*)")
 _SURELY_AN_ID = 5  # characters; anything shorter may be a count or a year
 _LONGEST_ID = 64
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdecimal, text))
 
 
 class Pattern:
@@ -30,9 +27,6 @@ class Pattern:
         prefix = _LITERAL_PREFIX.match(bare)
         self.prefix = prefix[1].replace("\\", "") if prefix else ""
         self._stem = self.prefix.rstrip("-_#/. ")
-        self._loosely_prefixed = regex.compile(
-            rf"(?i){START}{regex.escape(self._stem)}[\p{{Pd}}\s_#:.]{{0,3}}(?P<rest>(?=\w*\d)\w++(?:-\w++)*+){END}"
-        )
 
     def matches(self, text: str) -> list[regex.Match[str]]:
         """The whole tokens that match, in any letter case."""
@@ -40,21 +34,21 @@ class Pattern:
 
     def is_distinctive(self, value: str) -> bool:
         """Whether the value would hardly match by chance, as a plain word or number might."""
-        if not _has_digit(value) or not any(map(str.isalpha, value)):
+        if not has_digit(value) or not any(map(str.isalpha, value)):
             return len(self._stem) > 1 and self._stem != self.prefix and not self._stem.isdecimal()
         return not any(self._in_its_case(filler * len(value)) for filler in "a1")
 
     def find(self, message: Message, asked: bool) -> Iterator[Candidate]:
         for match in self.matches(message.text):
             if (needs := self._needs(match[0], message)) and (value := self._in_its_case(match[0])):
-                yield Candidate(match.start(), match.end(), value, needs)
+                yield Candidate(*match.span(), value, needs)
         if message.has_digits:
             yield from self._near_misses(message, asked)
 
     def _needs(self, typed: str, message: Message) -> Needs | None:
         if self.is_distinctive(typed):
             return Needs.NOTHING
-        if _has_digit(typed):
+        if has_digit(typed):
             return Needs.EXPECTING
         if all(map(message.vocabulary.is_remark, keys(typed))):
             return None  # "cancel" is six letters, but no booking reference
@@ -68,18 +62,21 @@ class Pattern:
                 value = self._in_its_case(self.prefix + match["rest"])
                 is_meant = match[0].upper().startswith(self.prefix.upper()) and self.prefix != self._stem
                 if value or is_meant:
-                    yield Candidate(
-                        match.start(), match.end(), value, Needs.ASKING if is_a_word and not is_meant else Needs.NOTHING
-                    )
+                    yield Candidate(*match.span(), value, Needs.ASKING if is_a_word and not is_meant else Needs.NOTHING)
         for match in (*_GROUPED.finditer(message.text), *_WORD.finditer(message.text)):
             typed = match[0]
-            if _has_digit(typed) and "@" not in typed:
+            if has_digit(typed) and "@" not in typed:
                 closed_up = typed.replace(" ", "").replace("-", "")
                 forms = (self.prefix + typed, closed_up, self.prefix + closed_up, typed.replace(" ", "-"))
                 value = next(filter(None, map(self._in_its_case, dict.fromkeys(forms))), None)
                 if value or len(typed) > 2:
                     needs = Needs.ASKING if value and len(typed) >= _SURELY_AN_ID else Needs.ANSWERING
                     yield Candidate(match.start(), match.end(), value, needs, 1.0 if asked else GUESS)
+
+    @cached_property
+    def _loosely_prefixed(self) -> regex.Pattern[str]:
+        stem = regex.escape(self._stem)
+        return regex.compile(rf"(?i){START}{stem}[\p{{Pd}}\s_#:.]{{0,3}}(?P<rest>(?=\w*\d)\w++(?:-\w++)*+){END}")
 
     def _in_its_case(self, typed: str) -> str | None:
         if not matches(self._whole, typed, ignore_case=True):
@@ -104,10 +101,9 @@ def find_identifiers(slot: Slot, message: Message, asked: bool) -> Iterator[Cand
         typed = match[0]
         if len(typed) > _LONGEST_ID or ("@" in typed and not (asked and may_be_a_word)):
             continue
-        if _has_digit(typed):
-            yield Candidate(
-                match.start(), match.end(), typed, Needs.ASKING if len(typed) >= _SURELY_AN_ID else Needs.ANSWERING
-            )
+        if has_digit(typed):
+            needs = Needs.ASKING if len(typed) >= _SURELY_AN_ID else Needs.ANSWERING
+            yield Candidate(match.start(), match.end(), typed, needs)
         elif (may_be_a_word or typed.isupper()) and _is_odd_word(match, message):
             yield Candidate(match.start(), match.end(), typed, Needs.ANSWERING, 1.0 if asked else GUESS)
 

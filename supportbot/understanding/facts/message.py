@@ -12,9 +12,12 @@ import regex
 from pydantic import JsonValue
 
 from supportbot.understanding.facts.slot import Slot
-from supportbot.understanding.facts.vocabulary import TOKEN, Keys, Vocabulary, key, stems
+from supportbot.understanding.facts.vocabulary import TOKEN, Keys, Vocabulary, has_digit, key, stems
+
+Span = tuple[int, int]
 
 GUESS = 0.7
+"""The confidence in a value that has to be confirmed before an action uses it."""
 REACH = 14
 """How many tokens on either side can bear on a value. It keeps the work linear in the message's length."""
 
@@ -46,6 +49,7 @@ class Candidate:
     needs: Needs
     confidence: float = 1.0
     lead: int | None = None
+    """Where its lead-in starts, if its finder knows better than the words around it tell."""
 
 
 class Message:
@@ -106,7 +110,7 @@ class Message:
 
     @cached_property
     def has_digits(self) -> bool:
-        return any(map(str.isdecimal, self.text))
+        return has_digit(self.text)
 
     @cached_property
     def corrects(self) -> bool:

@@ -1,7 +1,9 @@
 """Which words could make up a name, wherever they stand."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 import regex
 
@@ -38,14 +40,20 @@ class Run:
     looks_english: bool
 
 
-def run_at(message: Message, first: int) -> Run | None:
-    """The longest run that starts with this token."""
+@lru_cache(maxsize=1)  # each name field asks about the same message
+def runs_in(message: Message) -> dict[int, Run]:
+    """The longest run that starts with each token, by that token's index."""
+    kinds = [_kind(message, at) for at in range(len(message.tokens))]
+    return {at: run for at, kind in enumerate(kinds) if kind and (run := _run_at(message, at, kinds))}
+
+
+def _run_at(message: Message, first: int, kinds: Sequence[_Kind | None]) -> Run | None:
     vocabulary, tokens = message.vocabulary, message.tokens
     taken: dict[int, _Kind] = {}
     for at in range(first, min(first + _MOST_TOKENS, len(tokens))):
         if message.keys[at] == "." and taken.get(at - 1) is _Kind.AFFIX:
             continue
-        kind = _kind(message, at)
+        kind = kinds[at]
         words = [tokens[index][0] for index, each in taken.items() if each is not _Kind.AFFIX]
         if kind is None or not _continues(message, at, kind, words, _Kind.RARE in taken.values()):
             break

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
-from supportbot.understanding.facts.name_shapes import Run, run_at
+from supportbot.understanding.facts.name_shapes import Run, runs_in
 from supportbot.understanding.facts.slot import Slot
-from supportbot.understanding.facts.vocabulary import Vocabulary, key
+from supportbot.understanding.facts.vocabulary import Keys, Vocabulary, key
 
 
 def find_names(slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]:
     previous = None
-    for at, token in enumerate(message.tokens):
-        if (previous and token.start() < previous.end) or not (run := run_at(message, at)):
+    for at, run in runs_in(message).items():
+        if previous and run.start < previous.end:
             continue
         if asked and not previous and (given := _given_name_after(run, message)):
             name = f"{message.text[given.start : given.end]} {message.text[run.start : run.end]}"
@@ -35,7 +35,7 @@ def split_name(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
 
 def _given_name_after(surname: Run, message: Message) -> Run | None:
     """The "Ida" of a message that only says "Berg, Ida"."""
-    given = run_at(message, message.index(surname.end) + 1) if message.after(surname.end)[:1] == (",",) else None
+    given = runs_in(message).get(message.index(surname.end) + 1) if message.after(surname.end)[:1] == (",",) else None
     if not given or given.has_remark or surname.has_remark or not message.fills_message(surname.start, given.end):
         return None
     is_one_name = (
@@ -56,7 +56,7 @@ def _judge(slot: Slot, message: Message, run: Run, asked: bool, previous: Run | 
         return _after_a_label(run), Needs.NOTHING, label
     if opens_clause and vocabulary["name_claims"].opening(after):
         return 1.0, Needs.NOTHING, 0
-    gap = message.keys[message.index(previous.end) : message.index(run.start)] if previous else ()
+    gap = message.between(previous.end, run.start) if previous else ()
     if gap and vocabulary["name_pair_links"].opening(gap) == len(gap):
         return _in_passing(run, message), Needs.NOTHING, 0  # "from Ana Ruiz to Ana Paz"
     if asked and not previous and (opens_clause or introduction or vocabulary["name_answer_openers"].closing(before)):
@@ -109,7 +109,7 @@ def _is_vague(run: Run, message: Message) -> bool:
     return bool(message.vocabulary["name_vague_introductions"].closing(message.before(run.start)))
 
 
-def _label_length(slot: Slot, message: Message, before: tuple[str, ...]) -> int:
+def _label_length(slot: Slot, message: Message, before: Keys) -> int:
     """How many of the tokens before a name say outright that it is one, as "my full name is" does."""
     vocabulary = message.vocabulary
     if length := vocabulary["name_declarations"].closing(before):

@@ -57,9 +57,9 @@ def _needs(quantity: Quantity, slot: Slot, message: Message, is_vouched_for: boo
     is_led = message.is_filler(lead) or lead[0] in vocabulary.grammar or message.is_about(slot, lead)
     if not (is_vouched_for or is_led or message.corrects or vocabulary[f"{slot.field.type}_leads"].closing(lead)):
         return Needs.ANSWERING
-    is_pronoun = quantity.typed in message.vocabulary["number_pronouns"]
+    is_pronoun = quantity.typed in vocabulary["number_pronouns"]
     is_reference = regex.fullmatch(r"\d{7,}|0\d+", quantity.typed)
-    is_marked = message.vocabulary["number_markers"].closing(message.before(quantity.start))
+    is_marked = vocabulary["number_markers"].closing(message.before(quantity.start))
     return Needs.ANSWERING if is_pronoun or is_reference or is_marked else Needs.EXPECTING
 
 

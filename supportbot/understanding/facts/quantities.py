@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import regex
 
 from supportbot.understanding.facts.message import END, START
-from supportbot.understanding.facts.vocabulary import Vocabulary, any_of, plain
+from supportbot.understanding.facts.vocabulary import Vocabulary, any_of, phrase_of
 
 _DIGITS = (
     r"\d{1,3}(?:,\d{2}){0,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?"  # 1,234.50 and 1,23,456
@@ -37,10 +37,14 @@ class Quantities:
         if dollar := vocabulary.meanings("money_dollars").get(region.casefold()):
             self._currencies |= dict.fromkeys(vocabulary.words["money_local_words"], dollar)
 
-        scale = any_of(word for word in self._scales if len(word) > 2)
+        self._scale = scale = any_of(word for word in self._scales if len(word) > 2)
         word = any_of(self._values)
         self.spelled = rf"(?:{word}|a\s{scale})\b(?:(?:(?<={scale})\sand)?[\s-](?:{word}|{scale})\b){{0,12}}"
-        currency, cent = any_of(self._currencies), any_of(self._cents)
+        self.read = lru_cache(maxsize=1)(self._read)  # each field asks about the same message
+
+    @cached_property
+    def _pattern(self) -> regex.Pattern[str]:
+        scale, currency, cent = self._scale, any_of(self._currencies), any_of(self._cents)
         # "30 dollars" is said, but "dollars 30" is not.
         sign = any_of(word for word in self._currencies if len(word) <= 3)
         before = rf"(?P<currency>{sign})(?:(?<=\w)\.)?\s?"
@@ -48,11 +52,10 @@ class Quantities:
         cents = rf"\s(?:and\s)?(?P<cents>\d\d?|{self.spelled})\s?{cent}|(?<=\p{{L}})\s(?P<cents>\d\d)(?!\s?\w)"
         after = rf"[\s-]?(?P<currency>{currency})(?!(?<=\W)\d)(?:{cents})?|\s?(?P<cent>{cent})"
         per_period = r"(?(currency)(?=/\p{L})|(?!))"  # "$9/month"
-        self._pattern = regex.compile(
+        return regex.compile(
             rf"{START}(?:{before})?(?P<minus>(?<!\S)-)?(?:{figure}|(?P<words>{self.spelled}))"
             rf"(?:{after})?(?:{END}|{per_period})"
         )
-        self.read = lru_cache(maxsize=1)(self._read)  # each field asks about the same message
 
     def value_of(self, words: str) -> Decimal | None:
         """The number that words such as "two hundred and five" spell, if they spell just one."""
@@ -78,8 +81,8 @@ class Quantities:
             extra = _parse(cents) if cents.isdecimal() else self.value_of(cents)
             if value is None or extra is None:
                 continue
-            value = value * self._scales.get(plain(match["scale"]), 1) + extra / 100
-            currency = self._currencies.get(plain(match["currency"])) or self._cents.get(plain(match["cent"]))
+            value = value * self._scales.get(phrase_of(match["scale"]), 1) + extra / 100
+            currency = self._currencies.get(phrase_of(match["currency"])) or self._cents.get(phrase_of(match["cent"]))
             value = (-value if match["minus"] else value) / (100 if match["cent"] else 1)
             is_price = bool(match["currency"] or match["cent"])
             if abs(value) < _LARGEST:

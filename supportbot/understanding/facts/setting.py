@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import takewhile
 
-from supportbot.understanding.facts.message import REACH, Message
+from supportbot.understanding.facts.message import REACH, Message, Span
 from supportbot.understanding.facts.slot import Slot
 from supportbot.understanding.facts.vocabulary import Keys, Phrases, stems
-
-Span = tuple[int, int]
 
 _NEAR = 5  # tokens
 
@@ -76,9 +74,8 @@ class Setting:
 
     def is_aside(self, slot: Slot) -> bool:
         """As in "any day but Friday" and "my balance is $900"."""
-        return bool(self._vocabulary[f"{slot.field.type}_asides"].closing(self._before)) and not self.label(
-            slot.subjects
-        )
+        asides = self._vocabulary[f"{slot.field.type}_asides"]
+        return bool(asides.closing(self._before)) and not self.label(slot.subjects)
 
     @property
     def is_stated(self) -> bool:
@@ -125,9 +122,8 @@ class Setting:
         governing = tuple(takewhile(lambda word: word not in vocabulary["value_change_stops"], reversed(before)))
         if before[-1:] == ("with",):
             return vocabulary["value_replace_verbs"].has_any(governing)
-        return bool(vocabulary["value_change_links"].closing(before)) and vocabulary["value_change_verbs"].has_any(
-            governing
-        )
+        is_linked = bool(vocabulary["value_change_links"].closing(before))
+        return is_linked and vocabulary["value_change_verbs"].has_any(governing)
 
     @cached_property
     def is_old(self) -> bool:

@@ -15,7 +15,7 @@ from supportbot.understanding.facts.vocabulary import Keys, Phrases, Vocabulary,
 
 def is_identifier(name: str, field: Field, words: Words | None = None) -> bool:
     """Whether a free-text field holds one token, such as an account number, rather than a sentence."""
-    kinds = Phrases((words or language.words())["identifier_kinds"])
+    kinds = Vocabulary(words or language.words())["identifier_kinds"]
     return field.free_text and any(kinds.closing(keys(title)) for title in _titles(name, field))
 
 

@@ -20,6 +20,10 @@ def key(token: str) -> str:
     return token.casefold().replace("'", "").replace("’", "") or "'"
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
+
+
 def keys(text: str) -> Keys:
     return tuple(map(key, TOKEN.findall(text)))
 
@@ -31,7 +35,7 @@ def stems(word: str) -> frozenset[str]:
     return frozenset({word, *(stem for stem in bare if len(stem) >= _SHORTEST_STEM)})
 
 
-def plain(matched: str | None) -> str:
+def phrase_of(matched: str | None) -> str:
     """The phrase for which `any_of` matched this text."""
     return regex.sub(r"(?<=\w)[\s-](?=\w)", " ", matched or "")
 
@@ -49,11 +53,12 @@ class Phrases:
     def __init__(self, phrases: Iterable[str]) -> None:
         self._phrases = set(map(keys, phrases)) - {()}
         self._lengths = sorted(set(map(len, self._phrases)), reverse=True)
+        self._single_words = {phrase[0] for phrase in self._phrases if len(phrase) == 1}
         self._firsts = {phrase[0] for phrase in self._phrases}
         self._lasts = {phrase[-1] for phrase in self._phrases}
 
     def __contains__(self, word: str) -> bool:
-        return (word,) in self._phrases
+        return word in self._single_words
 
     def __iter__(self) -> Iterator[str]:
         return map(" ".join, self._phrases)
@@ -69,7 +74,7 @@ class Phrases:
         return next((n for n in self._lengths if n <= len(words) and words[-n:] in self._phrases), 0)
 
     def has_any(self, words: Iterable[str]) -> bool:
-        return any(word in self for word in words)
+        return not self._single_words.isdisjoint(words)
 
     def among(self, words: Keys) -> bool:
         return any(
@@ -87,24 +92,34 @@ class Phrases:
         return words
 
 
+# Every extractor and every redaction has its own `Vocabulary`, but a list is prepared only once.
+_phrases = lru_cache(maxsize=1024)(Phrases)
+_any_of = lru_cache(maxsize=128)(any_of)
+
+
+@lru_cache(maxsize=32)
+def _word_set(lines: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(key(" ".join(lines)).split())
+
+
 class Vocabulary:
     def __init__(self, words: Words) -> None:
         self.words = words
-        self._phrases: dict[str, Phrases] = {}
+        self._by_name: dict[str, Phrases] = {}
 
     def __getitem__(self, name: str) -> Phrases:
-        if name not in self._phrases:
-            self._phrases[name] = Phrases(self.words.get(name, ()))
-        return self._phrases[name]
+        if name not in self._by_name:
+            self._by_name[name] = _phrases(tuple(self.words.get(name, ())))
+        return self._by_name[name]
 
     def any_of(self, name: str) -> str:
-        return any_of(self.words[name])
+        return _any_of(tuple(self.words[name]))
 
     def meanings(self, name: str) -> dict[str, str]:
         """What each phrase means, from a list whose entries read "meaning: phrase, phrase"."""
         entries = (entry.partition(":") for entry in self.words[name])
         return {
-            plain(phrase.strip().lower()): meaning.strip()
+            phrase_of(phrase.strip().lower()): meaning.strip()
             for meaning, _, phrases in entries
             for phrase in phrases.split(",")
             if phrase.strip()
@@ -112,7 +127,7 @@ class Vocabulary:
 
     @cached_property
     def grammar(self) -> frozenset[str]:
-        return self._word_set("english_grammar")
+        return _word_set(tuple(self.words["english_grammar"]))
 
     def is_remark(self, word: str) -> bool:
         """Whether the word belongs to a remark or a request, rather than to a value."""
@@ -127,11 +142,8 @@ class Vocabulary:
 
     @cached_property
     def _remarks(self) -> frozenset[str]:
-        return self._word_set("english_remarks")
+        return _word_set(tuple(self.words["english_remarks"]))
 
     @cached_property
     def _everyday(self) -> frozenset[str]:
-        return self._word_set("english_everyday")
-
-    def _word_set(self, name: str) -> frozenset[str]:
-        return frozenset(key(" ".join(self.words[name])).split())
+        return _word_set(tuple(self.words["english_everyday"]))

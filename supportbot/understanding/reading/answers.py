@@ -18,7 +18,7 @@ def clear_yes(clauses: Sequence[Clause], lexicon: Lexicon, echo: Collection[str]
     if lexicon.has(words, "hedges", "negations"):
         return False
     # "Can you confirm" and "is that right" are questions even without the mark.
-    if any(clause.is_question or lexicon.pattern("question_openers").match(clause.words) for clause in clauses):
+    if any(clause.is_question or lexicon.starts(clause.words, "question_openers") for clause in clauses):
         return False
     added = lexicon.substance(lexicon.without(words, "yes", "assent", "joins", "insisting")).split()
     # "Refund it" says yes in the question's own verb. With "cancel it", there is no telling what is to be cancelled.
@@ -33,10 +33,10 @@ def yes_or_no(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
     if lexicon.has(words, "unsure"):
         return None
     # The longest phrase wins, so "of course not" is a no.
-    first = lexicon.pattern("yes", "assent", "no").search(words)
+    first = lexicon.has(words, "yes", "assent", "no") and lexicon.pattern("yes", "assent", "no").search(words)
     if not first or lexicon.substance(words[: first.start()]):
         return None
-    if lexicon.pattern("no").fullmatch(first[0]):
+    if first[0] in lexicon.phrases("no"):
         return None if lexicon.says_only(words[first.end() :], "yes") else False
     if clauses[0].is_question or lexicon.opens(words[first.end() :], "negations", "wait"):
         return None

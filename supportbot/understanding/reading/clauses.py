@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from supportbot.language.lexicon import Lexicon, any_of, plain
+from supportbot.language.lexicon import Lexicon, alternation, plain
 from supportbot.understanding.facts import Found
 
 MAX_CLAUSES = 24
@@ -32,11 +32,9 @@ def words_of(clauses: Sequence[Clause]) -> str:
 class ClauseSplitter:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        joins = any_of([*lexicon.words["joins"], *lexicon.words["links"]]).pattern
+        joins = alternation([*lexicon.words["joins"], *lexicon.words["links"]])
         self._boundary = re.compile(rf"(?:(?:{_PAUSE}|{joins})\s*)+", re.IGNORECASE)
-        pleasantries = any_of(
-            phrase for name in ("greeting", "thanks", "preambles") for phrase in lexicon.words[name]
-        ).pattern
+        pleasantries = alternation(each for name in ("greeting", "thanks", "preambles") for each in lexicon.words[name])
         self._leading_pleasantries = re.compile(rf"^(?:\s*{pleasantries}(?: there| team)?)+", re.IGNORECASE)
 
     def split(self, text: str, facts: Sequence[Found], stand_ins: Mapping[int, str] = {}) -> list[Clause]:

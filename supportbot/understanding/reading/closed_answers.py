@@ -25,9 +25,8 @@ def read_whole(message: Incoming) -> bool:
         rows = answers.picked(message.clauses, len(question.among), lexicon) or answers.described(
             message.text, [entry.words for entry in question.among], lexicon
         )
-        reading.facts += [
-            Found(question.subject, question.among[row].value, 0, 0, 0) for row in rows[:1] if not rows[1:]
-        ]
+        if len(rows) == 1:
+            reading.facts.append(Found(question.subject, question.among[rows[0]].value, 0, 0, 0))
     elif message.asks("action") and _is_clear_yes(message, message.clauses):
         reading.yes = True
     return bool(reading.yes or reading.facts) or reading.choice is not None
@@ -91,9 +90,8 @@ def _stands_alone(request: Request, message: Incoming) -> bool:
 
 
 def _yes_or_no(message: Incoming, own: Sequence[Clause], apart: Sequence[Request]) -> bool | None:
-    lexicon, asks = message.lexicon, message.question_words
-    asks_if_it_helped = lexicon.has(asks, "outcome_questions") and not lexicon.has(asks, "persisting", "offers")
-    if asks_if_it_helped and not message.asks("action") and takes_yes_or_no(message.question, message.flows):
+    lexicon = message.lexicon
+    if _asks_if_it_helped(message):
         if lexicon.says_only(message.words, "assent"):
             message.reading.talk.add("wait")  # they are off to try it
         return answers.did_it_help(own, lexicon)
@@ -107,6 +105,13 @@ def _yes_or_no(message: Incoming, own: Sequence[Clause], apart: Sequence[Request
         hedged = lexicon.has(lexicon.without(message.words, "afterthoughts"), "hedges")
         return (separate and not hedged and _is_clear_yes(message, own)) or None
     return None if answer is False and message.reading.talk & {"wait", "why", "repeat"} else answer
+
+
+def _asks_if_it_helped(message: Incoming) -> bool:
+    if message.asks("action") or not takes_yes_or_no(message.question, message.flows):
+        return False
+    lexicon, asks = message.lexicon, message.question_words
+    return lexicon.has(asks, "outcome_questions") and not lexicon.has(asks, "persisting", "offers")
 
 
 def _is_clear_yes(message: Incoming, clauses: Sequence[Clause]) -> bool:
@@ -126,14 +131,9 @@ def _is_clear_yes(message: Incoming, clauses: Sequence[Clause]) -> bool:
 def _read_correction(message: Incoming) -> None:
     """In "no, the 4th" the value is for whichever of the values to confirm it fits, as if that had been asked."""
     assert message.question
-    fields = message.flows.fields
     for name in message.question.inputs if not message.extraction.found else ():
-        if (
-            name in fields
-            and fields[name].type not in ("name", "choice")
-            and not fields[name].free_text
-            and not fields[name].secret
-        ):
+        field = message.flows.fields.get(name)
+        if field and not (field.type in ("name", "choice") or field.free_text or field.secret):
             extraction = message.finder.extract(message.text, message.state, message.current, name)
             if extraction.found or extraction.invalid:
                 message.extraction = extraction

@@ -3,31 +3,35 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import zip_longest
 
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
 from supportbot.conversation.state import State, values_of
-from supportbot.language.lexicon import Lexicon, any_of, plain
+from supportbot.language.lexicon import Lexicon, alternation, plain
+from supportbot.understanding.facts import GUESS as GUESS
 from supportbot.understanding.facts import Extraction, Extractor, Found, is_identifier
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.result import Reading
-
-GUESS = 0.7
 
 
 class FactFinder:
     def __init__(self, flows: Flows, lexicon: Lexicon) -> None:
         self._flows, self._lexicon = flows, lexicon
-        settings = flows.settings
-        apology, retraction = (any_of(lexicon.words[name]).pattern for name in ("corrections", "retractions"))
+        apology, retraction = (alternation(lexicon.words[name]) for name in ("corrections", "retractions"))
         self._correction = re.compile(rf"^\W*(?:{apology}\W+){{0,3}}?{retraction}\W*", re.IGNORECASE)
         # Six digits are a verification code only while one is out; otherwise "error code 404404" would be one.
-        ordinary = {name: field for name, field in flows.fields.items() if not (name == CODE and settings.identity)}
-        self._ordinary, self._with_code = (
-            Extractor(fields, flows.words, region=settings.region.upper(), date_order=settings.date_order)
-            for fields in (ordinary, flows.fields)
-        )
+        self._ordinary = self._extractor(without=CODE if flows.settings.identity else None)
+
+    @cached_property
+    def _with_code(self) -> Extractor:
+        return self._extractor(without=None)
+
+    def _extractor(self, without: str | None) -> Extractor:
+        flows, settings = self._flows, self._flows.settings
+        fields = {name: field for name, field in flows.fields.items() if name != without}
+        return Extractor(fields, flows.words, region=settings.region.upper(), date_order=settings.date_order)
 
     def asked(self, state: State) -> str | None:
         """The field that the message may be the answer for."""
@@ -85,8 +89,9 @@ class FactFinder:
         return [
             name
             for name in wanted
-            for label in dict.fromkeys([plain(self._flows.label(name)), plain(name).replace(" id", " number")])
             for clause in clauses
+            if self._lexicon.has(clause.words, "decline")
+            for label in dict.fromkeys([plain(self._flows.label(name)), plain(name).replace(" id", " number")])
             if f" {label} " in f" {clause.words} "
             and self._lexicon.says_only(clause.words, "decline", besides={*label.split(), *tails})
         ]
@@ -95,16 +100,18 @@ class FactFinder:
         """The known fields that the customer disowns by value ("not A") or by name ("wrong email", "another order")."""
         known = {name: fact for name, fact in state.at_hand.items() if fact}
         names = [fact.field for fact in denied if fact.field in known and known[fact.field].value == fact.value]
-        wrong, another = self._lexicon.pattern("wrong").pattern, self._lexicon.pattern("another").pattern
-        for name in (name for name in wanted if name in known):
-            field = self._flows.fields[name]
-            label = any_of({plain(self._flows.label(name)), plain(name), plain(name).split()[0]}).pattern
-            ways = [rf"{wrong} {label}", rf"{label}(?: \w+)? (?:is|was) {wrong}"] if state.task else []
-            if field.type == "text" and field.per == "conversation":
-                ways.append(rf"{another} {label}")
-            if any(re.search(way, words) for way in ways):
-                names.append(name)
+        if self._lexicon.has(words, "wrong", "another"):
+            names += [name for name in wanted if name in known and self._disowns(words, name, state)]
         return list(dict.fromkeys(names))
+
+    def _disowns(self, words: str, name: str, state: State) -> bool:
+        field = self._flows.fields[name]
+        wrong, another = (alternation(self._lexicon.phrases(kind)) for kind in ("wrong", "another"))
+        label = alternation([plain(self._flows.label(name)), plain(name), plain(name).split()[0]])
+        ways = [rf"{wrong} {label}", rf"{label}(?: \w+)? (?:is|was) {wrong}"] if state.task else []
+        if field.type == "text" and field.per == "conversation":
+            ways.append(rf"{another} {label}")
+        return any(re.search(way, words) for way in ways)
 
     def settle(self, reading: Reading, text: str) -> None:
         """Leaves one value for each field and request: several are a list, a correction, or a doubt."""

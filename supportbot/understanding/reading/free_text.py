@@ -31,7 +31,7 @@ def read(message: Incoming) -> None:
 
 def _is_quoted(message: Incoming) -> bool:
     opens_quote = message.text.lstrip().startswith(('"', "“", "'"))
-    return opens_quote or message.lexicon.pattern("answer_openers").match(message.words) is not None
+    return opens_quote or message.lexicon.starts(message.words, "answer_openers")
 
 
 def _is_new(message: Incoming, request: Request) -> bool:
@@ -69,7 +69,7 @@ def _only_steers(message: Incoming, clause: Clause) -> bool:
     if not rest or rest in choices or exact_kind(message, clause):
         return True
     route = message.route_of([clause])
-    personal = clause.is_question or lexicon.pattern("self_openers", "question_openers").match(clause.words)
+    personal = clause.is_question or lexicon.starts(clause.words, "self_openers", "question_openers")
     steers = route.talk in message.reading.talk - {"off_topic", "help"} and route.confidence >= VERY_SURE
     wants_story = lexicon.has(message.question_words, "story_questions")
     return (

@@ -85,7 +85,7 @@ class Incoming:
         known = self.state.task.known.get(fact.field) if self.state.task else None
         clause = next((clause for clause in self.clauses if clause.start <= fact.start <= clause.end), None)
         return bool(
-            known and clause and known.value != fact.value and self.lexicon.pattern("asking_about").match(clause.words)
+            known and clause and known.value != fact.value and self.lexicon.starts(clause.words, "asking_about")
         )
 
     def route(self, text: str) -> Route:
@@ -95,7 +95,7 @@ class Incoming:
 
     def route_of(self, clauses: Sequence[Clause]) -> Route:
         route = self.route(self.without_pleasantries(clauses))
-        if route.is_request and self.lexicon.pattern("hypotheticals").match(clauses[0].words):
+        if route.is_request and self.lexicon.starts(clauses[0].words, "hypotheticals"):
             return replace(route, decision="clarify", options=(route.best,))
         return route
 
@@ -116,5 +116,5 @@ class Incoming:
         """Whether it is a clear statement, in the customer's own voice, of a matter for another desk."""
         words, route = request.clauses[0].words, request.route
         is_statement = len(words.split()) >= _WORDS_IN_A_STATEMENT or not self.asked
-        own_voice = self.lexicon.pattern("self_openers").match(words) is not None
+        own_voice = self.lexicon.starts(words, "self_openers")
         return own_voice and is_statement and route.desk != self.state.owner and route.confidence >= VERY_SURE

@@ -85,8 +85,8 @@ class Reader:
             return False
         if lexicon.has(clause.words, "no_trouble") and not lexicon.has(clause.words, "negations"):
             return not takes_yes_or_no(message.question, self.flows)
-        refusal = lexicon.pattern("refusals").search(clause.words)
-        if not refusal or not lexicon.opens(clause.words, "refusals"):
+        refusal = lexicon.opens(clause.words, "refusals") and lexicon.pattern("refusals").search(clause.words)
+        if not refusal:
             return False
         # "I don't want to renew" stays a request, because "renew" alone means something else.
         route, unrefused = message.route_of([clause]), message.route(clause.words[refusal.end() :])
@@ -112,7 +112,7 @@ class Reader:
         reading.wrong = finder.called_wrong(message.words, extraction.denied, wanted, state)
         given = {fact.field for fact in reading.facts}
         if message.question and message.asks("field") and message.asked and message.asked not in given:
-            is_offer = self.lexicon.pattern("yes_no_openers").match(plain(message.question.text))
+            is_offer = self.lexicon.starts(plain(message.question.text), "yes_no_openers")
             refused = is_offer and reading.yes is False and self.lexicon.says_only(message.words, "no")
             if "already_told" in reading.talk:
                 reading.facts += filter(None, [finder.look_back(state, message.asked)])

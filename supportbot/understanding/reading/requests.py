@@ -66,7 +66,7 @@ def _same_request(earlier: Request, later: Request, follows: Follows, lexicon: L
     distinct = earlier.target != later.target and all(r.route.decision == "route" for r in (earlier, later))
     both_sure = distinct and min(earlier.route.confidence, later.route.confidence) >= VERY_SURE
     asks_anew = lexicon.opens(first.words, "request_openers")
-    describes = lexicon.pattern("self_openers", "subjects").match(first.words)
+    describes = lexicon.starts(first.words, "self_openers", "subjects")
     commands = lexicon.has(first.opener, "joins") and not describes
     return not (both_sure and (asks_anew or commands)) or follows(earlier.target, later.target)
 

@@ -1,7 +1,7 @@
 """Recognises the clauses that steer the conversation instead of asking for something."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from supportbot.config.specialist import CODE
 from supportbot.language.lexicon import Lexicon, plain
@@ -27,9 +27,10 @@ def take_exact(message: Incoming) -> list[Clause]:
             talk.add(kind)
         elif lexicon.substance(lexicon.without(clause.words, "yes", "assent", "no", "corrections", "denials")):
             rest.append(clause)
-    echoed = set(message.question_words.split()) & set(message.words.split())
-    if message.asks("action") and lexicon.has(" ".join(echoed), "cancel"):
-        talk.discard("cancel")  # to "Shall I cancel your plan?", a bare "cancel" could mean either
+    if "cancel" in talk and message.asks("action"):
+        echoed = set(message.question_words.split()) & set(message.words.split())
+        if lexicon.has(" ".join(echoed), "cancel"):
+            talk.remove("cancel")  # to "Shall I cancel your plan?", a bare "cancel" could mean either
     if "wrong_route" in talk and message.current:
         message.rejected.add(message.current)
     return rest
@@ -59,7 +60,7 @@ def exact_kind(message: Incoming, clause: Clause) -> str | None:
         return "person"
     if lexicon.has(words, "wrong_route"):
         return "wrong_route"
-    if lexicon.pattern("thanks_for").match(words) and len(words.split()) <= _WORDS_OF_THANKS:
+    if lexicon.starts(words, "thanks_for") and len(words.split()) <= _WORDS_OF_THANKS:
         return "thanks"
     if message.question:
         besides = set(" ".join(lexicon.words["decline_tails"]).split())
@@ -70,9 +71,9 @@ def exact_kind(message: Incoming, clause: Clause) -> str | None:
                 return kind
         if lexicon.says_only(words, "cancel"):
             return "cancel"
-        if lexicon.pattern("wait").match(words) and not message.route_of([clause]).is_request:
+        if lexicon.starts(words, "wait") and not message.route_of([clause]).is_request:
             return "wait"
-    if lexicon.without(words, "apologies") in map(plain, lexicon.words["interjections"]):
+    if lexicon.without(words, "apologies") in lexicon.phrases("interjections"):
         return "repeat"
     kinds = ("repeat", "bye", "thanks", "help", "greeting")
     return next((kind for kind in kinds if lexicon.says_only(words, kind)), None)
@@ -84,7 +85,7 @@ def _may_want_a_person(words: str, lexicon: Lexicon) -> bool:
 
 
 def _asks_for_a_person(words: str, lexicon: Lexicon) -> bool:
-    if not _may_want_a_person(words, lexicon):
+    if not (lexicon.has(words, "people") and _may_want_a_person(words, lexicon)):
         return False
     reaching, people = lexicon.pattern("reaching").pattern, lexicon.pattern("people").pattern
     if re.search(rf"{reaching}(?: \w+){{0,{_WORDS_BETWEEN}}} {people}", words):
@@ -94,9 +95,9 @@ def _asks_for_a_person(words: str, lexicon: Lexicon) -> bool:
 
 def is_foreign(message: Incoming) -> bool:
     """Whether a message is in neither English nor the language of the bot's own examples."""
-    own: Collection[str] = message.router.vocabulary
     every = [word for word in message.words.split() if word.isalpha()]
-    strange = [word for word in every if word not in own]
+    strange = [word for word in every if word not in message.router.vocabulary]
     foreign = sum(not word.isascii() or message.lexicon.has(word, "foreign") for word in strange)
-    english = sum(message.lexicon.has(word, "english") for word in every)
-    return foreign > english and 2 * len(strange) >= len(every)
+    if not foreign or 2 * len(strange) < len(every):
+        return False
+    return foreign > sum(message.lexicon.has(word, "english") for word in every)

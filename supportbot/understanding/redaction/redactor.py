@@ -1,0 +1,72 @@
+"""Replaces each kind of private data with its mask."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import regex
+
+from supportbot.config.fields import Field
+from supportbot.language import Words
+from supportbot.understanding.facts.message import MASK
+from supportbot.understanding.facts.vocabulary import Vocabulary
+from supportbot.understanding.redaction.bank_numbers import find_cards, find_ibans
+from supportbot.understanding.redaction.exemptions import Exemptions
+from supportbot.understanding.redaction.stated import HIDDEN, find_codes, find_passwords, is_called
+
+_CODE_AFTER_EXPIRY = regex.compile(r"(?<=\[card ending \d{4}\][\s,]{1,3}\d\d/\d{2,4}[\s,]{1,3})\d{3,4}\b")
+_SHORT_CODES = (("private_pin_words", (4, 8), "[PIN]"), ("private_security_code_words", (3, 4), "[security code]"))
+
+
+class _Mask(NamedTuple):
+    start: int
+    end: int
+    replacement: str
+
+
+def redact(text: str, words: Words, *, fields: Mapping[str, Field] = {}, asked: str | None = None) -> str:
+    """The text with card numbers, IBANs, and stated passwords, PINs and security codes masked.
+
+    `fields` and `asked` protect values that only look private, such as a long order number.
+    """
+    vocabulary = Vocabulary(words)
+    exemptions = Exemptions(vocabulary, fields, asked)
+    # A mask changes what its neighbours look like, and redacting twice must give the same as once.
+    while (masked := _masked(text, vocabulary, exemptions)) != text:
+        text = masked
+    return text
+
+
+def _masked(text: str, vocabulary: Vocabulary, exemptions: Exemptions) -> str:
+    for find in (_bank_numbers, _short_codes, _passwords):
+        unmasked = MASK.sub(lambda mask: HIDDEN * len(mask[0]), text)
+        for start, end, replacement in sorted(find(unmasked, vocabulary, exemptions), reverse=True):
+            text = text[:start] + replacement + text[end:]
+    return _CODE_AFTER_EXPIRY.sub("[security code]", text)
+
+
+def _bank_numbers(text: str, vocabulary: Vocabulary, exempt: Exemptions) -> Iterator[_Mask]:
+    for start, end in find_ibans(text, partial(is_called, "private_iban_words", text, vocabulary)):
+        if not (exempt.is_asked_for("private_iban_words", text[start:end]) or exempt.is_a_known_id(text, start, end)):
+            yield _Mask(start, end, "[IBAN]")
+        text = text[:start] + HIDDEN * (end - start) + text[end:]  # its digits are no card
+    for card in find_cards(text, partial(is_called, "private_card_words", text, vocabulary)):
+        start, end = card.start, card.end
+        if not (exempt.is_a_known_id(text, start, end) or exempt.is_an_answer(text, start, end, card.is_genuine)):
+            yield _Mask(start, end, f"[card ending {card.digits[-4:]}]")
+
+
+def _short_codes(text: str, vocabulary: Vocabulary, exempt: Exemptions) -> Iterator[_Mask]:
+    for nouns, lengths, replacement in _SHORT_CODES:
+        for start, end in find_codes(nouns, lengths, text, vocabulary):
+            if not exempt.is_asked_for(nouns, text[start:end]):
+                yield _Mask(start, end, replacement)
+
+
+def _passwords(text: str, vocabulary: Vocabulary, exempt: Exemptions) -> Iterator[_Mask]:
+    last_end = 0
+    for start, end in find_passwords(text, vocabulary):
+        is_wanted = exempt.is_asked_for("private_password_words", text[start:end])
+        if start >= last_end and not (is_wanted or exempt.is_a_known_id(text, start, end)):
+            last_end = end
+            yield _Mask(start, end, "[password]")

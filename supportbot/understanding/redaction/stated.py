@@ -1,0 +1,101 @@
+"""Secrets that are known by what the customer calls them: "my PIN is ...", "... is my password"."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import takewhile
+
+import regex
+
+from supportbot.understanding.facts.message import Span
+from supportbot.understanding.facts.vocabulary import Keys, Vocabulary, key, keys
+
+HIDDEN = "•"
+"""Stands in for each character of what is masked already."""
+LOOK_BACK = 60  # characters
+_NEAR = 5  # tokens
+_LOOKS_SECRET = regex.compile(r"\d.*\p{L}|\p{L}.*\d|\d{4}|\p{Ll}\p{Lu}|[@#$^&*_+=~]|\w[!?]\w")
+_WORDS = regex.compile(r"\p{L}[\w'’-]*(?: [\w'’-]+){0,7}")
+_EMAIL = regex.compile(r"[^@]+@[^@]+\.\p{L}{2,}")
+_SHORTEST_UNSTATED_PASSWORD = 6
+
+_compiled = lru_cache(maxsize=64)(regex.compile)  # the library's own cache is slower than these searches
+
+
+def words_before(text: str, position: int) -> Keys:
+    return keys(text[max(position - LOOK_BACK, 0) : position])
+
+
+def is_called(nouns: str, text: str, vocabulary: Vocabulary, position: int) -> bool:
+    """Whether a word of the list `nouns` comes shortly before the position."""
+    before = words_before(text, position)[-_NEAR:]
+    label = vocabulary["value_links"].strip_end(before)
+    return vocabulary[nouns].among(before) and not vocabulary["private_other_numbers"].closing(label)
+
+
+def find_codes(nouns: str, lengths: tuple[int, int], text: str, vocabulary: Vocabulary) -> Iterator[Span]:
+    if _mentions(nouns, text, vocabulary):
+        digits = rf"(?P<value>\d{{{lengths[0]},{lengths[1]}}})(?![\w-])"
+        yield from (match.span("value") for match in _statements(nouns, digits, text, vocabulary))
+
+
+def find_passwords(text: str, vocabulary: Vocabulary) -> list[Span]:
+    """In text order. They may overlap."""
+    is_mentioned = _mentions("private_password_words", text, vocabulary)
+    return sorted(filter(None, _password_spans(text, vocabulary))) if is_mentioned else []
+
+
+def _password_spans(text: str, vocabulary: Vocabulary) -> Iterator[Span | None]:
+    value = r"""(?P<value>["“'‘`][^\n]{1,80}?["”'’`](?!\w)|\S*[^\s.,;])"""
+    one_or_two = rf"{value}(?=(?:\s(?:to|not|or)\s{value})?)"
+    for match in _statements("private_password_words", one_or_two, text, vocabulary):
+        links = keys(" ".join(match.captures("link")))
+        is_set = "to" in links and is_called("private_setting_verbs", text, vocabulary, match.start())
+        is_stated = is_set or vocabulary["private_copulas"].has_any(links)
+        first, *others = match.spans("value")
+        if span := _stated_password(first, text, vocabulary) if is_stated else _likely_password(first, text):
+            yield span
+            yield from (_likely_password(other, text) for other in others)
+    noun = vocabulary.any_of("private_password_words")
+    for match in _compiled(rf"(?i)(?<!\S)(\S++)\s(?:is|was)\smy\s(?:\w+\s)?{noun}\b").finditer(text):
+        yield _likely_password(match.span(1), text)
+
+
+def _likely_password(span: Span, text: str) -> Span | None:
+    """Where nothing says outright that it is one, it has to look like one."""
+    typed = text[slice(*span)]
+    looks_secret = len(typed) >= _SHORTEST_UNSTATED_PASSWORD and _LOOKS_SECRET.search(typed[:LOOK_BACK])
+    return span if looks_secret and HIDDEN not in typed and not _EMAIL.fullmatch(typed) else None
+
+
+def _stated_password(span: Span, text: str, vocabulary: Vocabulary) -> Span | None:
+    """The extent of the password that starts here, unless the words only describe one: "is not working"."""
+    start, end = span
+    typed = text[start:end]
+    if HIDDEN in typed:
+        return None
+    if _LOOKS_SECRET.search(typed[:LOOK_BACK]) or typed[0] in "\"“'‘`":
+        return span
+
+    clause = match[0].split() if (match := _WORDS.match(text, pos=start)) else []
+    phrase = list(takewhile(lambda word: key(word) not in vocabulary["private_password_ends"], clause))
+    words = list(map(key, phrase))
+    if not words or words[0].endswith(tuple(vocabulary.words["private_descriptive_endings"])):
+        return None
+    if vocabulary.grammar.isdisjoint(words) and not all(map(vocabulary.is_remark, words)):
+        return start, max(end, start + len(" ".join(phrase)))
+    is_weak = len(words) == 1 and words[0] in vocabulary["private_weak_passwords"]
+    return span if is_weak or not vocabulary.is_common(words[0]) else None
+
+
+def _mentions(nouns: str, text: str, vocabulary: Vocabulary) -> bool:
+    """Few messages do, and the rest need not wait for the long patterns to be compiled and run."""
+    return _compiled(rf"(?i){vocabulary.any_of(nouns)}\b").search(text) is not None
+
+
+def _statements(nouns: str, value: str, text: str, vocabulary: Vocabulary) -> Iterator[regex.Match[str]]:
+    """Matches of "my password for the app is ...", and the like."""
+    noun, verb = vocabulary.any_of(nouns), vocabulary.any_of("private_links")
+    purpose = r"\s(?:for|on|of|i)(?:\s[^\s,;]{1,60}+){1,4}?(?=\s(?:is|was)\b|:)"
+    link = rf"['’]s|,?\s{{1,3}}{verb}(?=[\s:])|\s?[:=]|\s-(?=\s)"
+    pattern = rf"(?i)\b{noun}\b(?:{purpose})?(?P<link>{link}){{0,3}}+\s{{0,3}}{value}"
+    return _compiled(pattern).finditer(text, overlapped=True)
