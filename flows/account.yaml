@@ -97,40 +97,6 @@ services:
     max_steps: 1
 
 intents:
-  paid_but_locked_out:
-    description: Get back in after paying.
-    examples:
-      - I've paid but my account is still locked
-      - I settled the bill and still have no access
-      - the payment went through and I still cannot use the app
-      - you took my money and I still can't get in
-      - my account is blocked even though I paid
-      - I renewed but I am still locked out
-      - still shut out after paying the invoice
-      - I paid yesterday and it still will not let me in
-    steps:
-      - verify: identity
-      - {consult: investigate, optional: true}
-      - if: not investigate
-        then:
-          - consult: billing.standing
-      - if: investigate.cause == "unpaid_invoice" or standing.overdue
-        then:
-          - say: It looks as if an invoice is still open on our side.
-          - transfer: billing.balance
-      - if: investigate.cause == "outage"
-        then:
-          - transfer: tech.slow
-      - if: investigate.cause != "unknown"
-        then:
-          - ask: Your payments are in order, so this looks like a sign-in problem. Would you like a link to get back in?
-            then:
-              - transfer: account.reset_password
-      - consult: handover
-        with: {request: Has paid and is still locked out, findings: "{{ investigate or standing }}"}
-        optional: true
-      - escalate: paid, and still locked out
-
   reset_password:
     description: Reset your password, or get back in.
     examples:
@@ -207,6 +173,40 @@ intents:
       - say: >-
           Every device is signed out, and the link is on its way to {{ email }}.
           Our security team will review recent activity under ticket {{ secure_account.ticket }}.
+
+  paid_but_locked_out:
+    description: Get back in after paying.
+    examples:
+      - I've paid but my account is still locked
+      - I settled the bill and still have no access
+      - the payment went through and I still cannot use the app
+      - you took my money and I still can't get in
+      - my account is blocked even though I paid
+      - I renewed but I am still locked out
+      - still shut out after paying the invoice
+      - I paid yesterday and it still will not let me in
+    steps:
+      - verify: identity
+      - {consult: investigate, optional: true}
+      - if: not investigate
+        then:
+          - consult: billing.standing
+      - if: investigate.cause == "unpaid_invoice" or standing.overdue
+        then:
+          - say: It looks as if an invoice is still open on our side.
+          - transfer: billing.balance
+      - if: investigate.cause == "outage"
+        then:
+          - transfer: tech.slow
+      - if: investigate.cause != "unknown"
+        then:
+          - ask: Your payments are in order, so this looks like a sign-in problem. Would you like a link to get back in?
+            then:
+              - transfer: account.reset_password
+      - consult: handover
+        with: {request: Has paid and is still locked out, findings: "{{ investigate or standing }}"}
+        optional: true
+      - escalate: paid, and still locked out
 
   change_email:
     description: Change your email address.

@@ -14,23 +14,13 @@ MAX_LINE_CHARACTERS = 100_000
 HEADER_WITHIN_LINES = 20
 DELIMITERS = ",;\t|"
 SYNONYMS = {
-    "text": (
-        "message",
-        "utterance",
-        "sentence",
-        "query",
-        "question",
-        "example",
-        "phrase",
-        "content",
-        "body",
-        "comment",
-    ),
+    "text": ("message", "utterance", "sentence", "query", "question", "example", "phrase", "content", "body",
+             "comment"),
     "intent": ("label", "category", "class", "intent_name", "topic"),
     "agent": ("desk", "specialist", "team", "department"),
     "conversation_id": ("conversation", "chat_id", "session_id", "dialogue_id", "thread_id", "ticket_id"),
     "speaker": ("role", "author", "sender", "from"),
-}
+}  # fmt: skip
 
 _NO_DELIMITER = "\0"  # for a file with one column, whose commas are part of the text
 

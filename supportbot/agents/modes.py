@@ -4,11 +4,11 @@ from collections.abc import Generator
 
 from pydantic import JsonValue
 
+from supportbot.agents.agenda import Agenda
 from supportbot.agents.base import Moves
 from supportbot.agents.claude.agent import ClaudeAgent
 from supportbot.agents.dialogue import Dialogue
 from supportbot.agents.edits import Edits
-from supportbot.agents.steps import StepFollower
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import Mode
 from supportbot.conversation.state import State
@@ -35,7 +35,7 @@ def turn_moves(
         if is_sure and reading.requests:
             yield m.NoteLanguage(None)
         yield from Dialogue(state, flows, reading, secrets).moves(None if is_sure else let_claude_read)
-    yield from StepFollower(state, flows).moves(claude.attempt if claude else None)
+    yield from Agenda(state, flows).moves(claude.attempt if claude else None)
     if claude:
         yield from claude.translate()
 

@@ -63,7 +63,7 @@ class Action(Call):
     def safe_to_retry(self) -> bool:
         return self.read_only or self.idempotent
 
-    @property
+    @cached_property
     def reads(self) -> frozenset[str]:
         """The names in its condition and its confirmation."""
         return names_in_condition(self.allow_if or "true") | names_in(self.confirm or "")
@@ -157,8 +157,15 @@ class Specialist(Model):
 
     def needs(self, intent: str) -> tuple[str, ...]:
         """The fields that an intent may ask for, in order."""
+        return self._needs[intent]
+
+    @cached_property
+    def _needs(self) -> dict[str, tuple[str, ...]]:
+        return {name: self._asked_by(intent) for name, intent in self.intents.items()}
+
+    def _asked_by(self, intent: Intent) -> tuple[str, ...]:
         names: list[str] = []
-        for node in self.intents[intent].nodes:
+        for node in intent.nodes:
             match node.step:
                 case VerifyStep():
                     names += [EMAIL, CODE]

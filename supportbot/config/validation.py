@@ -1,7 +1,7 @@
 """Validates one file against its model, and words each of pydantic's findings for whoever wrote the file."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -68,7 +68,7 @@ def _keys_at(model: type[Model], location: Place) -> list[str]:
         elif skip_name:
             skip_name = False
         elif field := model.model_fields.get(str(part)):
-            skip_name = isinstance(field.default, dict)
+            skip_name = get_origin(field.annotation) is dict
             model = _model_in(field.annotation) or model
     return [field.alias or name for name, field in model.model_fields.items()]
 

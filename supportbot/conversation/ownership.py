@@ -129,7 +129,7 @@ def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:
 
 
 def _after(state: State, events: Sequence[e.Event]) -> State:
-    future = state.model_copy(deep=True)
+    future = State.model_validate_json(state.model_dump_json())  # several times faster than a deep copy
     for event in events:
         apply(future, event)
     return future

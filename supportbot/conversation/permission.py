@@ -1,5 +1,6 @@
 """The rules for actions: the right customer, within the limit, with these very values confirmed, and once."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from pydantic import JsonValue
@@ -68,6 +69,12 @@ def stale_lookups(name: str, state: State, flows: Flows) -> list[str]:
     return [lookup for lookup in flows.specialists[state.owner].lookups(name) if not is_current(lookup)]
 
 
+def unconfirmed_guess(actions: Iterable[Action], state: State) -> str | None:
+    """An input that is a guess, and that its action's own confirmation would not settle."""
+    guesses = {field for field, fact in state.at_hand.items() if fact and fact.is_guess}
+    return next((name for each in actions for name in each.inputs if name in guesses and not each.shows(name)), None)
+
+
 def confirmation(name: str, state: State, flows: Flows) -> Question:
     action = _allowed(name, state, flows)
     if not needs_confirming(action, state, flows):
@@ -124,12 +131,10 @@ def _allowed(name: str, state: State, flows: Flows) -> Action:
         raise Refused("an action runs only within a task")
     if action.requires and not state.verified:
         raise Refused(f"{name} needs a verified customer")
-    known = state.at_hand
-    for field in action.inputs:
-        if field not in known:
-            raise Refused(f"{name} needs {field}, which is not known yet")
-        if (fact := known[field]) and fact.is_guess and not action.shows(field):
-            raise Refused(f"{field} is a guess that the customer has not confirmed")
+    if missing := [field for field in action.inputs if field not in state.at_hand]:
+        raise Refused(f"{name} needs {missing[0]}, which is not known yet")
+    if guess := unconfirmed_guess([action], state):
+        raise Refused(f"{guess} is a guess that the customer has not confirmed")
     if stale := stale_lookups(name, state, flows):
         raise NotCurrent(f"{name} needs a current result from {', '.join(stale)}")
     guarded = needs_confirming(action, state, flows) and action.inputs and not (action.read_only or action.repeatable)

@@ -136,7 +136,7 @@ def _differences(turns: Sequence[Replayed]) -> Iterator[str]:
             yield f"  {NO_LONGER_FITS}"
         if replayed.differences:
             turn = replayed.turn
-            yield f"  turn {turn.number}: " + (f"“{one_line(turn.text)}”" if turn.text else "handed back")
+            yield f"  turn {turn.number}: " + (f"“{one_line(turn.text)}”" if turn.text else "by staff")
             yield from (f"    {describe(difference)}" for difference in replayed.differences)
 
 

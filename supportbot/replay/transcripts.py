@@ -16,41 +16,13 @@ MAX_JSON_BYTES = 50_000_000
 MAX_JSON_LINE_CHARACTERS = 5_000_000
 SUFFIXES = (".txt", ".md", ".log", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 CUSTOMERS = (
-    "customer",
-    "user",
-    "client",
-    "visitor",
-    "human",
-    "caller",
-    "guest",
-    "end user",
-    "enduser",
-    "member",
-    "shopper",
-    "contact",
-    "requester",
-    "inbound",
-)
+    "customer", "user", "client", "visitor", "human", "caller", "guest",
+    "end user", "enduser", "member", "shopper", "contact", "requester", "inbound",
+)  # fmt: skip
 OTHERS = (
-    "agent",
-    "assistant",
-    "bot",
-    "chatbot",
-    "ai",
-    "support",
-    "operator",
-    "admin",
-    "advisor",
-    "rep",
-    "staff",
-    "outbound",
-    "system",
-    "developer",
-    "tool",
-    "function",
-    "action",
-    "note",
-)
+    "agent", "assistant", "bot", "chatbot", "ai", "support", "operator", "admin", "advisor",
+    "rep", "staff", "outbound", "system", "developer", "tool", "function", "action", "note",
+)  # fmt: skip
 
 _ID_KEYS = ("conversation_id", "conversation", "session_id", "chat_id", "thread_id", "custom_id", "id")
 _TIME = r"[\[(]?\d[\d:./T +-]*:\d\d[\d.Z+:]*(?: ?[AaPp][Mm])?[\])]?"

@@ -18,7 +18,7 @@ from supportbot.config.specialist import CODE
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import StepPassed
 from supportbot.conversation.handoff import Fact
-from supportbot.conversation.permission import NotCurrent, OverLimit, needs_confirming
+from supportbot.conversation.permission import NotCurrent, OverLimit, needs_confirming, unconfirmed_guess
 from supportbot.conversation.references import as_json, capped
 from supportbot.conversation.state import State
 from supportbot.understanding.reading.reader import Reader
@@ -153,11 +153,9 @@ class Calls(Part):
         if state.asked or state.answer:
             raise Unfounded("the engine has to deal with the customer's answer first")
         yield from self._lead()
-        for needed in self.flows.specialists[self._agent].with_lookups(name):
-            for field in needed.inputs:
-                if (fact := state.at_hand.get(field)) and fact.is_guess and not needed.shows(field):
-                    yield m.CheckGuess(field)
-                    return f"Not run: {field} is a guess. The customer is being asked about it."
+        if guess := unconfirmed_guess(self.flows.specialists[self._agent].with_lookups(name), state):
+            yield m.CheckGuess(guess)
+            return f"Not run: {guess} is a guess. The customer is being asked about it."
         try:
             yield m.Confirm(name) if needs_confirming(action, state, self.flows) else m.Run(name)
         except OverLimit as refusal:

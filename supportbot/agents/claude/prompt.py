@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from supportbot.agents.claude import tools
+from supportbot.agents.claude import schemas, tools
 from supportbot.config.base import OTHER_REQUEST, TRIAGE
 from supportbot.config.fields import Field
 from supportbot.config.flows import Flows, Target
@@ -54,8 +54,8 @@ def agent_request(agent: str, flows: Flows) -> dict[str, Any]:
         "requests": requests,
         "fields": [(name, _describe(field)) for name, field in flows.fields.items() if not field.secret],
     }
-    offered = tools.definitions(tools.tools_of(agent, flows), agent, flows)
-    offered += [tools.consult_definition(service, flows) for service in flows.consults_of(agent)]
+    offered = schemas.definitions(tools.tools_of(agent, flows), agent, flows)
+    offered += [schemas.consult_definition(service, flows) for service in flows.consults_of(agent)]
     return request(flows.model_of(agent), render(_template("instructions.md"), values), flows, tools=offered)
 
 
@@ -63,10 +63,10 @@ def service_request(name: str, flows: Flows) -> dict[str, Any]:
     agent, service = Target.parse(name).agent, flows.service(name)
     values = service.model_dump(include={"description", "instructions", "consults"})
     system = render(_template("service.md"), values | {"agent": agent, "company": flows.settings.company})
-    offered = tools.definitions(tools.tools_of_service(name, flows), agent, flows)
+    offered = schemas.definitions(tools.tools_of_service(name, flows), agent, flows)
     offered += [
-        *(tools.consult_definition(each, flows) for each in service.consults),
-        tools.finish_definition(name, flows),
+        *(schemas.consult_definition(each, flows) for each in service.consults),
+        schemas.finish_definition(name, flows),
     ]
     return request(service.model or flows.model_of(agent), system, flows, tools=offered)
 

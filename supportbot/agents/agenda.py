@@ -1,0 +1,79 @@
+"""Works through the tasks, the one in hand and then those that wait, until the customer has to answer."""
+
+from supportbot.agents.base import Attempt, Moves
+from supportbot.agents.steps import StepFollower
+from supportbot.conversation import moves as m
+from supportbot.conversation.state import Task
+
+
+class Agenda(StepFollower):
+    def moves(self, let_claude: Attempt | None = None) -> Moves:
+        state = self.state
+        while not self.finished:
+            if state.task and (run := state.task.just_ran) and run.status != "done":
+                yield from self._after_failure(run)
+            elif state.task and not self.flows.has_steps(state.task.target):
+                if state.prose_turn == state.turns:
+                    return  # Claude has asked something
+                yield from self._without_steps(state.task, let_claude)
+            elif state.task:
+                yield from self._advance(state.task)
+            elif state.waiting and state.prose_turn != state.turns:
+                yield from self._next_task(state.waiting[0])
+            else:
+                ended = state.ended[-1] if state.ended else None
+                just_ended = ended and ended.turn == state.turns and ended.outcome in ("done", "declined", "failed")
+                if just_ended and state.prose_turn != state.turns:
+                    yield self.say("anything_else")
+                return
+
+    def _next_task(self, task: Task) -> Moves:
+        if not self.flows.intent(task.target) or self._was_overtaken(task):
+            yield m.End("dropped", task.id)
+        elif task.version is None or task.active_turn == self.state.turns:
+            yield m.Resume(task.id)
+            yield self.say("resuming" if task.started_turn < self.state.turns else "next_request")
+        else:
+            request = self.flows.describe(task.target).rstrip(".")
+            yield m.AskYesNo("resume", self.flows.phrase("offer_resume", request=request[:1].lower() + request[1:]))
+
+    def _was_overtaken(self, task: Task) -> bool:
+        """Whether the detour was where the task was leading anyway, and left it nothing to do."""
+        last = self.state.ended[-1] if self.state.ended else None
+        if (
+            not last
+            or last.outcome != "done"
+            or task.version is None
+            or not self.flows.leads_on(task.target, last.target)
+        ):
+            return False
+        return task.wrote or all(action.read_only for action in self.flows.actions_of(task.target))
+
+    def _without_steps(self, task: Task, let_claude: Attempt | None) -> Moves:
+        """Claude leads such a task, but what the customer has confirmed is run without asking it."""
+        question, run = self.state.question, task.just_ran
+        if self.state.answer and question and question.kind == "action" and question.subject:
+            yield from self._run(question.subject)
+        elif let_claude and (yield from let_claude()):
+            return
+        elif (
+            run
+            and run.name in task.current
+            and not self.flows.specialists[task.target.agent].actions[run.name].read_only
+        ):
+            yield self.say("action_done")
+            yield m.End("done")
+        else:
+            yield m.Escalate(f"there are no steps for {task.target}")
+
+    def _advance(self, task: Task) -> Moves:
+        intent = self.flows.intent(task.target)
+        assert intent
+        if task.version != intent.version and task.wrote:
+            yield m.Escalate(f"the steps of {task.target} were edited after it had made a change")
+        elif task.version != intent.version:
+            yield m.Resume(task.id)
+        elif task.position == len(intent.nodes):
+            yield m.End("done")
+        else:
+            yield from self._follow(intent.nodes[task.position], task)
