@@ -21,7 +21,7 @@ class AtTheDesk(Window):
         self.desk = app.screen
 
     def rows(self):
-        return [" ".join(str(option.prompt).split()) for option in self.desk.queue.options]
+        return [" ".join(str(self.desk.queue.line(row)).split()) for row in self.desk.queue.rows.values()]
 
     def toasts(self):
         return [f"{toast.title}: {toast.message}" for toast in self.app._notifications]
@@ -39,10 +39,10 @@ class AtTheDesk(Window):
 
 @asynccontextmanager
 async def desk(bot, size=(80, 24)):
-    app = DeskApp(bot, "Ana")
+    app, is_busy = DeskApp(bot, "Ana"), bool(await bot.desk("Ana").queue())
     async with app.run_test(size=size) as pilot:
         ui = AtTheDesk(app, pilot)
-        await ui.until(lambda: ui.rows() and (ui.desk.conversation is None or ui.text()))
+        await ui.until(lambda: not is_busy or ui.text())
         yield ui
 
 
@@ -70,7 +70,7 @@ def test_a_wait_is_worded_briefly(minutes, shown):
 async def test_an_empty_desk_takes_no_typing_and_opens_the_first_to_arrive(bot):
     async with desk(bot) as ui:
         await ui.press("x", "enter", "down", "ctrl+x", "ctrl+g", "ctrl+l", "f2", "escape")
-        assert "Nobody is waiting" in ui.rows()[0] and ui.app.screen is ui.desk
+        assert "Nobody is waiting" in ui.desk.queue.render_line(0).text and ui.app.screen is ui.desk
         await bot.send(HUMAN, "chat")
         await ui.until(lambda: HUMAN in ui.text())
         await ui.finish(*"Hi", "enter")
@@ -88,6 +88,18 @@ async def test_the_queue_and_the_transcript_are_live(waiting):
         await ui.until(lambda: "first you" in ui.rows()[0])
         await ui.finish(*"Yes", "enter")
         assert ui.text().count("Ana  Yes") == 1 and "wrote" not in ui.rows()[0] and not ui.desk.reply_box.value
+
+
+async def test_a_long_queue_scrolls_with_the_cursor_and_takes_clicks(bot):
+    for conversation in "abcdef":
+        await bot.send(HUMAN, conversation)
+    async with desk(bot) as ui:
+        await ui.press(*["down"] * 7)
+        await ui.until(lambda: ui.desk.queue.render_line(2).text.startswith("▸"))
+        assert ui.desk.conversation == "f"
+        await ui.pilot.click("Queue", offset=(5, 1))
+        await ui.until(lambda: ui.desk.conversation == "d")
+        assert ui.desk.reply_box.has_focus
 
 
 @pytest.mark.parametrize("size", [(50, 24), (80, 24), (160, 45)])
@@ -230,7 +242,7 @@ async def test_the_desk_outlasts_a_database_that_is_away(waiting, monkeypatch):
     async def fail(*arguments, **options):
         raise StoreError("The database is away.")
 
-    monkeypatch.setattr("supportbot.tui.feed.RETRY_SECONDS", 0.01)
+    monkeypatch.setattr("supportbot.tui.feed.RETRY_SECONDS", 0.2)
     async with desk(waiting) as ui:
         with monkeypatch.context() as outage:
             for read in ("escalations", "events", "conversations"):

@@ -3,15 +3,22 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from textual.content import Content
-from textual.widgets import OptionList
-from textual.widgets.option_list import Option
+from textual.events import Click
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
 
 from supportbot import Escalation
 from supportbot.config.specialist import EMAIL
 from supportbot.text import one_line
 from supportbot.tui.style import muted, text
+
+EMPTY = " Nobody is waiting. Ctrl+O finds any conversation."
 
 
 @dataclass(frozen=True)
@@ -36,11 +43,21 @@ def waited(span: timedelta) -> str:
     return f"{minutes // 60} h {minutes % 60:02}" if minutes < 48 * 60 else f"{span.days} days"
 
 
-class Queue(OptionList, can_focus=False):
+class Queue(ScrollView, can_focus=False):
+    """Draws only the rows in view: an OptionList measures them all at each change, which is slow for a backlog."""
+
+    COMPONENT_CLASSES = {"queue--selected"}
+
+    @dataclass
+    class Clicked(Message):
+        conversation: str
+
     def __init__(self, staff: str) -> None:
         super().__init__()
         self._staff = staff
         self.rows: dict[str, Row] = {}
+        self._selected: str | None = None
+        self._drafts: Collection[str] = ()
         self.border_title = "Queue ↑↓"
 
     def take(self, queue: Sequence[Row]) -> None:
@@ -59,19 +76,35 @@ class Queue(OptionList, can_focus=False):
         kept = [*filter(None, [selected]), *drafts]
         self.rows = {name: row for name, row in self.rows.items() if row.escalation or name in kept}
         self.rows |= {name: Row(name, name) for name in kept if name not in self.rows}
-        options = [
-            Option(self._line(row, name == selected, name in drafts), id=name) for name, row in self.rows.items()
-        ]
-        scrolled_to = self.scroll_y
-        self.set_options(options or [Option(muted("Nobody is waiting. Ctrl+O finds any conversation."), disabled=True)])
-        self.scroll_y = scrolled_to
-        self.highlighted = list(self.rows).index(selected) if selected else None
+        self.virtual_size = Size(0, len(self.rows))
+        if selected and selected != self._selected:
+            self.call_after_refresh(self._scroll_to_the_cursor)
+        self._selected, self._drafts = selected, drafts
+        self.refresh()
         holders = [row.escalation.staff for row in self.rows.values() if row.escalation]
         counts = f"{holders.count(None):,} unclaimed · {holders.count(self._staff):,} yours · {len(holders):,} in all"
         self.border_subtitle = counts if holders else None
 
-    def _line(self, row: Row, is_selected: bool, has_draft: bool) -> Content:
-        escalation = row.escalation
+    def _scroll_to_the_cursor(self) -> None:
+        if self._selected:
+            self.scroll_to_region(Region(0, list(self.rows).index(self._selected), 1, 1), animate=False, force=True)
+
+    def _row_at(self, y: int) -> Row | None:
+        return next(islice(self.rows.values(), self.scroll_offset.y + y, None), None)
+
+    def on_click(self, event: Click) -> None:
+        if (offset := event.get_content_offset(self)) is not None and (row := self._row_at(offset.y)):
+            self.post_message(self.Clicked(row.conversation))
+
+    def render_line(self, y: int) -> Strip:
+        row, width = self._row_at(y), self.scrollable_content_region.width
+        line = self.line(row) if row else muted(EMPTY if y == 0 and not self.rows else "")
+        is_selected = row is not None and row.conversation == self._selected
+        style = self.get_visual_style("queue--selected") if is_selected else self.visual_style
+        return Visual.to_strips(self, line.truncate(width, ellipsis=True, pad=True), width, 1, style)[0]
+
+    def line(self, row: Row) -> Content:
+        escalation, is_selected = row.escalation, row.conversation == self._selected
         if escalation is None:
             holder = muted("the bot")
         elif escalation.staff is None:
@@ -84,7 +117,7 @@ class Queue(OptionList, can_focus=False):
             _column(text(one_line(row.customer), "bold" if is_selected else ""), 20),
             _column(holder, 10),
             text("● wrote  ", "bold $text-success") if row.has_written else "",
-            text("✎ draft  ", "$primary") if has_draft else "",
+            text("✎ draft  ", "$primary") if row.conversation in self._drafts else "",
             muted(one_line(escalation.handoff.reason, 200)) if escalation else "",
         )
 

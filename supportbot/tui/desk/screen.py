@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import Footer, Static
 
 from supportbot import Bot, Turn
 from supportbot.tui.desk.acts import Acts
@@ -132,8 +132,8 @@ class DeskScreen(Screen[None]):
             return True if self.case.escalation else None  # None leaves the key in the footer, dimmed
         return action != "leave" or not isinstance(self.app, DeskApp)
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.select(str(event.option_id))
+    def on_queue_clicked(self, clicked: Queue.Clicked) -> None:
+        self.select(clicked.conversation)
 
     def on_reply_box_sent(self, sent: ReplyBox.Sent) -> None:
         self.transcript.anchor()
