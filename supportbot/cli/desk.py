@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from supportbot.cli.history import _with_store
 from supportbot.cli.options import DbOption, FlowsOption, JsonOption
 from supportbot.text import one_line
 
 if TYPE_CHECKING:
-    from supportbot.store import Escalation, Store
+    from supportbot.store import Escalation
 
 Queue = list[tuple["Escalation", bool]]
 
@@ -26,6 +25,7 @@ def desk(
     import asyncio
 
     from supportbot.desk import has_written, login_name
+    from supportbot.store import existing_store
 
     async def on_screen() -> None:
         from supportbot import Bot
@@ -37,13 +37,12 @@ def desk(
             async with Bot.open(flows, db) as bot:
                 await DeskApp(bot, staff or login_name(), notices).run_async()
 
-    async def read_queue(store: "Store") -> Queue:
-        return [(escalation, await has_written(store, escalation)) for escalation in await store.escalations()]
+    async def as_a_list() -> None:
+        async with existing_store(flows, db) as store:  # a bot would take up unfinished turns
+            queue = [(each, await has_written(store, each)) for each in await store.escalations()]
+        (_print_json if as_json else _print_table)(queue)
 
-    if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
-        asyncio.run(on_screen())
-    else:  # with no bot, which would take up unfinished turns: a listing must change nothing
-        (_print_json if as_json else _print_table)(_with_store(flows, db, read_queue))
+    asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else as_a_list())
 
 
 def _print_json(queue: Queue) -> None:
