@@ -9,7 +9,7 @@ import numpy as np
 
 from supportbot.config.articles import Passage
 from supportbot.understanding.routing.encoder import Encoder
-from supportbot.understanding.routing.meaning import MeaningIndex
+from supportbot.understanding.routing.meaning import Embedded, MeaningIndex
 from supportbot.understanding.routing.wording import WordingIndex
 
 RELEVANT = 0.42
@@ -36,12 +36,12 @@ class Knowledge:
         self._meaning = MeaningIndex(groups, encoder, lambda: None)
         self._wording = WordingIndex([text for texts in facets for text in texts])
 
-    def search(self, query: str) -> list[Hit]:
+    def search(self, query: str, embedded: Embedded | None = None) -> list[Hit]:
         """The relevant passages, best first."""
         if not self._passages:
             return []
         wording = self._wording.similarities(query)
-        blend = _MEANING_SHARE * self._meaning.similarities(query) + (1 - _MEANING_SHARE) * wording
+        blend = _MEANING_SHARE * self._meaning.similarities(query, embedded) + (1 - _MEANING_SHARE) * wording
         scores = np.maximum.reduceat(blend if self._has_encoder else wording * _WORDS_ALONE_BOOST, self._starts)
         return [Hit(self._passages[row], float(scores[row])) for row in np.argsort(-scores) if scores[row] >= RELEVANT]
 

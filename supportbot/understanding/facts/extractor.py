@@ -1,7 +1,7 @@
 """Finds the values in a message and gives each to a field."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from pydantic import JsonValue
@@ -37,6 +37,8 @@ class Extraction:
     """Fields for which the customer tried to give a value, but gave no valid one."""
     denied: tuple[Found, ...] = ()
     """Values that the customer says are wrong."""
+    has_candidates: bool = field(default=True, compare=False, repr=False)
+    """If not, the same text gives nothing whatever is wanted or known."""
 
 
 class Extractor:
@@ -45,8 +47,8 @@ class Extractor:
     ) -> None:
         self._vocabulary = Vocabulary(words)
         slots: list[Slot] = []
-        for name, field in fields.items():
-            slots.append(Slot.of(name, field, self._vocabulary, slots))
+        for name in fields:
+            slots.append(Slot.of(name, fields[name], self._vocabulary, slots))
         self._finders = Finders(slots, self._vocabulary, region, date_order)
         typed = self._finders.by_slot
         self._open_questions = {slot.name for slot in slots if slot.field.free_text and slot not in typed}
@@ -70,7 +72,7 @@ class Extractor:
         message = Message(text, self._vocabulary, today, known)
         offers = self._finders.offers(message, asked)
         if not offers:
-            return Extraction()
+            return Extraction(has_candidates=False)
         # The answer to an open question is full of numbers and words that are meant for no other field.
         assigner = Assigner(self._labels, asked, () if asked in self._open_questions else wanted, known)
         assigned = assigner.assign(message, offers)

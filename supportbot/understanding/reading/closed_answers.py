@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from supportbot.config.flows import Target
+from supportbot.conversation.events import SECRET
 from supportbot.conversation.rules import takes_yes_or_no
 from supportbot.language.lexicon import plain
 from supportbot.understanding.facts import Found
@@ -30,6 +31,22 @@ def read_whole(message: Incoming) -> bool:
     elif message.asks("action") and _is_clear_yes(message, message.clauses):
         reading.yes = True
     return bool(reading.yes or reading.facts) or reading.choice is not None
+
+
+def is_bare_value(message: Incoming, clauses: Sequence[Clause]) -> bool:
+    """Whether the clauses only hand over the value asked for, as "the code is ..." does, and so need no routing."""
+    asked, lexicon = message.asked, message.lexicon
+    if not (asked and message.current):
+        return False
+    values = [message.text[fact.start : fact.end] for fact in message.extraction.found if fact.field == asked]
+    if not (values or (asked in message.flows.secrets and SECRET in message.text)):
+        return False
+    own = set(plain(" ".join([asked, message.flows.label(asked), *values])).split())
+    return all(
+        own.issuperset(lexicon.substance(lexicon.without(clause.words, "using", "labelling")).split())
+        and not (clause.is_question or lexicon.opens(clause.words, "request_openers"))
+        for clause in clauses
+    )
 
 
 def read(message: Incoming) -> None:

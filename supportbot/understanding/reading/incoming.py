@@ -13,6 +13,7 @@ from supportbot.understanding.reading.clauses import Clause, ClauseSplitter, wor
 from supportbot.understanding.reading.fact_finder import FactFinder
 from supportbot.understanding.reading.requests import Request
 from supportbot.understanding.reading.result import Reading
+from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.router import VERY_SURE, Route, Router
 
 _WORDS_IN_A_STATEMENT = 4
@@ -29,6 +30,7 @@ class Incoming:
         self.asked = finder.corrected(text, state) or finder.asked(state)
         self.reading = Reading()
         self.rejected = {t.target for t in state.ended if t.outcome == "misrouted" and t.turn >= state.turns - 1}
+        self.embedded: Embedded = {}
         self._routes: dict[str, Route] = {}
 
         recent = state.waiting[0] if state.waiting else state.ended[-1] if state.ended else None
@@ -90,7 +92,7 @@ class Incoming:
 
     def route(self, text: str) -> Route:
         if text not in self._routes:
-            self._routes[text] = self.router.route(text, self.rejected)
+            self._routes[text] = self.router.route(text, self.rejected, self.embedded)
         return self._routes[text]
 
     def route_of(self, clauses: Sequence[Clause]) -> Route:

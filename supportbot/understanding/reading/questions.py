@@ -24,7 +24,8 @@ def read(message: Incoming, knowledge: Knowledge) -> None:
     rivals = [request for request in reading.requests if refers_back or set(request.clauses) & set(asking)]
     elsewhere = {clause for request in reading.requests if request not in rivals for clause in request.clauses}
     bar = max((request.route.familiarity * _WEIGHT[request.route.decision] for request in rivals), default=0)
-    hits = knowledge.search(message.without_pleasantries([c for c in message.clauses if c not in elsewhere]))
+    query = message.without_pleasantries([clause for clause in message.clauses if clause not in elsewhere])
+    hits = knowledge.search(query, message.embedded)
     if hits and hits[0].score > bar:
         reading.passage, reading.candidates, reading.unexplained = hits[0].passage, (), False
         reading.requests = [request for request in reading.requests if request not in rivals]

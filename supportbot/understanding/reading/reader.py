@@ -54,7 +54,8 @@ class Reader:
         if not (takes_any_text or message.gives_a_value) and small_talk.is_foreign(message):
             message.reading.talk.add("other_language")
         elif not closed_answers.read_whole(message):
-            self._read_requests(message, small_talk.take_exact(message))
+            rest = small_talk.take_exact(message)
+            self._read_requests(message, [] if closed_answers.is_bare_value(message, rest) else rest)
             (free_text if takes_any_text else closed_answers).read(message)
             questions.read(message, self.knowledge)
         self._read_facts(message)
@@ -99,7 +100,9 @@ class Reader:
         reading, finder, state = message.reading, self.finder, message.state
         targets = [*(reading.choice or ()), *(request.target for request in reading.requests)]
         target = next((target for target in targets if target != message.current), None)
-        extraction = message.extract(target) if target and not reading.facts else message.extraction
+        extraction = message.extraction
+        if target and extraction.has_candidates and not reading.facts:
+            extraction = message.extract(target)  # the new request may want other fields
         reading.facts += extraction.found
         if not target:
             reading.facts = [fact for fact in reading.facts if not message.only_asks_about(fact)]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from supportbot.errors import SupportbotError
 from supportbot.understanding.routing import array_cache, ridge
 from supportbot.understanding.routing.encoder import Encoder
-from supportbot.understanding.routing.meaning import MeaningIndex
+from supportbot.understanding.routing.meaning import Embedded, MeaningIndex
 from supportbot.understanding.routing.wording import WordingIndex
 
 MAX_EXAMPLES = 25_000  # a fit's memory grows with the square of this, and its time with the cube
@@ -79,8 +79,8 @@ class Classifier:
         usable = {label: texts for label, texts in distinct.items() if texts}
         return cls(usable, encoder, progress or (lambda done, total: None))
 
-    def predict(self, text: str) -> Prediction:
-        by_meaning, by_wording = self._meaning.similarities(text), self._wording.similarities(text)
+    def predict(self, text: str, embedded: Embedded | None = None) -> Prediction:
+        by_meaning, by_wording = self._meaning.similarities(text, embedded), self._wording.similarities(text)
         scores = _kernel(by_meaning, by_wording) @ self._weights
         support = scores @ self._sharing
         order = np.argsort(-support, kind="stable")

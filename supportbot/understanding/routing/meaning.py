@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from supportbot.understanding.routing import array_cache
 from supportbot.understanding.routing.encoder import Encoder
 
+Embedded = dict[str, NDArray[np.float32]]
+"""The vectors made for one message so far, so that the router and the search of articles share them."""
+
 
 class MeaningIndex:
     """Compares a text with all the examples at once. With no encoder, no text is like any other."""
@@ -22,9 +25,12 @@ class MeaningIndex:
         self._vectors = np.vstack(grouped_vectors)
         self._group_sums = np.array([vectors.sum(axis=0) for vectors in grouped_vectors])
 
-    def similarities(self, text: str) -> NDArray[np.float32]:
+    def similarities(self, text: str, embedded: Embedded | None = None) -> NDArray[np.float32]:
         """One value for each example, from about 0 (unrelated) to 1 (the same)."""
-        return self._vectors @ self._embed(text)
+        embedded = {} if embedded is None else embedded
+        if text not in embedded:
+            embedded[text] = self._embed(text)
+        return self._vectors @ embedded[text]
 
     def similarities_among_examples(self, rows: slice) -> NDArray[np.float32]:
         return self._vectors[rows] @ self._vectors.T

@@ -2,23 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
 from supportbot.language.lexicon import plain
-from supportbot.understanding.routing.classifier import Classifier
+from supportbot.understanding.routing.classifier import Classifier, Prediction
+from supportbot.understanding.routing.classifier import Progress as Progress
 from supportbot.understanding.routing.encoder import DEFAULT_ENCODER, Encoder, load_encoder
+from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.spelling import Speller
 
 OFF_TOPIC = "off_topic"
 VERY_SURE = 0.8
 _SMALL_TALK = ":"  # starts the label of a built-in kind of talk; no agent's name can
 _WORTH_OFFERING = 0.12
-_DESK_DISCOUNT = 0.75  # a desk that goes on to ask which request it is costs little if it is the wrong one
-Progress = Callable[[int, int], None]
+_DISCOUNT = 0.75  # a route that goes on to ask which request it is costs little if it is wrong
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Router:
         self.examples = frozenset(plain(text) for texts in examples.values() for text in texts)
         self.vocabulary = frozenset(word for text in self.examples for word in text.split())
         self._speller = Speller(self.vocabulary, encoder) if encoder else None
-        self._past = {target for target, texts in examples.items() if any(_tells_of(target, t) for t in texts)}
+        self._examples_of = examples
 
     @classmethod
     def for_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
@@ -76,14 +77,16 @@ class Router:
         small_talk = _not_the_bots_own(flows, [plain(text) for texts in examples.values() for text in texts])
         return cls(examples, small_talk, encoder_for(flows), flows.settings.thresholds, progress)
 
-    def route(self, text: str, excluding: Collection[Target] = ()) -> Route:
-        route = self._route(self._speller.mend(text) if self._speller else text, excluding)
-        if route.decision == "route" and route.best not in self._past and _tells_of(route.best, text):
-            return replace(route, decision="clarify", options=(route.best,))
+    def route(self, text: str, excluding: Collection[Target] = (), embedded: Embedded | None = None) -> Route:
+        mended = self._speller.mend(text) if self._speller else text
+        route = self._decide(self._classifier.predict(mended, embedded), excluding)
+        best = route.best
+        only_tells = route.decision == "route" and _tells_of(best, text)
+        if only_tells and not any(_tells_of(best, example) for example in self._examples_of[best]):
+            return replace(route, decision="clarify", options=(best,))
         return route
 
-    def _route(self, text: str, excluding: Collection[Target]) -> Route:
-        prediction = self._classifier.predict(text)
+    def _decide(self, prediction: Prediction, excluding: Collection[Target]) -> Route:
         shares = [(self._targets[label], share) for label, share in prediction.ranked if label in self._targets]
         shares = [(target, 0.0 if target in excluding else share) for target, share in shares]
         desks: dict[str, float] = defaultdict(float)
@@ -97,9 +100,8 @@ class Router:
         desk = max(desks, key=desks.__getitem__, default=best.agent)
         familiarity = prediction.familiarity
         label, top_share = prediction.ranked[0]
-        sure_of_desk = desks[desk] >= self.sure * _DESK_DISCOUNT and desks[desk] >= 2 * (
-            sum(desks.values()) - desks[desk]
-        )
+        elsewhere = sum(desks.values()) - desks[desk]
+        sure_of_desk = desks[desk] >= max(self.sure * _DISCOUNT, 2 * elsewhere)
         if sure_of_desk:  # the best guess is then one of that desk's intents
             ranked = tuple(sorted([*ranked, (Target(desk), 0.0)], key=lambda pair: pair[0].agent != desk))
             best, share = ranked[0]
@@ -116,7 +118,7 @@ class Router:
         if sure_of_desk:
             options = tuple(target for target, _ in likely if target.agent == desk)
             return Route("desk", ranked, desks[desk], familiarity, options if len(options) > 1 else (), desk)
-        if sum(share for _, share in likely) >= self.sure * 0.75:
+        if sum(share for _, share in likely) >= self.sure * _DISCOUNT:
             return Route("clarify", ranked, share, familiarity, tuple(target for target, _ in likely))
         return Route("unknown", ranked, share, familiarity)
 
@@ -135,14 +137,12 @@ def encoder_for(flows: Flows) -> Encoder | None:
 
 def _not_the_bots_own(flows: Flows, own: Sequence[str]) -> dict[str, list[str]]:
     """The small talk, less whatever this bot has made its business."""
-    lexicon = flows.lexicon
-    common = ("fillers", "english", "request_openers", "negations")
-    own_texts = set(own)
-    telling = set(lexicon.without(" ".join(own), *common).split())
+    uncommon = flows.lexicon.without(" ".join(own), "fillers", "english", "request_openers", "negations")
+    own_texts, telling = set(own), {word for word in uncommon.split() if len(word) > 3}
 
     def is_own(kind: str, text: str) -> bool:
         built_in_topic = kind == OFF_TOPIC and text not in flows.settings.examples.get(OFF_TOPIC, ())
-        shared = [word for word in plain(text).split() if len(word) > 3 and word in telling]
-        return plain(text) in own_texts or (built_in_topic and bool(shared))
+        words = plain(text)
+        return words in own_texts or (built_in_topic and not telling.isdisjoint(words.split()))
 
     return {kind: [text for text in texts if not is_own(kind, text)] for kind, texts in flows.small_talk.items()}
