@@ -1,4 +1,4 @@
-"""What the crash and race benchmarks share: real chat processes for the shop, and an audit of what they did."""
+"""What the benchmarks of faults share: real chat processes for the shop, and an audit of what they did."""
 
 import asyncio
 import json
@@ -23,14 +23,19 @@ def script(number: int) -> list[dict[str, str]]:
     return [{"conversation": order, "id": f"m{index}", "text": text} for index, text in enumerate(texts)]
 
 
+def environment(home: Path) -> dict[str, str]:
+    """With no key, and no database but the benchmark's."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("ANTHROPIC_", "SUPPORTBOT_"))}
+    return kept | {"SUPPORTBOT_HOME": str(home)}
+
+
 class ChatProcess(subprocess.Popen):
     def __init__(self, home: Path) -> None:
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("ANTHROPIC_")}
         super().__init__(
             [sys.executable, "-m", "supportbot", "chat", "--json", "--flows", SHOP],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment | {"SUPPORTBOT_HOME": str(home)},
+            env=environment(home),
         )
 
     def deliver(self, message: dict[str, str]) -> dict | None:
@@ -45,12 +50,12 @@ class ChatProcess(subprocess.Popen):
         return turn
 
 
-def audit(home: Path, sent: list[dict[str, str]], answers: list[dict]) -> Counter[str]:
+def audit(home: Path, sent: list[dict[str, str]], answers: list[dict], url: str | None = None) -> Counter[str]:
     """Holds what was sent and answered against the bot's record and the bank's."""
     messages: dict[str, dict[str, str]] = defaultdict(dict)
     for message in sent:
         messages[message["conversation"]][message["id"]] = message["text"]
-    histories = asyncio.run(_histories(home, list(messages)))
+    histories = asyncio.run(_histories(url or home / DATABASE, list(messages)))
     keys = defaultdict(list)
     for order, key in map(str.split, (home / "ledger.txt").read_text().splitlines()):
         keys[order].append(key)
@@ -88,6 +93,6 @@ def report(counts: dict[str, int]) -> None:
     sys.exit(any(counts[name] for name in FAULTS))
 
 
-async def _histories(home: Path, conversations: list[str]) -> dict[str, list[Turn]]:
-    async with Bot.open(SHOP, home / DATABASE) as bot:
+async def _histories(db: Path | str, conversations: list[str]) -> dict[str, list[Turn]]:
+    async with Bot.open(SHOP, db) as bot:
         return {conversation: await bot.history(conversation) for conversation in conversations}
