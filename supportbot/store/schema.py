@@ -22,7 +22,8 @@ TABLES_1 = """
         PRIMARY KEY (company, id)
     );
     CREATE INDEX conversations_by_customer ON conversations (company, customer_id) WHERE customer_id IS NOT NULL;
-    CREATE INDEX conversations_by_age ON conversations (company, updated);
+    -- Partial, or PostgreSQL would take it to find a conversation by its id until it has statistics.
+    CREATE INDEX conversations_by_age ON conversations (company, updated) WHERE turns > 0;
     CREATE INDEX conversations_escalated ON conversations (company, escalated) WHERE escalated IS NOT NULL;
 
     CREATE TABLE inbox (                        -- a message is here until its turn ends
