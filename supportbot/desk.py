@@ -2,10 +2,9 @@
 
 import getpass
 from collections.abc import AsyncIterator
-from itertools import islice
 
 from supportbot.config.base import TRIAGE
-from supportbot.conversation.turn import Turn, by_turn, turn_from
+from supportbot.conversation.turn import Turn
 from supportbot.engine.inbox import Inbox, check_ids
 from supportbot.store import Escalation, Store
 
@@ -15,12 +14,6 @@ def login_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "staff"
-
-
-async def has_written(store: Store, escalation: Escalation) -> bool:
-    """A message that the bot took has a reply, so one with none came after the escalation."""
-    turns = by_turn(await store.events(escalation.conversation, after=escalation.turns - 1))
-    return any(not turn_from(escalation.conversation, events).replies for events in islice(turns, 1))
 
 
 class Desk:
@@ -34,10 +27,6 @@ class Desk:
     async def queue(self) -> list[Escalation]:
         """The conversations that are with a person, claimed or not, the oldest first."""
         return await self._store.escalations()
-
-    async def has_written(self, escalation: Escalation) -> bool:
-        """Whether the customer has written since the escalation, and since a staff member last acted."""
-        return await has_written(self._store, escalation)
 
     async def watch(self) -> AsyncIterator[list[Escalation]]:
         """The queue now, and again whenever it has changed, in this process or another."""

@@ -82,33 +82,50 @@ async def test_a_correction_voids_what_was_consulted(garage):
 @pytest.mark.parametrize("fault", [hang, junk])
 async def test_a_time_out_or_an_invalid_result_is_tried_again(garage, fault):
     at_first(fault, "stock")
-    turn = await (await garage(OPTIONAL)).say(QUOTE)
+    turn = await (await garage(OPTIONAL, "limits: {consult_seconds: 0.5}")).say(QUOTE)
     assert (delegation(turn).status, backend.calls) == ("completed", ["stock", "stock"])
 
 
 @pytest.mark.parametrize(("fault", "error"), [(hang, "timed out"), (junk, "not valid: in_stock")])
 async def test_after_the_last_try_an_optional_consult_is_degraded_and_the_task_goes_on(garage, fault, error):
     backend.instead["stock"] = fault
-    turn = await (await garage(OPTIONAL, "limits: {tries: 2}")).say(QUOTE)
+    turn = await (await garage(OPTIONAL, "limits: {tries: 2, consult_seconds: 0.5}")).say(QUOTE)
     assert (turn.owner, delegation(turn).status, backend.calls) == ("counter", "degraded", ["stock"] * 2)
     assert error in delegation(turn).error and said(turn).startswith("No price yet.")
 
 
 async def test_a_required_consult_that_fails_goes_to_a_person_with_what_the_others_found(garage):
-    async def decline():
-        raise Declined("We don't know that car.")
+    async def break_off():
+        raise ConnectionResetError("the line is dead")
 
-    backend.instead["stock"] = decline
+    backend.instead["stock"] = break_off
     turn = await (await garage()).say(QUOTE)
     assert [status for *_, status in tree(turn)] == ["failed", "completed"]
     escalation = turn.handoffs[-1]
-    assert turn.owner == "human" and "We don't know that car." in escalation.reason
+    assert turn.owner == "human" and "the line is dead" in escalation.reason and "dead" not in said(turn)
     assert escalation.context.advice == {"slot": {"day": "2027-03-04", "open_questions": []}}
 
 
-async def test_an_invalid_request_is_logged_and_never_runs(garage):
-    turn = await (await garage("- {consult: workshop.total, with: {price: plenty}}")).say(QUOTE)
-    assert turn.owner == "human" and delegation(turn).error.startswith("the request is not valid: price")
+async def test_the_owner_tells_the_customer_why_a_services_action_declined(garage):
+    async def decline():
+        raise Declined("We don't know that car.")
+
+    backend.instead["diary"] = decline
+    turn = await (await garage("- consult: workshop.outer", services=LOOPS)).say(QUOTE)
+    assert turn.owner == "counter" and said(turn).startswith("We don't know that car.")
+
+
+@pytest.mark.parametrize("step", ["workshop.total, with: {price: plenty}", "workshop.parts, with: {plate: ../AB-123}"])
+async def test_an_invalid_request_is_logged_and_never_runs(garage, step):
+    turn = await (await garage(f"- {{consult: {step}}}")).say(QUOTE)
+    assert (turn.owner, backend.calls) == ("human", []) and delegation(turn).error.startswith(
+        "the request is not valid"
+    )
+
+
+async def test_a_correction_after_a_write_is_told_that_the_write_stands(garage):
+    turn = await (await garage("- consult: workshop.hold\n- ask: Happy?")).say(QUOTE, "sorry, I meant AB-090")
+    assert "already gone ahead with AB-080" in said(turn) and backend.calls.count("reserve") == 1
 
 
 @pytest.mark.parametrize(("customer", "status"), [(None, "degraded"), ("c7", "completed")])
@@ -167,7 +184,7 @@ async def test_a_service_that_needs_claude_is_degraded_without_a_key(garage):
 
 async def test_another_try_does_not_repeat_a_write(garage):
     at_first(hang, "stock")
-    turn = await (await garage(HOLD)).say(QUOTE)
+    turn = await (await garage(HOLD, "limits: {consult_seconds: 1}")).say(QUOTE)
     assert backend.calls == ["reserve", "stock", "stock"] and said(turn).startswith("Shelf C4.")
 
 
@@ -177,7 +194,7 @@ async def test_a_write_that_outlasts_its_service_is_waited_for_and_recorded(tmp_
 
     backend.reset()
     backend.instead["reserve"] = slowly
-    async with Bot.open(flows_with(tmp_path / "garage", HOLD, "limits: {tries: 1}")) as bot:
+    async with Bot.open(flows_with(tmp_path / "garage", HOLD, "limits: {tries: 1, consult_seconds: 0.2}")) as bot:
         turn = await bot.send(QUOTE)
     assert (delegation(turn).status, [(run.name, run.status) for run in turn.actions]) == (
         "degraded",
@@ -253,6 +270,19 @@ def test_mistakes_are_reported_with_a_remedy(tmp_path, steps, service, mistake):
     with pytest.raises(ConfigError) as error:
         load_flows(flows_with(tmp_path / "garage", steps, services=services))
     assert [mistake in problem for problem in error.value.problems] == [True], error.value.problems
+
+
+@pytest.mark.parametrize(
+    ("steps", "services", "warning"),
+    [
+        ("- consult: workshop.visits", "", "add '- verify: identity'"),
+        ("- {consult: workshop.parts, optional: true}\n- say: '{{ parts.price }}'", "", "put this under 'if: parts'"),
+        (None, LOOPS, "can lead back here"),
+    ],
+)
+def test_what_would_send_a_customer_to_a_person_is_warned_of(tmp_path, steps, services, warning):
+    assert any(warning in each for each in load_flows(flows_with(tmp_path / "a", steps, services=services)).warnings)
+    assert not any(warning in each for each in load_flows(flows_with(tmp_path / "b")).warnings)
 
 
 async def test_in_the_demo_tech_finds_a_suspension_and_keeps_the_customer(demo_bot, run):

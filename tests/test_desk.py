@@ -86,7 +86,7 @@ async def test_the_queue_is_oldest_first_and_says_who_has_each_and_who_has_writt
     await bot.send("Anyone?", "c")
     await bot.send("Anyone?", "a")
     await desk.reply("a", "Yes.")
-    assert [(each.conversation, each.staff, await desk.has_written(each)) for each in await desk.queue()] == [
+    assert [(each.conversation, each.staff, each.has_written) for each in await desk.queue()] == [
         ("c", None, True),
         ("a", "Ana", False),
         ("b", None, False),
@@ -257,14 +257,12 @@ async def test_a_take_over_during_a_model_call_drops_its_reply(api, backend, gat
         await check_record(bot, tmp_path)
 
 
-@pytest.mark.xfail(strict=True, reason="a claim is noticed only at a write and at the end of the turn")
 async def test_a_take_over_during_a_model_call_leads_to_no_further_one(api, backend, gate):
     api.script, api.otherwise = [lambda request: gate() or [start("repairs")]], "Have you tried oil?"
     async with Bot.open(HOTEL, mode="claude") as bot:
         assert (await take_over_at(gate, bot, "the door squeaks")).model_calls == 1
 
 
-@pytest.mark.xfail(strict=True, reason="the request counts as a new one of the same intent")
 async def test_a_request_that_was_taken_over_keeps_its_own_facts_when_it_is_made_again(chat):
     await chat.say(DEPOSIT)
     await chat.bot.desk("Ana").claim("chat")
@@ -272,7 +270,6 @@ async def test_a_request_that_was_taken_over_keeps_its_own_facts_when_it_is_made
     assert (await chat.say("I want my deposit back")).asking == "confirm"
 
 
-@pytest.mark.xfail(strict=True, reason="the take-over ends the question by which a code is recognised")
 async def test_a_code_that_arrives_just_after_a_take_over_is_masked(chat, backend):
     assert (await chat.say("how many points do I have", "ines@example.org")).asking == "code"
     await chat.bot.desk("Ana").claim("chat")

@@ -98,7 +98,8 @@ async def test_services_share_the_turns_model_calls(api, garage):
 async def test_claude_can_neither_write_through_a_service_nor_make_up_a_fact_for_one(api, garage):
     calls = [consult("workshop.hold"), consult("workshop.parts", plate="AB-999"), call("run_reserve")]
     api.script = [calls, finish(plan="Ask.")]
-    await (await garage(PLAN)).say(QUOTE)
+    turn = await (await garage(PLAN)).say(QUOTE)
+    assert [status for *_, status in tree(turn)] == ["completed", "degraded", "degraded"]
     outcomes = [step["outcome"] for step in api.view()["last_step"]]
     assert backend.calls == [] and "confirmation" in outcomes[0] and "not the known plate" in outcomes[1]
 
@@ -110,18 +111,49 @@ async def test_a_large_result_comes_as_a_summary_and_a_reference_that_can_be_ope
     assert "visit 250 of c7" in api.view(2)["last_step"][0]["outcome"]["text"]
 
 
-async def test_advice_never_authorises_an_action(api, garage):
+ECHO = "echo: {description: Echoes., inputs: [why], result: [why], steps: [return: {}]}"
+REMARK = '- set: {remark: "{{ opinion.why }}"}\n'
+
+
+@pytest.mark.parametrize(
+    ("steps", "then"),
+    [
+        ("- if: opinion.worth_it\n  then: [run: book]", []),
+        ("- if: opinion.worth_it\n  then: [transfer: counter.booking]", []),
+        ("- consult: workshop.echo\n- if: echo.why\n  then: [run: book]", []),
+        (REMARK, ["print a label"]),
+    ],
+    ids=["a branch", "a transfer", "another service", "a fact for a later task"],
+)
+async def test_advice_never_authorises_a_write(api, garage, steps, then):
     api.script = [finish(worth_it=True, why="Go ahead.")]
-    chat = await garage(OPINION + "- if: opinion.worth_it\n  then: [run: book]")
-    assert ((await chat.say(QUOTE)).asking, backend.calls) == ("confirm", [])
+    chat = await garage(OPINION + steps, services=ECHO)
+    assert ((await chat.say(QUOTE, *then)).asking, backend.calls) == ("confirm", [])
     await chat.say("yes")
-    assert backend.calls == ["reserve"]
+    assert len(backend.calls) == 1
 
 
-async def test_a_models_words_are_checked_even_when_a_step_says_them(api, garage):
-    api.script = [finish(plan="I have refunded your payment.")]
-    turn = await (await garage(PLAN)).say(QUOTE)
-    assert turn.owner == "human" and "refunded" not in said(turn)
+@pytest.mark.parametrize("steps", [REMARK + "- run: waive", '- set: {plate: "{{ opinion.why }}"}'])
+async def test_advice_neither_lifts_a_limit_nor_becomes_an_invalid_fact(api, garage, steps):
+    api.script = [finish(worth_it=True, why="yes")]
+    turn = await (await garage(OPINION + steps)).say(QUOTE)
+    assert (turn.owner, turn.facts["plate"], backend.calls) == ("human", "AB-080", [])
+
+
+@pytest.mark.parametrize(
+    "steps", ['- say: "{{ opinion.why }}"', '- ask: "{{ opinion.why }} All right?"', REMARK + '- say: "{{ remark }}"']
+)
+@pytest.mark.parametrize(("why", "owner"), [("I have refunded your payment.", "human"), ("It is rusty.", "counter")])
+async def test_a_models_words_are_checked_even_when_a_step_shows_them(api, garage, steps, why, owner):
+    api.script = [finish(worth_it=True, why=why)]
+    turn = await (await garage(OPINION + steps)).say(QUOTE)
+    assert (turn.owner, why in said(turn)) == (owner, owner == "counter")
+
+
+async def test_a_service_cannot_write_what_a_model_picked_from_the_records(api, garage):
+    api.script = [finish(worth_it=True, why="AB-080")]
+    turn = await (await garage(OPINION + '- {consult: workshop.hold, with: {plate: "{{ opinion.why }}"}}')).say(QUOTE)
+    assert (turn.owner, backend.calls) == ("human", [])
 
 
 async def test_an_owner_consults_by_tool_and_keeps_the_customer(api, garage):

@@ -4,7 +4,6 @@ import asyncio
 import sqlite3
 import subprocess
 import sys
-import threading
 from contextlib import aclosing, closing
 
 import pytest
@@ -127,14 +126,10 @@ async def test_a_disk_that_fills_at_any_write_loses_nothing_and_repeats_nothing(
 
 
 async def test_writes_that_wait_together_share_a_commit(path):
-    statements, released = [], threading.Event()
-    worker = Worker(path)
+    statements, worker = [], Worker(path)
     await worker.run(lambda db: db.execute("CREATE TABLE numbers (n)") and db.set_trace_callback(statements.append))
-    busy = asyncio.create_task(worker.run(lambda db: released.wait()))
-    await asyncio.sleep(0)
     writes = [worker.write(lambda db: db.execute("INSERT INTO numbers VALUES (1)").lastrowid, list) for _ in range(20)]
-    released.set()
-    assert await asyncio.gather(*writes) == list(range(1, 21)) and await busy
+    assert await asyncio.gather(*writes) == list(range(1, 21))
     await worker.close()
     assert statements.count("COMMIT") == 1
 

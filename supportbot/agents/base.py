@@ -1,6 +1,7 @@
 """What the parts of the local agent share."""
 
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from typing import Any
 
 from pydantic import JsonValue
@@ -49,7 +50,7 @@ class Part:
             return
         intents = self.flows.intents_of(agent) or (Target(agent, OTHER_REQUEST),)
         if len(intents) == 1:
-            yield m.Start(intents[0], start.reason, start.facts, start.another)
+            yield replace(start, target=intents[0])
             return
         yield m.Start(start.target, start.reason, open_questions=("Which request is it?",))
         for name, fact in start.facts.items():

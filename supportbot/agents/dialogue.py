@@ -64,6 +64,8 @@ class Dialogue(Part):
                 yield move
                 if before and before.value != move.value and move.field not in self.flows.secrets:
                     yield self.say("corrected", label=self.flows.label(move.field), value=shown(move.value))
+                    if state.task and any(step.wrote and move.field in step.used for step in state.task.trail):
+                        yield self.say("corrected_too_late", value=shown(before.value))
             for field in self._withdrawn(requests):
                 self.understood = self.changed = True
                 yield m.Withdraw(field)

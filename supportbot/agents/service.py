@@ -33,8 +33,8 @@ class ServiceSteps(StepFollower):
         yield m.Run(name)
         run = self.state.task.just_ran if self.state.task else None
         if run and run.status != "done":
-            what = "has an unknown outcome" if run.status == "unknown" else "declined" if run.declined else "failed"
-            raise m.Refused(f"{name} {what}: {run.declined or run.error}")
+            what = "has an unknown outcome" if run.status == "unknown" else "failed"
+            yield from self._stop(run.declined, "", f"{name} {what}: {run.error}")
 
-    def _give_up(self, reason: str) -> Moves:
-        raise m.Refused(reason)
+    def _stop(self, declined: str | None, phrase: str, reason: str) -> Moves:
+        raise m.ServiceDeclined(declined) if declined else m.Refused(reason)

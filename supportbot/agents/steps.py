@@ -9,9 +9,11 @@ from supportbot.config.base import HUMAN
 from supportbot.config.flows import Target
 from supportbot.config.specialist import Action
 from supportbot.config.templates import evaluate, holds, items, render
+from supportbot.conversation import advice
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
 from supportbot.conversation.events import ActionFinished, Entry, StepPassed
+from supportbot.conversation.handoff import ADVICE
 from supportbot.conversation.permission import (
     AlreadyDone,
     InDoubt,
@@ -53,18 +55,16 @@ class StepFollower(Part):
                 else:
                     yield from self._run(name)
             case s.SetStep():
+                is_advised = advice.has_steered(state) or step.reads & advice.names(state)
                 results = {field: evaluate(template, values) for field, template in step.set.items()}
                 yield from (
-                    m.Learn(field, value, source="action")
+                    m.Learn(field, value, source=ADVICE if is_advised else "action")
                     for field, value in results.items()
                     if value not in (None, "")
                 )
                 yield passed(made=tuple(step.set))
             case s.SayStep():
-                text = render(step.say, values)
-                yield (
-                    m.Write(text) if text and step.reads & task.opinions else m.Say(text)
-                )  # a model's words are checked
+                yield m.Say(render(step.say, values))
                 yield passed()
             case s.IfStep():
                 yield passed(holds(step.condition, values))
@@ -96,7 +96,7 @@ class StepFollower(Part):
         if task.just_ran:
             return  # a service's write has an unknown outcome
         if failed := next((handoff for handoff in handoffs.values() if handoff.status == "failed"), None):
-            yield from self._give_up(f"{failed.service} failed: {failed.error}")
+            yield from self._stop(failed.declined, "consult_failed", f"{failed.service} failed: {failed.error}")
         else:
             used = tuple(sorted(step.reads.union(*(handoff.context.facts for handoff in handoffs.values()))))
             yield m.Pass(StepPassed(next=node.then, used=used, made=tuple(handoffs), wrote=bool(task.service_writes)))
@@ -150,23 +150,22 @@ class StepFollower(Part):
         if run.status == "unknown":
             yield self.say("action_unknown")
             yield m.Escalate(f"the outcome of {run.name} is unknown")
-        elif run.declined:
-            yield m.Say(run.declined)
-            yield m.End("failed")
         else:
-            yield from self._give_up(f"{run.name} failed: {run.error}")
+            yield from self._stop(run.declined, "action_failed", f"{run.name} failed: {run.error}")
 
-    def _give_up(self, reason: str) -> Moves:
-        yield self.say("action_failed")
-        yield m.Escalate(reason)
+    def _stop(self, declined: str | None, phrase: str, reason: str) -> Moves:
+        """A decline is the customer's to hear, and any other failure a person's."""
+        yield m.Say(declined) if declined else self.say(phrase)
+        yield m.End("failed") if declined else m.Escalate(reason)
 
     def _transfer(self, target: Target, task: Task) -> Moves:
         if target.agent == HUMAN:
             yield m.Escalate(f"a step of {task.target}")
             return
         facts = {name: fact for name, fact in task.known.items() if fact and not self.state.latest[name].spent}
+        advised = advice.has_steered(self.state)
         yield m.End("transferred")
-        yield from self.take_up(m.Start(target, f"a step of {task.target}", facts))
+        yield from self.take_up(m.Start(target, f"a step of {task.target}", facts, advised=advised))
 
 
 def _entries(field: str, rows: list[Any]) -> tuple[Entry, ...]:

@@ -12,8 +12,6 @@ from supportbot.text import one_line
 if TYPE_CHECKING:
     from supportbot.store import Escalation
 
-Queue = list[tuple["Escalation", bool]]
-
 
 def desk(
     staff: Annotated[str | None, Option(metavar="NAME", help="Who you are. By default your login name.")] = None,
@@ -24,7 +22,7 @@ def desk(
     """Answer the conversations that need a person: in the terminal UI, or list them when the output is piped."""
     import asyncio
 
-    from supportbot.desk import has_written, login_name
+    from supportbot.desk import login_name
     from supportbot.store import existing_store
 
     async def on_screen() -> None:
@@ -39,19 +37,16 @@ def desk(
 
     async def as_a_list() -> None:
         async with existing_store(flows, db) as store:  # a bot would take up unfinished turns
-            queue = [(each, await has_written(store, each)) for each in await store.escalations()]
-        (_print_json if as_json else _print_table)(queue)
+            queue = await store.escalations()
+        if as_json:
+            sys.stdout.writelines(f"{json.dumps(each.model_dump(mode='json'))}\n" for each in queue)
+        else:
+            _print_table(queue)
 
     asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else as_a_list())
 
 
-def _print_json(queue: Queue) -> None:
-    for each, has_written in queue:
-        line = {"conversation": each.conversation, "staff": each.staff, "has_written": has_written, "turns": each.turns}
-        print(json.dumps(line | {"handoff": each.handoff.model_dump(mode="json")}))
-
-
-def _print_table(queue: Queue) -> None:
+def _print_table(queue: "list[Escalation]") -> None:
     from supportbot.reports import tables
 
     rows = [
@@ -59,10 +54,10 @@ def _print_table(queue: Queue) -> None:
             each.conversation,
             f"{each.handoff.at.astimezone():%d %b %H:%M}",
             each.staff or "",
-            "yes" if has_written else "",
+            "yes" if each.has_written else "",
             one_line(each.handoff.reason),
         )
-        for each, has_written in queue
+        for each in queue
     ]
     if rows:
         tables.show(tables.table("", ["Conversation", "Since", "Claimed by", "Wrote since", "Reason"], rows))

@@ -99,14 +99,7 @@ async def _play_all(sources: "Sources", player: "Player", report: "Report", as_j
         if not as_json and (not is_one_of_many or any(replayed.differences for replayed in turns)):
             print(text)
         for each in (replayed for replayed in turns if as_json and replayed.turn.text is not None):
-            differences = [difference.model_dump(mode="json") for difference in each.differences]
-            findings = {
-                "differences": differences,
-                "lacking": each.lacking,
-                "fits": each.fits,
-                "understood": each.understood,
-            }
-            print(json.dumps(each.turn.model_dump(mode="json") | findings))
+            print(json.dumps(each.turn.model_dump(mode="json") | each.model_dump(mode="json", exclude={"turn"})))
         advance(report.verdicts.total(), total)
 
 

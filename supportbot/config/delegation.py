@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from supportbot.config import steps as s
 from supportbot.config.advice import Finding
-from supportbot.config.base import unknown
+from supportbot.config.base import TRIAGE, unknown
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import Procedure, Service, Specialist
-from supportbot.config.templates import keys_in
+from supportbot.config.templates import keys_in, printed_in
 from supportbot.config.values import OPEN_QUESTIONS
 
 Problems = Iterator[tuple[s.Place, str]]
@@ -25,11 +25,50 @@ def check_delegation(specialist: Specialist, flows: Flows) -> Iterator[Finding]:
                 returns = (node.place for node in procedure.nodes if isinstance(node.step, s.ReturnStep))
                 problems += [(place, "only a service can return; an intent ends with its steps") for place in returns]
             yield from (Finding((section, name, *place), text, is_error=True) for place, text in problems)
+            if not problems and _is_complete(flows):
+                yield from (Finding((section, name, *at), text) for at, text in _warnings(procedure, specialist, flows))
+
+
+def _is_complete(flows: Flows) -> bool:
+    return flows.sources.keys() - {"bot", TRIAGE} == flows.specialists.keys()
+
+
+def _warnings(procedure: Procedure, specialist: Specialist, flows: Flows) -> Problems:
+    steps = [node.step for node in procedure.nodes]
+    tested = {name for step in steps if isinstance(step, s.IfStep) for name in step.reads}
+    untested = {each.name for each in procedure.consulted if each.optional} - tested
+    is_service, verifies = isinstance(procedure, Service), False
+    for node in procedure.nodes:
+        step = node.step
+        verifies |= isinstance(step, s.VerifyStep) or "customer_id" in step.reads
+        verifies |= isinstance(step, s.RunStep) and bool(specialist.actions[step.run].requires)
+        if isinstance(step, s.SayStep | s.AskStep):
+            for name in sorted(untested & printed_in(step.texts[0])):
+                yield node.place, f"'{name}' is optional, so it may be missing here; put this under 'if: {name}'"
+        for each in step.consults if isinstance(step, s.ConsultStep) else ():
+            reached = _reached(each.service, flows)
+            if is_service and any(flows.service(name) is procedure for name in reached):
+                yield node.place, f"{each.service} can lead back here, and a consult that goes round in a circle fails"
+            if not (is_service or verifies or each.optional) and any(_needs_identity(name, flows) for name in reached):
+                yield node.place, f"{each.service} needs a verified customer; add '- verify: identity' above"
+
+
+def _reached(service: str, flows: Flows) -> list[str]:
+    """A service, and all that steps can lead to from it."""
+    found = [service]
+    for name in found:
+        found += sorted({each.service for each in flows.service(name).consulted} - set(found))
+    return found
+
+
+def _needs_identity(service: str, flows: Flows) -> bool:
+    actions = flows.specialists[service.partition(".")[0]].actions
+    return any(isinstance(n.step, s.RunStep) and actions[n.step.run].requires for n in flows.service(service).nodes)
 
 
 def _check_consults(procedure: Procedure, specialist: Specialist, flows: Flows) -> Problems:
-    if any(each.service.partition(".")[0] not in flows.specialists for each in procedure.consulted):
-        return  # that file has mistakes of its own
+    if not _is_complete(flows):
+        return  # a file has mistakes of its own
     keys: dict[str, set[str]] = {}
     for each in procedure.consulted:
         keys.setdefault(each.name, {OPEN_QUESTIONS}).update(flows.service(each.service).result)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, field_validator, model_validator
 
 from supportbot.config.base import Model
-from supportbot.config.patterns import check_pattern
+from supportbot.config.patterns import check_pattern, matches
 
 FieldType = Literal["text", "name", "email", "phone", "number", "money", "date", "yes_no", "choice"]
 
@@ -48,6 +48,11 @@ class Field(Model):
         if self.choices and self.type != "choice":
             raise ValueError("only a choice field has choices; add type: choice")
         return self
+
+    def allows(self, value: object) -> bool:
+        """Whether a value that no extractor has read fits the pattern and the choices."""
+        fits = not self.pattern or any(match[0] == str(value) for match in matches(self.pattern, str(value)))
+        return fits and (not self.choices or str(value) in self.choices)
 
     @property
     def free_text(self) -> bool:

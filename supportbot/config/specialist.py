@@ -108,7 +108,7 @@ class Service(Procedure):
     description: str = pydantic.Field(min_length=1)
     """What it finds out or does."""
     inputs: Values = {}
-    """All that it gets to see, apart from who the verified customer is."""
+    """All that it gets to see, apart from who the verified customer is. A list of names makes them all text."""
     result: Values = pydantic.Field(min_length=1)
     """What it returns. It may always add `open_questions`."""
     steps: Steps = ()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import pydantic
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, JsonValue, create_model, model_validator
@@ -33,11 +33,19 @@ class Value(Model):
 
 
 def _spelt_out(data: Any) -> Any:
+    if isinstance(data, str) and data not in get_args(ValueType):
+        raise ValueError(f"there is no type '{data}'; use one of: {', '.join(get_args(ValueType))}")
     data = {"type": data} if isinstance(data, str) else {"choices": data} if isinstance(data, list) else data
     return {"type": "choice", **data} if isinstance(data, dict) and "choices" in data else data
 
 
-Values = dict[Name, Annotated[Value, BeforeValidator(_spelt_out, Value | ValueType | list[str])]]
+_Named = dict[Name, Annotated[Value, BeforeValidator(_spelt_out, Value | ValueType | list[str])]]
+Values = Annotated[
+    _Named,
+    BeforeValidator(
+        lambda names: {str(name): {} for name in names} if isinstance(names, list) else names, _Named | list[str]
+    ),
+]
 
 
 class _Money(BaseModel):
@@ -49,7 +57,7 @@ class _Money(BaseModel):
 
 _TYPES: dict[str, Any] = {
     "email": Annotated[str, pydantic.Field(pattern=r"^[^@\s]+@[^@\s]+$")],
-    "number": int | FiniteFloat,
+    "number": FiniteFloat | int,
     "money": Annotated[_Money, BeforeValidator(lambda value: value if isinstance(value, dict) else {"amount": value})],
     "date": date,
     "yes_no": bool,

@@ -6,8 +6,9 @@ from pydantic import JsonValue
 
 from supportbot.config import values
 from supportbot.config.flows import Flows, Target
+from supportbot.conversation import advice
 from supportbot.conversation.context import template_values, within_cap
-from supportbot.conversation.handoff import Context, Fact, Handoff
+from supportbot.conversation.handoff import ADVICE, Context, Fact, Handoff
 from supportbot.conversation.moves import Refused, Request
 from supportbot.conversation.permission import may_write_unasked
 from supportbot.conversation.references import as_json
@@ -40,12 +41,18 @@ def inputs_for(request: Request, state: State, flows: Flows) -> dict[str, Fact]:
         inputs = values.checked(service.inputs_model, by_name(service.inputs, state, flows) | request.inputs)
     except ValueError as problem:
         raise Refused(f"the request is not valid: {problem}") from None
-    # A fact that is passed on keeps its source, and a guess stays one.
-    return {
-        name: fact if (fact := state.at_hand.get(name)) and fact.value == value else Fact(value=value, source="action")
-        for name, value in inputs.items()
-        if value is not None
-    }
+    return {name: _input(name, value, request, state, flows) for name, value in inputs.items() if value is not None}
+
+
+def _input(name: str, value: JsonValue, request: Request, state: State, flows: Flows) -> Fact:
+    if (fact := state.at_hand.get(name)) and fact.value == value:
+        return fact  # with its source, and still a guess if it was one
+    is_advice = (request.by_model or advice.names(state)) and not advice.on_record(value, state)
+    if name in flows.fields and not flows.fields[name].allows(value):
+        raise Refused(f"the request is not valid: '{value}' is no {name}")
+    if name in flows.fields and request.by_model and is_advice:
+        raise Refused(f"the request is not valid: '{value}' is not the known {name}, and no result holds it")
+    return Fact(value=value, source=ADVICE if is_advice else "action")
 
 
 def envelope(request: Request, number: int, inputs: dict[str, Fact], state: State, flows: Flows) -> Handoff:
@@ -81,7 +88,8 @@ def state_for(handoff: Handoff, inputs: dict[str, Fact], sender: State, flows: F
     """A service works on a state of its own, so it can neither read nor change the conversation's."""
     assert handoff.service
     chain = (*(sender.serving.chain if sender.serving else ()), handoff.service)
-    may_write = bool(flows.service(handoff.service).steps) and may_write_unasked(sender, flows)
+    # With any advice at hand, even an input that is on record may be the one that a model picked.
+    may_write = flows.service(handoff.service).steps and may_write_unasked(sender, flows) and not advice.names(sender)
     return State(
         conversation=sender.conversation,
         now=sender.now,
@@ -89,7 +97,7 @@ def state_for(handoff: Handoff, inputs: dict[str, Fact], sender: State, flows: F
         known=dict(inputs),
         verification=sender.verification,
         task=Task(id=handoff.task_id or "", target=Target.parse(handoff.service), reason=handoff.reason),
-        serving=Serving(id=handoff.id, chain=chain, may_write=may_write),
+        serving=Serving(id=handoff.id, chain=chain, may_write=bool(may_write)),
     )
 
 

@@ -133,6 +133,8 @@ class TaskQueued(Record):
     another: bool
     """The customer said that they mean another one, so nothing is inherited."""
     reason: str
+    advised: bool = False
+    """A model's advice led to it."""
 
 
 class TaskActivated(Record):

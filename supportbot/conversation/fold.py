@@ -14,6 +14,7 @@ from supportbot.conversation.state import Asking, Ended, Heard, Latest, State, T
 MESSAGES_KEPT = 8
 CHARACTERS_KEPT = 500
 TASKS_KEPT = 5
+_SET_BY_STEPS = ("action", "advice")
 
 
 def fold(conversation: str, events: Iterable[e.Event]) -> State:
@@ -32,7 +33,9 @@ def apply(state: State, event: e.Event) -> None:
             state.turns_seen = event.turns_seen
             _open_turn(state, event.at)
         case e.StaffActed():
-            state.staff, state.misses, state.wrong_codes, state.challenge = event.staff, 0, 0, None
+            _claim(state, event.staff)
+            if event.did in ("close", "hand_back"):
+                state.misses, state.wrong_codes, state.challenge = 0, 0, None
             _open_turn(state, event.at)
         case e.Interrupted():
             _interrupt(state, event.staff)
@@ -121,9 +124,18 @@ def _open_turn(state: State, at: datetime) -> None:
         state.task.active_turn = state.turns
 
 
+def _claim(state: State, staff: str) -> None:
+    state.staff = staff
+    # The customer did not give these tasks up, so asking for one again is no new request with other values.
+    cut_short = [task.target for task in [state.task, *state.waiting] if task]
+    for latest in state.latest.values():
+        latest.held_by = [target for target in latest.held_by if target not in cut_short]
+
+
 def _interrupt(state: State, staff: str) -> None:
     """This also undoes the event that the store turned down, which began a write or ended the turn."""
-    state.staff, state.in_turn, state.running, state.runs, state.model_reply = staff, True, None, 0, None
+    _claim(state, staff)
+    state.in_turn, state.running, state.runs, state.model_reply = True, None, 0, None
     state.asked, state.answer, state.replies, state.heard[-1].replies = None, None, [], {}
 
 
@@ -148,7 +160,7 @@ def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
     before = state.at_hand.get(field)
     if field in state.at_hand and (before and before.value) != (fact and fact.value):
         # A step that sets a fact must not send its own task back to an earlier step.
-        _void(state, field, spare=state.task if fact and fact.source == "action" else None)
+        _void(state, field, spare=state.task if fact and fact.source in _SET_BY_STEPS else None)
     state.misses = 0
     _forget(state, field)
     if not per_task:
@@ -182,7 +194,7 @@ def _rewind(state: State, task: Task, length: int) -> None:
         task.results.pop(name, None)
         task.consulted.pop(name, None)
         for known in (task.known, state.known):
-            if (fact := known.get(name)) and fact.source == "action":
+            if (fact := known.get(name)) and fact.source in _SET_BY_STEPS:
                 del known[name]
                 state.latest.pop(name, None)
     task.trail, task.just_ran = task.trail[:length], None
@@ -192,7 +204,9 @@ def _rewind(state: State, task: Task, length: int) -> None:
 
 def _queue(state: State, event: e.TaskQueued) -> None:
     state.task_count += 1
-    task = Task(id=event.task_id, target=event.target, reason=event.reason, another=event.another)
+    task = Task(
+        id=event.task_id, target=event.target, reason=event.reason, another=event.another, advised=event.advised
+    )
     task.known.update(event.facts)
     task.active_turn = task.requested_turn = state.turns
     task.requested_with = [heard.text for heard in state.heard[-3:-1] if TRIAGE in heard.replies]

@@ -1,13 +1,14 @@
 """The handoff contract: what one agent tells the next."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 IDENTITY = "identity"
 NEEDS_CLAUDE = "it needs Claude"
-Source = Literal["customer", "host", "action"]
+ADVICE: Final = "advice"
+Source = Literal["customer", "host", "action", "advice"]
 
 
 class Record(BaseModel):
@@ -69,6 +70,8 @@ class Handoff(Record):
     open_questions: list[str] = []
     """What the service is unsure of."""
     error: str | None = None
+    declined: str | None = None
+    """The reason for the customer, if it failed because one of its actions declined."""
     seconds: float = 0
     model_calls: int = 0
     """Like `tokens`, those of its own consults included."""

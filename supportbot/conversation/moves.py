@@ -41,6 +41,7 @@ class Start:
     facts: dict[str, Fact] = field(default_factory=dict)
     another: bool = False
     open_questions: tuple[str, ...] = ()
+    advised: bool = False
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,7 @@ class Request:
     inputs: dict[str, JsonValue]
     reason: str
     optional: bool
+    by_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -226,6 +228,10 @@ Move = (
 
 class Refused(Exception):
     """The rules turned a move down. The message says why, for the agent and the log."""
+
+
+class ServiceDeclined(Refused):
+    """A service ends because an action declined. The message is for the customer."""
 
 
 class ModelUnavailable(Refused):

@@ -110,7 +110,9 @@ def _queued(move: Start, state: State, flows: Flows) -> e.TaskQueued:
     facts = {
         name: Fact(value=state.secret_mask) if name in flows.secrets else fact for name, fact in move.facts.items()
     }
-    return e.TaskQueued(task_id=task_id, target=move.target, facts=facts, another=move.another, reason=move.reason)
+    return e.TaskQueued(
+        task_id=task_id, target=move.target, facts=facts, another=move.another, reason=move.reason, advised=move.advised
+    )
 
 
 def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:

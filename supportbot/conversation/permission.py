@@ -8,7 +8,8 @@ from pydantic import JsonValue
 from supportbot.config.base import unknown
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import Action
-from supportbot.config.templates import holds, render, shown
+from supportbot.config.templates import holds, names_in_condition, render, shown
+from supportbot.conversation import advice
 from supportbot.conversation.context import template_values
 from supportbot.conversation.events import ActionStarted, Question
 from supportbot.conversation.moves import Refused
@@ -89,21 +90,23 @@ def confirmation(name: str, state: State, flows: Flows) -> Question:
 
 
 def needs_confirming(action: Action, state: State, flows: Flows) -> bool:
-    return bool(action.confirm) or not (action.read_only or may_write_unasked(state, flows))
+    if action.confirm or action.read_only:
+        return bool(action.confirm)
+    return not may_write_unasked(state, flows) or bool(advice.names(state).intersection(action.inputs))
 
 
 def may_write_unasked(state: State, flows: Flows) -> bool:
     """Steps may, because someone wrote them so. A model never may, and nor may steps that have gone by its advice."""
-    task = state.task
-    if not task or any(task.opinions.intersection(step.used) for step in task.trail):
+    if not state.task or advice.has_steered(state):
         return False
-    return state.serving.may_write if state.serving else flows.has_steps(task.target)
+    return state.serving.may_write if state.serving else flows.has_steps(state.task.target)
 
 
 def begin(name: str, state: State, flows: Flows) -> ActionStarted:
     action = _allowed(name, state, flows)
     if needs_confirming(action, state, flows) and state.serving:
-        raise Refused(f"{name} needs the customer's confirmation, which a service can't ask for")
+        why = "" if action.confirm else ", as Claude had a hand in leading to it"
+        raise Refused(f"{name} needs the customer's confirmation{why}, and a service can't ask for that")
     # The wording is compared too: it can hold an amount that has changed in the backend since.
     if needs_confirming(action, state, flows) and not (
         state.answer and state.question == confirmation(name, state, flows)
@@ -143,6 +146,8 @@ def _allowed(name: str, state: State, flows: Flows) -> Action:
         raise InDoubt(f"{name} has already run with these values, and its outcome is unknown")
     if earlier:
         raise AlreadyDone(f"{name} has already run with these values")
+    if advised := advice.names(state) & names_in_condition(action.allow_if or "true"):
+        raise OverLimit(f"{name} is not allowed here: its limit rests on {min(advised)}, which is only Claude's advice")
     if action.allow_if and not holds(action.allow_if, template_values(state, flows), strict=True):
         raise OverLimit(f"{name} is not allowed here: {action.limit or f'it needs {action.allow_if}'}")
     return action

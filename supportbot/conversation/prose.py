@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from supportbot.config.flows import Flows
+from supportbot.conversation import advice
 from supportbot.conversation.events import Said, Translated
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State
@@ -33,6 +34,13 @@ def checked(text: str, sources: Sequence[str], state: State, flows: Flows) -> Sa
     if awaits and (has_steps or state.open_question("action")):
         raise Refused("ask nothing now: the engine is about to put its own question, and a yes must be to that alone")
     return Said(agent=state.owner, text=text, awaits_answer=awaits)
+
+
+def check_quotes(text: str, state: State, flows: Flows) -> None:
+    """The company's own wording needs no check, but what it shows of a model's advice does."""
+    for sentence in (sentence for each in advice.texts(state) for sentence in _SENTENCE.findall(each)):
+        if plain(sentence) and plain(sentence) in plain(text):
+            checked(sentence, (), state, flows)
 
 
 def without_closer(text: str, lexicon: Lexicon) -> str:
@@ -88,8 +96,7 @@ def _check_claims(words: str, sources: Sequence[str], state: State, flows: Flows
     writes = {name for name, action in actions.items() if not action.read_only}
     made = writes & set(state.deeds)
     # Records and articles can show a thing to be so too, as an invoice with the status "refunded" does.
-    results = state.task.findings(opinions=False).values() if state.task else ()
-    record = plain(" ".join([*sources, *map(str, results)]))
+    record = plain(" ".join([*sources, *map(str, advice.records(state))]))
     is_own_deed = lexicon.has(words, "own_claims")
     for deed in sorted(
         _claimed(words, {*lexicon.words["deeds"], *(plain(name).split()[0] for name in writes)}, lexicon)

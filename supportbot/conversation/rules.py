@@ -10,7 +10,7 @@ from supportbot.config.templates import shown
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
 from supportbot.conversation import ownership, permission, prose
-from supportbot.conversation.handoff import Fact
+from supportbot.conversation.handoff import ADVICE, Fact
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State
 
@@ -47,11 +47,14 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
         case m.Pass(step):
             return [step]
         case m.Say(text, article):
+            prose.check_quotes(text, state, flows)
             return [e.Said(agent=state.owner, text=text, article=article)] if text else []
         case m.Ask() | m.CheckGuess() | m.AskYesNo() | m.Clarify() | m.Confirm():
             if state.asked:
                 raise Refused("one question at a time")
-            return [e.Asked(agent=state.owner, question=_question(move, state, flows))]
+            question = _question(move, state, flows)
+            prose.check_quotes(question.text, state, flows)
+            return [e.Asked(agent=state.owner, question=question)]
         case m.Answer(yes):
             if not takes_yes_or_no(state.open_question(), flows):
                 raise Refused("no yes-or-no question is open")
@@ -99,7 +102,9 @@ def _learned(move: m.Learn, state: State, flows: Flows) -> list[e.Event]:
     known = state.at_hand.get(move.field)
     if known and known.value == move.value and known.confidence >= move.confidence:
         return []
-    if move.source == "customer":
+    if move.source == ADVICE and not field.allows(move.value):
+        raise Refused(f"Claude's advice is no valid {move.field}")
+    if move.source in ("customer", ADVICE):
         _check_not_bound(move.field, state)
     fact = Fact(value=state.secret_mask if field.secret else move.value, source=move.source, confidence=move.confidence)
     return [e.FactLearned(field=move.field, fact=fact, per_task=field.per == "task")]

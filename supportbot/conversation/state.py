@@ -38,6 +38,7 @@ class Task(_Mutable):
     target: Target
     reason: str
     another: bool = False
+    advised: bool = False
     known: Known = {}
     version: str | None = None
     """Of the steps that it is following; None while it waits for its first turn."""
@@ -67,12 +68,8 @@ class Task(_Mutable):
         return bool(self.service_writes) or any(step.wrote for step in self.trail)
 
     @property
-    def opinions(self) -> set[str]:
-        """The names of the results that a model had a hand in."""
-        return {name for name, handoff in self.consulted.items() if handoff.model_calls}
-
-    @property
-    def advice(self) -> dict[str, dict[str, JsonValue]]:
+    def answers(self) -> dict[str, dict[str, JsonValue]]:
+        """Its consults' results."""
         return {
             name: {**handoff.result, OPEN_QUESTIONS: [*handoff.open_questions]}
             for name, handoff in self.consulted.items()
@@ -86,10 +83,9 @@ class Task(_Mutable):
         failed = [each for each in self.consulted.values() if each.error and not each.error.endswith(NEEDS_CLAUDE)]
         return unsure + [f"{each.service} gave no answer: {each.error}." for each in failed]
 
-    def findings(self, *, opinions: bool = True) -> dict[str, dict[str, JsonValue]]:
+    def findings(self) -> dict[str, dict[str, JsonValue]]:
         """The results of its actions and then of its consults, each with the latest last."""
-        advice = {name: result for name, result in self.advice.items() if opinions or name not in self.opinions}
-        return {name: run.result for name, run in self.results.items()} | advice
+        return {name: run.result for name, run in self.results.items()} | self.answers
 
 
 class Serving(_Mutable):

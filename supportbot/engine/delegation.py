@@ -55,6 +55,8 @@ class Delegator:
             inputs = delegation.inputs_for(request, sender, self._flows)
             handoff = delegation.envelope(request, number, inputs, sender, self._flows)
             handoff, error = await self._try_until_done(handoff, inputs, sender), ""
+        except m.ServiceDeclined as declined:
+            handoff, error = handoff.model_copy(update={"declined": str(declined)}), f"it was declined: {declined}"
         except m.Refused as refusal:
             error = str(refusal)
         except TemplateFault as fault:

@@ -26,7 +26,7 @@ class Budget:
         self._claude, self._tokens, self._seconds = claude, state.tokens, claude.turn_seconds
         self._calls = state.model_calls if state.in_turn else 0
 
-    async def ask(self, outside: Outside, agent: str, request: dict[str, Any]) -> e.ModelCalled:
+    async def ask(self, outside: Outside, state: State, request: dict[str, Any]) -> e.ModelCalled:
         claude, started = self._claude, time.monotonic()
         if self._calls >= claude.calls_per_turn:
             raise m.ModelUnavailable(f"{claude.calls_per_turn} model calls in one turn is the limit")
@@ -35,7 +35,7 @@ class Budget:
         self._calls += 1
         left, called = self._seconds, None
         try:
-            called = await outside.ask_model(agent, request, left)
+            called = await outside.ask_model(state, request, left)
         finally:
             # Calls that ran side by side count once, and so does one that a service's time limit cut short.
             self._seconds = min(self._seconds, left - (called.call.seconds if called else time.monotonic() - started))
@@ -109,6 +109,6 @@ class Driver:
             case m.Consult():
                 self.record(*await self.consult(move, state))
             case m.AskModel(request):
-                self.record(called := await self.budget.ask(self.outside, state.owner, request))
+                self.record(called := await self.budget.ask(self.outside, state, request))
                 if called.call.error:
                     raise m.ModelUnavailable(called.call.error)

@@ -15,6 +15,7 @@ from supportbot.conversation.state import State
 from supportbot.engine.actions import announce, perform
 from supportbot.engine.identity import Verifier
 from supportbot.engine.model import Model
+from supportbot.errors import Claimed
 from supportbot.store import Store
 
 RESTING = "the model is left alone for now"
@@ -32,7 +33,7 @@ class Outside(Protocol):
 
     async def check_code(self, code: str, state: State) -> list[Event]: ...
 
-    async def ask_model(self, agent: str, request: dict[str, Any], seconds_left: float) -> ModelCalled: ...
+    async def ask_model(self, state: State, request: dict[str, Any], seconds_left: float) -> ModelCalled: ...
 
     async def announce(self, conversation: str, escalation: Handoff) -> Announced: ...
 
@@ -52,13 +53,23 @@ class Live(Verifier):
         action = self._flows.specialists[started.agent].actions[started.name]
         return await perform(self._flows, action, started, state.customer_id, secrets, in_doubt=in_doubt)
 
-    async def ask_model(self, agent: str, request: dict[str, Any], seconds_left: float) -> ModelCalled:
+    async def ask_model(self, state: State, request: dict[str, Any], seconds_left: float) -> ModelCalled:
         if reason := self._model.why_resting(request["model"]):
             raise ModelUnavailable(f"{RESTING}: {reason}")
-        return await self._model.ask(agent, request, seconds_left)
+        await self._stop_if_claimed(state)
+        return await self._model.ask(state.owner, request, seconds_left)
+
+    async def send_code(self, state: State) -> list[Event]:
+        await self._stop_if_claimed(state)
+        return await super().send_code(state)
 
     async def announce(self, conversation: str, escalation: Handoff) -> Announced:
         return await announce(self._flows, conversation, escalation)
 
     def time_limit(self, service: str, seconds: float) -> AbstractAsyncContextManager[object]:
         return asyncio.timeout(seconds)
+
+    async def _stop_if_claimed(self, state: State) -> None:
+        """Spares the cost and the staff member's wait. What keeps the reply from going out is the store's `append`."""
+        if staff := await self._store.claimed_by(state.conversation):
+            raise Claimed(staff)

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
 from typing import Any
 
 from pydantic import JsonValue
@@ -10,7 +9,7 @@ from pydantic import JsonValue
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows
 from supportbot.conversation import events as e
-from supportbot.conversation.handoff import Handoff
+from supportbot.conversation.handoff import Handoff, Record
 from supportbot.conversation.moves import ModelUnavailable, Refused
 from supportbot.conversation.state import State, fingerprint
 from supportbot.conversation.turn import Turn, turn_from
@@ -27,8 +26,7 @@ from supportbot.understanding.reading.reader import Reader
 NOT_COMPARABLE = "not comparable"
 
 
-@dataclass(frozen=True)
-class Replayed:
+class Replayed(Record):
     turn: Turn
     differences: list[Difference]
     lacking: list[str]
@@ -62,7 +60,8 @@ class Player:
                 fits = fits and (asking == was_asking or was_asking == "")
                 was_asking = line.expected.get("asking", "")
             differences = self._differences(recording, line, events, world.lacking)
-            yield Replayed(turn_from(recording.id, events), differences, world.lacking, fits, understood)
+            turn = turn_from(recording.id, events)
+            yield Replayed(turn=turn, differences=differences, lacking=world.lacking, fits=fits, understood=understood)
 
     async def _run(
         self, line: Line, number: str, state: State, world: "_Recorded", vault: Vault, behind: int
@@ -150,16 +149,18 @@ class _Recorded:
             return [e.CodeRejected()]
         return identity.verified({"customer_id": "recorded", **self._recording.record}, state, self._flows)
 
-    async def ask_model(self, agent: str, request: dict[str, Any], seconds_left: float) -> e.ModelCalled:
+    async def ask_model(self, state: State, request: dict[str, Any], seconds_left: float) -> e.ModelCalled:
         if self._model:
-            called = await self._model.ask(agent, request, seconds_left)
+            called = await self._model.ask(state.owner, request, seconds_left)
             self.lacking += [f"Claude gave no answer: {called.call.error}"] if called.call.error else []
             return called
         if reply := next((reply for reply in self._replies if reply.request == fingerprint(request)), None):
             self._replies.remove(reply)
             return reply
+        if self._line.interrupted_by and not self._replies:
+            raise Claimed(self._line.interrupted_by)
         if self._replies or "AskModel" not in self._line.refusals:
-            self.lacking.append(f"the recording has no reply to what {agent} would now send to Claude")
+            self.lacking.append(f"the recording has no reply to what {state.owner} would now send to Claude")
         raise ModelUnavailable(self._line.refusals.get("AskModel", "not in the recording"))
 
     async def announce(self, conversation: str, escalation: Handoff) -> e.Announced:

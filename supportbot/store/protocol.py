@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Protocol
 
 from supportbot.conversation.events import Event
-from supportbot.conversation.handoff import Handoff
+from supportbot.conversation.handoff import Handoff, Record
 from supportbot.conversation.state import State
 from supportbot.errors import StoreError
 
@@ -29,8 +29,7 @@ class Message:
     """Whether its sender is waiting for the turn, and so will see it."""
 
 
-@dataclass(frozen=True)
-class Conversation:
+class Conversation(Record):
     id: str
     customer_id: str | None
     owner: str
@@ -40,8 +39,7 @@ class Conversation:
     """The start of its first message."""
 
 
-@dataclass(frozen=True)
-class Escalation:
+class Escalation(Record):
     """A conversation that is with a person."""
 
     conversation: str
@@ -50,6 +48,8 @@ class Escalation:
     staff: str | None
     """Who has claimed it."""
     turns: int
+    has_written: bool
+    """Whether the customer has written since the escalation, and since a staff member last acted."""
 
 
 class Store(Protocol):
@@ -81,6 +81,8 @@ class Store(Protocol):
 
     async def claim(self, conversation: str, staff: str, *, force: bool = False) -> None:
         """Needs no lock, so that it takes effect during a turn. Raises `Claimed` if a colleague was first."""
+
+    async def claimed_by(self, conversation: str) -> str | None: ...
 
     async def escalations(self) -> list[Escalation]:
         """The oldest first."""

@@ -143,13 +143,26 @@ class SqlStore:
             if holder != staff:
                 raise Claimed(holder)
 
+    async def claimed_by(self, conversation: str) -> str | None:
+        rows = await self._select(f"SELECT staff FROM conversations WHERE {_THIS}", conversation=conversation)
+        return rows[0][0] if rows else None
+
     async def escalations(self) -> list[Escalation]:
-        query = """SELECT id, escalation, staff, turns FROM conversations
-                   WHERE company = :company AND escalated IS NOT NULL ORDER BY escalated, id"""
+        # Whatever the bot or a staff member does has a reply, so a turn with none is a message that waits for one.
+        query = """SELECT id, escalation, staff, turns,
+                          (SELECT reply = '' FROM turns
+                           WHERE company = :company AND conversation = conversations.id AND turn = conversations.turns)
+                   FROM conversations WHERE company = :company AND escalated IS NOT NULL ORDER BY escalated, id"""
         return await self._database.read(
             lambda sql: [
-                Escalation(id, Handoff.model_validate_json(handoff), staff, turns)
-                for id, handoff, staff, turns in sql(query, self._values())
+                Escalation(
+                    conversation=id,
+                    handoff=Handoff.model_validate_json(handoff),
+                    staff=staff,
+                    turns=turns,
+                    has_written=bool(has_written),
+                )
+                for id, handoff, staff, turns, has_written in sql(query, self._values())
             ]
         )
 
@@ -184,7 +197,14 @@ class SqlStore:
             search=search,
         )
         return [
-            Conversation(id, customer, owner, turns, datetime.fromisoformat(str(at)).astimezone(UTC), opening)
+            Conversation(
+                id=id,
+                customer_id=customer,
+                owner=owner,
+                turns=turns,
+                updated=datetime.fromisoformat(str(at)).astimezone(UTC),
+                opening=opening or "",
+            )
             for id, customer, owner, turns, at, opening in rows
         ]
 

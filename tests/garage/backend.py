@@ -28,3 +28,7 @@ async def history(customer_id):
 
 async def reserve(plate):
     return await _answer("reserve", {"shelf": "C4"})
+
+
+async def label(remark):
+    return await _answer("label", {})

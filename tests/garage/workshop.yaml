@@ -11,7 +11,6 @@ services:
     description: Whether the part is in stock.
     inputs: {plate: text}
     result: {in_stock: yes_no, price: number}
-    timeout: 0.3
     steps:
       - run: stock
       - return: {}
@@ -25,7 +24,6 @@ services:
     description: Sets the part aside.
     inputs: {plate: text}
     result: {shelf: text, price: number}
-    timeout: 0.3
     steps:
       - run: reserve
       - run: stock

@@ -1,11 +1,10 @@
 """Checks what Claude reports of the customer against what the customer wrote."""
 
-from collections.abc import Iterator
-
 from pydantic import JsonValue
 
 from supportbot.agents.claude.tools import Stated, Unfounded
 from supportbot.config.base import unknown
+from supportbot.conversation.advice import on_record
 from supportbot.conversation.handoff import Fact
 from supportbot.conversation.state import State
 from supportbot.language.lexicon import plain
@@ -67,16 +66,3 @@ class Evidence:
             for fact in found
             if self._flows.fields[fact.field].type == field.type and (fact.field == name or not field.pattern)
         ]
-
-
-def on_record(value: str, state: State) -> bool:
-    """Whether a result of the task in hand holds a value. One that a model wrote is no record."""
-    return state.task is not None and value in _leaves([*state.task.findings(opinions=False).values()])
-
-
-def _leaves(value: JsonValue) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(inner)
-    else:
-        yield str(value)

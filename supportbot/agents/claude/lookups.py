@@ -7,7 +7,6 @@ from pydantic import JsonValue
 
 from supportbot.agents.base import Part
 from supportbot.agents.claude import tools
-from supportbot.agents.claude.evidence import on_record
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
@@ -28,10 +27,7 @@ class Lookups(Part):
         outcomes: dict[str, dict[str, JsonValue]] = {}
         requests: dict[str, m.Request] = {}
         for call in (call for call in calls if call["name"] in self._services):
-            try:
-                requests[call["id"]] = self._request(call, taken=[request.name for request in requests.values()])
-            except m.Refused as refusal:
-                outcomes[call["id"]] = {"error": str(refusal)}
+            requests[call["id"]] = self._request(call, taken=[request.name for request in requests.values()])
         if requests:
             yield m.Consult(tuple(requests.values()))
         for call_id, request in requests.items():
@@ -51,19 +47,19 @@ class Lookups(Part):
         return f"Declined: {run.declined}" if run.declined else "Failed: the system can't be reached."
 
     def _request(self, call: Block, taken: list[str]) -> m.Request:
-        service, given = self._services[call["name"]], call["input"]
-        inputs = given.get("inputs") or {} if isinstance(given, dict) else None
-        if not isinstance(inputs, dict):
-            raise m.Refused("inputs must be an object")
-        for name, value in inputs.items():
-            fact = self.state.at_hand.get(name)
-            is_founded = value is None or (fact and fact.value == value) or on_record(str(value), self.state)
-            if name in self.flows.fields and not is_founded:
-                raise m.Refused(f"'{value}' is not the known {name}, and no result of yours holds it")
+        service, given = self._services[call["name"]], call["input"] if isinstance(call["input"], dict) else {}
+        inputs = given["inputs"] if isinstance(given.get("inputs"), dict) else {}
         task = self.state.task
         earlier = {name for name, each in task.consulted.items() if each.service != service} if task else set()
         in_use = {*taken, *earlier, *self.flows.fields, *self.flows.specialists[self.state.owner].actions}
         base = Target.parse(service).intent or ""
         name = next(name for name in (base, *(f"{base}_{n}" for n in range(2, len(in_use) + 3))) if name not in in_use)
         reason = f"Claude: {str(given.get('reason') or 'no reason given')[:MAX_REASON_CHARACTERS]}"
-        return m.Request(service, name, inputs, reason, optional=True)
+        return m.Request(
+            service,
+            name,
+            {key: value for key, value in inputs.items() if value is not None},
+            reason,
+            optional=True,
+            by_model=True,
+        )

@@ -27,13 +27,12 @@ class Row:
     customer: str
     escalation: Escalation | None = None
     """None while the bot has the conversation."""
-    has_written: bool = False
 
     @classmethod
-    def of(cls, escalation: Escalation, has_written: bool) -> "Row":
+    def of(cls, escalation: Escalation) -> "Row":
         context = escalation.handoff.context
         customer = context.facts[EMAIL].value if EMAIL in context.facts else context.customer_id
-        return cls(escalation.conversation, str(customer or escalation.conversation), escalation, has_written)
+        return cls(escalation.conversation, str(customer or escalation.conversation), escalation)
 
 
 def waited(span: timedelta) -> str:
@@ -65,7 +64,7 @@ class Queue(ScrollView, can_focus=False):
         rows, queued = list(queue), {row.conversation for row in queue}
         for place, row in enumerate(self.rows.values()):
             if row.conversation not in queued:
-                rows.insert(place, replace(row, escalation=None, has_written=False))
+                rows.insert(place, replace(row, escalation=None))
         self.rows = {row.conversation: row for row in rows}
 
     def beside(self, conversation: str, step: int) -> str:
@@ -116,7 +115,7 @@ class Queue(ScrollView, can_focus=False):
             muted(f"{waited(datetime.now(UTC) - escalation.handoff.at) if escalation else '':>7}  "),
             _column(text(one_line(row.customer), "bold" if is_selected else ""), 20),
             _column(holder, 10),
-            text("● wrote  ", "bold $text-success") if row.has_written else "",
+            text("● wrote  ", "bold $text-success") if escalation and escalation.has_written else "",
             text("✎ draft  ", "$primary") if row.conversation in self._drafts else "",
             muted(one_line(escalation.handoff.reason, 200)) if escalation else "",
         )

@@ -82,13 +82,9 @@ class DeskScreen(Screen[None]):
 
     async def _watch_queue(self) -> None:
         async for escalations in self._desk.watch():
-            before = self.queue.rows
-            rows = [
-                row
-                if (row := before.get(each.conversation)) and row.escalation == each
-                else Row.of(each, await self._desk.has_written(each))
-                for each in escalations
-            ]
+            rows = [Row.of(each) for each in escalations]
+            if any(each.staff is None and each.conversation not in self.queue.rows for each in escalations):
+                self.app.bell()
             self._queue_feed.succeeded()
             self.queue.take(rows)
             if rows and self.conversation is None:

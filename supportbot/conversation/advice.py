@@ -1,0 +1,54 @@
+"""Advice is whatever a model has had a hand in: a consult's result, and all that is made from one.
+
+It may steer a task, but it is no record. Only the customer's yes lets it lead to a write.
+"""
+
+from collections.abc import Iterator
+
+from pydantic import JsonValue
+
+from supportbot.conversation.handoff import ADVICE, Handoff
+from supportbot.conversation.state import State
+
+
+def names(state: State) -> set[str]:
+    """Of the results and facts at hand that are advice."""
+    consulted = state.task.consulted if state.task else {}
+    facts = {name for name, fact in state.at_hand.items() if fact and fact.source == ADVICE}
+    return facts | {name for name, handoff in consulted.items() if _is_advice(handoff)}
+
+
+def has_steered(state: State) -> bool:
+    """Whether the task in hand, or one that transferred to it, has taken a step by advice."""
+    task, advice = state.task, names(state)
+    return task is not None and (task.advised or any(advice.intersection(step.used) for step in task.trail))
+
+
+def records(state: State) -> list[JsonValue]:
+    """The task's results that are no advice."""
+    advice = names(state)
+    return [result for name, result in state.task.findings().items() if name not in advice] if state.task else []
+
+
+def on_record(value: JsonValue, state: State) -> bool:
+    found = records(state)
+    return value in found or str(value) in _leaves(found)
+
+
+def texts(state: State) -> Iterator[str]:
+    found = {name: fact.value for name, fact in state.at_hand.items() if fact} | (
+        state.task.findings() if state.task else {}
+    )
+    return _leaves([found.get(name) for name in sorted(names(state))])
+
+
+def _is_advice(handoff: Handoff) -> bool:
+    return bool(handoff.model_calls) or any(fact.source == ADVICE for fact in handoff.context.facts.values())
+
+
+def _leaves(value: JsonValue) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(inner)
+    else:
+        yield str(value)
