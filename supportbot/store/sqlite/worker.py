@@ -50,7 +50,7 @@ class Worker:
         """`then` follows the commit, even if the caller has been cancelled."""
         write = _Write(work, then, self._loop.create_future())
         self._writes.append(write)
-        self._thread.submit(self._commit_waiting)
+        self._loop.call_soon(self._thread.submit, self._commit_waiting)  # the other tasks that are ready join in
         return write.outcome
 
     async def close(self) -> None:
