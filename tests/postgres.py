@@ -20,10 +20,10 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def find_pg_ctl():
+def program(name):
     debians = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))  # not on PATH
-    if found := shutil.which("pg_ctl") or (debians and debians[-1]):
-        return found
+    if pg_ctl := shutil.which("pg_ctl") or (debians and debians[-1]):
+        return Path(pg_ctl).resolve().with_name(name)
     raise FileNotFoundError("pg_ctl is not on PATH. Install PostgreSQL's server.")
 
 
@@ -72,7 +72,7 @@ class Cluster:
         return self.url(name)
 
     def _pg_ctl(self, *arguments):
-        command = [find_pg_ctl(), "--silent", "-D", "data", *arguments]
+        command = [program("pg_ctl"), "--silent", "-D", "data", *arguments]
         subprocess.run(command, cwd=self._folder, user=self._user, stdin=subprocess.DEVNULL, check=True)
 
 

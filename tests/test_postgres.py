@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import subprocess
 import sys
 import threading
 import traceback
@@ -15,7 +16,7 @@ from supportbot.store import open_store
 from supportbot.store.postgres import migrations
 from supportbot.store.schema import FORMAT_VERSION
 from tests.conftest import HOTEL, Chat, said
-from tests.postgres import execute, free_port, needs_postgres
+from tests.postgres import execute, free_port, needs_postgres, program
 from tests.test_inbox import DEPOSIT, returned, stuck_turn
 from tests.test_store import COMPANY, PERSON, is_free, woken
 
@@ -173,6 +174,18 @@ class TestOnAServer:
             outcomes.append((await chat.say("yes", id="m2")).actions[-1].status)
         assert outcomes == ["done", "unknown", "done", "done"]
         assert returned(backend) == ["BK-1000", "BK-1002", "BK-1003"]
+
+    async def test_a_restored_dump_is_searched_and_resumed(self, postgres, cluster, chat, clock, tmp_path):
+        await chat.say(DEPOSIT)
+        restored, dump = cluster.new_database(), tmp_path / "dump"
+        for command in (
+            [program("pg_dump"), "--format=custom", "--schema=supportbot", "--file", dump, postgres],
+            [program("pg_restore"), "--exit-on-error", "--dbname", restored, dump],
+        ):
+            await asyncio.to_thread(subprocess.run, command, check=True)
+        async with Bot.open(HOTEL, restored, clock=clock) as bot:
+            assert [each.id for each in await bot.conversations("deposits")] == ["chat"]
+            assert "R-77" in said(await bot.send("yes", "chat"))
 
     def test_the_commands(self, run, cluster):
         def output(*arguments, stdin=""):
