@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+PEERS := .venv-peers
 
-.PHONY: run test lint screenshot
+.PHONY: run test lint bench screenshot
 
 run: $(VENV)/.installed
 	@$(BIN)/supportbot
@@ -15,6 +16,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(VENV)/.installed $(PEERS)/.installed
+	@$(BIN)/python -m benchmarks.peers $(MEASURES)
 
 screenshot: $(VENV)/.installed
 	$(BIN)/python docs/screenshot.py
@@ -31,3 +35,10 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@ $(VENV)/.installed
+
+# The frameworks that the bot is measured beside get an environment of their own. --group needs pip 25.1.
+$(PEERS)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/pip install --quiet 'pip>=25.1'
+	$(PEERS)/bin/pip install --quiet --group peers
+	@touch $@
