@@ -62,7 +62,7 @@ async def test_the_service_answers_its_consult(tmp_path):
 
 
 def test_the_python_example_makes_its_refund(tmp_path):
-    command = [sys.executable, "-c", examples("docs/chat.md", "python")[0]]
+    command = [sys.executable, "-c", examples("docs/api.md", "python")[0]]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.endswith("?\ndone\n")
 
 
@@ -72,7 +72,7 @@ def test_the_conversation_test_passes(tmp_path, run):
 
 
 def test_every_public_name_exists_and_is_listed():
-    page = (ROOT / "docs/chat.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
     methods = [f".{name}" for name in vars(Bot) if not name.startswith("_")]
     assert all(getattr(supportbot, name) for name in supportbot.__all__)
     assert [name for name in [*supportbot.__all__, *methods] if name not in page] == []

@@ -17,7 +17,7 @@ def chat(
     customer: Annotated[str | None, Option(metavar="ID", help="A customer who is already signed in.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Chat with the bot: in the terminal UI, or line by line when the input is piped."""
+    """Chat with the bot. It opens the terminal UI, or goes line by line when the input is piped."""
     import asyncio
 
     from supportbot import Bot

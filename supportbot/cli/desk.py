@@ -19,7 +19,7 @@ def desk(
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Answer the conversations that need a person: in the terminal UI, or list them when the output is piped."""
+    """Answer the conversations that need a person. When the output is piped, it lists them."""
     import asyncio
 
     from supportbot.desk import login_name

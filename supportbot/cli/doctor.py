@@ -7,7 +7,7 @@ from supportbot.text import printable
 
 
 def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
-    """Try the flows, the encoder, the database and each model, with one small real request."""
+    """Try the flows, the encoder, the database and Claude. Each model gets one small real request."""
     import asyncio
     import logging
 

@@ -35,7 +35,7 @@ def new(name: Annotated[str, Argument(help="Such as shipping.")], flows: FlowsOp
 
 
 def check(flows: FlowsOption = None) -> None:
-    """Report every mistake in the flows, and what is probably not meant. Warnings don't fail it."""
+    """Report every mistake in the flows. It also warns of what is probably not meant, which doesn't fail it."""
     from supportbot.authoring.rivals import rival_examples
     from supportbot.config.loader import load_flows
 
@@ -51,7 +51,7 @@ def check(flows: FlowsOption = None) -> None:
 
 
 def graph(flows: FlowsOption = None) -> None:
-    """Print the agents and their handoffs as a Mermaid flowchart."""
+    """Print the agents and their handoffs as a Mermaid chart."""
     from supportbot.authoring.graph import mermaid
     from supportbot.config.loader import load_flows
 

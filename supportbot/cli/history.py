@@ -89,7 +89,7 @@ def stats(
     as_json: JsonOption = False,
     as_csv: CsvOption = False,
 ) -> None:
-    """Sum up the stored conversations: routes, escalations, questions saved, time, cost and what was missed."""
+    """Sum up the stored conversations. It counts routes, escalations, questions saved, time, cost and misses."""
     from supportbot.reports import tables
     from supportbot.reports.stats import Stats
 

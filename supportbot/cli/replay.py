@@ -109,7 +109,7 @@ def export(
     flows: FlowsOption = None,
     db: DbOption = None,
 ) -> None:
-    """Write a stored conversation as a test, by default among the bot's own."""
+    """Write a stored conversation as a test. By default it goes among the bot's own."""
     import asyncio
 
     from supportbot.config.loader import load_flows

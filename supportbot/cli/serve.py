@@ -17,7 +17,7 @@ def serve(
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="With 0, any free port.")] = 8000,
     log_requests: Annotated[bool, Option("--log-requests", help="Log each request's route, status and time.")] = False,
 ) -> None:
-    """Serve the chat page, and the HTTP API for whoever has SUPPORTBOT_API_KEY."""
+    """Serve the chat page and the HTTP API. The latter takes SUPPORTBOT_API_KEY."""
     import asyncio
     from importlib.util import find_spec
 

@@ -1,0 +1,85 @@
+"""What a release has promised: its public surface stays, and what it stored opens and goes on."""
+
+import inspect
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from pydantic import BaseModel
+from typer.main import get_command
+
+import supportbot
+from supportbot import Bot, Desk
+from supportbot.authoring.reference import FILES, schema_of
+from supportbot.cli import app
+from supportbot.conversation.fold import fold
+from supportbot.server import backend as backend_routes
+from supportbot.server import chat as chat_routes
+from tests.conftest import said
+from tests.garage import backend
+
+RELEASED = Path(__file__).parent / "released"
+
+
+def arguments(name, function):
+    parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
+    for position, each in enumerate(parameters):
+        place = "" if each.kind == each.KEYWORD_ONLY else f" at {position}"
+        yield f"python {name}({each.name}){place}{', required' if each.default is each.empty else ''}"
+
+
+def surface():
+    for name in supportbot.__all__:
+        thing = getattr(supportbot, name)
+        yield f"python {name}"
+        if inspect.isfunction(thing):
+            yield from arguments(name, thing)
+        elif issubclass(thing, BaseModel):
+            yield from (f"json {name}.{key}" for key in thing.model_fields)
+    for owner in (Bot, Desk):
+        for name in (name for name in vars(owner) if not name.startswith("_")):
+            yield f"python {owner.__name__}.{name}"
+            if callable(member := getattr(owner, name)):
+                yield from arguments(f"{owner.__name__}.{name}", member)
+    for name, command in get_command(app).commands.items():
+        yield f"command {name}"
+        yield from (f"command {name} {flag}" for each in command.params for flag in each.opts if flag.startswith("-"))
+    for route in (*backend_routes.router.routes, *chat_routes.router.routes):
+        yield from (f"route {method} {route.path_format}" for method in route.methods)
+    for kind in FILES:
+        schema = schema_of(kind)
+        for model in (schema, *schema.get("$defs", {}).values()):
+            yield from (f"config {model['title']}.{key}" for key in model.get("properties", {}))
+
+
+def test_the_public_surface_is_as_it_is_listed():
+    """A line may be added to the list, but never changed or removed."""
+    assert set(surface()) ^ set((RELEASED / "surface.txt").read_text().splitlines()) == set()
+
+
+def holds(now, then):
+    """Whether nothing is lost. A later release may add keys."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    return len(now) == len(then) and all(map(holds, now, then)) if isinstance(then, list) else now == then
+
+
+@pytest.mark.parametrize("database", sorted(RELEASED.glob("format-*.db")), ids=lambda path: path.stem)
+async def test_a_released_database_opens_whole_and_its_conversations_go_on(database, tmp_path, clock):
+    backend.reset()
+    stored = json.loads(database.with_suffix(".json").read_text(encoding="utf-8"))
+    async with Bot.open(RELEASED / "flows", shutil.copy(database, tmp_path), clock=clock) as bot:
+        for conversation, turns in stored.items():
+            assert holds([turn.model_dump(mode="json") for turn in await bot.history(conversation)], turns)
+            assert await bot._store.state(conversation) == fold(conversation, await bot._store.events(conversation))
+            assert not any(turn.differences for turn in await bot.replay(conversation))
+        assert [each.id for each in await bot.conversations("gearbox")] == ["escalated"]
+
+        assert "Shelf C4" in said(await bot.send("yes", "confirming")) and backend.calls.count("reserve") == 1
+        assert (await bot.send("anything", "confirming", id="m1")).number == 1
+        assert (await bot.send("I need a quote for AB-070", "unanswered", id="m1")).asking == "email"
+
+        [escalation] = await bot.desk("Ana").queue()
+        assert (escalation.conversation, escalation.staff) == ("escalated", "Ana")
+        assert (await bot.desk("Ana").hand_back("escalated", "counter")).facts["plate"] == "AB-300"
