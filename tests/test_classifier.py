@@ -79,7 +79,6 @@ def test_one_example_is_enough(any_encoder):
     classifier = Classifier.fit({"refund": ["refund me"], "unused": [" "]}, any_encoder)
     assert classifier.predict("refund me now").ranked == (("refund", 1),)
     assert classifier.predict("sunny weather").familiarity < classifier.min_familiarity
-    assert classifier.confusable() == []
 
 
 def test_no_examples_is_an_error():
@@ -95,12 +94,6 @@ def test_repeating_an_example_changes_nothing():
 def test_an_example_of_two_labels_is_a_toss_up(any_encoder):
     classifier = Classifier.fit({"a": ["help me", "red"], "b": ["help me", "blue"]}, any_encoder)
     assert classifier.predict("help me").ranked[0][1] == pytest.approx(0.5, abs=0.1)
-
-
-def test_a_mislabelled_example_is_confusable(any_encoder):
-    classifier = Classifier.fit(EXAMPLES | {"crash": [*EXAMPLES["crash"], "please refund the fee"]}, any_encoder)
-    assert ("please refund the fee", "crash", "refund") in classifier.confusable()
-    assert "password" not in [label for _, label, _ in classifier.confusable()]
 
 
 def test_a_fit_reports_progress_once_and_then_comes_from_the_cache(any_encoder):
@@ -148,14 +141,7 @@ def test_solving_in_blocks_equals_the_textbook_solution(monkeypatch):
     random = np.random.default_rng(0)
     points, targets = random.random((11, 20), dtype=np.float32) - 0.5, random.random((11, 3), dtype=np.float32)
     kernel = points @ points.T
-
-    def textbook(rows):
-        return np.linalg.solve(kernel[np.ix_(rows, rows)] + 0.1 * np.eye(len(rows)), targets[rows])
-
     solution = ridge.solve(lambda rows: kernel[rows], targets, 0.1)
-    weights = textbook(np.arange(11))
+    weights = np.linalg.solve(kernel + 0.1 * np.eye(11), targets)
     assert solution.weights == pytest.approx(weights, abs=1e-4)
     assert solution.norms == pytest.approx(np.linalg.norm(points.T @ weights, axis=0), abs=1e-4)
-    for row in range(11):
-        others = np.delete(np.arange(11), row)
-        assert solution.left_out_scores[row] == pytest.approx(kernel[row, others] @ textbook(others), abs=1e-4)

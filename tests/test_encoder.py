@@ -4,14 +4,16 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest import mock
 
 import numpy as np
 import pytest
 
-from supportbot import paths
+from supportbot import Bot, demo, paths
 from supportbot.errors import SupportbotError
-from supportbot.understanding.routing.encoder import load_encoder
+from supportbot.understanding.routing.encoder import Encoder, load_encoder
 from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER, PINNED_REVISIONS
+from tests.conftest import HOTEL, Chat
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +37,9 @@ def load_in_new_process(cache, **environment):
     """The hub's client reads its settings on import, so each case needs a process."""
     script = f"""
 import pathlib, sys
-from supportbot import paths
+from unittest import mock
+
+from supportbot import Bot, demo, paths
 paths.cache = lambda: pathlib.Path({str(cache)!r})
 from supportbot.understanding.routing.encoder import load_encoder
 print("loaded" if load_encoder() else "none", "with hub" if "huggingface_hub" in sys.modules else "without hub")
@@ -98,3 +102,38 @@ def test_damaged_files_are_an_error(tmp_path):
         (tmp_path / name).write_text("damaged")
     with pytest.raises(SupportbotError, match="can't be loaded"):
         load_encoder(str(tmp_path))
+
+
+@pytest.fixture
+def passes(encoder):
+    with mock.patch.object(Encoder, "embed", autospec=True, side_effect=Encoder.embed) as embed:
+        yield embed
+
+
+async def test_an_answer_that_is_only_the_value_is_not_encoded(passes):
+    async with Bot.open(paths.DEMO_FLOWS) as bot:
+        chat, mailbox = Chat(bot), demo.Mailbox()
+        await chat.say("I want a refund")
+        passes.reset_mock()
+        await chat.say("you can use dana@example.com")
+        turn = await chat.say(f"the code is {mailbox.new_mail()[0].body.split()[-1]}", "the invoice is INV-1004")
+    assert turn.asking == "confirm" and passes.call_count == 0
+
+
+async def test_a_request_beside_the_value_is_still_heard(encoder):
+    async with Bot.open(paths.DEMO_FLOWS) as bot:
+        chat = Chat(bot, customer="8841")
+        await chat.say("I want a refund", "INV-1004. Also, the app keeps crashing")
+        assert (await chat.say("yes")).owner == "tech"
+
+
+@pytest.mark.parametrize(
+    ("flows", "text"),
+    [(paths.DEMO_FLOWS, "How do I export my notes?"), (HOTEL, "please get me a cab")],
+    ids=["with articles to search", "with a secret field to conceal"],
+)
+async def test_a_clause_is_encoded_once(passes, flows, text):
+    async with Bot.open(flows) as bot:
+        passes.reset_mock()
+        await bot.send(text)
+    assert passes.call_count == 1

@@ -26,9 +26,8 @@ def read_articles(folder: Path, agents: Collection[str] | None) -> tuple[list[Pa
     problems: list[str] = []
     for path in sorted((folder / FOLDER).rglob("*")):
         parts = path.relative_to(folder / FOLDER).parts
-        if path.suffix.lower() not in (".md", ".markdown", ".txt") or any(
-            part.startswith(("_", ".")) for part in parts
-        ):
+        is_hidden = any(part.startswith(("_", ".")) for part in parts)
+        if is_hidden or path.suffix.lower() not in (".md", ".markdown", ".txt"):
             continue
         agent = parts[0].lower() if parts[1:] else None
         try:
@@ -47,11 +46,8 @@ def read_articles(folder: Path, agents: Collection[str] | None) -> tuple[list[Pa
 
 def _passages(markdown: str, name: str, agent: str | None) -> Iterator[Passage]:
     """Each section, cut between paragraphs where it is long."""
-    front, body = (
-        (found[1], markdown[found.end() :])
-        if (found := re.match(r"---\n(.*?\n)---\n", markdown, re.S))
-        else ("", markdown)
-    )
+    front_matter = re.match(r"---\n(.*?\n)---\n", markdown, re.S)
+    front, body = (front_matter[1], markdown[front_matter.end() :]) if front_matter else ("", markdown)
     body = re.sub(r"<!--.*?(?:-->|\Z)", "", body, flags=re.S)  # notes for staff
     body = re.sub(r"^(\S.*)\n(?:(=)=+|--+) *$", lambda line: f"{'#' if line[2] else '##'} {line[1]}", body, flags=re.M)
     titles = re.findall(r"^title:[ '\"]*(.*?)['\" ]*$", front, re.M) + re.findall(r"^# +(.+)", body, re.M)

@@ -1,6 +1,7 @@
 """Takes the answers to secret fields out of a message before anything else sees it."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from pydantic import JsonValue
@@ -8,6 +9,7 @@ from pydantic import JsonValue
 from supportbot.config.specialist import CODE
 from supportbot.conversation.events import SECRET
 from supportbot.conversation.state import State
+from supportbot.understanding.reading.fact_finder import FactFinder
 from supportbot.understanding.reading.reader import Reader
 from supportbot.understanding.redaction import redact
 
@@ -23,7 +25,7 @@ def conceal(text: str, state: State, reader: Reader) -> Concealed:
     asked = reader.finder.asked(state)
     in_play = flows.secrets if state.challenge or not flows.settings.identity else flows.secrets - {CODE}
     secrets: dict[str, JsonValue] = {}
-    if in_play:
+    if in_play and _may_hold(in_play, text, state, reader.finder):
         facts = reader.read(text, state).facts
         hidden = [(fact.start, fact.end) for fact in facts if fact.field in in_play]
         secrets = {fact.field: fact.value for fact in facts if fact.field in in_play and fact.end}
@@ -36,3 +38,11 @@ def conceal(text: str, state: State, reader: Reader) -> Concealed:
         for start, end in sorted((span for span in hidden if span[1]), reverse=True):
             text = text[:start] + SECRET + text[end:]
     return Concealed(redact(text, flows.words, fields=flows.fields, asked=asked), secrets)
+
+
+def _may_hold(secrets: Collection[str], text: str, state: State, finder: FactFinder) -> bool:
+    """If not, the message need not be read here as well as after it is concealed."""
+    asked = finder.asked(state)
+    if state.challenge or asked in secrets or finder.corrected(text, state):
+        return True
+    return finder.extract(text, state, None, asked).has_candidates

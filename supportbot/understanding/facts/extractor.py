@@ -113,12 +113,10 @@ def _in_parts(assigned: Assigned, parts: Mapping[str | None, str], asked: str | 
     if not last or (asked == parts["last"] and first and not is_repeated):
         return [whole]
     is_clear = is_repeated or (" " not in first and asked != parts["first"])  # "Mary Jane" may be one first name
-    found = []
+    confidence, found = whole.confidence if is_clear else GUESS, []
     for part, value in ("first", first), ("last", last):
         start = (message.text.find if part == "first" else message.text.rfind)(value, whole.start, whole.end)
         if value and start >= 0:
             lead = whole.lead if start == whole.start else start
-            found.append(
-                Found(parts[part], value, start, start + len(value), lead, whole.confidence if is_clear else GUESS)
-            )
+            found.append(Found(parts[part], value, start, start + len(value), lead, confidence))
     return sorted(found, key=lambda each: each.start)

@@ -29,13 +29,11 @@ Offers = Mapping[Slot, Candidate]
 
 
 class Finders:
-    def __init__(
-        self, slots: Sequence[Slot], vocabulary: Vocabulary, region: str, date_order: DateOrder | None
-    ) -> None:
+    def __init__(self, slots: Sequence[Slot], vocabulary: Vocabulary, region: str, order: DateOrder | None) -> None:
         self._vocabulary = vocabulary
         self._region = region
         self._quantities = Quantities(vocabulary, region)
-        self._dates = DateForms(vocabulary, self._quantities, date_order)
+        self._dates = DateForms(vocabulary, self._quantities, order)
         self.by_slot = {slot: finder for slot in slots if (finder := self._finder(slot))}
         """A field that takes any text has none."""
 
@@ -46,6 +44,7 @@ class Finders:
             for candidate in _unrivalled(islice(finder(message, slot.name == asked), _MOST_CANDIDATES), slot, message):
                 span = whole = candidate.start, candidate.end
                 # Whether or not the bot has a field for them, the digits of a date or a price are no quantity or code.
+                # Finding those is slow, so it waits for a candidate that could be part of one.
                 if slot.field.type != "choice" and "@" not in message.text[candidate.start : candidate.end]:
                     whole_at = self._dates_and_prices(message) if whole_at is None else whole_at
                     whole = whole_at.get(candidate.start, span)

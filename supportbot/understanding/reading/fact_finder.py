@@ -1,10 +1,8 @@
 """The facts in a message, in the light of the conversation so far."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import zip_longest
 
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
@@ -12,8 +10,6 @@ from supportbot.conversation.state import State, values_of
 from supportbot.language.lexicon import Lexicon, alternation, plain
 from supportbot.understanding.facts import GUESS as GUESS
 from supportbot.understanding.facts import Extraction, Extractor, Found, is_identifier
-from supportbot.understanding.reading.clauses import Clause
-from supportbot.understanding.reading.result import Reading
 
 
 class FactFinder:
@@ -82,61 +78,3 @@ class FactFinder:
             if found and found[-1].value not in others:
                 return replace(found[-1], start=0, end=0, lead=0, confidence=GUESS)
         return None
-
-    def declined_unasked(self, clauses: Sequence[Clause], wanted: Sequence[str]) -> list[str]:
-        """The fields that a clause such as "I don't have my order number" names."""
-        tails = " ".join(self._lexicon.words["decline_tails"]).split()
-        return [
-            name
-            for name in wanted
-            for clause in clauses
-            if self._lexicon.has(clause.words, "decline")
-            for label in dict.fromkeys([plain(self._flows.label(name)), plain(name).replace(" id", " number")])
-            if f" {label} " in f" {clause.words} "
-            and self._lexicon.says_only(clause.words, "decline", besides={*label.split(), *tails})
-        ]
-
-    def called_wrong(self, words: str, denied: Sequence[Found], wanted: Sequence[str], state: State) -> list[str]:
-        """The known fields that the customer disowns by value ("not A") or by name ("wrong email", "another order")."""
-        known = {name: fact for name, fact in state.at_hand.items() if fact}
-        names = [fact.field for fact in denied if fact.field in known and known[fact.field].value == fact.value]
-        if self._lexicon.has(words, "wrong", "another"):
-            names += [name for name in wanted if name in known and self._disowns(words, name, state)]
-        return list(dict.fromkeys(names))
-
-    def _disowns(self, words: str, name: str, state: State) -> bool:
-        field = self._flows.fields[name]
-        wrong, another = (alternation(self._lexicon.phrases(kind)) for kind in ("wrong", "another"))
-        label = alternation([plain(self._flows.label(name)), plain(name), plain(name).split()[0]])
-        ways = [rf"{wrong} {label}", rf"{label}(?: \w+)? (?:is|was) {wrong}"] if state.task else []
-        if field.type == "text" and field.per == "conversation":
-            ways.append(rf"{another} {label}")
-        return any(re.search(way, words) for way in ways)
-
-    def settle(self, reading: Reading, text: str) -> None:
-        """Leaves one value for each field and request: several are a list, a correction, or a doubt."""
-        kept: list[Found] = []
-        listed: dict[str, list[Found]] = {}
-        for fact in reading.facts:
-            earlier = next((other for other in reversed(kept) if other.field == fact.field), None)
-            if earlier is None or self._in_different_requests(earlier, fact, reading):
-                kept.append(fact)
-            elif earlier.value != fact.value:
-                between = plain(text[earlier.end : fact.start])
-                if self._lexicon.has(between, "corrections"):
-                    kept[kept.index(earlier)] = fact
-                else:
-                    listed.setdefault(fact.field, []).append(fact)
-
-        # Two ids are two tasks, and so are "yoga on Monday and spin on Friday"; two dates alone may be a range.
-        fields = {name: self._flows.fields[name] for name in listed}
-        own = [name for name, field in fields.items() if field.per == "task"]
-        are_tasks = "or" not in plain(text).split() and (own[1:] or any(fields[name].type == "text" for name in own))
-        in_doubt = [name for name in listed if not (are_tasks and name in own)]
-        later = [facts for name, facts in listed.items() if name not in in_doubt]
-        reading.further = [list(filter(None, facts)) for facts in zip_longest(*later)]
-        reading.facts = [replace(fact, confidence=GUESS) if fact.field in in_doubt else fact for fact in kept]
-
-    def _in_different_requests(self, first: Found, second: Found, reading: Reading) -> bool:
-        starts = [request.clauses[0].start for request in reading.requests]
-        return self._flows.fields[first.field].per == "task" and any(first.start < at <= second.start for at in starts)

@@ -82,14 +82,6 @@ class Incoming:
             for fact in self.extraction.found
         )
 
-    def only_asks_about(self, fact: Found) -> bool:
-        """Whether a value other than the task's stands in a question about it, which is then no correction."""
-        known = self.state.task.known.get(fact.field) if self.state.task else None
-        clause = next((clause for clause in self.clauses if clause.start <= fact.start <= clause.end), None)
-        return bool(
-            known and clause and known.value != fact.value and self.lexicon.starts(clause.words, "asking_about")
-        )
-
     def route(self, text: str) -> Route:
         if text not in self._routes:
             self._routes[text] = self.router.route(text, self.rejected, self.embedded)

@@ -8,9 +8,8 @@ from typing import Self
 from supportbot.config.flows import Flows
 from supportbot.conversation.rules import takes_yes_or_no
 from supportbot.conversation.state import State
-from supportbot.language.lexicon import plain
 from supportbot.understanding.knowledge import Knowledge
-from supportbot.understanding.reading import closed_answers, free_text, questions, small_talk
+from supportbot.understanding.reading import closed_answers, free_text, questions, small_talk, values
 from supportbot.understanding.reading.clauses import Clause, ClauseSplitter
 from supportbot.understanding.reading.fact_finder import FactFinder
 from supportbot.understanding.reading.incoming import Incoming
@@ -58,7 +57,7 @@ class Reader:
             self._read_requests(message, [] if closed_answers.is_bare_value(message, rest) else rest)
             (free_text if takes_any_text else closed_answers).read(message)
             questions.read(message, self.knowledge)
-        self._read_facts(message)
+        values.read(message)
         return message
 
     def _read_requests(self, message: Incoming, clauses: Sequence[Clause]) -> None:
@@ -95,31 +94,3 @@ class Reader:
             return False
         message.reading.talk.add("cancel" if route.best == message.current else "refusal")
         return True
-
-    def _read_facts(self, message: Incoming) -> None:
-        reading, finder, state = message.reading, self.finder, message.state
-        targets = [*(reading.choice or ()), *(request.target for request in reading.requests)]
-        target = next((target for target in targets if target != message.current), None)
-        extraction = message.extraction
-        if target and extraction.has_candidates and not reading.facts:
-            extraction = message.extract(target)  # the new request may want other fields
-        reading.facts += extraction.found
-        if not target:
-            reading.facts = [fact for fact in reading.facts if not message.only_asks_about(fact)]
-        reading.invalid += extraction.invalid
-        finder.settle(reading, message.text)
-
-        wanted = self.flows.needs(subject) if (subject := target or message.current) else ()
-        outside = [c for c in message.clauses if not any((c,) == request.clauses for request in reading.requests)]
-        reading.declined = finder.declined_unasked(outside, wanted)
-        reading.wrong = finder.called_wrong(message.words, extraction.denied, wanted, state)
-        given = {fact.field for fact in reading.facts}
-        if message.question and message.asks("field") and message.asked and message.asked not in given:
-            is_offer = self.lexicon.starts(plain(message.question.text), "yes_no_openers")
-            refused = is_offer and reading.yes is False and self.lexicon.says_only(message.words, "no")
-            if "already_told" in reading.talk:
-                reading.facts += filter(None, [finder.look_back(state, message.asked)])
-            elif "decline" in reading.talk or (refused and not takes_yes_or_no(message.question, self.flows)):
-                reading.declined.append(message.asked)
-        reading.declined = [name for name in dict.fromkeys(reading.declined) if name not in given]
-        reading.wrong = [name for name in reading.wrong if name not in given]

@@ -44,8 +44,7 @@ class Classifier:
         self.min_familiarity = MIN_FAMILIARITY if encoder else MIN_FAMILIARITY_ON_WORDS
         self._labels = list(examples)
         self._texts = [text for texts in examples.values() for text in texts]
-        self._label_sizes = [len(texts) for texts in examples.values()]
-        self._label_of = np.repeat(np.arange(len(examples)), self._label_sizes)
+        self._label_of = np.repeat(np.arange(len(examples)), [len(texts) for texts in examples.values()])
 
         size, embedded = len(self._texts), count(1)  # each example is two steps: embedding it and solving for it
         self._wording = WordingIndex(self._texts)
@@ -54,11 +53,10 @@ class Classifier:
         self._sharing = np.eye(len(examples), dtype=np.float32) + KINSHIP * self._meaning.similarities_among_groups()
         self._sharing /= np.sqrt(self._sharing.diagonal())  # keeps the gaps between scores about as they were
 
-        fitted = array_cache.cached(
+        self._weights = array_cache.cached(
             (METHOD_VERSION, WORDING_SHARE, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples),
             lambda: self._solve(lambda solved: progress(size + solved, 2 * size)),
-        )
-        self._weights, self._label_when_left_out = fitted["weights"], fitted["label_when_left_out"]
+        )["weights"]
 
     @classmethod
     def fit(
@@ -93,17 +91,6 @@ class Classifier:
             familiarity=math.sqrt(np.clip(nearest * scores[order[0]], 0, 1)),
         )
 
-    def confusable(self) -> list[tuple[str, str, str]]:
-        """Each example that the others would give another label, as (example, its label, the label given).
-
-        A label's only example is not listed, since nothing is left to recognise it by.
-        """
-        return [
-            (text, self._labels[own], self._labels[given])
-            for text, own, given in zip(self._texts, self._label_of, self._label_when_left_out, strict=True)
-            if given != own and self._label_sizes[own] > 1
-        ]
-
     def _solve(self, on_solved: Callable[[int], None]) -> array_cache.Arrays:
         def kernel_rows(rows: slice) -> NDArray[np.float32]:
             by_wording = np.array([self._wording.similarities(text) for text in self._texts[rows]])
@@ -115,10 +102,7 @@ class Classifier:
         # A label's function is longer the more examples it has, which lifts its score for every text.
         scale = (solution.norms.mean() / solution.norms) ** BALANCE
         array_cache.prune()  # the cache grows only with a new fit
-        return {
-            "weights": solution.weights * scale,
-            "label_when_left_out": (solution.left_out_scores * scale @ self._sharing).argmax(axis=1),
-        }
+        return {"weights": solution.weights * scale}
 
 
 def _kernel(by_meaning: NDArray[np.float32], by_wording: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -12,8 +12,6 @@ BLOCK_ROWS = 512
 class Solution(NamedTuple):
     weights: NDArray[np.float32]
     """A text's kernel row times these gives its score for each target column."""
-    left_out_scores: NDArray[np.float32]
-    """The scores that each example would get from a fit to all the others."""
     norms: NDArray[np.float32]
     """The length of each column's fitted function in the kernel's feature space."""
 
@@ -24,12 +22,11 @@ def solve(
     """Fit `targets`, which has a row for each example. `kernel_rows` is asked for each row once, in order.
 
     With K + penalty·I = L·Lᵀ, this builds F = L⁻¹ a block of rows at a time, each from the rows above it.
-    Only F's lower triangle is stored (2n² bytes), and FᵀF is the inverse from which all the results follow.
+    Only F's lower triangle is stored (2n² bytes), and FᵀF is the inverse from which the weights follow.
     """
     size = len(targets)
     factor: list[NDArray[np.float32]] = []
     weights = np.zeros_like(targets)
-    inverse_diagonal = np.zeros(size, dtype=np.float32)
     for start in range(0, size, BLOCK_ROWS):
         stop = min(start + BLOCK_ROWS, size)
         kernel = kernel_rows(slice(start, stop))[:, :stop]
@@ -47,7 +44,6 @@ def solve(
         factor.append(block)
 
         weights[:stop] += block.T @ (block @ targets[:stop])
-        inverse_diagonal[:stop] += np.square(block).sum(axis=0)
 
     fitted = targets - penalty * weights
-    return Solution(weights, targets - weights / inverse_diagonal[:, None], np.sqrt((weights * fitted).sum(axis=0)))
+    return Solution(weights, np.sqrt((weights * fitted).sum(axis=0)))
