@@ -26,7 +26,8 @@ from supportbot import paths
 from supportbot.config.flows import Target
 from supportbot.config.settings import Thresholds
 from supportbot.tables import read_rows
-from supportbot.understanding.routing.encoder import DEFAULT_ENCODER, Encoder, load_encoder
+from supportbot.understanding.routing.encoder import Encoder, load_encoder
+from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER
 from supportbot.understanding.routing.router import Router
 
 OUT_OF_SCOPE = "oos"

@@ -23,7 +23,6 @@ from supportbot.engine.vault import Vault
 from supportbot.errors import ConfigError
 from supportbot.paths import PathLike
 from supportbot.replay.player import Player, Replayed
-from supportbot.replay.sources import save_test
 from supportbot.replay.stored import stored_recording
 from supportbot.store import Conversation, Store, open_store
 from supportbot.understanding.reading.reader import Reader
@@ -155,4 +154,6 @@ class Bot:
 
     async def export(self, conversation: str, path: PathLike | None = None) -> Path:
         """Writes a conversation as a test, by default among the bot's own, and returns where."""
+        from supportbot.replay.sources import save_test
+
         return save_test(await stored_recording(self._store, conversation), self._flows, Path(path) if path else None)

@@ -5,6 +5,7 @@ import importlib
 import inspect
 import sys
 from collections.abc import Callable, Collection
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -32,6 +33,7 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
     return function
 
 
+@cache
 def takes_key(function: Callable[..., Any]) -> bool:
     return IDEMPOTENCY_KEY in inspect.signature(function).parameters
 

@@ -50,7 +50,7 @@ def check_pattern(pattern: str) -> str:
 
 def matches(pattern: str, text: str, *, ignore_case: bool = False) -> list[regex.Match[str]]:
     """Every match in `text`, or none if finding them takes too long."""
-    compiled = regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
+    compiled = _compiled(pattern, ignore_case)
     reserve = _reserve_of(pattern)
     reserve.refill()
     # Every match gets a fair share besides, so that one customer's text can't keep another's from matching.
@@ -65,6 +65,11 @@ def matches(pattern: str, text: str, *, ignore_case: bool = False) -> list[regex
     finally:
         overrun = max(time.thread_time() - began - fair, 0)
         reserve.seconds = max(reserve.seconds - overrun, 0)
+
+
+@cache
+def _compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
+    return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
 
 
 @cache

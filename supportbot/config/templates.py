@@ -130,6 +130,7 @@ def printed_in(template: str) -> frozenset[str]:
     return frozenset(names)
 
 
+@cache
 def keys_in(template: str) -> set[tuple[str, str]]:
     """Each `name.key` in it."""
     found = _LENIENT.parse(template).find_all(nodes.Getattr)

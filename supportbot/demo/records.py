@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
@@ -11,6 +12,7 @@ from supportbot import Declined, paths
 
 Result = dict[str, Any]
 Records = sqlite3.Connection
+_one_at_a_time = threading.Lock()  # SQLite makes a waiting thread sleep and try again, which is far slower
 
 
 @contextmanager
@@ -19,7 +21,7 @@ def records(*, afresh: bool = False) -> Iterator[Records]:
     paths.home().mkdir(mode=0o700, parents=True, exist_ok=True)
     path = paths.home() / "demo.db"
     path.touch(mode=0o600)
-    with closing(sqlite3.connect(path, isolation_level=None)) as db, db:
+    with _one_at_a_time, closing(sqlite3.connect(path, isolation_level=None)) as db, db:
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA secure_delete = ON")
         db.execute("BEGIN IMMEDIATE")

@@ -13,8 +13,9 @@ from supportbot.conversation.state import State
 from supportbot.errors import SupportbotError
 from supportbot.tables import read_rows
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS, Reader
+from supportbot.understanding.routing.classifier import Progress
 from supportbot.understanding.routing.encoder import load_encoder
-from supportbot.understanding.routing.router import OFF_TOPIC, Progress, Route, Router, encoder_for
+from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, encoder_for
 
 OUT_OF_SCOPE = "oos"
 

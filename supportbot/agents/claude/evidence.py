@@ -8,7 +8,7 @@ from supportbot.conversation.advice import on_record
 from supportbot.conversation.handoff import Fact
 from supportbot.conversation.state import State
 from supportbot.language.lexicon import plain
-from supportbot.understanding.reading.fact_finder import GUESS
+from supportbot.understanding.facts import GUESS
 from supportbot.understanding.reading.reader import Reader
 
 _NEED_INTERPRETING = ("choice", "date", "money", "number", "yes_no")

@@ -8,8 +8,7 @@ from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
 from supportbot.conversation.state import State, values_of
 from supportbot.language.lexicon import Lexicon, alternation, plain
-from supportbot.understanding.facts import GUESS as GUESS
-from supportbot.understanding.facts import Extraction, Extractor, Found, is_identifier
+from supportbot.understanding.facts import GUESS, Extraction, Extractor, Found, is_identifier
 
 
 class FactFinder:

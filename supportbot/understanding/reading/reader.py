@@ -15,7 +15,8 @@ from supportbot.understanding.reading.fact_finder import FactFinder
 from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.reading.requests import find_requests
 from supportbot.understanding.reading.result import Reading
-from supportbot.understanding.routing.router import Progress, Route, Router
+from supportbot.understanding.routing.classifier import Progress
+from supportbot.understanding.routing.router import Route, Router
 
 MAX_MESSAGE_CHARACTERS = 8_000
 _DETAIL = re.compile(r"(?:[\w']+ ){0,3}\w+(?: ?[:#=] ?\S+| is #?\S*\d\S*)")  # as in "Account ID: K7Q2"

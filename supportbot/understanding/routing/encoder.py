@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from supportbot.errors import SupportbotError
-from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER as DEFAULT_ENCODER
-from supportbot.understanding.routing.encoder_files import EncoderFiles, locate
+from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER, EncoderFiles, locate
 
 MAX_TOKENS = 128
 

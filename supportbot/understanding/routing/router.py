@@ -9,9 +9,9 @@ from typing import Literal, Self
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
 from supportbot.language.lexicon import plain
-from supportbot.understanding.routing.classifier import Classifier, Prediction
-from supportbot.understanding.routing.classifier import Progress as Progress
-from supportbot.understanding.routing.encoder import DEFAULT_ENCODER, Encoder, load_encoder
+from supportbot.understanding.routing.classifier import Classifier, Prediction, Progress
+from supportbot.understanding.routing.encoder import Encoder, load_encoder
+from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER
 from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.spelling import Speller
 
