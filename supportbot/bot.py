@@ -51,6 +51,8 @@ class Bot:
     ) -> AsyncIterator[Self]:
         """Loads the flows and opens the database. Turns that a crash cut short are finished in the background.
 
+        Leaving the block waits for the turns in flight, unless it is left by an exception.
+
         `mode` is `hybrid` by default if ANTHROPIC_API_KEY is set, and otherwise `local`.
         """
         mode = checked_mode(mode)
@@ -64,8 +66,10 @@ class Bot:
             sweeping = asyncio.create_task(bot._inbox.sweep(await store.unfinished(), closing))
             try:
                 yield bot
+                await bot._inbox.close(finish=True)
             finally:
                 closing.set()
+                await bot._inbox.close(finish=False)
                 await sweeping
 
     async def reload(self) -> None:

@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator
 
 from supportbot.config.base import TRIAGE
 from supportbot.conversation.turn import Turn
-from supportbot.engine.inbox import Inbox, check_ids
+from supportbot.engine.inbox import Inbox
+from supportbot.engine.intake import check_ids
 from supportbot.store import Escalation, Store
 
 
@@ -48,10 +49,13 @@ class Desk:
     async def reply(self, conversation: str, text: str) -> Turn:
         return await self._inbox.act(conversation, self.staff, "reply", text=text)
 
-    async def hand_back(self, conversation: str, to: str = TRIAGE) -> Turn:
-        """Returns a conversation to triage or a specialist, with all that is known."""
-        return await self._inbox.act(conversation, self.staff, "hand_back", to=to)
+    async def hand_back(self, conversation: str, to: str = TRIAGE, *, turns_seen: int | None = None) -> Turn:
+        """Returns a conversation to triage or a specialist, with all that is known.
 
-    async def close(self, conversation: str) -> Turn:
+        With `turns_seen`, this is refused if the customer has written in a later turn. So is `close`.
+        """
+        return await self._inbox.act(conversation, self.staff, "hand_back", to=to, turns_seen=turns_seen)
+
+    async def close(self, conversation: str, *, turns_seen: int | None = None) -> Turn:
         """Tells the customer that the matter is closed. If they write again, triage answers."""
-        return await self._inbox.act(conversation, self.staff, "close")
+        return await self._inbox.act(conversation, self.staff, "close", turns_seen=turns_seen)

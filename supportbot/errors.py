@@ -31,6 +31,13 @@ class MessageRefused(SupportbotError):
         self.code = code
 
 
+class UnknownConversation(SupportbotError):
+    code = "unknown_conversation"
+
+    def __init__(self, conversation: str) -> None:
+        super().__init__(f"This bot has no stored conversation '{conversation}'. `supportbot log` lists them.")
+
+
 class Claimed(SupportbotError):
     """Another staff member has the conversation. `staff` says who."""
 

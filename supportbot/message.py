@@ -12,32 +12,31 @@ _CODES = {"text": "no_text", "id": "bad_id", "conversation": "bad_id", "customer
 
 
 class Json(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
 
 class ChatMessage(Json):
     """As much of a message as the customer may decide."""
 
-    text: StrictStr
-    """What the customer wrote."""
-    id: str | None = None
-    """A message whose id was seen before runs nothing anew, and returns the turn that it had."""
-    turns_seen: TurnNumber | None = None
-    """The number of the last turn that the customer was shown. A yes never confirms a later turn's question."""
+    text: StrictStr = Field(description="What the customer wrote.")
+    id: str | None = Field(
+        None, description="A message whose id was seen before runs nothing anew, and returns the turn that it had."
+    )
+    turns_seen: TurnNumber | None = Field(
+        None, description="The number of the last turn shown. A yes never confirms a later one's question."
+    )
 
 
 class Message(ChatMessage):
-    conversation: str | None = None
-    """Over HTTP it can be left out, as the path names it."""
-    customer: str | None = None
-    """A customer whom your application has signed in. They count as verified."""
+    conversation: str | None = Field(None, description="Over HTTP it can be left out, as the path names it.")
+    customer: str | None = Field(
+        None, description="A customer whom your application has signed in. They count as verified."
+    )
 
 
 class Problem(Json):
-    code: str
-    """For programs."""
-    message: str
-    """For people. Its wording may change."""
+    code: str = Field(description="For programs.")
+    message: str = Field(description="For people. Its wording may change.")
 
 
 class Failure(Json):

@@ -84,8 +84,9 @@ def said(turn):
 
 
 def stored(home):
-    """Every byte in the home folder, the demo's mail aside."""
-    return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file() and path.suffix != ".txt")
+    """Every byte in the home folder, but for the demo's mail and SQLite's index of readers."""
+    files = [path for path in home.rglob("*") if path.is_file() and not path.name.endswith((".txt", "-shm"))]
+    return b"".join(path.read_bytes() for path in files)
 
 
 @pytest.fixture

@@ -4,9 +4,10 @@ from unittest import mock
 import numpy as np
 import pytest
 
+from supportbot import cache as disk_cache
 from supportbot import paths
 from supportbot.errors import SupportbotError
-from supportbot.understanding.routing import array_cache, ridge
+from supportbot.understanding.routing import ridge
 from supportbot.understanding.routing.classifier import Classifier
 from supportbot.understanding.routing.encoder import load_encoder
 
@@ -116,7 +117,7 @@ def test_an_edit_embeds_only_the_label_that_changed(encoder):
 @pytest.mark.parametrize("kept_bytes", [0, 200])
 def test_a_damaged_cache_is_harmless(cache, kept_bytes):
     expected = Classifier.fit(EXAMPLES, None).predict("it crashed")
-    for file in cache.rglob("*.npz"):
+    for file in cache.glob("computed/*"):
         file.write_bytes(file.read_bytes()[:kept_bytes])
     assert Classifier.fit(EXAMPLES, None).predict("it crashed") == expected
 
@@ -128,12 +129,13 @@ def test_an_unwritable_cache_is_harmless(cache):
 
 def test_a_new_fit_clears_out_the_oldest_entries(cache, monkeypatch):
     Classifier.fit(EXAMPLES, None)
-    old_files = set(cache.rglob("*.npz"))
+    old_files = set(cache.glob("computed/*"))
     for file in old_files:
         os.utime(file, (0, 0))
-    monkeypatch.setattr(array_cache, "MAX_BYTES", array_cache.MIN_ENTRY_BYTES)
+    monkeypatch.setattr(disk_cache, "MAX_BYTES", 0)
+    disk_cache._prune.cache_clear()  # as in a new process
     Classifier.fit({"other": ["something else"]}, None)
-    assert old_files.isdisjoint(cache.rglob("*.npz"))
+    assert old_files and old_files.isdisjoint(cache.glob("computed/*"))
 
 
 def test_solving_in_blocks_equals_the_textbook_solution(monkeypatch):

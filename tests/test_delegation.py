@@ -225,9 +225,8 @@ async def test_a_crash_in_a_service_never_repeats_its_write(tmp_path, during, ow
     async with Bot.open(flows_with(tmp_path / "garage", HOLD)) as bot:
         sending = asyncio.create_task(bot.send(QUOTE, "chat", id="m1"))
         await reached.wait()
-        sending.cancel()
         for task in asyncio.all_tasks():
-            if task.get_coro().__name__ == "_write_for_service":  # it outlives a cancellation, but not a crash
+            if task.get_coro().__name__ in ("_send", "_write_for_service"):  # these outlive their caller, but no crash
                 task.cancel()
         await asyncio.wait([sending])
         turn = await bot.send(QUOTE, "chat", id="m1")

@@ -276,6 +276,19 @@ async def test_a_code_that_arrives_just_after_a_take_over_is_masked(chat, backen
     assert (await chat.say(backend.codes["ines@example.org"])).text == "[secret]"
 
 
+async def test_what_a_person_was_told_is_not_asked_for_again(chat):
+    assert not (await chat.say(HUMAN, "It is about BK-1234")).replies
+    await chat.bot.desk("Ana").hand_back("chat")
+    assert (await chat.say("I want my deposit back")).asking == "confirm"
+
+
+async def test_a_conversation_is_not_closed_over_an_unread_message(chat):
+    await chat.say(HUMAN, "Oh, and one more thing")
+    with pytest.raises(MessageRefused, match="written meanwhile"):
+        await chat.bot.desk("Ana").close("chat", turns_seen=1)
+    assert (await chat.bot.desk("Ana").close("chat", turns_seen=2)).owner == "triage"
+
+
 @pytest.fixture
 def announcing(edited_hotel, backend):
     @asynccontextmanager

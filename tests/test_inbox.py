@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from supportbot import Bot, MessageRefused
+from supportbot import Bot, MessageRefused, StoreError
 from supportbot.store import open_store, queries
 from supportbot.understanding.reading.reader import Reader
 from tests.conftest import HOTEL, Chat, said
@@ -140,6 +140,27 @@ async def test_a_message_whose_sender_gave_up_is_taken_before_the_next(bot, back
     await bot.send("thanks", "chat")
     first, second = await bot.history("chat")
     assert "120 points" in said(first) and second.text == "thanks"
+
+
+async def test_a_repeated_id_never_replaces_the_text_that_is_waiting(chat, backend, clock):
+    await chat.say(DEPOSIT)
+    await chat.bot._store.enqueue("chat", "m2", "no", None, None, clock())
+    assert (await chat.say("yes", id="m2")).text == "no" and not backend.made("return_deposit")
+
+
+async def test_a_yes_counts_for_a_question_that_was_seen_in_the_history(bot, clock):
+    await bot._store.enqueue("chat", "m1", DEPOSIT, None, None, clock())
+    await bot._inbox._recover("chat")
+    assert (await bot.send("yes", "chat", turns_seen=len(await bot.history("chat")))).confirmed
+
+
+async def test_closing_a_bot_finishes_its_turns_and_refuses_more(backend):
+    async with Bot.open(HOTEL) as bot:
+        sending = asyncio.create_task(bot.send(DEPOSIT, "chat"))
+        await asyncio.sleep(0)
+    assert (await sending).asking == "confirm"
+    with pytest.raises(StoreError, match="closed"):
+        await bot.send("yes", "chat")
 
 
 async def test_a_message_that_breaks_the_reader_goes_to_a_person(chat, monkeypatch):

@@ -156,6 +156,12 @@ async def test_a_service_cannot_write_what_a_model_picked_from_the_records(api, 
     assert (turn.owner, backend.calls) == ("human", [])
 
 
+async def test_a_record_that_a_model_picked_stays_advice_through_another_service(api, garage):
+    api.script = [finish(worth_it=True, why="C4")]
+    steps = "- run: book\n" + OPINION + '- consult: workshop.echo\n- set: {remark: "{{ echo.why }}"}\n- run: label'
+    assert ((await (await garage(steps, services=ECHO)).say(QUOTE)).asking, backend.calls) == ("confirm", ["reserve"])
+
+
 async def test_an_owner_consults_by_tool_and_keeps_the_customer(api, garage):
     chat = await garage()
     api.script = [

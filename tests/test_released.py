@@ -14,8 +14,10 @@ from supportbot import Bot, Desk
 from supportbot.authoring.reference import FILES, schema_of
 from supportbot.cli import app
 from supportbot.conversation.fold import fold
+from supportbot.message import Message
 from supportbot.server import backend as backend_routes
 from supportbot.server import chat as chat_routes
+from supportbot.server.errors import ERRORS
 from tests.conftest import said
 from tests.garage import backend
 
@@ -47,6 +49,9 @@ def surface():
         yield from (f"command {name} {flag}" for each in command.params for flag in each.opts if flag.startswith("-"))
     for route in (*backend_routes.router.routes, *chat_routes.router.routes):
         yield from (f"route {method} {route.path_format}" for method in route.methods)
+    for model in (Message, backend_routes.SignIn, backend_routes.CustomerToken, chat_routes.ChatTurn):
+        yield from (f"json {model.__name__}.{key}" for key in model.model_fields)
+    yield from (f"error {code}" for code in ERRORS)
     for kind in FILES:
         schema = schema_of(kind)
         for model in (schema, *schema.get("$defs", {}).values()):

@@ -55,7 +55,7 @@ class StepFollower(Part):
                 else:
                     yield from self._run(name)
             case s.SetStep():
-                is_advised = advice.has_steered(state) or step.reads & advice.names(state)
+                is_advised = task.advised or step.reads & advice.names(state)
                 results = {field: evaluate(template, values) for field, template in step.set.items()}
                 yield from (
                     m.Learn(field, value, source=ADVICE if is_advised else "action")
@@ -163,9 +163,8 @@ class StepFollower(Part):
             yield m.Escalate(f"a step of {task.target}")
             return
         facts = {name: fact for name, fact in task.known.items() if fact and not self.state.latest[name].spent}
-        advised = advice.has_steered(self.state)
         yield m.End("transferred")
-        yield from self.take_up(m.Start(target, f"a step of {task.target}", facts, advised=advised))
+        yield from self.take_up(m.Start(target, f"a step of {task.target}", facts, advised=task.advised))
 
 
 def _entries(field: str, rows: list[Any]) -> tuple[Entry, ...]:

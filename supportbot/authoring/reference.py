@@ -1,9 +1,15 @@
 """The JSON Schemas and the config reference, both made from the models so that neither can go stale."""
 
+import ast
+import inspect
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import core_schema
 
 from supportbot.config.base import Model
 from supportbot.config.settings import Settings, Triage
@@ -16,8 +22,24 @@ _TITLES = {"specialist": "A specialist's file", "bot": "bot.yaml", "triage": "tr
 _TYPES = {"string": "text", "boolean": "true or false", "integer": "whole number", "number": "number"}
 
 
+class _Described(GenerateJsonSchema):
+    """Describes each key by its docstring. pydantic's own setting would read them all at every launch."""
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
+        made = super().model_schema(schema)
+        for model in (each for each in reversed(schema["cls"].__mro__) if issubclass(each, Model)):
+            [definition] = ast.parse(inspect.getsource(model)).body
+            for line, below in pairwise(ast.iter_child_nodes(definition)):
+                match line, below:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                        made["properties"][model.model_fields[name].alias or name]["description"] = inspect.cleandoc(
+                            text
+                        )
+        return made
+
+
 def schema_of(kind: str) -> Schema:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **FILES[kind].model_json_schema()}
+    return {"$schema": _Described.schema_dialect, **FILES[kind].model_json_schema(schema_generator=_Described)}
 
 
 def reference() -> str:

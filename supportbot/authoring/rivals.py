@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from supportbot.config.flows import Flows, Target
 from supportbot.language.lexicon import plain
+from supportbot.understanding.routing.encoder import encoder_for
 from supportbot.understanding.routing.meaning import MeaningIndex
-from supportbot.understanding.routing.router import encoder_for
 
 ALIKE = 0.7
 LEAD = 0.25  # how much nearer the rival's example must be than any of the intent's own

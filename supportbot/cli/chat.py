@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from supportbot import paths
 from supportbot.cli.options import DbOption, FlowsOption, JsonOption, ModeOption
 
 
@@ -18,6 +19,11 @@ def chat(
     as_json: JsonOption = False,
 ) -> None:
     """Chat with the bot. It opens the terminal UI, or goes line by line when the input is piped."""
+    from supportbot.config.loader import load_flows
+    from supportbot.understanding.routing.encoder import load_early
+
+    load_early(load_flows(paths.flows(flows)))
+
     import asyncio
 
     from supportbot import Bot
@@ -46,7 +52,7 @@ def reset_demo(db: DbOption = None) -> None:
     """Put the demo company's records back as they were."""
     import asyncio
 
-    from supportbot import Bot, demo, paths
+    from supportbot import Bot, demo
 
     async def run() -> None:
         async with Bot.open(paths.DEMO_FLOWS, db, mode="local") as bot:

@@ -27,7 +27,7 @@ def desk(
 
     async def on_screen() -> None:
         from supportbot import Bot
-        from supportbot.engine.inbox import check_ids
+        from supportbot.engine.intake import check_ids
         from supportbot.tui import DeskApp, Notices
 
         check_ids(staff=staff)

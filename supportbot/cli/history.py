@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from supportbot.cli.options import DbOption, FlowsOption, JsonOption
 from supportbot.cli.progress import tracked
-from supportbot.errors import SupportbotError
+from supportbot.errors import UnknownConversation
 from supportbot.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _show_turns(conversation: str, turns: "list[Turn]", as_json: bool, as_csv: b
     from supportbot.reports import tables
 
     if not turns:
-        raise SupportbotError(f"This bot has no stored conversation '{conversation}'.")
+        raise UnknownConversation(conversation)
     if as_json:
         for turn in turns:
             print(json.dumps(turn.model_dump(mode="json")))

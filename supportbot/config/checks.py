@@ -4,11 +4,11 @@ import importlib.util
 import os
 from collections.abc import Collection, Iterator
 
-from supportbot.config.advice import Finding
 from supportbot.config.base import unknown
 from supportbot.config.calls import ENV, Call
 from supportbot.config.flows import Flows
 from supportbot.config.functions import IDEMPOTENCY_KEY, check_arguments, load_function
+from supportbot.config.review import Finding
 from supportbot.config.specialist import CODE, EMAIL, Specialist
 from supportbot.config.steps import Place, SetStep
 from supportbot.config.templates import names_in

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from supportbot.config import steps as s
-from supportbot.config.advice import Finding
 from supportbot.config.base import TRIAGE, unknown
 from supportbot.config.flows import Flows
+from supportbot.config.review import Finding
 from supportbot.config.specialist import Procedure, Service, Specialist
 from supportbot.config.templates import keys_in, printed_in
 from supportbot.config.values import OPEN_QUESTIONS

@@ -8,13 +8,13 @@ from typing import Any
 
 from supportbot import language
 from supportbot.config import checks
-from supportbot.config.advice import review
 from supportbot.config.articles import read_articles
 from supportbot.config.base import HUMAN, RESERVED, TRIAGE
 from supportbot.config.delegation import check_delegation
 from supportbot.config.examples import with_examples_from_files
 from supportbot.config.fields import Field
 from supportbot.config.flows import Flows
+from supportbot.config.review import review
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.source import Source
 from supportbot.config.specialist import CODE, EMAIL, Specialist
@@ -56,7 +56,7 @@ def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
             unreadable.append(f"{path}:1: '{name}' can't name a specialist; rename the file, as in shipping.yaml")
         else:
             try:
-                sources[name] = Source(path, _is_request_body)
+                sources[name] = Source(path, _is_request_body, is_flow=True)
             except ConfigError as error:
                 unreadable += error.problems
     return sources, unreadable

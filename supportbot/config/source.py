@@ -12,6 +12,7 @@ from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, ReusedAnchorWarning, YAMLError
 
+from supportbot.cache import cached
 from supportbot.config.steps import Place
 from supportbot.errors import ConfigError
 
@@ -24,14 +25,20 @@ MAX_EXPANDED_CHARACTERS = 5_000_000
 class Source:
     """Every scalar stays text, so `no` and `007` mean what they say until a model wants a type."""
 
-    def __init__(self, path: Path, keeps_types: Callable[[Place], bool] = lambda place: False) -> None:
-        """Where `keeps_types`, numbers and booleans are read as such, for data that has no model."""
+    def __init__(
+        self, path: Path, keeps_types: Callable[[Place], bool] = lambda place: False, *, is_flow: bool = False
+    ) -> None:
+        """Where `keeps_types`, numbers and booleans are read as such, for data that has no model.
+
+        Parsing is slow, so a file of the flows is cached. No other is, as it may hold what a customer wrote.
+        """
         self.path, self._keeps_types = path, keeps_types
         self.problems: list[tuple[int, str]] = []
         self._lines: dict[Place, int] = {}
         self._values = self._characters = 0
-        root = self._compose()
-        self.data: Any = None if root is None else self._plain(root, ())
+        self._text = self._read()
+        parsed = cached((Path(__file__).stat().st_mtime_ns, self._text), self._parse) if is_flow else self._parse()
+        self.data, self._lines, self.problems = parsed
 
     def report(self, place: Place, problem: str) -> None:
         self.problems.append((self.line_of(place), problem))
@@ -45,19 +52,26 @@ class Source:
     def _fatal(self, line: int, problem: str) -> ConfigError:
         return ConfigError(f"{self.path}:{line}: {problem}")
 
-    def _compose(self) -> Node | None:
-        yaml = YAML(typ="safe", pure=True)
-        yaml.max_depth = MAX_DEPTH
+    def _parse(self) -> tuple[Any, dict[Place, int], list[tuple[int, str]]]:
+        root = self._compose(self._text)
+        return None if root is None else self._plain(root, ()), self._lines, self.problems
+
+    def _read(self) -> str:
         try:
             if self.path.stat().st_size > MAX_BYTES:
                 raise self._fatal(1, f"the file is over {MAX_BYTES:,} bytes; move examples to a CSV with examples_from")
-            text = self._text = self.path.read_text(encoding="utf-8-sig")
-            with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):  # YAML allows it
-                root: Node | None = yaml.compose(text)
+            return self.path.read_text(encoding="utf-8-sig")
         except OSError as error:
             raise self._fatal(1, f"the file can't be read: {error.strerror}") from None
         except UnicodeDecodeError:
             raise self._fatal(1, "the file is not UTF-8 text; save it as UTF-8") from None
+
+    def _compose(self, text: str) -> Node | None:
+        yaml = YAML(typ="safe", pure=True)
+        yaml.max_depth = MAX_DEPTH
+        try:
+            with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):  # YAML allows it
+                root: Node | None = yaml.compose(text)
         except MaxDepthExceededError as error:
             raise self._fatal(error.problem_mark.line + 1, f"nested over {MAX_DEPTH} deep; flatten it") from None
         except MarkedYAMLError as error:

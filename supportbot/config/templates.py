@@ -113,14 +113,12 @@ def shown(value: JsonValue) -> str:
 
 @cache
 def names_in(template: str) -> frozenset[str]:
-    return frozenset(meta.find_undeclared_variables(_LENIENT.parse(template)))
+    return frozenset(meta.find_undeclared_variables(_parsed(template))) if "{" in template else frozenset()
 
 
 def printed_in(template: str) -> frozenset[str]:
     """The names that it shows whatever their values, and so can't do without."""
-    shown = [
-        node for output in _LENIENT.parse(template).body if isinstance(output, nodes.Output) for node in output.nodes
-    ]
+    shown = [node for output in _parsed(template).body if isinstance(output, nodes.Output) for node in output.nodes]
     names = set()
     for node in shown:
         while isinstance(node, nodes.Getattr | nodes.Getitem):
@@ -130,15 +128,19 @@ def printed_in(template: str) -> frozenset[str]:
     return frozenset(names)
 
 
-@cache
 def keys_in(template: str) -> set[tuple[str, str]]:
     """Each `name.key` in it."""
-    found = _LENIENT.parse(template).find_all(nodes.Getattr)
+    found = _parsed(template).find_all(nodes.Getattr)
     return {(node.node.name, node.attr) for node in found if isinstance(node.node, nodes.Name)}
 
 
 def names_in_condition(condition: str) -> frozenset[str]:
     return names_in(f"{{{{ {condition} }}}}")
+
+
+@cache
+def _parsed(template: str) -> nodes.Template:
+    return _LENIENT.parse(template)
 
 
 @cache

@@ -18,12 +18,6 @@ def names(state: State) -> set[str]:
     return facts | {name for name, handoff in consulted.items() if _is_advice(handoff)}
 
 
-def has_steered(state: State) -> bool:
-    """Whether the task in hand, or one that transferred to it, has taken a step by advice."""
-    task, advice = state.task, names(state)
-    return task is not None and (task.advised or any(advice.intersection(step.used) for step in task.trail))
-
-
 def records(state: State) -> list[JsonValue]:
     """The task's results that are no advice."""
     advice = names(state)

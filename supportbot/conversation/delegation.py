@@ -47,11 +47,13 @@ def inputs_for(request: Request, state: State, flows: Flows) -> dict[str, Fact]:
 def _input(name: str, value: JsonValue, request: Request, state: State, flows: Flows) -> Fact:
     if (fact := state.at_hand.get(name)) and fact.value == value:
         return fact  # with its source, and still a guess if it was one
-    is_advice = (request.by_model or advice.names(state)) and not advice.on_record(value, state)
+    is_on_record = advice.on_record(value, state)
     if name in flows.fields and not flows.fields[name].allows(value):
         raise Refused(f"the request is not valid: '{value}' is no {name}")
-    if name in flows.fields and request.by_model and is_advice:
+    if name in flows.fields and request.by_model and not is_on_record:
         raise Refused(f"the request is not valid: '{value}' is not the known {name}, and no result holds it")
+    # A value from the records is advice too if a model may have picked it.
+    is_advice = request.by_model or (advice.names(state) and not is_on_record) or str(value) in advice.texts(state)
     return Fact(value=value, source=ADVICE if is_advice else "action")
 
 

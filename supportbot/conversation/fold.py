@@ -6,6 +6,7 @@ from typing import assert_never
 
 from supportbot.config.base import TRIAGE
 from supportbot.config.specialist import EMAIL
+from supportbot.conversation import advice
 from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.state import Asking, Ended, Heard, Latest, State, Task, fingerprint
@@ -66,6 +67,7 @@ def apply(state: State, event: e.Event) -> None:
         case e.StepPassed():
             assert state.task
             state.task.trail.append(event)
+            state.task.advised |= not advice.names(state).isdisjoint(event.used)
             state.task.just_ran, state.task.service_writes = None, {}
             if state.question and state.question.kind == "step":
                 state.answer = None

@@ -97,7 +97,7 @@ def needs_confirming(action: Action, state: State, flows: Flows) -> bool:
 
 def may_write_unasked(state: State, flows: Flows) -> bool:
     """Steps may, because someone wrote them so. A model never may, and nor may steps that have gone by its advice."""
-    if not state.task or advice.has_steered(state):
+    if not state.task or state.task.advised:
         return False
     return state.serving.may_write if state.serving else flows.has_steps(state.task.target)
 

@@ -20,7 +20,7 @@ class WrongAccount(Refused):
 
 
 def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
-    if state.owner == HUMAN and not isinstance(move, m.AskModel | m.Translate):
+    if state.owner == HUMAN and not isinstance(move, m.Learn | m.AskModel | m.Translate):
         raise Refused("a person owns the conversation")
     if state.serving and not isinstance(move, m.Learn | m.Pass | m.Run | m.Consult | m.AskModel):
         raise Refused("a service never turns to the customer or a person")

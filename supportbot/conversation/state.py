@@ -3,6 +3,7 @@
 import hashlib
 import json
 from datetime import UTC, datetime
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
@@ -28,7 +29,7 @@ Known = dict[str, Fact | None]
 
 
 class _Mutable(BaseModel):
-    model_config = ConfigDict(defer_build=True)
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
 class Task(_Mutable):
@@ -39,6 +40,7 @@ class Task(_Mutable):
     reason: str
     another: bool = False
     advised: bool = False
+    """It, or a task that transferred to it, has taken a step by a model's advice."""
     known: Known = {}
     version: str | None = None
     """Of the steps that it is following; None while it waits for its first turn."""
@@ -131,6 +133,8 @@ class Heard(_Mutable):
 
 
 class State(_Mutable):
+    shape: Literal[1] = 1
+    """Raise it whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
     events: int = 0
     turns: int = 0

@@ -12,7 +12,7 @@ from supportbot.engine.model import Model, api_key
 from supportbot.errors import StoreError
 from supportbot.paths import PathLike
 from supportbot.store import open_store
-from supportbot.understanding.routing.router import encoder_for
+from supportbot.understanding.routing.encoder import encoder_for
 
 
 @dataclass(frozen=True)

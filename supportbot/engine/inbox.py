@@ -1,26 +1,28 @@
 """Messages in, turns out: each is durable first, and is taken once, in order, under its conversation's lock."""
 
 import asyncio
+import logging
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from supportbot.config.base import HUMAN, TRIAGE, unknown
-from supportbot.conversation.events import Event, StaffAct, StaffActed
+from supportbot.conversation.events import Event, MessageReceived, StaffAct, StaffActed
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State
 from supportbot.conversation.turn import Turn, turn_from
 from supportbot.engine.identity import Verifier
+from supportbot.engine.intake import check_ids, check_text
 from supportbot.engine.turn_loop import Services, TurnLoop
-from supportbot.errors import MessageRefused, StoreError, SupportbotError
+from supportbot.errors import MessageRefused, StoreError, SupportbotError, UnknownConversation
 from supportbot.store import Message, Store
-from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 from supportbot.understanding.redaction import redact
 
-MAX_ID_CHARACTERS = 200
 SWEEP_SECONDS = 5
+
+log = logging.getLogger(__name__)
 
 
 def new_id() -> str:
@@ -32,8 +34,11 @@ class Inbox:
         self._store = store
         self.use(services, verifier)
         self._doors: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        # The messages whose senders are waiting here, as typed: a masked card may be what a secret field asked for.
-        self._awaited: dict[tuple[str, str], str] = {}
+        # Each message whose sender is waiting here, from its text as stored to its text as typed: a masked card may be
+        # what a secret field asked for.
+        self._awaited: dict[tuple[str, str], dict[str, str]] = {}
+        self._in_flight: set[asyncio.Task[Turn]] = set()
+        self._is_closed = False
 
     def use(self, services: Services, verifier: Verifier) -> None:
         """For the turns that begin from now on."""
@@ -44,16 +49,35 @@ class Inbox:
     ) -> Turn:
         check_text(text)
         check_ids(conversation=conversation, id=message_id, customer=customer)
-        message_id = message_id or new_id()
-        self._awaited.setdefault((conversation, message_id), text)
+        return await self._to_its_end(self._send(text, conversation, message_id or new_id(), customer, turns_seen))
+
+    async def close(self, *, finish: bool) -> None:
+        """Ends the turns in flight, or with `finish` waits for them."""
+        self._is_closed = True
+        for task in () if finish else self._in_flight:
+            task.cancel()
+        await asyncio.gather(*self._in_flight, return_exceptions=True)
+
+    async def _to_its_end(self, turn: Coroutine[None, None, Turn]) -> Turn:
+        """A caller who gives up must not cut a turn short, which would leave a write in doubt."""
+        if self._is_closed:
+            turn.close()
+            raise StoreError("The bot has been closed.")
+        self._in_flight.add(task := asyncio.create_task(turn))
+        task.add_done_callback(self._in_flight.discard)
+        return await asyncio.shield(task)
+
+    async def _send(
+        self, text: str, conversation: str, message_id: str, customer: str | None, turns_seen: int | None
+    ) -> Turn:
         try:
             async with self._doors.setdefault(conversation, asyncio.Lock()):  # so that none overtakes another
                 if customer:
                     await self._check_customer(conversation, customer)
                 masked = await self._masked(text, conversation)
-                await self._store.enqueue(
-                    conversation, message_id, masked, customer, turns_seen, self._services.clock()
-                )
+                self._awaited.setdefault((conversation, message_id), {masked.replace("\0", "\ufffd"): text})
+                now = self._services.clock()
+                await self._store.enqueue(conversation, message_id, masked, customer, turns_seen, now)
             async with self._store.lock(conversation):
                 _, events = await self._drain(conversation, until=message_id)
                 return turn_from(conversation, events or await self._store.deliver(conversation, message_id))
@@ -64,7 +88,9 @@ class Inbox:
         """Finishes what a crash has `left`, and from then on what other processes leave when they die."""
         unfinished = set(left)
         while True:
-            await asyncio.gather(*map(self._recover, left), return_exceptions=True)  # a failure stays in the inbox
+            failures = await asyncio.gather(*map(self._recover, left), return_exceptions=True)
+            if failure := next(filter(None, failures), None):
+                log.warning("An unfinished message stays in the inbox for now: %s", failure)
             with suppress(TimeoutError):
                 await asyncio.wait_for(closing.wait(), SWEEP_SECONDS)
                 return
@@ -86,6 +112,7 @@ class Inbox:
         text: str | None = None,
         to: str | None = None,
         force: bool = False,
+        turns_seen: int | None = None,
     ) -> Turn:
         """A staff member's turn. It comes after the messages that are waiting, which the bot no longer answers."""
         agents = [TRIAGE, *self._flows.specialists]
@@ -96,7 +123,7 @@ class Inbox:
             text = redact(text.strip(), self._flows.words, fields=self._flows.fields)
         check_ids(conversation=conversation)
         if not (await self._store.state(conversation)).turns and conversation not in await self._store.unfinished():
-            raise SupportbotError(f"This bot has no stored conversation '{conversation}'.")
+            raise UnknownConversation(conversation)
         takes_it = did in ("claim", "reply")
         if takes_it:  # before the lock, so that a turn in flight is stopped
             await self._store.claim(conversation, staff, force=force)
@@ -104,6 +131,8 @@ class Inbox:
             state, _ = await self._drain(conversation)
             if not takes_it and state.owner != HUMAN:
                 raise SupportbotError(f"The conversation {conversation} is not with a person.")
+            if turns_seen is not None and await self._has_written(conversation, turns_seen):
+                raise MessageRefused("unread", "The customer has written meanwhile. Read that first.")
             await self._store.claim(conversation, staff)
             if did != "claim" or state.staff != staff:
                 act = StaffActed(id=new_id(), at=self._services.clock(), staff=staff, did=did, text=text, to=to)
@@ -125,10 +154,15 @@ class Inbox:
             is_delivered = bool(typed) and not state.in_turn
             saved.clear()
             loop = TurnLoop(replace(self._services, save=save), state)
-            await loop.take(replace(message, text=typed, is_awaited=True) if typed else message)
+            await loop.take(
+                replace(message, text=typed.get(message.text, message.text), is_awaited=True) if typed else message
+            )
             if loop.held_secret:
                 await self._store.scrub()
         return state, saved if is_delivered else []
+
+    async def _has_written(self, conversation: str, after: int) -> bool:
+        return any(isinstance(event, MessageReceived) for event in await self._store.events(conversation, after))
 
     async def _masked(self, text: str, conversation: str) -> str:
         flows = self._flows
@@ -146,19 +180,3 @@ class Inbox:
             return
         if is_stranger:
             raise MessageRefused("unknown_customer", f"There is no customer with the id {customer}.")
-
-
-def check_text(text: str) -> None:
-    if len(text) > MAX_MESSAGE_CHARACTERS:
-        limit = f"the limit is {MAX_MESSAGE_CHARACTERS:,}"
-        raise MessageRefused("too_long", f"The message has {len(text):,} characters; {limit}.")
-    if not text.strip():
-        raise MessageRefused("no_text", "The message has no text.")
-    if any("\ud800" <= character <= "\udfff" for character in text):
-        raise MessageRefused("bad_text", "The message is not valid Unicode text; send it as UTF-8.")
-
-
-def check_ids(**ids: str | None) -> None:
-    for name, value in ids.items():
-        if value is not None and not (0 < len(value) <= MAX_ID_CHARACTERS and value.isprintable()):
-            raise MessageRefused("bad_id", f"'{name}' must be 1 to {MAX_ID_CHARACTERS} printable characters.")

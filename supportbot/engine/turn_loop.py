@@ -17,7 +17,7 @@ from supportbot.config.specialist import CODE
 from supportbot.config.templates import TemplateFault
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
-from supportbot.conversation import ownership, permission, staff
+from supportbot.conversation import ownership, permission, rules, staff
 from supportbot.conversation.state import State, fingerprint, values_of
 from supportbot.engine.delegation import Delegator
 from supportbot.engine.driver import Budget, Driver
@@ -130,7 +130,7 @@ class TurnLoop:
         view = state.model_copy(update={"answering": state.asked, "turns": state.turns + 1, "now": now})
         concealed = conceal(message.text, view, reader)
         concealed.secrets.update({name: e.SECRET for name in masked_secrets if name in self.flows.secrets})
-        reading = reader.read(concealed.text, view) if state.owner != HUMAN else None
+        reading = reader.read(concealed.text, view)
         self._open(message, concealed, now)
 
         signed_in = state.verification is not None and state.verification.by == "host"
@@ -138,6 +138,11 @@ class TurnLoop:
             self._record(*await self.services.outside.sign_in(message.customer))
         elif message.customer not in (None, state.customer_id):
             self._escalate("the host application named a customer other than the one who was verified")
+        # The bot is silent for a person, but must not ask for what they were told once it has the conversation back.
+        for fact in reading.facts if state.owner == HUMAN else ():
+            with suppress(m.Refused):
+                if fact.field not in self.flows.secrets and fact.confidence == 1:
+                    self._record(*rules.decide(m.Learn(fact.field, fact.value), state, self.flows))
         return turn_moves(self.services.mode, state, reader, concealed.text, reading, concealed.secrets)
 
     def _open(self, message: Message, concealed: Concealed, now: datetime) -> None:

@@ -14,8 +14,8 @@ from supportbot.errors import SupportbotError
 from supportbot.tables import read_rows
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS, Reader
 from supportbot.understanding.routing.classifier import Progress
-from supportbot.understanding.routing.encoder import load_encoder
-from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, encoder_for
+from supportbot.understanding.routing.encoder import encoder_for, load_encoder
+from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router
 
 OUT_OF_SCOPE = "oos"
 

@@ -6,11 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from supportbot.cache import cached
+
 Words = Mapping[str, Sequence[str]]
 
 
 def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
+    text = (Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8")
+    return cached(("toml", text), lambda: tomllib.loads(text))
 
 
 @cache

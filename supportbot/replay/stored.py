@@ -4,7 +4,7 @@ from supportbot.conversation import events as e
 from supportbot.conversation.permission import SecretLost
 from supportbot.conversation.turn import by_turn, runs_in
 from supportbot.engine.outside import RESTING, TIMED_OUT
-from supportbot.errors import SupportbotError
+from supportbot.errors import UnknownConversation
 from supportbot.replay.comparison import observe
 from supportbot.replay.recording import Line, Recording, Stub
 from supportbot.store import Store
@@ -17,7 +17,7 @@ async def stored_recording(store: Store, conversation: str) -> Recording:
     for events in by_turn(await store.events(conversation)):
         recording.lines.append(_line(events, recording))
     if not recording.lines:
-        raise SupportbotError(f"This bot has no stored conversation '{conversation}'. `supportbot log` lists them.")
+        raise UnknownConversation(conversation)
     return recording
 
 

@@ -26,7 +26,7 @@ async def check_health(site: ThisSite) -> Health:
     """Succeeds if the database answers."""
     try:
         async with asyncio.timeout(HEALTH_SECONDS):
-            await site.bot.history("health")
+            await site.bot.history("health", after=2**31 - 1)
     except TimeoutError:
         raise errors.Refusal("store_unavailable") from None
     return Health()

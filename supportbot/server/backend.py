@@ -11,10 +11,10 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import Field
 
 from supportbot import Handoff, Turn
-from supportbot.engine.inbox import check_ids
-from supportbot.message import Json, Message
+from supportbot.engine.intake import check_ids
+from supportbot.message import Message
 from supportbot.server import tokens
-from supportbot.server.bodies import read_body, takes
+from supportbot.server.bodies import Documented, read_body, takes
 from supportbot.server.errors import Refusal
 from supportbot.server.site import ThisSite
 from supportbot.server.streams import After, ResumeAfter, follow, streams
@@ -22,15 +22,15 @@ from supportbot.server.streams import After, ResumeAfter, follow, streams
 _bearer = HTTPBearer(scheme_name="key", description="The server's SUPPORTBOT_API_KEY.", auto_error=False)
 
 
-class Turns(Json):
+class Turns(Documented):
     turns: list[Turn]
 
 
-class Handoffs(Json):
+class Handoffs(Documented):
     handoffs: list[Handoff]
 
 
-class SignIn(Json):
+class SignIn(Documented):
     customer: str
     """A customer whom your application has signed in."""
     session: str | None = None
@@ -39,7 +39,7 @@ class SignIn(Json):
     """How long the token is good for."""
 
 
-class CustomerToken(Json):
+class CustomerToken(Documented):
     token: str
     """For the customer's browser."""
     conversation: str

@@ -4,12 +4,17 @@ import asyncio
 from typing import Any
 
 from fastapi import Request
+from pydantic import ConfigDict
 from starlette.requests import ClientDisconnect
 
 from supportbot.message import MAX_JSON_BYTES, Json, Shape, parse
 from supportbot.server.errors import Refusal
 
 BODY_SECONDS = 10
+
+
+class Documented(Json):
+    model_config = ConfigDict(use_attribute_docstrings=True)
 
 
 async def read_body(request: Request, shape: type[Shape]) -> Shape:

@@ -11,9 +11,9 @@ from pydantic import Field
 
 from supportbot import Reply, Turn, demo
 from supportbot.config.base import HUMAN
-from supportbot.message import ChatMessage, Json
+from supportbot.message import ChatMessage
 from supportbot.server import tokens
-from supportbot.server.bodies import read_body, takes
+from supportbot.server.bodies import Documented, read_body, takes
 from supportbot.server.demo_notes import DemoNote, notes_after
 from supportbot.server.errors import Refusal
 from supportbot.server.limits import network_of
@@ -23,7 +23,7 @@ from supportbot.server.streams import After, ResumeAfter, follow, streams
 _bearer = HTTPBearer(scheme_name="token", description="From POST /chat/tokens or POST /tokens.", auto_error=False)
 
 
-class ChatTurn(Json):
+class ChatTurn(Documented):
     """As much of a turn as the customer may see."""
 
     id: str
@@ -46,11 +46,11 @@ class ChatTurn(Json):
         )
 
 
-class ChatTurns(Json):
+class ChatTurns(Documented):
     turns: list[ChatTurn]
 
 
-class GuestToken(Json):
+class GuestToken(Documented):
     token: str
 
 

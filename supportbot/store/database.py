@@ -15,7 +15,7 @@ Work = Callable[[Sql], T]
 
 
 class Database(Protocol):
-    """Every failure is a `StoreError`. Both kinds know the functions `greatest`, `json_extract` and `search_query`."""
+    """Every failure is a `StoreError`. Both kinds know the functions `greatest` and `json_extract`."""
 
     name: str
     """For messages, so without a password."""

@@ -44,12 +44,12 @@ class SqlStore:
         values = self._values(conversation=conversation, id=message_id, text=text, customer=customer, now=now)
 
         def insert(sql: Sql) -> None:
-            [(owner, delivered, waiting)] = sql(
+            [(owner, ended, delivered, waiting)] = sql(
                 f"""INSERT INTO conversations (company, id, customer_id, started, updated)
                     VALUES (:company, :conversation, :customer, :now, :now)
                     ON CONFLICT (company, id)
                     DO UPDATE SET customer_id = coalesce(conversations.customer_id, :customer), updated = :now
-                    RETURNING customer_id, turns_seen, (SELECT count(*) FROM inbox WHERE {_OURS})""",
+                    RETURNING customer_id, turns, turns_seen, (SELECT count(*) FROM inbox WHERE {_OURS})""",
                 values,
             )
             if values["customer"] not in (None, owner):
@@ -59,7 +59,7 @@ class SqlStore:
                     SELECT :company, :conversation, :id, :text, :customer, :seen
                     WHERE NOT EXISTS (SELECT 1 FROM turns WHERE {_OURS} AND message_id = :id)
                     ON CONFLICT DO NOTHING RETURNING 1""",
-                values | {"seen": delivered if turns_seen is None else max(min(delivered, turns_seen), 0)},
+                values | {"seen": delivered if turns_seen is None else max(min(ended, turns_seen), 0)},
             )
             if added and waiting >= MAX_PENDING:
                 raise MessageRefused("too_many", f"{MAX_PENDING} messages of this conversation are waiting already.")

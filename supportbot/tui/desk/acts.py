@@ -28,13 +28,14 @@ class Acts:
     async def reply(self, conversation: str, reply: str) -> bool:
         return await self._attempt(conversation, partial(self._desk.reply, text=reply), "Not sent", may_take_over=True)
 
-    async def close(self, conversation: str) -> bool:
+    async def close(self, conversation: str, turns_seen: int) -> bool:
         question = "The customer is told that the matter is closed. If they write again, triage answers."
         choices = {"yes": text("Close it"), "no": text("Keep it open")}
         chosen = await self._app.push_screen_wait(ChoiceScreen("Close this conversation?", question, choices))
-        return chosen == "yes" and await self._attempt(conversation, self._desk.close, "Not closed")
+        close = partial(self._desk.close, turns_seen=turns_seen)
+        return chosen == "yes" and await self._attempt(conversation, close, "Not closed")
 
-    async def hand_back(self, conversation: str) -> bool:
+    async def hand_back(self, conversation: str, turns_seen: int) -> bool:
         agents = {TRIAGE: "Works out what they want next.", **self._bot.specialists}
         choices = {
             name: Content.assemble(self._palette.name(name), muted(f"  {one_line(about)}"))
@@ -42,7 +43,8 @@ class Acts:
         }
         question = "The bot goes on with all that is known."
         to = await self._app.push_screen_wait(ChoiceScreen("Hand back to whom?", question, choices))
-        return bool(to) and await self._attempt(conversation, partial(self._desk.hand_back, to=to), "Not handed back")
+        hand_back = partial(self._desk.hand_back, to=to or TRIAGE, turns_seen=turns_seen)
+        return bool(to) and await self._attempt(conversation, hand_back, "Not handed back")
 
     async def _attempt(
         self, conversation: str, act: Callable[[str], Awaitable[Turn]], failure: str, *, may_take_over: bool = False

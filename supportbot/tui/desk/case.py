@@ -30,17 +30,18 @@ class Case(VerticalScroll):
 
     def clear(self) -> None:
         self.escalation: Handoff | None = None
-        self._actions: list[ActionRun] = []
+        self._actions: list[tuple[ActionRun, int]] = []
         self._unknown.display = self._advice.display = self._details.display = False
 
     def show(self, turns: Sequence[Turn]) -> None:
         """Takes the turns that it has not had yet."""
         for turn in turns:
-            for action in turn.actions:  # a repeated lookup is listed once
-                self._actions = [*(earlier for earlier in self._actions if earlier != action), action]
+            for action in turn.actions:  # a repeated one is listed once, with a count
+                times = 1 + sum(times for earlier, times in self._actions if earlier == action)
+                self._actions = [*(pair for pair in self._actions if pair[0] != action), (action, times)]
             escalations = [each for each in turn.handoffs if (each.kind, each.status) == ("escalation", "accepted")]
             self.escalation = [self.escalation, *escalations][-1] if turn.owner == HUMAN else None
-        unknown = [_call(action) for action in self._actions if action.status == "unknown"]
+        unknown = [_call(action) for action, _ in self._actions if action.status == "unknown"]
         advice = self.escalation.context.advice if self.escalation else {}
         _fill(self._unknown, _section("Outcome unknown: check first", unknown, "bold"))
         _fill(self._advice, _section("Advice, for you to judge", _outline(dict(advice))))
@@ -63,8 +64,11 @@ class Case(VerticalScroll):
         facts = [Content.assemble(muted(f"{name} "), text(shown(value))) for name, value in latest.facts.items()]
         withheld = [name for name in latest.already_asked if name not in (*latest.facts, IDENTITY)]
         yield from _section("Known", [*facts, *(muted(f"{name} declined or secret") for name in withheld)])
-        actions = self._actions[-ACTIONS_SHOWN:]
-        yield from _section("Latest actions", [_call(action) + muted(f" {action.status}") for action in actions])
+        actions = [
+            _call(action) + muted(f" {action.status}{f' ×{times}' if times > 1 else ''}")
+            for action, times in self._actions[-ACTIONS_SHOWN:]
+        ]
+        yield from _section("Latest actions", actions)
         yield from _section("Limits", map(text, context.constraints if context else ()))
         yield from _section("Conversation", [text(latest.conversation)])
 

@@ -138,11 +138,11 @@ class DeskScreen(Screen[None]):
 
     def action_hand_back(self) -> None:
         if self.conversation:
-            self._carry_out(self.conversation, self._acts.hand_back(self.conversation))
+            self._carry_out(self.conversation, self._acts.hand_back(self.conversation, self._turn_feed.turns_shown))
 
     def action_close(self) -> None:
         if self.conversation:
-            self._carry_out(self.conversation, self._acts.close(self.conversation))
+            self._carry_out(self.conversation, self._acts.close(self.conversation, self._turn_feed.turns_shown))
 
     @work
     async def _carry_out(self, conversation: str, act: Awaitable[bool], draft: str = "") -> None:

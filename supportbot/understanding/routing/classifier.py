@@ -9,8 +9,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from supportbot.cache import cached
 from supportbot.errors import SupportbotError
-from supportbot.understanding.routing import array_cache, ridge
+from supportbot.understanding.routing import ridge
 from supportbot.understanding.routing.encoder import Encoder
 from supportbot.understanding.routing.meaning import Embedded, MeaningIndex
 from supportbot.understanding.routing.wording import WordingIndex
@@ -53,10 +54,11 @@ class Classifier:
         self._sharing = np.eye(len(examples), dtype=np.float32) + KINSHIP * self._meaning.similarities_among_groups()
         self._sharing /= np.sqrt(self._sharing.diagonal())  # keeps the gaps between scores about as they were
 
-        self._weights = array_cache.cached(
+        weights = cached(
             (METHOD_VERSION, WORDING_SHARE, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples),
             lambda: self._solve(lambda solved: progress(size + solved, 2 * size)),
-        )["weights"]
+        )
+        self._weights = np.frombuffer(weights, dtype=np.float32).reshape(size, len(examples))
 
     @classmethod
     def fit(
@@ -91,7 +93,7 @@ class Classifier:
             familiarity=math.sqrt(np.clip(nearest * scores[order[0]], 0, 1)),
         )
 
-    def _solve(self, on_solved: Callable[[int], None]) -> array_cache.Arrays:
+    def _solve(self, on_solved: Callable[[int], None]) -> bytes:
         def kernel_rows(rows: slice) -> NDArray[np.float32]:
             by_wording = np.array([self._wording.similarities(text) for text in self._texts[rows]])
             on_solved(rows.stop)
@@ -101,8 +103,7 @@ class Classifier:
         solution = ridge.solve(kernel_rows, one_hot, PENALTY)
         # A label's function is longer the more examples it has, which lifts its score for every text.
         scale = (solution.norms.mean() / solution.norms) ** BALANCE
-        array_cache.prune()  # the cache grows only with a new fit
-        return {"weights": solution.weights * scale}
+        return np.asarray(solution.weights * scale, dtype=np.float32).tobytes()
 
 
 def _kernel(by_meaning: NDArray[np.float32], by_wording: NDArray[np.float32]) -> NDArray[np.float32]:

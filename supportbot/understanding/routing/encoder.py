@@ -1,12 +1,13 @@
 """The sentence encoder: text in, a vector of its meaning out."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
+from supportbot.config.flows import Flows
 from supportbot.errors import SupportbotError
 from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER, EncoderFiles, locate
 
@@ -61,10 +62,34 @@ class Encoder:
         return vector / np.linalg.norm(vector)
 
 
+def encoder_for(flows: Flows) -> Encoder | None:
+    return load_encoder(_name_in(flows))
+
+
+def load_early(flows: Flows) -> None:
+    """Starts on the usual encoder, which needs no GIL and so loads while the caller imports the rest."""
+    if (name := _name_in(flows)) == DEFAULT_ENCODER and (files := locate(name, download=False)):
+        _loading(name, files)
+
+
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
     """The encoder in a folder or on the Hugging Face Hub; None for "none", or if it can't be downloaded."""
     files = None if name == "none" else locate(name)
-    return _shared(name, files) if files else None
+    try:
+        return _loading(name, files).result() if files else None
+    except SupportbotError:
+        _loading.cache_clear()  # its files may be mended
+        raise
 
 
-_shared = lru_cache(maxsize=2)(Encoder)  # so that a second bot in the process loads none
+def _name_in(flows: Flows) -> str:
+    name = flows.settings.encoder or DEFAULT_ENCODER
+    return str(flows.folder / name) if (flows.folder / name).is_dir() else name
+
+
+@lru_cache(maxsize=2)  # so that a second bot in the process loads none
+def _loading(name: str, files: EncoderFiles) -> Future[Encoder]:
+    thread = ThreadPoolExecutor(1)
+    loading = thread.submit(Encoder, name, files)
+    thread.shutdown(wait=False)
+    return loading

@@ -25,12 +25,12 @@ class EncoderFiles(NamedTuple):
     tokenizer: Path
 
 
-def locate(name: str) -> EncoderFiles | None:
+def locate(name: str, *, download: bool = True) -> EncoderFiles | None:
     """`name` is a folder or a model on the Hugging Face Hub. None if it can't be downloaded."""
     folder = Path(name).expanduser()
     if _HUB_NAME.fullmatch(name) and not folder.is_dir():
         folder = paths.cache() / "encoders" / name.replace("/", "--") / PINNED_REVISIONS.get(name, "main")
-        if not (_model_file(folder) or _download(name, folder)):
+        if not (_model_file(folder) or (download and _download(name, folder))):
             return None
     model_file = _model_file(folder)
     if model_file is None:

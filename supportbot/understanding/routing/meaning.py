@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from supportbot.understanding.routing import array_cache
+from supportbot.cache import cached
 from supportbot.understanding.routing.encoder import Encoder
 
 Embedded = dict[str, NDArray[np.float32]]
@@ -46,11 +46,12 @@ class MeaningIndex:
         return np.zeros_like(vector) if np.array_equal(vector, self._blank) else vector
 
     def _embed_group(self, texts: Sequence[str], on_embed: Callable[[], None]) -> NDArray[np.float32]:
-        def embed_all() -> array_cache.Arrays:
+        def embed_all() -> bytes:
             vectors = []
             for text in texts:
                 vectors.append(self._embed(text))
                 on_embed()
-            return {"vectors": np.array(vectors)}
+            return np.array(vectors, dtype=np.float32).tobytes()
 
-        return array_cache.cached((self.fingerprint, list(texts)), embed_all)["vectors"]
+        stored = cached((self.fingerprint, list(texts)), embed_all)
+        return np.frombuffer(stored, dtype=np.float32).reshape(len(texts), len(self._blank))

@@ -10,8 +10,7 @@ from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
 from supportbot.language.lexicon import plain
 from supportbot.understanding.routing.classifier import Classifier, Prediction, Progress
-from supportbot.understanding.routing.encoder import Encoder, load_encoder
-from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER
+from supportbot.understanding.routing.encoder import Encoder, encoder_for
 from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.spelling import Speller
 
@@ -128,11 +127,6 @@ def _tells_of(target: Target, text: str) -> bool:
     verb, *objects = plain(target.intent or "").split() or [""]
     past = rf"\b(?:(?:was|were|been|got|you) {re.escape(verb)}\w?e?d|did you {re.escape(verb)})\b"
     return bool(objects and re.search(past, plain(text)))
-
-
-def encoder_for(flows: Flows) -> Encoder | None:
-    name = flows.settings.encoder or DEFAULT_ENCODER
-    return load_encoder(str(flows.folder / name) if (flows.folder / name).is_dir() else name)
 
 
 def _not_the_bots_own(flows: Flows, own: Sequence[str]) -> dict[str, list[str]]:

@@ -10,20 +10,21 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from supportbot.cache import cached
+
+METHOD_VERSION = 1  # part of the cache key: raise it, and the classifier's, when a change here alters the terms
 MAX_CHARACTERS = 2_000
 PIECE_SIZES = (3, 4)
 
 _WORD = regex.compile(r"\w+|\p{So}")  # an emoji counts as a word
-_NO_ROWS = np.array([], dtype=np.int32)
+_ROW = np.dtype(np.int32)
 
 
 class WordingIndex:
     """Compares a text with all the examples at once."""
 
     def __init__(self, examples: Sequence[str]) -> None:
-        split_examples = [_split(example) for example in examples]
-        self._by_phrases = _TermIndex(split_examples, _phrases)
-        self._by_pieces = _TermIndex(split_examples, _pieces)
+        self._by_phrases, self._by_pieces = _TermIndex(examples, _phrases), _TermIndex(examples, _pieces)
 
     def similarities(self, text: str) -> NDArray[np.float32]:
         """One value for each example, from 0 (nothing in common) to 1 (the same words)."""
@@ -34,27 +35,31 @@ class WordingIndex:
 class _TermIndex:
     """An inverted index, so that a comparison touches only the examples that share a term."""
 
-    def __init__(self, examples: Sequence[list[str]], terms_of: Callable[[list[str]], list[str]]) -> None:
+    def __init__(self, examples: Sequence[str], terms_of: Callable[[list[str]], list[str]]) -> None:
         self._terms_of = terms_of
         self._size = len(examples)
-        rows_with: defaultdict[str, list[int]] = defaultdict(list)
-        for row, words in enumerate(examples):
-            for term in dict.fromkeys(terms_of(words)):
-                rows_with[term].append(row)
-        self._rows_with = {term: np.array(rows, dtype=np.int32) for term, rows in rows_with.items()}
+
+        def index() -> dict[str, bytes]:
+            rows_with: defaultdict[str, list[int]] = defaultdict(list)
+            for row, example in enumerate(examples):
+                for term in dict.fromkeys(terms_of(_split(example))):
+                    rows_with[term].append(row)
+            return {term: np.array(rows, dtype=_ROW).tobytes() for term, rows in rows_with.items()}
+
+        self._rows_with = cached((METHOD_VERSION, terms_of.__name__, list(examples)), index)
         self._norms = np.sqrt(self._dot(list(self._rows_with.values())))
 
     def cosines(self, words: list[str]) -> NDArray[np.float64]:
         # Terms that no example has still lengthen the text's vector: they make it less like any of them.
-        postings = [self._rows_with.get(term, _NO_ROWS) for term in dict.fromkeys(self._terms_of(words))]
-        norm = math.sqrt(self._squared_idf([len(rows) for rows in postings]).sum())
+        postings = [self._rows_with.get(term, b"") for term in dict.fromkeys(self._terms_of(words))]
+        norm = math.sqrt(self._squared_idf([len(rows) // _ROW.itemsize for rows in postings]).sum())
         return self._dot(postings) / np.maximum(norm * self._norms, 1)
 
-    def _dot(self, postings: list[NDArray[np.int32]]) -> NDArray[np.float64]:
+    def _dot(self, postings: list[bytes]) -> NDArray[np.float64]:
         """For each example, the sum of the squared weights of those of these terms that it has."""
-        counts = [len(rows) for rows in postings]
+        counts = [len(rows) // _ROW.itemsize for rows in postings]
         weights = np.repeat(self._squared_idf(counts), counts)
-        return np.bincount(np.concatenate([_NO_ROWS, *postings]), weights, minlength=self._size).astype(np.float64)
+        return np.bincount(np.frombuffer(b"".join(postings), _ROW), weights, minlength=self._size).astype(np.float64)
 
     def _squared_idf(self, counts: list[int]) -> NDArray[np.float64]:
         idf: NDArray[np.float64] = 1 + np.log((1 + self._size) / (1 + np.array(counts)))

@@ -1,0 +1,56 @@
+"""What is slow to compute, kept on disk. Whatever goes wrong here costs only time."""
+
+import hashlib
+import json
+import marshal
+import os
+import uuid
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from supportbot import paths
+
+MAX_BYTES = 200_000_000
+MIN_ENTRY_BYTES = 100_000  # a smaller entry counts as this much, which bounds the number of files too
+T = TypeVar("T")
+
+
+def cached(key: object, compute: Callable[[], T]) -> T:
+    """What `compute` returns, or returned before, which has to be made of Python's built-in types.
+
+    `key` is JSON data that holds all that the result depends on.
+    """
+    folder = paths.cache() / "computed"
+    file = folder / hashlib.sha256(json.dumps([marshal.version, key]).encode()).hexdigest()
+    with suppress(OSError):
+        stored = file.read_bytes()
+        if stored[:4] == _checksum(stored[4:]):
+            value: T = marshal.loads(stored[4:])
+            os.utime(file)
+            return value
+    value = compute()
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _prune(folder)
+        draft, data = folder / f"draft-{uuid.uuid4().hex}", marshal.dumps(value)  # type: ignore[arg-type]
+        draft.write_bytes(_checksum(data) + data)
+        draft.replace(file)
+    return value
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data, 1).to_bytes(4)
+
+
+@cache  # once in a process, as a fit adds many entries
+def _prune(folder: Path) -> None:
+    """Deletes the entries that were used longest ago, until the rest fit in `MAX_BYTES`."""
+    entries, total = [(file.stat(), file) for file in folder.iterdir()], 0
+    for status, file in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+        total += max(status.st_size, MIN_ENTRY_BYTES)
+        if total > MAX_BYTES:
+            file.unlink(missing_ok=True)
