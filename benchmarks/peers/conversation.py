@@ -1,8 +1,7 @@
 """What the customer says to every side, and what the peers' model answers.
 
 The eight turns are a double charge, the email, the invoice, yes to the refund, a crash, the device, a change of email
-and the new address. supportbot needs two more, the mailed code and a yes to the new address, because it verifies and
-confirms where the peers' bot takes the customer's word. Those two are marked `extra`, and the peers skip them.
+and the new address. supportbot adds a yes to the new address, and its demo also the mailed code. Those are `extra`.
 """
 
 import random

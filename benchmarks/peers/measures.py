@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.peers import processes
 from benchmarks.peers.conversation import Customer, opening
-from benchmarks.peers.processes import LANGGRAPH_SWARM, OPENAI_AGENTS, OURS, SIDES, workload
+from benchmarks.peers.processes import DEMO, LANGGRAPH_SWARM, OPENAI_AGENTS, OURS, SIDES, workload
 from benchmarks.peers.workloads import AT_ONCE, LATE_TURN, STORED, STORED_TURNS
 
 ROUNDS = 3
@@ -28,7 +28,7 @@ def turn() -> Iterator[Row]:
     for measure, target, key, summary in (
         ("A turn of the eight, median, ÷ openai-agents'", "≤ 0.5", "shared", median),
         ("A turn of the eight, mean", "", "shared", mean),
-        ("The whole conversation, with our two extra turns, median", "", "conversations", median),
+        ("The whole conversation, with our extra turns, median", "", "conversations", median),
     ):
         seconds = {side: summary([each for run in runs for each in run[key]]) for side, runs in _rounds().items()}
         figures = {side: _ms(each) for side, each in seconds.items()}
@@ -39,7 +39,7 @@ def at_once() -> Iterator[Row]:
     runs = {side: workload(side, "at_once") for side in SIDES}
     for measure, target, key in (
         (f"Turns a second with {AT_ONCE} conversations at once ÷ the faster peer's", "≥ 3", "all"),
-        ("The same, with our two extra turns done but not counted", "", "shared"),
+        ("The same, with our extra turns done but not counted", "", "shared"),
     ):
         ratio = runs[OURS][key] / max(runs[OPENAI_AGENTS][key], runs[LANGGRAPH_SWARM][key])
         yield Row(measure, target, f"{ratio:.2f}", {side: f"{run[key]:.0f}" for side, run in runs.items()})
@@ -64,7 +64,7 @@ def stored() -> Iterator[Row]:
 
 def launch() -> Iterator[Row]:
     """Ours is `supportbot chat` through a pipe. Every time includes starting Python; the first run warms the caches."""
-    runs: dict[str, list[float]] = {side: [] for side in SIDES}
+    runs: dict[str, list[float]] = {side: [] for side in SIDES if side != DEMO}
     with tempfile.TemporaryDirectory() as home:
         for number in range(1 + LAUNCHES):
             message = opening(Customer(number))[0].text
@@ -108,7 +108,7 @@ def _rounds() -> dict[str, list[Any]]:
 
 @cache
 def _long_runs() -> dict[str, Any]:
-    return {side: workload(side, "length") for side in SIDES}
+    return {side: workload(side, "length") for side in SIDES if side != DEMO}
 
 
 def _growth(measure: str, runs: Mapping[str, Any], large: str, small: str, shown: Callable[[float], str]) -> Row:

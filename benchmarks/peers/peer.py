@@ -1,8 +1,7 @@
 """What the two peers' bots share: the desks, the tools and the script.
 
-Each choice here favours the peers. The model takes no time and understands nothing, the instructions are one line,
-and the tools are coroutines on a dictionary, where supportbot's actions commit to a database. The frameworks keep
-their default settings, but for tracing, which is off.
+The model takes no time and understands nothing, the instructions are one line,
+and the tools are coroutines on a dictionary. The frameworks keep their default settings, but for tracing, which is off.
 """
 
 import json
@@ -10,26 +9,26 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any
 
-from benchmarks.peers.conversation import Call, Customer, Message
+from benchmarks.peers.conversation import Call, Customer, Message, Topic
 
-_invoices: dict[str, str] = {}
-_emails: dict[str, str] = {}
+invoices: dict[str, str] = {}
+emails: dict[str, str] = {}
 _replies: ContextVar[Iterator[Call | str]] = ContextVar("replies")
 
 
 async def find_customer(email: str) -> str:
     """Finds a customer's id by their email address."""
-    return next(customer for customer, address in _emails.items() if address == email)
+    return next(customer for customer, address in emails.items() if address == email)
 
 
 async def get_invoice(invoice: str) -> str:
     """Gives an invoice's amount and status."""
-    return f"$49.00, {_invoices[invoice]}"
+    return f"$49.00, {invoices[invoice]}"
 
 
 async def refund_invoice(invoice: str) -> str:
     """Refunds an invoice."""
-    _invoices[invoice] = "refunded"
+    invoices[invoice] = "refunded"
     return "refunded"
 
 
@@ -40,7 +39,7 @@ async def service_status() -> str:
 
 async def change_email(customer: str, address: str) -> str:
     """Changes a customer's email address."""
-    _emails[customer] = address
+    emails[customer] = address
     return "changed"
 
 
@@ -52,16 +51,21 @@ DESKS: dict[str, tuple[str, list[Callable[..., Awaitable[str]]]]] = {
 }
 
 
-class Peer:
-    takes_extras = False
+class Company:
+    def enrol(self, customers: Sequence[Customer]) -> None:
+        invoices.update({customer.invoice: "paid" for customer in customers})
+        emails.update({customer.id: customer.email for customer in customers})
+
+    def record(self, customer: Customer) -> tuple[str, str]:
+        return invoices[customer.invoice], emails[customer.id]
+
+
+class Peer(Company):
+    extras: tuple[Topic, ...] = ()
 
     def __init__(self) -> None:
         self.model_inputs: list[Any] = []
         """What the latest turn's calls were given. It is only measured on request, so that it costs a turn nothing."""
-
-    def enrol(self, customers: Sequence[Customer]) -> None:
-        _invoices.update({customer.invoice: "paid" for customer in customers})
-        _emails.update({customer.id: customer.email for customer in customers})
 
     async def send(self, customer: Customer, message: Message) -> None:
         self.model_inputs.clear()
@@ -83,9 +87,6 @@ class Peer:
             await self.send(customer, message)
             sizes += [len(json.dumps(self.on_the_wire(each))) for each in self.model_inputs]
         return sizes
-
-    def record(self, customer: Customer) -> tuple[str, str]:
-        return _invoices[customer.invoice], _emails[customer.id]
 
 
 def next_reply() -> Call | str:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-OURS, OPENAI_AGENTS, LANGGRAPH_SWARM = SIDES = "supportbot", "openai-agents", "langgraph-swarm"
+OURS, OPENAI_AGENTS, LANGGRAPH_SWARM, DEMO = SIDES = "supportbot", "openai-agents", "langgraph-swarm", "demo"
 
 _ROOT = Path(__file__).parents[2]
 _PEERS_PYTHON = _ROOT / ".venv-peers/bin/python"
@@ -46,7 +46,7 @@ def modules_imported(arguments: Sequence[str]) -> set[str]:
 
 
 def _start(side: str, arguments: Sequence[str], **variables: str) -> subprocess.Popen[str]:
-    command = [sys.executable if side == OURS else str(_PEERS_PYTHON), *arguments]
+    command = [sys.executable if side in (OURS, DEMO) else str(_PEERS_PYTHON), *arguments]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, cwd=_ROOT, env=_environment() | variables, stdin=pipe, stdout=pipe, text=True)
 

@@ -1,13 +1,14 @@
-"""What a workload needs from each of the three bots."""
+"""What a workload needs from each of the bots."""
 
 from collections.abc import Sequence
 from typing import Protocol
 
-from benchmarks.peers.conversation import Customer, Message
+from benchmarks.peers.conversation import Customer, Message, Topic
 
 
 class Side(Protocol):
-    takes_extras: bool
+    extras: tuple[Topic, ...]
+    """Those of the extra turns that it needs."""
 
     def enrol(self, customers: Sequence[Customer]) -> None:
         """Gives each an account and a paid invoice."""

@@ -1,52 +1,41 @@
-"""The demo bot as it ships, through the public API: local understanding, the demo's actions and durable writes.
+"""The peers' bot in supportbot, through the public API, with real local understanding and durable writes.
 
-The time of a turn includes all of that. It also includes hashing the verification code, which is slow on purpose and
-is paid twice in a conversation: in the turn that gives the email, and in the extra one that gives the code.
+Its flows are the demo's, with all of its intents and articles to choose among. Like the peers' bot it has tools that
+work on dictionaries, and it takes the customer's word for who they are: giving the email signs them in. It still
+confirms the new address, which is one extra turn.
 
 Model input is measured in the `claude` mode, against the tests' Messages API on loopback. The thousand turns before
 are taken locally, since the demo limits the calls of a minute and the tokens of a conversation.
 """
 
+import inspect
 import json
 import os
+import re
+import shutil
 import threading
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-from benchmarks.peers.conversation import Customer, Message
-from supportbot import Bot, Turn, demo, paths
-from supportbot.demo.records import records
+from benchmarks.peers import tools
+from benchmarks.peers.conversation import Customer, Message, Topic
+from benchmarks.peers.peer import Company
+from supportbot import Bot, Turn, paths
 from tests.fake_api import KEY, FakeApi, call, start
 
 _REQUESTS = {"charge": "billing.duplicate_charge", "crash": "tech.crash", "change": "account.change_email"}
 
 
-class Supportbot:
-    takes_extras = True
+class Supportbot(Company):
+    extras: tuple[Topic, ...] = ("yes",)
 
     def __init__(self, bot: Bot, database: Path) -> None:
         self._bot, self._database = bot, database
-        self._mailbox = demo.Mailbox()
-        self._codes: dict[str, str] = {}
-
-    def enrol(self, customers: Sequence[Customer]) -> None:
-        with records() as db:
-            for customer in customers:
-                db.execute(
-                    """INSERT INTO customers (id, name, email, username, plan, status, renews, card, two_factor)
-                       VALUES (:id, 'Robin Vale', :email, :id, 'Pro', 'active', date('now'), '4242', 0)""",
-                    {"id": customer.id, "email": customer.email},
-                )
-                db.execute(
-                    """INSERT INTO invoices (id, customer, item, cents, issued, due, status)
-                       VALUES (?, ?, 'Pro plan', 4900, date('now'), date('now'), 'paid')""",
-                    [customer.invoice, customer.id],
-                )
 
     async def send(self, customer: Customer, message: Message) -> None:
-        text = message.text.format(code=self._code_for(customer)) if message.topic == "code" else message.text
-        _check_route(message, await self._bot.send(text, customer.id))
+        signed_in = customer.id if message.topic == "email" else None
+        _check_route(message, await self._bot.send(message.text, customer.id, customer=signed_in))
 
     async def fast_forward(self, customer: Customer, messages: Sequence[Message]) -> None:
         for message in messages:
@@ -54,25 +43,12 @@ class Supportbot:
 
     async def model_input(self, customer: Customer, messages: Sequence[Message]) -> list[int]:
         with _fake_api() as api:
-            async with Bot.open(paths.DEMO_FLOWS, self._database, mode="claude") as bot:
+            async with Bot.open(self._bot.folder, self._database, mode="claude") as bot:
                 for message in messages:
                     api.otherwise = [start(_REQUESTS[message.topic]) if message.topic in _REQUESTS else call("proceed")]
                     _check_route(message, await bot.send(message.text, customer.id))
         assert not api.faults, api.faults
         return [len(json.dumps([each["system"], each["tools"], each["messages"]])) for each in api.requests]
-
-    def record(self, customer: Customer) -> tuple[str, str]:
-        query = (
-            "SELECT invoices.status, email FROM invoices JOIN customers ON customer = customers.id WHERE customer = ?"
-        )
-        with records() as db:
-            status, email = db.execute(query, [customer.id]).fetchone()
-        return status, email
-
-    def _code_for(self, customer: Customer) -> str:
-        if customer.email not in self._codes:
-            self._codes |= {mail.to: mail.body.split()[-1] for mail in self._mailbox.new_mail()}
-        return self._codes.pop(customer.email)
 
 
 def _check_route(message: Message, turn: Turn) -> None:
@@ -88,7 +64,15 @@ def _fake_api() -> Iterator[FakeApi]:
         api.shutdown()
 
 
+def _flows_beside(database: Path) -> Path:
+    flows = Path(shutil.copytree(paths.DEMO_FLOWS, database.with_name("flows"), dirs_exist_ok=True))
+    names = "|".join(name for name, _ in inspect.getmembers(tools, inspect.iscoroutinefunction))
+    for file in flows.glob("*.yaml"):
+        file.write_text(re.sub(rf"supportbot\.demo\.\w+:({names})\b", rf"{tools.__name__}:\1", file.read_text()))
+    return flows
+
+
 @asynccontextmanager
 async def open_side(database: Path) -> AsyncIterator[Supportbot]:
-    async with Bot.open(paths.DEMO_FLOWS, database, mode="local") as bot:
+    async with Bot.open(_flows_beside(database), database, mode="local") as bot:
         yield Supportbot(bot, database)

@@ -125,7 +125,7 @@ async def setup(bench: Bench) -> Figures:
     sqlite3.connect = partial(sqlite3.connect, factory=Reporting)  # type: ignore[assignment]
     async with bench.open():
         pass
-    return {"version": version(bench.name), "durability": "; ".join(sorted(pragmas))}
+    return {"version": version(bench.name.replace("demo", "supportbot")), "durability": "; ".join(sorted(pragmas))}
 
 
 async def _converse(side: Side, customer: Customer) -> list[tuple[Message, float]]:
@@ -144,7 +144,7 @@ async def _play(side: Side, customer: Customer, messages: Iterable[Message]) -> 
 
 
 def _taken(side: Side, messages: Iterable[Message]) -> list[Message]:
-    return [message for message in messages if side.takes_extras or not message.extra]
+    return [message for message in messages if not message.extra or message.topic in side.extras]
 
 
 def _shared(timed: Sequence[tuple[Message, float]]) -> list[float]:
