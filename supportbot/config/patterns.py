@@ -8,6 +8,7 @@ from functools import cache
 import regex
 
 MAX_PATTERN_LENGTH = 500
+MATCH_TRIES = 3
 MAX_REPEATS = 100_000
 MATCH_SECONDS = 0.1
 FAIR_SECONDS = 0.0002
@@ -55,16 +56,20 @@ def matches(pattern: str, text: str, *, ignore_case: bool = False) -> list[regex
     reserve.refill()
     # Every match gets a fair share besides, so that one customer's text can't keep another's from matching.
     fair = FAIR_SECONDS + FAIR_SECONDS_PER_CHARACTER * len(text)
-    began = time.thread_time()
-    try:
-        return list(compiled.finditer(text, timeout=fair + reserve.seconds))
-    except TimeoutError:
-        if reserve.seconds == MATCH_SECONDS:
-            log.warning("The pattern %s took over %s s and was given up. Simplify it.", pattern, MATCH_SECONDS)
-        return []
-    finally:
-        overrun = max(time.thread_time() - began - fair, 0)
-        reserve.seconds = max(reserve.seconds - overrun, 0)
+    for _ in range(MATCH_TRIES):
+        began, allowed = time.thread_time(), fair + reserve.seconds
+        try:
+            return list(compiled.finditer(text, timeout=allowed, concurrent=False))
+        except TimeoutError:
+            if time.thread_time() - began < allowed / 2:
+                continue  # the time-out counts the work of every thread, and this one had little part in it
+            if reserve.seconds == MATCH_SECONDS:
+                log.warning("The pattern %s took over %s s and was given up. Simplify it.", pattern, MATCH_SECONDS)
+            return []
+        finally:
+            overrun = max(time.thread_time() - began - fair, 0)
+            reserve.seconds = max(reserve.seconds - overrun, 0)
+    return []
 
 
 @cache

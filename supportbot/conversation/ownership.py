@@ -30,13 +30,15 @@ def start(move: Start, state: State, flows: Flows) -> list[e.Event]:
         problem = f"{move.target} was already started in this turn, so this would go round in a circle"
     if problem := problem or _too_many_transfers(move.target, state, flows):
         raise _refusal(problem, move.target, state, flows)
-    events: list[e.Event] = []
+    future, events = _copy(state), list[e.Event]()
     if move.target.intent:
-        queued = _queued(move, state, flows)
-        events = [queued, _activated(_after(state, [queued]), queued.task_id, flows)]
+        apply(future, queued := _queued(move, future, flows))
+        apply(future, activated := _activated(future, queued.task_id, flows))
+        events += [queued, activated]
     elif state.task:
-        events = [e.TaskShelved()]
-    return events + handed_to(move.target, "transfer", move.reason, _after(state, events), flows, move.open_questions)
+        apply(future, shelved := e.TaskShelved())
+        events.append(shelved)
+    return events + handed_to(move.target, "transfer", move.reason, future, flows, move.open_questions)
 
 
 def queue(move: Start, state: State, flows: Flows) -> list[e.Event]:
@@ -53,9 +55,9 @@ def resume(task_id: str, state: State, flows: Flows) -> list[e.Event]:
     problem = _no_such(task.target, flows) or (kind == "transfer" and _too_many_transfers(task.target, state, flows))
     if problem:
         raise _refusal(problem, task.target, state, flows)
-    activated = _activated(state, task_id, flows)
+    apply(future := _copy(state), activated := _activated(state, task_id, flows))
     reason = f"back to {task.target.intent}" if task.version else task.reason
-    return [activated, *handed_to(task.target, kind, reason, _after(state, [activated]), flows)]
+    return [activated, *handed_to(task.target, kind, reason, future, flows)]
 
 
 def end(task_id: str | None, outcome: e.Outcome, state: State) -> list[e.Event]:
@@ -130,11 +132,8 @@ def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:
     )
 
 
-def _after(state: State, events: Sequence[e.Event]) -> State:
-    future = State.model_validate_json(state.model_dump_json())  # several times faster than a deep copy
-    for event in events:
-        apply(future, event)
-    return future
+def _copy(state: State) -> State:
+    return State.model_validate_json(state.model_dump_json())  # several times faster than a deep copy
 
 
 def handed_to(
