@@ -2,7 +2,7 @@
 
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError, model_validator
 
 from supportbot.errors import MessageRefused
 
@@ -32,6 +32,14 @@ class Message(ChatMessage):
     customer: str | None = Field(
         None, description="A customer whom your application has signed in. They count as verified."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_the_customer_rightly(cls, data: object) -> object:
+        """Other unknown keys are harmless, but this one would silently leave a customer signed out."""
+        if isinstance(data, dict) and "customer_id" in data and "customer" not in data:
+            raise MessageRefused("bad_input", "Name a signed-in customer with 'customer', not 'customer_id'.")
+        return data
 
 
 class Problem(Json):

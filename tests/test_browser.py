@@ -70,7 +70,7 @@ async def test_a_customer_chats_escalates_hears_from_staff_reloads_and_starts_an
         await page.goto(str(web.base_url))
         await say(page, "When is breakfast?", "seven to ten")
         await say(page, "Let me talk to a person", "passing you to a person")
-        await expect(page.get_by_role("status")).to_have_text("With a person")
+        await expect(page.get_by_role("status")).to_have_text("Waiting for a person")
         await say(page, MARKUP + "x" * 200, MARKUP)
 
         desk = bot.desk("Marguerite")

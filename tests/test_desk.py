@@ -139,7 +139,7 @@ async def test_the_bot_is_silent_until_it_is_closed_and_then_the_claim_is_gone(c
     desk = chat.bot.desk("Ana")
     await chat.say(HUMAN)
     assert (await chat.say(DEPOSIT)).replies == []
-    assert said(await desk.reply("chat", " Shall I return it? ")).endswith("\nShall I return it?")
+    assert said(await desk.reply("chat", " Shall I return it? ")).endswith(". Shall I return it?")
     assert (await chat.say("yes")).replies == [] and backend.calls == []
     assert said(await desk.reply("chat", "Done.")) == "Done."
     closed = await desk.close("chat")
@@ -362,7 +362,7 @@ async def test_an_escalation_is_announced_after_a_crash(announcing, backend, poi
 
 
 async def test_the_command_prints_the_queue_when_piped(bot, run):
-    assert run("desk", "--flows", HOTEL).stderr == "Nobody is waiting.\n"
+    assert run("desk", "--flows", HOTEL).stderr.startswith("Nobody is waiting for this bot in ")
     await Chat(bot, "[b]first").say(HUMAN, "Anyone?")
     await Chat(bot, "second").say(HUMAN)
     await bot.desk("Ana").claim("second")

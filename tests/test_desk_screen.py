@@ -10,7 +10,7 @@ from supportbot.tui import DeskApp
 from supportbot.tui.desk import DeskScreen
 from supportbot.tui.desk.queue import waited
 from supportbot.tui.screens import ChoiceScreen
-from tests.conftest import HOTEL, Chat, said
+from tests.conftest import HOTEL, Chat
 from tests.test_desk import DEPOSIT, HUMAN
 from tests.test_tui import Window, window
 
@@ -57,7 +57,7 @@ async def waiting(bot, clock):
 
 
 async def last_said(bot, conversation):
-    return said((await bot.history(conversation))[-1])
+    return (await bot.history(conversation))[-1].replies[-1].text
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ async def test_an_empty_desk_takes_no_typing_and_opens_the_first_to_arrive(bot):
         await bot.send(HUMAN, "chat")
         await ui.until(lambda: HUMAN in ui.text())
         await ui.finish(*"Hi", "enter")
-        assert (await last_said(bot, "chat")).endswith("\nHi")
+        assert (await last_said(bot, "chat")) == "Hi"
 
 
 async def test_the_queue_and_the_transcript_are_live(waiting):
@@ -149,7 +149,7 @@ async def test_a_draft_stays_with_its_conversation_however_the_queue_changes(wai
         await ui.until(lambda: len(ui.rows()) == 3)
         assert ui.rows()[0] == "first the bot ✎ draft"
         await ui.finish("enter", "up")
-        assert (await last_said(waiting, "second")).endswith("\ntwo") and ui.desk.reply_box.value == "one"
+        assert (await last_said(waiting, "second")) == "two" and ui.desk.reply_box.value == "one"
         await ui.press("ctrl+u", "down")
         assert list(ui.desk.queue.rows) == ["second", "third"] and ui.desk.conversation == "second"
 
@@ -159,7 +159,7 @@ async def test_keys_that_come_in_a_burst_reach_the_right_conversations(waiting):
         ui.burst(*"one", "enter", *"draft", "down", *"two", "enter", "up")
         await ui.until(lambda: all(" you " in row for row in ui.rows()))
         await ui.finish()
-        assert [(await last_said(waiting, name)).split("\n")[-1] for name in ("first", "second")] == ["one", "two"]
+        assert [(await last_said(waiting, name)) for name in ("first", "second")] == ["one", "two"]
         assert ui.desk.reply_box.value == "draft"
 
 
@@ -277,3 +277,12 @@ async def test_the_chat_leads_to_the_desk_and_back_and_drafts_are_kept(waiting):
         await ui.press("f2")
         assert (ui.app.screen.conversation, ui.app.screen.reply_box.value) == ("mine", "more")
         assert [turn.text for turn in await waiting.history("mine")] == [HUMAN, None]
+
+
+async def test_an_erased_conversation_leaves_the_screen_and_its_successor_is_followed(bot):
+    await Chat(bot).say("My name is Chidi Eze", HUMAN)
+    async with desk(bot) as ui:
+        await forget(HOTEL, conversation="chat")
+        await ui.until(lambda: "Chidi" not in ui.text())
+        await Chat(bot).say("Back again, I want a human")
+        await ui.until(lambda: "Back again" in ui.text())

@@ -121,7 +121,7 @@ class TestOnAServer:
                 sends = [chat.bot.send("yes", name, id="m2") for name in ["chat", *map(str, range(100))]]
                 for error in await asyncio.gather(*sends, return_exceptions=True):
                     assert isinstance(error, StoreError) and "unreachable" in str(error)
-                assert not changed.is_set()
+                await woken(changed)  # so that a follower meets the outage
             await woken(changed)  # for whatever it has missed
             await chat.say("yes", id="m2")
             await woken(changed)

@@ -316,3 +316,16 @@ async def test_after_an_id_is_turned_down_another_may_follow(chat):
 
 async def test_a_detail_given_by_its_label_is_no_request(chat):
     assert (await chat.say("I need a taxi", "Loyalty number: 55123")).owner == "reception"
+
+
+@pytest.mark.parametrize(
+    ("text", "owner", "waiting"),
+    [
+        ("my phone and my tablet are out of sync", "tech", False),
+        ("Email and password aren't accepted", "account", False),
+        ("refund and I have a sync problem", "billing", True),
+    ],
+)
+async def test_an_and_within_a_subject_makes_no_second_request(demo_bot, text, owner, waiting):
+    turn = await demo_bot.send(text, customer="8841")
+    assert (turn.owner, "your other request" in said(turn)) == (owner, waiting)

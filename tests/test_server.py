@@ -65,6 +65,12 @@ async def test_a_message_gets_its_turn_and_a_repeat_runs_nothing(web, bot, backe
     assert odd.json()["conversation"] == "shop/é 1"
 
 
+async def test_a_backends_likely_mistakes_are_refused(web):
+    assert (await say(web, bearer("ab" * 32), "Hello")).status_code == 401
+    assert "not 'customer_id'" in (await send(web, "Hello", customer_id="g1")).json()["error"]["message"]
+    assert (await web.head("/health")).status_code == 200
+
+
 async def test_a_yes_confirms_no_question_that_was_not_shown(web, backend):
     for path, who in ((MESSAGES, WITH_KEY), ("/chat/messages", await guest(web))):
         await web.post(path, json={"text": "Return the deposit for BK-1111"}, headers=who)

@@ -3,7 +3,6 @@
 import gc
 import io
 import logging
-import os
 import sys
 
 import typer
@@ -43,7 +42,6 @@ app.command()(chat.reset_demo)
 
 def main() -> None:
     gc.set_threshold(50_000)  # start-up makes little garbage, and the default would search it hundreds of times
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every installed package
     logging.basicConfig(format="%(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

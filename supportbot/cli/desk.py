@@ -41,12 +41,12 @@ def desk(
         if as_json:
             sys.stdout.writelines(f"{json.dumps(each.model_dump(mode='json'))}\n" for each in queue)
         else:
-            _print_table(queue)
+            _print_table(queue, store.name)
 
     asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else as_a_list())
 
 
-def _print_table(queue: "list[Escalation]") -> None:
+def _print_table(queue: "list[Escalation]", database: str) -> None:
     from supportbot.reports import tables
 
     rows = [
@@ -62,4 +62,4 @@ def _print_table(queue: "list[Escalation]") -> None:
     if rows:
         tables.show(tables.table("", ["Conversation", "Since", "Claimed by", "Wrote since", "Reason"], rows))
     else:
-        print("Nobody is waiting.", file=sys.stderr)
+        print(f"Nobody is waiting for this bot in {database}.", file=sys.stderr)

@@ -89,16 +89,16 @@ def runs_in(events: Iterable[e.Event]) -> list[e.ActionFinished]:
 
 
 def _replies(events: Sequence[e.Event]) -> list[Reply]:
-    """What each agent says in a row is one reply."""
+    """What each agent says in a row is one reply. A staff member's words stand alone."""
     replies: list[Reply] = []
     events = events[next((at for at, event in enumerate(events) if isinstance(event, e.Interrupted)), 0) :]
     translations = (text for event in events if isinstance(event, e.Translated) for text in event.texts)
     for event in events:
         if isinstance(event, e.Said | e.Asked):
             text = next(translations, event.text if isinstance(event, e.Said) else event.question.text)
-            if replies and replies[-1].agent == event.agent:
+            if replies and replies[-1].agent == event.agent != HUMAN:
                 earlier = replies.pop().text
-                runs_on = earlier[-1] in ".!?…" and "\n" not in earlier and event.agent != HUMAN
+                runs_on = earlier[-1] in ".!?…" and "\n" not in earlier
                 text = earlier + (" " if runs_on else "\n") + text
             replies.append(Reply(agent=event.agent, text=text))
     return replies

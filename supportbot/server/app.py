@@ -48,6 +48,7 @@ def create_app(site: Site) -> ASGIApp:
     app.include_router(backend.router)
     app.include_router(chat.router)
     app.get("/health", tags=["Operations"], responses={503: {"model": Failure}})(check_health)
+    app.head("/health", include_in_schema=False)(check_health)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     # Around the whole app, so that the answer to a crash gets its headers too.

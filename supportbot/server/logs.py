@@ -8,7 +8,7 @@ import traceback
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 log = logging.getLogger(__name__)
-_MAIL_ADDRESS = re.compile(r"(?<![\w.%+-])[\w.%+-]+(@|%40)[\w-]+(\.[\w-]+)+")
+_MAIL_ADDRESS = re.compile(r"(?<![\w.%+-])(?<!://)[\w.%+-]+(@|%40)[\w-]+(\.[\w-]+)+")
 
 
 class PrivateFormatter(logging.Formatter):

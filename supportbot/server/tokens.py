@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from supportbot.message import Json
 from supportbot.server.errors import Refusal
 
-_GUEST = re.compile(r"[0-9a-f]{64}")
+_GUEST = re.compile(r"guest-[0-9a-f]{64}")  # marked, so that an API key is never taken for one
 
 
 class Grant(Json):
@@ -28,7 +28,7 @@ class Grant(Json):
 
 
 def guest_token() -> str:
-    return secrets.token_hex(32)
+    return f"guest-{secrets.token_hex(32)}"
 
 
 def customer_grant(customer: str, session: str | None, expires: datetime) -> Grant:

@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.widgets import Footer, Input, OptionList, Static
 
 from supportbot import Bot, SupportbotError, Turn, demo
+from supportbot.config.specialist import EMAIL
 from supportbot.desk import login_name
 from supportbot.engine.inbox import new_id
 from supportbot.tui import guide
@@ -50,6 +51,7 @@ class ChatApp(Window):
         super().__init__(bot, notices)
         self.conversation, self.customer, self._mailbox = conversation or new_id(), customer, demo.Mailbox()
         self._in_flight = 0
+        self._addresses: set[str] = set()
         self._watching: asyncio.Task[None] | None = None
         self.transcript, self.inspector = Transcript(self._palette, bot.mode != "local"), Inspector(bot, self._palette)
         self.prompt, self.banner, self.heading = Prompt(), Static(guide.BANNER, id="banner"), Static(id="heading")
@@ -113,6 +115,7 @@ class ChatApp(Window):
         for turn in turns:
             self.transcript.add_turn(turn)
             self.inspector.show(turn)
+            self._addresses.add(str(turn.facts.get(EMAIL)))
             if turn.text:
                 self.prompt.remember(turn.text)
         self.banner.display = turns[-1].owner == "human"
@@ -120,7 +123,8 @@ class ChatApp(Window):
 
     def _show_notes(self, turn: Turn | None) -> None:
         for mail in self._mailbox.new_mail():
-            self.transcript.add_mail(mail)
+            if mail.to in self._addresses:  # other chats share the demo's mail
+                self.transcript.add_mail(mail)
         if turn and (hint := guide.hint_after(turn, self.bot)):
             self.transcript.add(hint, "note", "hint")
         for notice in self._notices.unread():

@@ -58,9 +58,12 @@ function say(id, text) {
   if ($(id).textContent !== text) keepingUp(() => ($(id).textContent = text));
 }
 
-function showOwner(withPerson) {
+let hasJoined = false;
+
+function showOwner({ with_person: withPerson, replies }) {
+  hasJoined = withPerson && (hasJoined || replies.some((reply) => reply.agent === "human"));
   document.body.classList.toggle("with-person", withPerson);
-  say("owner", withPerson ? "With a person" : "Automated assistant");
+  say("owner", hasJoined ? "With a person" : withPerson ? "Waiting for a person" : "Automated assistant");
 }
 
 function showWorking() {
@@ -94,7 +97,7 @@ const view = {
     keepingUp(() => {
       pending?.remove();
       $("turns").append(shown);
-      showOwner(turn.with_person);
+      showOwner(turn);
       showWorking();
     });
     if (pending || !isHistory) announce(replies);
@@ -146,7 +149,7 @@ async function send(text) {
 function start(token) {
   conversation?.close();
   for (const id of ["turns", "outbox"]) $(id).replaceChildren();
-  showOwner(false);
+  showOwner({ with_person: false });
   showWorking();
   setLocked(customerToken || "guests" in document.body.dataset ? "" : "Please sign in to chat with us.");
   $("new").hidden = !token || Boolean(customerToken); // the company's site chooses a signed-in customer's conversation

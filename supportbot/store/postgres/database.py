@@ -70,6 +70,9 @@ class Postgres:
             try:
                 topics = await self._listening.run(self._notified)
             except StoreError:
+                if self._subscribed:  # so that those who listen meet the failure, and don't take silence for no news
+                    self._subscribed = None
+                    self.listeners.wake(self.listeners.topics)
                 await asyncio.sleep(RECONNECT_SECONDS)
             else:
                 self.listeners.wake(self.listeners.topics if topics is None else topics)

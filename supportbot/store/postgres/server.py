@@ -36,6 +36,7 @@ _OLDEST_VERSION = 14
 # libpq gives a failure to connect no code, so these go by its words. Any other cause is quoted.
 _CAUSES = {
     "password authentication failed": "the user or the password is wrong",
+    "permission denied": "the user may not make or use the schema supportbot. Make them the database's owner",
     "no password supplied": "it wants a password. Put it in the URL, PGPASSWORD or ~/.pgpass",
     'database ".*" does not exist': "the server has no such database. Make it with createdb",
     "too many clients|connection slots are reserved": "the server has no connection left. Raise max_connections",

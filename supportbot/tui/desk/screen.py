@@ -87,12 +87,19 @@ class DeskScreen(Screen[None]):
                 self.app.bell()
             self._queue_feed.succeeded()
             self.queue.take(rows)
+            await self._clear_if_erased()
             if rows and self.conversation is None:
                 self.select(rows[0].conversation)
             self._draw()
 
-    def select(self, conversation: str) -> None:
-        if conversation != self.conversation:
+    async def _clear_if_erased(self) -> None:
+        conversation, shown = self.conversation, self._turn_feed.turns_shown
+        is_gone = conversation and shown and not await self._bot.history(conversation, shown - 1)
+        if conversation and is_gone and conversation == self.conversation:
+            self.select(conversation, afresh=True)
+
+    def select(self, conversation: str, *, afresh: bool = False) -> None:
+        if afresh or conversation != self.conversation:
             self.conversation = conversation
             self.transcript.clear()
             self.case.clear()

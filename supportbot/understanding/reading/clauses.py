@@ -46,6 +46,8 @@ class ClauseSplitter:
         start, opener, stopped = 0, "", True
         for boundary in [*self._boundary.finditer(text), None]:
             end, closer = (boundary.start(), boundary[0]) if boundary else (len(text), "")
+            if plain(closer) == "and" and self._is_one_subject(text[start:end], text[end + len(closer) :]):
+                continue
             if words := plain(text[start:end]):
                 clauses.append(
                     Clause(" ".join(text[start:end].split()), words, start, end, opener, stopped, "?" in closer)
@@ -55,6 +57,14 @@ class ClauseSplitter:
             start, opener = end + len(closer), f"{opener} {plain(closer)}".strip()
         # A request stands near one end of a long message, and each clause costs a pass through the encoder.
         return clauses if len(clauses) <= MAX_CLAUSES else clauses[: MAX_CLAUSES // 2] + clauses[-MAX_CLAUSES // 2 :]
+
+    def _is_one_subject(self, before: str, after: str) -> bool:
+        """Whether the "and" between them is as in "my phone and my laptop are out of sync"."""
+        lexicon, first = self.lexicon, self.lexicon.without(plain(before[-100:]), "determiners", "greeting")
+        second = lexicon.without(plain(after[:60]), "determiners")
+        if len(first.split()) != 1 or lexicon.starts(second, "pronouns", "plural_verbs"):
+            return False
+        return lexicon.has(" ".join(second.split()[1:3]), "plural_verbs")
 
     def for_routing(self, clauses: Sequence[Clause]) -> str:
         """Clauses as one text again, without an opening "hi" or "I was wondering if"."""
