@@ -60,9 +60,9 @@ class ClauseSplitter:
 
     def _is_one_subject(self, before: str, after: str) -> bool:
         """Whether the "and" between them is as in "my phone and my laptop are out of sync"."""
-        lexicon, first = self.lexicon, self.lexicon.without(plain(before[-100:]), "determiners", "greeting")
-        second = lexicon.without(plain(after[:60]), "determiners")
-        if len(first.split()) != 1 or lexicon.starts(second, "pronouns", "plural_verbs"):
+        lexicon, first = self.lexicon, self.lexicon.without(plain(before[-100:]), "noun_openers", "greeting")
+        second = lexicon.without(plain(after[:60]), "noun_openers")
+        if len(first.split()) != 1 or lexicon.starts(second, "clause_openers", "plural_verbs"):
             return False
         return lexicon.has(" ".join(second.split()[1:3]), "plural_verbs")
 
