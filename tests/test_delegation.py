@@ -103,7 +103,7 @@ async def test_a_required_consult_that_fails_goes_to_a_person_with_what_the_othe
     assert [status for *_, status in tree(turn)] == ["failed", "completed"]
     escalation = turn.handoffs[-1]
     assert turn.owner == "human" and "the line is dead" in escalation.reason and "dead" not in said(turn)
-    assert escalation.context.advice == {"slot": {"day": "2027-03-04", "open_questions": []}}
+    assert escalation.context.advice == {"slot": {"day": "2027-03-04"}}
 
 
 async def test_the_owner_tells_the_customer_why_a_services_action_declined(garage):

@@ -195,7 +195,7 @@ async def test_in_the_demo_a_large_refund_is_debated_and_a_note_is_drafted_and_c
     ]
     assert api.view(6)["inputs"]["draft"] == "Draft."
     advice = turn.handoffs[-1].context.advice
-    assert advice == {"verdict": verdict | {"open_questions": []}, "handover": {"note": "Note.", "open_questions": []}}
+    assert advice == {"verdict": verdict, "handover": {"note": "Note."}}
     assert (turn.owner, turn.model_calls) == ("human", 7) and "refund_invoice" not in [a.name for a in turn.actions]
     assert not any(each.differences for each in await demo.replay("chat"))
 

@@ -39,7 +39,7 @@ def context_for(target: Target, state: State, flows: Flows, open_questions: Sequ
         missing_fields=[name for name in flows.needs(work) if name not in settled],
         open_questions=list(dict.fromkeys([*open_questions, *guesses, *(escalated.doubts if escalated else ())])),
         constraints=[a.limit or f"A person decides unless {a.allow_if}." for a in actions if a.allow_if],
-        advice={**escalated.answers} if escalated else {},
+        advice={name: each.result for name, each in escalated.consulted.items() if each.result} if escalated else {},
     )
     return within_cap(context)
 

@@ -74,7 +74,11 @@ class Inspector(Vertical):
         indent = " " * min(2 * depth, depth + 2)  # deep chains must leave room for a name
         mark, colour = _OUTCOMES.get(handoff.status, ("✗", "$text-error"))
         fault = "" if handoff.status == "completed" else ": ".join(filter(None, [handoff.status, handoff.error]))
-        details = [f"{handoff.seconds:.1f} s", counted(handoff.tokens, "token") if handoff.tokens else "", fault]
+        details = [
+            f"{handoff.seconds * 1000:,.0f} ms",
+            counted(handoff.tokens, "token") if handoff.tokens else "",
+            fault,
+        ]
         return Content.assemble(
             muted(f"{indent}└ "),
             self._palette.name(handoff.receiver, handoff.service),
