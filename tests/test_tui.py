@@ -148,8 +148,8 @@ async def test_delegations_are_a_tree_in_the_log_and_no_transfer_in_the_transcri
         await ui.press()
         assert [str(option.prompt) for option in ui.app.query_one(OptionList).options[1:]] == [
             "└ accounts.standing ✓\n  1,500 ms · 1,200 tokens",
-            "  └ accounts.points ~\n    200 ms · degraded",
-            "└ repairs.status ✗\n  200 ms · failed: [/b] timed out",
+            "  └ accounts.points ~\n    250 ms · degraded",
+            "└ repairs.status ✗\n  250 ms · failed: [/b] timed out",
         ]
         assert ui.text("Transcript > .marker") == "── triage → reception ──"
         await ui.press("ctrl+l")

@@ -24,6 +24,7 @@ from supportbot.store.listeners import ESCALATIONS
 from supportbot.store.protocol import Conversation, Escalation, Message
 
 MAX_PENDING = 100
+RECENT_STATES = 500
 _OURS = "company = :company AND conversation = :conversation"
 _THIS = "company = :company AND id = :conversation"
 
@@ -31,6 +32,8 @@ _THIS = "company = :company AND id = :conversation"
 class SqlStore:
     def __init__(self, database: Database, company: str) -> None:
         self.name, self._database, self._company = database.name, database, company
+        # The states that this process stored last, each with its snapshot: comparing one is quicker than parsing it.
+        self._recent: dict[str, tuple[str, State]] = {}
 
     def lock(self, conversation: str, *, wait: bool = True) -> AbstractAsyncContextManager[bool]:
         return self._database.locks.hold(f"conversation\n{self._company}\n{conversation}", wait=wait)
@@ -72,8 +75,9 @@ class SqlStore:
         query = f"SELECT id, text, customer, turns_seen FROM inbox WHERE {_OURS} AND {up_to} ORDER BY position"
         # The state comes first. If a worker that lost its lock ends a turn in between, that makes the state stale,
         # which `append` notices; the other way round, its message would get a second turn.
+        recent = self._recent.pop(conversation, None)
         return await self._database.read(
-            lambda sql: (self._state(sql, conversation), [Message(*row) for row in sql(query, values)])
+            lambda sql: (self._state(sql, conversation, recent), [Message(*row) for row in sql(query, values)])
         )
 
     async def append(
@@ -122,6 +126,9 @@ class SqlStore:
 
         wakes = [state.conversation] * ends_turn + [ESCALATIONS] * bool(state.escalation or by_staff)
         await self._database.write(insert, wakes)
+        self._recent[state.conversation] = values["snapshot"], state
+        if len(self._recent) > RECENT_STATES:
+            del self._recent[next(iter(self._recent))]
 
     async def deliver(self, conversation: str, message_id: str) -> list[Event]:
         values = self._values(conversation=conversation, id=message_id)
@@ -258,6 +265,7 @@ class SqlStore:
             for conversation in conversations:
                 sql(f"DELETE FROM conversations WHERE {_THIS}", self._values(conversation=conversation))
 
+        self._recent.clear()
         await self._database.write(delete, [ESCALATIONS])
         await self._database.purge()
 
@@ -270,9 +278,11 @@ class SqlStore:
     async def _ids(self, query: str, **values: Any) -> list[str]:
         return [id for (id,) in await self._select(query, **values)]
 
-    def _state(self, sql: Sql, conversation: str) -> State:
+    def _state(self, sql: Sql, conversation: str, recent: tuple[str, State] | None = None) -> State:
         values = self._values(conversation=conversation)
         for snapshot, events in sql(f"SELECT snapshot, events FROM conversations WHERE {_THIS}", values):
+            if recent and (recent[0], recent[1].events) == (snapshot, events):  # a turn that failed has moved it on
+                return recent[1]
             if events:
                 # A snapshot is only a shortcut. One that is missing, damaged or of another shape is made again.
                 with suppress(ValidationError):
