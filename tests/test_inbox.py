@@ -142,6 +142,19 @@ async def test_a_message_whose_sender_gave_up_is_taken_before_the_next(bot, back
     assert "120 points" in said(first) and second.text == "thanks"
 
 
+async def test_a_second_yes_that_is_slow_to_be_stored_still_confirms_nothing(chat, backend, monkeypatch):
+    await chat.say(TWO_DEPOSITS)
+    enqueue = chat.bot._store.enqueue
+
+    async def slow_for_the_second(conversation, message_id, *rest):
+        await asyncio.sleep(0.3 if message_id == "second" else 0)
+        await enqueue(conversation, message_id, *rest)
+
+    monkeypatch.setattr(chat.bot._store, "enqueue", slow_for_the_second)
+    await asyncio.gather(chat.say("yes", id="first"), chat.say("yes", id="second"))
+    assert returned(backend) == ["BK-1111"]
+
+
 async def test_a_repeated_id_never_replaces_the_text_that_is_waiting(chat, backend, clock):
     await chat.say(DEPOSIT)
     await chat.bot._store.enqueue("chat", "m2", "no", None, None, clock())

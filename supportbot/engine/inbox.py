@@ -146,6 +146,9 @@ class Inbox:
         is_delivered = False
 
         async def save(state: State, events: Sequence[Event], finished: Message | None, unless_claimed: bool) -> None:
+            if finished and (door := self._doors.get(conversation)):
+                async with door:  # what has arrived by now goes in first, or it would count as sent after this reply
+                    pass
             await self._services.save(state, events, finished, unless_claimed)
             saved.extend(events)
 
