@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-from supportbot import paths
 from supportbot.config.base import TRIAGE
+from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
 from supportbot.conversation.events import Mode
 from supportbot.conversation.turn import Turn, by_turn, turn_from
@@ -43,7 +43,7 @@ class Bot:
     @asynccontextmanager
     async def open(
         cls,
-        flows: PathLike | None = None,
+        flows: PathLike | Flows | None = None,
         db: PathLike | None = None,
         *,
         mode: Mode | None = None,
@@ -56,7 +56,7 @@ class Bot:
         `mode` is `hybrid` by default if ANTHROPIC_API_KEY is set, and otherwise `local`.
         """
         mode = checked_mode(mode)
-        loaded = await asyncio.to_thread(load_flows, paths.flows(flows))
+        loaded = await asyncio.to_thread(load_flows, flows)
         async with (
             open_store(db, loaded.settings.company) as store,
             aclosing(Model(loaded.settings.claude)) as model,

@@ -22,7 +22,8 @@ def chat(
     from supportbot.config.loader import load_flows
     from supportbot.understanding.routing.encoder import load_early
 
-    load_early(load_flows(paths.flows(flows)))
+    loaded = load_flows(flows)
+    load_early(loaded)
 
     import asyncio
 
@@ -33,7 +34,7 @@ def chat(
         from supportbot.tui import ChatApp, Notices
 
         with Notices() as notices:
-            async with Bot.open(flows, db, mode=mode) as bot:
+            async with Bot.open(loaded, db, mode=mode) as bot:
                 app = ChatApp(bot, conversation, customer, notices)
                 await app.run_async()
                 if app.feed.turns_shown:
@@ -42,7 +43,7 @@ def chat(
     async def through_pipes() -> None:
         from supportbot.cli import pipes
 
-        async with Bot.open(flows, db, mode=mode) as bot:
+        async with Bot.open(loaded, db, mode=mode) as bot:
             await (pipes.chat_in_json if as_json else pipes.chat_in_text)(bot, conversation or new_id(), customer)
 
     asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else through_pipes())

@@ -1,6 +1,5 @@
 """The command that tries each part that a bot depends on."""
 
-from supportbot import paths
 from supportbot.cli.options import DbOption, FlowsOption
 from supportbot.errors import SupportbotError
 from supportbot.text import printable
@@ -18,7 +17,7 @@ def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
 
     async def report() -> int:
         faults = 0
-        async for finding in diagnose(load_flows(paths.flows(flows)), db):
+        async for finding in diagnose(load_flows(flows), db):
             print(printable(f"{'✓' if finding.is_fine else '✗'} {finding.subject}: {finding.detail}"), flush=True)
             faults += not finding.is_fine
         return faults

@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from supportbot import paths
 from supportbot.cli.options import FlowsOption
 from supportbot.text import counted, printable
 
@@ -39,7 +38,7 @@ def check(flows: FlowsOption = None) -> None:
     from supportbot.authoring.rivals import rival_examples
     from supportbot.config.loader import load_flows
 
-    loaded = load_flows(paths.flows(flows))
+    loaded = load_flows(flows)
     warnings = [*loaded.warnings, *rival_examples(loaded)]
     for warning in warnings:
         print(printable(warning.replace(": ", ": warning: ", 1)), file=sys.stderr)
@@ -55,7 +54,7 @@ def graph(flows: FlowsOption = None) -> None:
     from supportbot.authoring.graph import mermaid
     from supportbot.config.loader import load_flows
 
-    print(mermaid(load_flows(paths.flows(flows))))
+    print(mermaid(load_flows(flows)))
 
 
 def schema(

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from supportbot import paths
 from supportbot.cli.options import DbOption, FlowsOption, JsonOption, ModeOption
 from supportbot.cli.progress import progress_bar
 from supportbot.errors import SupportbotError
@@ -50,7 +49,7 @@ def replay(
     from supportbot.store import NoStore, existing_store
     from supportbot.understanding.reading.reader import Reader
 
-    loaded, report = load_flows(paths.flows(flows)), Report(junit=junit is not None)
+    loaded, report = load_flows(flows), Report(junit=junit is not None)
     if not sources and not everything and not own_tests(loaded).is_dir():
         raise SupportbotError(f"There are no tests in {own_tests(loaded)}. Write one with `supportbot export`.")
     given = sources or ([] if everything else [str(own_tests(loaded))])
@@ -118,7 +117,7 @@ def export(
     from supportbot.replay.yaml_tests import as_yaml
     from supportbot.store import existing_store
 
-    loaded = load_flows(paths.flows(flows))
+    loaded = load_flows(flows)
 
     async def run() -> None:
         async with existing_store(loaded, db) as store:

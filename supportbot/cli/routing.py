@@ -98,4 +98,4 @@ def _routing(flows: Path | None, train: Path | None) -> "Routing":
     progress = progress_bar("Learning the examples")
     if train:
         return Routing.from_examples(train, load_flows(flows) if flows else None, progress)
-    return Routing.from_flows(load_flows(paths.flows(flows)), progress)
+    return Routing.from_flows(load_flows(flows), progress)

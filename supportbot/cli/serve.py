@@ -30,9 +30,10 @@ def serve(
     from supportbot.server.site import Site
 
     async def run() -> None:
+        loaded = load_flows(flows)
         with process.listen(host, port) as listener:
-            async with Bot.open(flows, db, mode=mode) as bot:
-                site = Site(bot, load_flows(bot.folder).settings.server, os.environ.get("SUPPORTBOT_API_KEY", ""))
+            async with Bot.open(loaded, db, mode=mode) as bot:
+                site = Site(bot, loaded.settings.server, os.environ.get("SUPPORTBOT_API_KEY", ""))
                 await process.Server(site).serve([listener])
 
     logs.configure(requests=log_requests)

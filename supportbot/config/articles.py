@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from supportbot.config.base import unknown
-from supportbot.config.source import MAX_BYTES
+from supportbot.config.source import read_text
+from supportbot.errors import ConfigError
 
 FOLDER = "knowledge"
 MAX_PASSAGE_CHARACTERS = 900
@@ -30,17 +31,13 @@ def read_articles(folder: Path, agents: Collection[str] | None) -> tuple[list[Pa
         if is_hidden or path.suffix.lower() not in (".md", ".markdown", ".txt"):
             continue
         agent = parts[0].lower() if parts[1:] else None
+        if agent and agents is not None and agent not in agents:
+            problems.append(f"{path}:1: its folder must name a specialist: {unknown('specialist', agent, agents)}")
+            continue
         try:
-            if agent and agents is not None and agent not in agents:
-                problems.append(f"{path}:1: its folder must name a specialist: {unknown('specialist', agent, agents)}")
-            elif path.stat().st_size > MAX_BYTES:
-                problems.append(f"{path}:1: the file is over {MAX_BYTES:,} bytes; split it")
-            else:
-                passages += _passages(path.read_text(encoding="utf-8-sig"), path.stem, agent)
-        except UnicodeDecodeError:
-            problems.append(f"{path}:1: the file is not UTF-8 text; save it as UTF-8")
-        except OSError as error:
-            problems.append(f"{path}:1: the file can't be read: {error.strerror}")
+            passages += _passages(read_text(path, "split it"), path.stem, agent)
+        except ConfigError as error:
+            problems += error.problems
     return passages, problems
 
 

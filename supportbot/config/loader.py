@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from supportbot import language
+from supportbot import language, paths
 from supportbot.config import checks
 from supportbot.config.articles import read_articles
 from supportbot.config.base import HUMAN, RESERVED, TRIAGE
@@ -29,7 +29,11 @@ _IDENTITY_FIELDS = {
 }
 
 
-def load_flows(folder: Path) -> Flows:
+def load_flows(given: Flows | paths.PathLike | None) -> Flows:
+    """From a folder, by default ./flows or else the demo's. Flows that are loaded already are returned as they are."""
+    if isinstance(given, Flows):
+        return given
+    folder = paths.flows(given)
     if not folder.is_dir():
         raise ConfigError(f"{folder}: there is no such folder; give --flows a folder of YAML files")
     sources, unreadable = _read_files(folder)

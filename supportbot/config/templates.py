@@ -1,7 +1,7 @@
 """Wording and conditions: Jinja in a sandbox. Values are only ever substituted, never evaluated."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from decimal import Decimal
 from functools import cache
 from typing import Annotated, Any, Self
@@ -66,6 +66,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"undefined": _Unprintable, **options})
 
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        return {**self.globals, **(d or {})}  # Jinja's own ChainMap is slow to copy, which every rendering does
+
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `order.items` means the result's key, not the method of dict.
         if isinstance(obj, dict) and attribute in obj:
@@ -82,7 +85,8 @@ def render(template: str, values: Values) -> str:
 
 
 def render_in(sandbox: Sandbox, template: str, values: Values) -> str:
-    return str(_call(template, _template(sandbox, template).render, values)).strip()
+    text = _call(template, _template(sandbox, template).render, values) if "{" in template else template
+    return str(text).strip()
 
 
 def holds(condition: str, values: Values, *, strict: bool = False) -> bool:

@@ -10,7 +10,7 @@ from supportbot.conversation.context import context_for
 from supportbot.conversation.fold import apply
 from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.moves import Refused, Start
-from supportbot.conversation.state import State, Task
+from supportbot.conversation.state import State, Task, parse_snapshot, snapshot_of
 
 MAX_WAITING_TASKS = 10
 Kind = Literal["transfer", "resume", "escalation"]
@@ -133,7 +133,7 @@ def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:
 
 
 def _copy(state: State) -> State:
-    return State.model_validate_json(state.model_dump_json())  # several times faster than a deep copy
+    return parse_snapshot(snapshot_of(state))  # several times faster than a deep copy
 
 
 def handed_to(

@@ -66,14 +66,14 @@ def translated(texts: list[str], state: State) -> Translated:
 
 def _check_question(words: str, is_question: bool, state: State, flows: Flows) -> None:
     lexicon = flows.lexicon
-    asking = lexicon.pattern("asking_for").search(words)
+    asking = lexicon.find(words, "asking_for")
     if not asking or lexicon.has(words, "offering", "negations", "elsewhere"):
         return
     if not (is_question or lexicon.opens(words, "asking_for")):
         return
     # The longest label wins, so "new email address" is not taken for "email address".
     fields = {label: name for name in flows.fields for label in _labels(name, flows)}
-    sought = " ".join(words[asking.end() :].split()[:_WORDS_SOUGHT])
+    sought = " ".join(asking.after.split()[:_WORDS_SOUGHT])
     for label in any_of(fields).findall(sought):
         if fields[label] in state.answered:
             raise Refused(f"this asks for {fields[label]}, which has been given or declined already")
@@ -89,7 +89,7 @@ def _check_claims(words: str, sources: Sequence[str], state: State, flows: Flows
     lexicon = flows.lexicon
     # An offer or a denial covers what it stands before, as in "I can transfer you" and "I haven't refunded it".
     words = lexicon.without(words, "affirming")
-    words = words[: covered.start()] if (covered := lexicon.pattern("offering", "negations").search(words)) else words
+    words = covered.before if (covered := lexicon.find(words, "offering", "negations")) else words
     if lexicon.has(words, "handing_over"):
         raise Refused("this speaks of a transfer; call start or escalate instead, and the engine announces it")
     actions = flows.specialists[state.owner].actions if state.owner in flows.specialists else {}
@@ -110,7 +110,7 @@ def _check_claims(words: str, sources: Sequence[str], state: State, flows: Flows
 
 
 def _claimed(words: str, deeds: set[str], lexicon: Lexicon) -> set[str]:
-    claim = lexicon.pattern("claims", "own_claims").pattern
+    claim = lexicon.pattern("claims", "own_claims")
     adverbs = r"(?: (?:now|just|already|successfully|also|gone ahead and|go ahead and))*"
     return {
         deed for deed in deeds if re.search(rf"{claim}{adverbs} {deed.removesuffix('e')}(?:e|\w?ed|\w?ing)?\b", words)

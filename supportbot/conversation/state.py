@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import JsonValue, TypeAdapter, with_config
 
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Target
@@ -24,15 +26,13 @@ from supportbot.conversation.events import (
 )
 from supportbot.conversation.handoff import IDENTITY, NEEDS_CLAUDE, Fact, Handoff
 
+_NOT_YET = datetime.min.replace(tzinfo=UTC)
 Known = dict[str, Fact | None]
 """Each field that has been answered: its fact, or None if the customer declined."""
 
 
-class _Mutable(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
-
-class Task(_Mutable):
+@dataclass(kw_only=True, slots=True)
+class Task:
     """An intent in progress."""
 
     id: str
@@ -41,24 +41,24 @@ class Task(_Mutable):
     another: bool = False
     advised: bool = False
     """It, or a task that transferred to it, has taken a step by a model's advice."""
-    known: Known = {}
+    known: Known = field(default_factory=dict)
     version: str | None = None
     """Of the steps that it is following; None while it waits for its first turn."""
     requested_turn: int = 0
-    requested_with: list[str] = []
+    requested_with: list[str] = field(default_factory=list)
     """The customer's messages that led to it."""
     started_turn: int = 0
     activated_turn: int = 0
     active_turn: int = 0
     """The latest turn in which it had the floor."""
-    trail: list[StepPassed] = []
-    results: dict[str, ActionFinished] = {}
-    current: list[str] = []
+    trail: list[StepPassed] = field(default_factory=list)
+    results: dict[str, ActionFinished] = field(default_factory=dict)
+    current: list[str] = field(default_factory=list)
     """The results that were looked up in this turn, after its latest write."""
     just_ran: ActionFinished | None = None
     """An outcome that no step has dealt with yet."""
-    consulted: dict[str, Handoff] = {}
-    service_writes: dict[str, ActionFinished] = {}
+    consulted: dict[str, Handoff] = field(default_factory=dict)
+    service_writes: dict[str, ActionFinished] = field(default_factory=dict)
     """By fingerprint, the writes of the consult that is under way, which another try must not repeat."""
 
     @property
@@ -90,7 +90,8 @@ class Task(_Mutable):
         return {name: run.result for name, run in self.results.items()} | self.answers
 
 
-class Serving(_Mutable):
+@dataclass(kw_only=True, slots=True)
+class Serving:
     """Marks the state that a service works on."""
 
     id: str
@@ -100,16 +101,18 @@ class Serving(_Mutable):
     may_write: bool
 
 
-class Latest(_Mutable):
+@dataclass(kw_only=True, slots=True)
+class Latest:
     """The latest answer for a per-task field, which a new task may inherit."""
 
     fact: Fact | None
-    held_by: list[Target] = []
+    held_by: list[Target] = field(default_factory=list)
     spent: bool = False
     """A writing action has used it, or an action turned it down."""
 
 
-class Ended(_Mutable):
+@dataclass(kw_only=True, slots=True)
+class Ended:
     target: Target
     outcome: Outcome
     turn: int
@@ -117,7 +120,8 @@ class Ended(_Mutable):
     wrote: bool
 
 
-class Asking(_Mutable):
+@dataclass(kw_only=True, slots=True)
+class Asking:
     question: Question
     turn: int
     at: datetime
@@ -125,14 +129,17 @@ class Asking(_Mutable):
     answered: bool = False
 
 
-class Heard(_Mutable):
+@dataclass(kw_only=True, slots=True)
+class Heard:
     text: str
     asking: str | None
-    replies: dict[str, str] = {}
+    replies: dict[str, str] = field(default_factory=dict)
     """By agent."""
 
 
-class State(_Mutable):
+@with_config(extra="forbid")
+@dataclass(kw_only=True, slots=True)
+class State:
     shape: Literal[1] = 1
     """Raise it whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
@@ -140,8 +147,8 @@ class State(_Mutable):
     turns: int = 0
     """Counts the one in progress."""
     in_turn: bool = False
-    started: datetime = datetime.min.replace(tzinfo=UTC)
-    now: datetime = datetime.min.replace(tzinfo=UTC)
+    started: datetime = _NOT_YET
+    now: datetime = _NOT_YET
     owner: str = TRIAGE
     serving: Serving | None = None
     escalation: Handoff | None = None
@@ -150,10 +157,10 @@ class State(_Mutable):
     staff: str | None = None
     """Who has claimed it."""
 
-    known: Known = {}
+    known: Known = field(default_factory=dict)
     """The facts that belong to the whole conversation."""
-    latest: dict[str, Latest] = {}
-    heard: list[Heard] = []
+    latest: dict[str, Latest] = field(default_factory=dict)
+    heard: list[Heard] = field(default_factory=list)
     """The last few exchanges, for "I already told you" and for Claude."""
 
     verification: CustomerVerified | None = None
@@ -161,9 +168,9 @@ class State(_Mutable):
     wrong_codes: int = 0
 
     task: Task | None = None
-    waiting: list[Task] = []
+    waiting: list[Task] = field(default_factory=list)
     """The next to be served comes first."""
-    ended: list[Ended] = []
+    ended: list[Ended] = field(default_factory=list)
     """The last few tasks."""
     task_count: int = 0
     handoff_count: int = 0
@@ -176,9 +183,9 @@ class State(_Mutable):
     answer: bool | None = None
     """This turn's yes or no, until it is used."""
     misses: int = 0
-    replies: list[str] = []
+    replies: list[str] = field(default_factory=list)
     """What the bot has said in this turn, questions included."""
-    last_replies: list[str] = []
+    last_replies: list[str] = field(default_factory=list)
     prose_turn: int | None = None
     """The latest turn in which a model asked something in its own words."""
     language: str | None = None
@@ -191,12 +198,12 @@ class State(_Mutable):
     running: ActionStarted | None = None
     runs: int = 0
     """How often the running action has been started; above one, a crash came between."""
-    writes: dict[str, ActionStatus] = {}
+    writes: dict[str, ActionStatus] = field(default_factory=dict)
     """By fingerprint, each write that happened or may have."""
-    deeds: list[str] = []
+    deeds: list[str] = field(default_factory=list)
     """The names of the writes that are done."""
     transfers: int = 0
-    begun: list[Target] = []
+    begun: list[Target] = field(default_factory=list)
     """The tasks begun in this turn."""
 
     @property
@@ -243,6 +250,19 @@ class State(_Mutable):
             return None
         is_given = asking.question.kind == "field" and asking.question.subject in self.at_hand
         return None if is_given else asking.question
+
+
+def snapshot_of(state: State) -> str:
+    return _adapter().dump_json(state).decode()
+
+
+def parse_snapshot(snapshot: str) -> State:
+    return _adapter().validate_json(snapshot)
+
+
+@cache
+def _adapter() -> TypeAdapter[State]:
+    return TypeAdapter(State)
 
 
 def values_of(known: Known) -> dict[str, JsonValue]:

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pydantic import JsonValue
@@ -71,7 +71,7 @@ class TurnLoop:
             await self._end(message)
 
     async def take_staff_act(self, act: e.StaffActed) -> None:
-        self._record(*staff.acted(act, self.state.model_copy(update={"now": act.at}), self.flows))
+        self._record(*staff.acted(act, replace(self.state, now=act.at), self.flows))
         await self._end(None)
 
     async def _answer(self, message: Message, masked_secrets: Sequence[str]) -> None:
@@ -127,7 +127,7 @@ class TurnLoop:
     async def _receive(self, message: Message, masked_secrets: Sequence[str]) -> Moves:
         state, reader, now = self.state, self.services.reader, self.services.clock()
         # The message is read before it is recorded, because only reading shows which part of it is secret.
-        view = state.model_copy(update={"answering": state.asked, "turns": state.turns + 1, "now": now})
+        view = replace(state, answering=state.asked, turns=state.turns + 1, now=now)
         concealed = conceal(message.text, view, reader)
         concealed.secrets.update({name: e.SECRET for name in masked_secrets if name in self.flows.secrets})
         reading = reader.read(concealed.text, view)

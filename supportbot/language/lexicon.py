@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from supportbot.language import Words
 
@@ -28,26 +29,41 @@ def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
     return re.compile(alternation(phrases), re.IGNORECASE)
 
 
+class Occurrence(NamedTuple):
+    before: str
+    phrase: str
+    after: str
+
+
 class Lexicon:
     """Every method takes text that is already `plain`, and the names of word lists."""
 
     def __init__(self, words: Words) -> None:
         self.words = words
-        self.phrases, self.pattern, self._first_words = cache(self._phrases), cache(self._pattern), cache(self._firsts)
+        self.phrases, self._by_first_word = cache(self._phrases), cache(self._indexed)
 
     def has(self, text: str, *lists: str) -> bool:
-        return self._may_have(text, lists) and self.pattern(*lists).search(text) is not None
+        return self.find(text, *lists) is not None
 
     def starts(self, text: str, *lists: str) -> bool:
-        return self._may_have(text, lists) and self.pattern(*lists).match(text) is not None
+        return (found := self.find(text, *lists)) is not None and not found.before
 
     def opens(self, text: str, *lists: str) -> bool:
         """Whether the text starts with such a phrase, fillers aside."""
-        found = self.pattern(*lists).search(text) if self._may_have(text, lists) else None
-        return found is not None and not self.without(text[: found.start()], "fillers", "greeting")
+        return (found := self.find(text, *lists)) is not None and not self.without(found.before, "fillers", "greeting")
+
+    def find(self, text: str, *lists: str) -> Occurrence | None:
+        """The first such phrase, and the longest of those that start there."""
+        words = text.split()
+        for start, end in self._spans(words, lists):
+            return Occurrence(" ".join(words[:start]), " ".join(words[start:end]), " ".join(words[end:]))
+        return None
 
     def without(self, text: str, *lists: str) -> str:
-        return " ".join((self.pattern(*lists).sub(" ", text) if self._may_have(text, lists) else text).split())
+        words = text.split()
+        for start, end in reversed([*self._spans(words, lists)]):
+            del words[start:end]
+        return " ".join(words)
 
     def substance(self, text: str) -> str:
         """What is left once pleasantries and fillers are gone."""
@@ -59,15 +75,23 @@ class Lexicon:
             word in besides for word in self.substance(self.without(text, *lists)).split()
         )
 
-    def _may_have(self, text: str, lists: tuple[str, ...]) -> bool:
-        """Most lists have nothing to do with a message, and this finds that out without compiling or running them."""
-        return not self._first_words(*lists).isdisjoint(text.split())
+    def pattern(self, *lists: str) -> str:
+        """For use within a larger regular expression."""
+        return alternation(phrase for name in lists for phrase in self.phrases(name))
+
+    def _spans(self, words: list[str], lists: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+        by_first_word, end = self._by_first_word(*lists), 0
+        for start, word in enumerate(words):
+            for phrase in by_first_word.get(word, ()):
+                if start >= end and words[start : start + len(phrase)] == phrase:
+                    yield start, (end := start + len(phrase))
 
     def _phrases(self, name: str) -> tuple[str, ...]:
         return tuple(filter(None, map(plain, self.words[name])))
 
-    def _firsts(self, *lists: str) -> frozenset[str]:
-        return frozenset(phrase.split()[0] for name in lists for phrase in self.phrases(name))
-
-    def _pattern(self, *lists: str) -> re.Pattern[str]:
-        return re.compile(alternation(phrase for name in lists for phrase in self.phrases(name)))
+    def _indexed(self, *lists: str) -> dict[str, list[list[str]]]:
+        """The longest first."""
+        index: dict[str, list[list[str]]] = {}
+        for phrase in sorted((each.split() for name in lists for each in self.phrases(name)), key=len, reverse=True):
+            index.setdefault(phrase[0], []).append(phrase)
+        return index

@@ -25,8 +25,7 @@ async def open_store(db: PathLike | None, company: str, *, create: bool = True) 
 
 def existing_store(flows: Flows | PathLike | None, db: PathLike | None) -> AbstractAsyncContextManager[Store]:
     """For the commands that only look back, where a mistyped `db` must not make a new database."""
-    loaded = flows if isinstance(flows, Flows) else load_flows(paths.flows(flows))
-    return open_store(db, loaded.settings.company, create=False)
+    return open_store(db, load_flows(flows).settings.company, create=False)
 
 
 def _database(place: Path | str, company: str) -> Database:

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from supportbot.conversation.events import Event, MessageReceived, StaffActed, TurnEnded, parse_event
 from supportbot.conversation.fold import fold
 from supportbot.conversation.handoff import Handoff
-from supportbot.conversation.state import State
+from supportbot.conversation.state import State, parse_snapshot, snapshot_of
 from supportbot.conversation.turn import turn_from
 from supportbot.errors import Claimed, MessageRefused, StoreError
 from supportbot.store.database import Database, Row, Sql
@@ -99,7 +99,7 @@ class SqlStore:
             escalated=state.escalation and state.escalation.at,
             escalation=state.escalation and state.escalation.model_dump_json(),
         )
-        values["snapshot"] = state.model_dump_json()
+        values["snapshot"] = snapshot_of(state)
         for number, event in enumerate(events, 1):
             values[f"type{number}"], values[f"data{number}"] = event.type, event.model_dump_json()
         events = list(events)  # the caller's list goes on changing if it is cancelled meanwhile
@@ -286,7 +286,7 @@ class SqlStore:
             if events:
                 # A snapshot is only a shortcut. One that is missing, damaged or of another shape is made again.
                 with suppress(ValidationError):
-                    return State.model_validate_json(snapshot or "")
+                    return parse_snapshot(snapshot or "")
                 return fold(conversation, self._events(sql, values))
         return fold(conversation, [])
 

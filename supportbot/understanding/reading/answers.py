@@ -33,12 +33,12 @@ def yes_or_no(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
     if lexicon.has(words, "unsure"):
         return None
     # The longest phrase wins, so "of course not" is a no.
-    first = lexicon.has(words, "yes", "assent", "no") and lexicon.pattern("yes", "assent", "no").search(words)
-    if not first or lexicon.substance(words[: first.start()]):
+    first = lexicon.find(words, "yes", "assent", "no")
+    if not first or lexicon.substance(first.before):
         return None
-    if first[0] in lexicon.phrases("no"):
-        return None if lexicon.says_only(words[first.end() :], "yes") else False
-    if clauses[0].is_question or lexicon.opens(words[first.end() :], "negations", "wait"):
+    if first.phrase in lexicon.phrases("no"):
+        return None if lexicon.says_only(first.after, "yes") else False
+    if clauses[0].is_question or lexicon.opens(first.after, "negations", "wait"):
         return None
     return True
 

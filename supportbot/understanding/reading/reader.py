@@ -86,11 +86,11 @@ class Reader:
             return False
         if lexicon.has(clause.words, "no_trouble") and not lexicon.has(clause.words, "negations"):
             return not takes_yes_or_no(message.question, self.flows)
-        refusal = lexicon.opens(clause.words, "refusals") and lexicon.pattern("refusals").search(clause.words)
+        refusal = lexicon.opens(clause.words, "refusals") and lexicon.find(clause.words, "refusals")
         if not refusal:
             return False
         # "I don't want to renew" stays a request, because "renew" alone means something else.
-        route, unrefused = message.route_of([clause]), message.route(clause.words[refusal.end() :])
+        route, unrefused = message.route_of([clause]), message.route(refusal.after)
         if not (route.is_request and unrefused.is_request and route.best == unrefused.best):
             return False
         message.reading.talk.add("cancel" if route.best == message.current else "refusal")

@@ -87,7 +87,7 @@ def _may_want_a_person(words: str, lexicon: Lexicon) -> bool:
 def _asks_for_a_person(words: str, lexicon: Lexicon) -> bool:
     if not (lexicon.has(words, "people") and _may_want_a_person(words, lexicon)):
         return False
-    reaching, people = lexicon.pattern("reaching").pattern, lexicon.pattern("people").pattern
+    reaching, people = lexicon.pattern("reaching"), lexicon.pattern("people")
     if re.search(rf"{reaching}(?: \w+){{0,{_WORDS_BETWEEN}}} {people}", words):
         return True
     return lexicon.says_only(words, "people") and not lexicon.has(words, "question_openers", "greeting", "thanks")

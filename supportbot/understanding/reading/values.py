@@ -108,7 +108,7 @@ def _disowned(message: Incoming, denied: Sequence[Found], wanted: Sequence[str])
 def _is_called_wrong(name: str, message: Incoming) -> bool:
     """As in "wrong email" and "another order"."""
     field = message.flows.fields[name]
-    wrong, another = (alternation(message.lexicon.phrases(kind)) for kind in ("wrong", "another"))
+    wrong, another = map(message.lexicon.pattern, ("wrong", "another"))
     label = alternation([plain(message.flows.label(name)), plain(name), plain(name).split()[0]])
     ways = [rf"{wrong} {label}", rf"{label}(?: \w+)? (?:is|was) {wrong}"] if message.state.task else []
     if field.type == "text" and field.per == "conversation":

@@ -40,13 +40,13 @@ class Encoder:
         self._unknown_ids = {
             token_id for token_id, token in self._tokenizer.added_tokens.items() if token.content in _UNKNOWN_TOKENS
         }
+        self._markers = len(self._tokenizer.encode("", padding=None).ids)
         self._input_names = [node.name for node in self._session.get_inputs()]
         self.name = name
 
     def knows(self, word: str) -> bool:
         """Whether the word is one token, as common words are and misspellings are not."""
-        length = len(self._tokenizer.encode(word, padding=None).ids)
-        return length - len(self._tokenizer.encode("", padding=None).ids) == 1
+        return len(self._tokenizer.encode(word, padding=None).ids) == self._markers + 1
 
     def embed(self, text: str) -> NDArray[np.float32]:
         """A unit vector for the first `MAX_TOKENS` tokens of the text, less any that the model doesn't know.

@@ -3,9 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from rapidfuzz.distance import OSA
-from rapidfuzz.process import extractOne
-
 from supportbot.understanding.routing.encoder import Encoder
 
 _LONG_WORD = 9
@@ -23,7 +20,12 @@ class Speller:
 
     def _mended(self, typed: str) -> str:
         word = typed.lower()
+        if self._encoder.knows(word):
+            return typed
+        from rapidfuzz.distance import OSA
+        from rapidfuzz.process import extractOne
+
         candidates = self._by_initial.get(word[0], [])
         near = extractOne(word, candidates, scorer=OSA.distance, score_cutoff=1 + (len(word) >= _LONG_WORD))
         is_inflection = near and word.startswith(near[0]) and word.endswith(("s", "d"))
-        return typed if not near or not near[1] or is_inflection or self._encoder.knows(word) else near[0]
+        return typed if not near or not near[1] or is_inflection else near[0]
