@@ -132,6 +132,23 @@ intents:
       - run: profile
       - say: Your username is {{ profile.username }}. You can also sign in with your email address.
 
+  my_details:
+    description: See the details on your account.
+    examples:
+      - which email address is on my account
+      - what details do you hold for me
+      - show me my profile
+      - what email do you have on record
+      - what phone number have you got on file
+      - whose name is the account in
+      - read me back my contact details
+    steps:
+      - verify: identity
+      - run: profile
+      - say: >-
+          The account is in the name of {{ profile.name }}, with the email address {{ profile.email }}
+          and {{ 'the phone number ' ~ profile.phone if profile.phone else 'no phone number' }}.
+
   two_factor:
     description: Fix or set up two-factor sign-in.
     examples:

@@ -20,7 +20,7 @@ fields:
     why: It tells me exactly which payment you mean.
   plan:
     type: choice
-    choices: {Starter: [cheapest, smallest], Pro: [professional], Business: [biggest, largest]}
+    choices: {Starter: [cheap, cheaper, cheapest, smallest], Pro: [professional], Business: [biggest, largest]}
     per: task
     ask: "Which plan would you like: Starter ($12 a month), Pro ($49) or Business ($73)?"
 
@@ -254,6 +254,7 @@ intents:
       - you charged me the wrong amount
       - my bill is higher than it should be
       - there's a fee I never agreed to
+      - I did not order this
       - I was overcharged
       - money was taken for something I didn't buy
       - why did you bill me after I cancelled
@@ -329,6 +330,7 @@ intents:
     description: Pay what is due, or fix a failed payment.
     examples:
       - let me pay the bill
+      - pay my invoice
       - my payment failed
       - the bank declined my card
       - let me settle the outstanding invoice

@@ -329,3 +329,62 @@ async def test_a_detail_given_by_its_label_is_no_request(chat):
 async def test_an_and_within_a_subject_makes_no_second_request(demo_bot, text, owner, waiting):
     turn = await demo_bot.send(text, customer="8841")
     assert (turn.owner, "your other request" in said(turn)) == (owner, waiting)
+
+
+@pytest.mark.parametrize("regret", ["undo that", "oh no, please reverse it", "I changed my mind", "never mind"])
+async def test_what_has_gone_through_is_not_said_to_be_dropped(chat, backend, regret):
+    turn = await chat.say(DEPOSIT, "yes", regret)
+    assert "already gone through" in said(turn) and "dropped" not in said(turn)
+    turn = await chat.say("yes")
+    assert (turn.owner, turn.handoffs[-1].reason) == ("human", "the customer wants accounts.deposit undone")
+    assert len(backend.made("return_deposit")) == 1
+
+
+async def test_an_undo_leaves_the_next_request_in_hand(chat):
+    await chat.say(f"{DEPOSIT}. Also the TV is broken", "yes")
+    assert "already gone through" in said(await chat.say("undo that"))
+    assert (await chat.say("no")).asking == "floor"
+
+
+async def test_there_is_nothing_to_undo_after_a_lookup(chat):
+    assert "gone through" not in said(await chat.say("which room is BK-1234?", "never mind"))
+
+
+@pytest.mark.parametrize("answer", ["no, call me a cab", "No. Book a taxi instead", "nope, just arrange a ride"])
+async def test_a_request_that_follows_a_no_is_taken_up(chat, backend, answer):
+    turn = await chat.say(DEPOSIT, answer)
+    assert (turn.intent, turn.asking, backend.made("return_deposit")) == ("taxi", "name", [])
+
+
+@pytest.mark.parametrize("answer", ["no, keep my booking", "no, I want to keep the room"])
+async def test_wanting_things_left_as_they_are_is_no_request(chat, answer):
+    turn = await chat.say(DEPOSIT, answer)
+    assert (turn.intent, turn.asking) == ("deposit", None)
+
+
+async def test_two_choices_are_an_attempt_at_the_answer(chat):
+    turn = await chat.say("The TV is broken", "Ground and Penthouse")
+    assert (turn.intent, turn.asking) == ("television", "floor") and "just one floor" in said(turn)
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer", "floor"),
+    [
+        ("Ground (€80), Mezzanine (€95) or Penthouse (€240)?", "the 95 euro one", "Mezzanine"),
+        ("Ground (€80), Mezzanine (€95) or Penthouse (€240)?", "€240", "Penthouse"),
+        ("Ground (€80), Mezzanine (€80) or Penthouse (€240)?", "the €80 one", None),
+        ("The €80 Ground, the €95 Mezzanine or the €240 Penthouse?", "the €95 one", None),
+    ],
+)
+async def test_a_choice_is_picked_by_the_figure_that_the_question_gives_it(edited_hotel, ask, answer, floor):
+    async with Bot.open(edited_hotel("repairs.yaml", "Which floor are you on?", ask)) as bot:
+        assert (await Chat(bot).say("The TV is broken", answer)).facts.get("floor") == floor
+
+
+async def test_ok_thanks_is_thanks(chat):
+    assert said(await chat.say("when is breakfast?", "ok thanks")) == "You're welcome!"
+
+
+async def test_anger_beside_a_request_is_acknowledged(chat):
+    turn = await chat.say("This is ridiculous. The TV is broken")
+    assert "sorry for the trouble" in said(turn) and turn.asking == "floor"

@@ -89,3 +89,5 @@ class Part:
                 yield m.Resume(state.waiting[0].id) if yes else m.End("dropped", state.waiting[0].id)
             case "person", _ if yes:
                 yield m.Escalate("the bot could not understand the customer")
+            case "undo", _ if yes:
+                yield m.Escalate(f"the customer wants {state.ended[-1].target} undone")

@@ -145,7 +145,9 @@ class Dialogue(Part):
         is_elsewhere = passage.agent not in (None, state.owner) and state.answer is None
         if passage.agent and is_elsewhere:
             yield m.Start(Target(passage.agent, OTHER_REQUEST), f"the article “{passage.article}”")
-        yield m.Say(self.flows.phrase("article", passage=passage.text, title=passage.article), passage.article)
+        # With its heading, or the "Yes" of a section that is only close would pass for the answer.
+        quote = self.flows.phrase("article", passage=passage.text, title=passage.article, heading=passage.heading)
+        yield m.Say(quote, passage.article)
         if is_elsewhere:
             yield m.End("done")
 

@@ -33,9 +33,12 @@ class Remarks(Part):
         yield from self._asides(understood)
         replied = len(state.replies) > said
         just_ended = state.ended[-1].outcome if state.ended and state.ended[-1].turn == state.turns else None
-        if "bye" in talk and not state.task:
+        calls_off = "cancel" in talk and not (understood or state.task)
+        if "undo" in talk or (calls_off and not just_ended and state.just_wrote):
+            yield m.AskYesNo("undo", self.flows.phrase("too_late"))
+        elif "bye" in talk and not state.task:
             yield self.say("bye")
-        elif not state.task and (just_ended == "cancelled" or ("cancel" in talk and not understood)):
+        elif calls_off or (just_ended == "cancelled" and not state.task):
             yield self.say("cancelled")
             if self._idle:
                 yield self.say("anything_else")
@@ -66,6 +69,8 @@ class Remarks(Part):
         talk, field, state = self.talk, self.field, self.state
         if "bot" in talk:
             yield self.say("bot")
+        if "frustration" in talk and self.reading.requests:
+            yield self.say("sympathy")
         if "why" in talk and self.question:
             yield self._why()
         if "where" in talk and field:
@@ -151,7 +156,8 @@ class Remarks(Part):
         ):
             yield from self.apologise("need_yes_or_no")
         elif name := next(iter(self.reading.invalid), self.field):
-            phrase = "invalid" if self.reading.invalid else "not_given"
+            invalid = "pick_one" if self.flows.fields[name].choices else "invalid"
+            phrase = invalid if self.reading.invalid else "not_given"
             yield from self.apologise(phrase, label=self.flows.label(name), hint=self._hint(name))
         else:
             yield from self.apologise("off_topic" if "off_topic" in talk else "not_understood")

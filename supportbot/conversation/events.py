@@ -26,7 +26,7 @@ class Entry(Record):
 class Question(Record):
     """What the bot waits for."""
 
-    kind: Literal["field", "guess", "action", "step", "resume", "person", "clarify"]
+    kind: Literal["field", "guess", "action", "step", "resume", "person", "undo", "clarify"]
     text: str
     subject: str | None = None
     """The field or the action that it is about."""

@@ -94,7 +94,7 @@ class CheckGuess:
 class AskYesNo:
     """A yes-or-no question that authorises no action."""
 
-    kind: Literal["step", "resume", "person"]
+    kind: Literal["step", "resume", "person", "undo"]
     text: str
     instead_of: str | None = None
     """The field that was being asked for, which the customer may still give."""

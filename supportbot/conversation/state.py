@@ -235,6 +235,11 @@ class State:
         return [*self.answered, *[IDENTITY] * self.verified]
 
     @property
+    def just_wrote(self) -> bool:
+        """Whether the last task made a change, so lately that "undo that" can mean nothing else."""
+        return any(last.wrote and last.turn >= self.turns - 2 for last in self.ended[-1:])
+
+    @property
     def secret_mask(self) -> str:
         """Stands for a secret given in this turn. It differs from turn to turn, as the secrets may."""
         return f"[secret of turn {self.turns}]"

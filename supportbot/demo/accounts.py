@@ -20,7 +20,7 @@ def send_code(email: str, code: str) -> None:
 def profile(customer_id: str) -> Result:
     with records() as db:
         account = customer(db, customer_id)
-        return {key: account[key] for key in ("name", "username", "phone", "two_factor", "status")}
+        return {key: account[key] for key in ("name", "email", "username", "phone", "two_factor", "status")}
 
 
 def mail_reset_link(customer_id: str, idempotency_key: str) -> Result:

@@ -75,9 +75,12 @@ class ClaudeAgent(Part):
             messages.append({"role": "assistant", "content": reply.content})
             if reply.stop_reason == "tool_use":
                 calls = Calls(state, self._reader, self._message, self._sources)
-                results = yield from calls.play([block for block in reply.content if block["type"] == "tool_use"])
+                uses = [block for block in reply.content if block["type"] == "tool_use"]
+                results = yield from calls.play(uses)
                 if self._is_over(calls):
                     return None if calls.started else (yield from self._wrap_up())
+                if all(use["name"] == "proceed" for use in uses):
+                    raise m.ModelUnavailable("there are no steps to proceed with")
                 messages.append({"role": "user", "content": results})
             elif reply.stop_reason != "pause_turn":
                 try:

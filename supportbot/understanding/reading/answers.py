@@ -1,9 +1,11 @@
 """Reads a message as the answer to a closed question: yes or no, or one of several options."""
 
+import re
 from collections.abc import Collection, Sequence
 
+from supportbot.config.fields import Field
 from supportbot.config.flows import Target
-from supportbot.language.lexicon import Lexicon, plain
+from supportbot.language.lexicon import Lexicon, alternation, plain
 from supportbot.understanding.reading.clauses import Clause, words_of
 from supportbot.understanding.routing.router import Route
 
@@ -80,6 +82,17 @@ def described(text: str, descriptions: Sequence[str], lexicon: Lexicon) -> list[
     """The options whose description has every telling word of the text, as "the $12 one" picks by its amount."""
     telling = set(lexicon.substance(plain(text)).split()) - set(lexicon.words["position_fillers"])
     return [index for index, words in enumerate(descriptions) if telling and telling <= set(plain(words).split())]
+
+
+def by_its_figure(text: str, field: Field, lexicon: Lexicon) -> str | None:
+    """The choice that "the $12 one" picks, where the question offers "Starter ($12) or Pro ($49)"."""
+    choices = {plain(choice): choice for choice in field.choices}
+    lead, *parts = re.split(f"({alternation(choices)})", plain(field.ask or ""))
+    if re.search(r"\d", lead):
+        return None  # each figure may stand before its choice
+    figures = [" ".join(re.findall(r"\d+", words)) for words in parts[1::2]]
+    picks = described(text, figures, lexicon)
+    return choices[parts[2 * picks[0]]] if len(picks) == 1 else None
 
 
 def paraphrased(route: Route, options: Sequence[Target]) -> Target | None:

@@ -28,6 +28,9 @@ def read_whole(message: Incoming) -> bool:
         )
         if len(rows) == 1:
             reading.facts.append(Found(question.subject, question.among[rows[0]].value, 0, 0, 0))
+    elif message.asks("field") and message.asked and not message.gives_a_value:
+        if choice := answers.by_its_figure(message.text, message.flows.fields[message.asked], lexicon):
+            reading.facts.append(Found(message.asked, choice, 0, 0, 0))
     elif message.asks("action") and _is_clear_yes(message, message.clauses):
         reading.yes = True
     return bool(reading.yes or reading.facts) or reading.choice is not None
@@ -59,13 +62,14 @@ def read(message: Incoming) -> None:
         return
 
     others = [request for request in reading.requests if request.target != message.current]
-    apart = [r for r in others if not message.current or message.is_explicit(r) or message.is_elsewhere(r)]
+    apart = [request for request in others if _is_apart(request, message)]
     own = [clause for clause in message.clauses if not any(clause in request.clauses for request in apart)]
     reading.yes = _yes_or_no(message, own, apart) if own else None
     if message.asks("action") and not reading.yes and not reading.requests:
         _read_correction(message)
 
-    answers_a_field = message.current and (message.gives_a_value or (message.asked and "decline" in reading.talk))
+    tries_to_answer = message.asked and ("decline" in reading.talk or message.asked in message.extraction.invalid)
+    answers_a_field = message.current and (message.gives_a_value or tries_to_answer)
     if answers_a_field:
         apart = [request for request in apart if message.is_explicit(request) or _stands_alone(request, message)]
     if answers_a_field or (reading.yes is not None and takes_yes_or_no(question, message.flows)):
@@ -81,6 +85,18 @@ def read(message: Incoming) -> None:
             if request not in about_the_task
             and (request not in others or _interrupts(request, request in apart, message))
         ]
+
+
+def _is_apart(request: Request, message: Incoming) -> bool:
+    """Whether it is a matter of its own, and not part of the answer."""
+    before = message.clauses[: message.clauses.index(request.clauses[0])]
+    if message.asks("action") and answers.yes_or_no(before, message.lexicon) is False:
+        # "No, stop billing me" turns the action down for another. With "no, keep my plan" nothing more is wanted.
+        if message.lexicon.has(request.words, "keeping"):
+            return False
+        if request.route.decision == "route":
+            return True
+    return not message.current or message.is_explicit(request) or message.is_elsewhere(request)
 
 
 def _asks_about_the_task(request: Request, message: Incoming) -> bool:

@@ -62,6 +62,8 @@ def exact_kind(message: Incoming, clause: Clause) -> str | None:
         return "wrong_route"
     if lexicon.starts(words, "thanks_for") and len(words.split()) <= _WORDS_OF_THANKS:
         return "thanks"
+    if message.state.just_wrote and lexicon.says_only(words, "undo", besides=lexicon.phrases("corrections")):
+        return "undo"
     if message.question:
         besides = set(" ".join(lexicon.words["decline_tails"]).split())
         if message.asked:
@@ -76,7 +78,8 @@ def exact_kind(message: Incoming, clause: Clause) -> str | None:
     if lexicon.without(words, "apologies") in lexicon.phrases("interjections"):
         return "repeat"
     kinds = ("repeat", "bye", "thanks", "help", "greeting")
-    return next((kind for kind in kinds if lexicon.says_only(words, kind)), None)
+    idle = () if message.question else lexicon.phrases("acknowledgements")  # "ok thanks" agrees to nothing then
+    return next((kind for kind in kinds if lexicon.says_only(words, kind, besides=idle)), None)
 
 
 def _may_want_a_person(words: str, lexicon: Lexicon) -> bool:
