@@ -46,14 +46,15 @@ class _Header:
         return [position for position, title in enumerate(titles) if title in map(_plain, names)]
 
 
-def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:
+def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = (), advice: str = "") -> Iterator[Row]:
     """Stream the rows of a UTF-8 file of up to `MAX_CHARACTERS`, leaving out the empty ones.
 
     The header must have the `required` columns, though a cell in them may be empty. Other columns are ignored.
+    `advice` is for whoever has a file without them.
     """
     lines = read_lines(path)
     opening = list(islice(lines, HEADER_WITHIN_LINES))
-    header = _find_header(path, opening, required, optional)
+    header = _find_header(path, opening, required, optional, advice)
     positions = {column: header.positions(column) for column in (*required, *optional)}
     for column, found in positions.items():
         if len(found) > 1:
@@ -95,7 +96,9 @@ def read_lines(path: Path, line_limit: int | None = None) -> Iterator[str]:
         raise SupportbotError(f"{path}: the file can't be read ({error.strerror}).") from None
 
 
-def _find_header(path: Path, opening: list[str], required: Sequence[str], optional: Sequence[str]) -> _Header:
+def _find_header(
+    path: Path, opening: list[str], required: Sequence[str], optional: Sequence[str], advice: str
+) -> _Header:
     """The first line, and the delimiter, that give the most of the columns. A title or a `sep=` line gives none."""
     candidates = [
         _Header(number, delimiter, _trim(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))))
@@ -114,7 +117,7 @@ def _find_header(path: Path, opening: list[str], required: Sequence[str], option
     if missing := [column for column in required if not best.positions(column)]:
         raise SupportbotError(
             f"{path}:{best.line}: there is no {' or '.join(missing)} column in {opening[best.line - 1].strip()[:80]!r}."
-            f" The file needs a header such as '{expected}'."
+            f" The file needs a header such as '{expected}'. {advice}".rstrip()
         )
     return best
 

@@ -7,6 +7,7 @@ import pytest
 from textual.widgets import OptionList
 
 from supportbot import Bot, forget
+from supportbot.reports.stats import Stats
 from supportbot.tui.playback import PlaybackScreen
 from tests.conftest import HOTEL, Chat, stored
 from tests.test_tui import window
@@ -75,3 +76,10 @@ async def test_a_past_conversation_is_found_stepped_through_and_resumed(past, ed
         await ui.press("s", "r")
         await ui.until(lambda: ui.app.conversation == "room")
     assert (flows / "conversations" / "which_room_is_bk_1234.yaml").exists()
+
+
+async def test_a_task_that_only_transfers_saves_no_question_twice(demo_bot):
+    await demo_bot.send("I was charged twice", "chat", customer="8841")
+    stats = Stats()
+    stats.add(await demo_bot._store.events("chat"))
+    assert stats.saved["email"] == 1

@@ -40,6 +40,11 @@ def read(tmp_path):
         ),
         ("chat.md", f"- **Visitor (9:01 AM):** {SAID[0]}\n- **Maria:** Name?\n- **Visitor:**\n  {SAID[1]}\n"),
         ("chat.txt", f"Kofi: {SAID[0]}\nCustomer support: Name?\nKofi: {SAID[1]}\n"),
+        ("chat.txt", f"4/3/26, 9:01 - Kofi: {SAID[0]}\n4/3/26, 9:02 - Support: Name?\n4/3/26, 9:03 - Kofi: {SAID[1]}"),
+        ("chat.txt", f"9:01 AM | Guest: {SAID[0]}\n9:02 AM | Bot: Name?\n9:03 AM | Guest: {SAID[1]}"),
+        ("chat.txt", f"(9:01) Visitor 12: {SAID[0]}\n(9:02) *** Tom joined ***\n(9:03) Visitor 12: {SAID[1]}"),
+        ("chat.txt", f"Customer\n9:01 AM\n{SAID[0]}\n\nAgent\n9:02 AM\nName?\n\nCustomer\n9:03 AM\n{SAID[1]}"),
+        ("chat.txt", f"Kofi  9:01\n{SAID[0]}\nSupport  9:02\nName?\nKofi  9:03\n{SAID[1]}"),
         ("chat.csv", f'speaker,text\ncustomer,{SAID[0]}\nagent,Name?\ncustomer,"{SAID[1]}"\n'),
         (
             "chat.csv",

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows
+from supportbot.config.templates import shown
 from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Handoff, Record
 from supportbot.conversation.moves import ModelUnavailable, Refused
@@ -106,9 +107,8 @@ class _Recorded:
     ) -> e.ActionFinished:
         stub = self._stub_for(started)
         if stub is None:
-            gap = f"the recording has no result of {started.name}" + (
-                f" for {started.inputs}" if started.inputs else ""
-            )
+            inputs = ", ".join(f"{name}={shown(value)}" for name, value in started.inputs.items())
+            gap = f"the recording has no result of {started.name}{f'({inputs})' if inputs else ''}"
             self.lacking.append(gap)
             stub = Stub(started.name, None, "failed", declined=f"[The replay of this task stops here: {gap}.]")
         outcome = {"status": stub.status, "result": stub.result, "declined": stub.declined, "error": stub.error}

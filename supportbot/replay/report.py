@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from supportbot.config.base import HUMAN
 from supportbot.errors import SupportbotError
 from supportbot.replay.comparison import Difference
 from supportbot.replay.player import NOT_COMPARABLE, Replayed
@@ -27,7 +28,7 @@ def describe(difference: Difference) -> str:
 
 def _shown(value: Any) -> str:
     match value:
-        case None | [] | "":
+        case _ if value in (None, "", [], {}):
             return "nothing"
         case list():
             return ", ".join(map(_shown, value))
@@ -84,7 +85,7 @@ class Report:
             tally = self._transcripts
             lines += [
                 f"{counted(count, 'transcript')} with {counted(tally['messages'], 'message')} from customers.",
-                f"While those still fit the bot's questions, {tally['missed']:,} were not understood "
+                f"While those still fit the bot's questions, the bot did not understand {tally['missed']:,} of them, "
                 f"and {counted(tally['escalated'], 'conversation')} went to a person.",
                 "First routed to:",
                 *(f"  {times:>6,}  {route}" for route, times in self._routes.most_common(ROUTES_SHOWN)),
@@ -113,7 +114,7 @@ class Report:
                 break
             route = f"{turn.owner}.{turn.intent}" if turn.intent else turn.owner
             findings = list(replayed.lacking)
-            if turn.owner == "human" and turn.handoffs:
+            if turn.owner == HUMAN and turn.handoffs:
                 self._transcripts["escalated"] += 1
                 findings.append(f"calls a person: {turn.handoffs[-1].reason}")
                 routes.append("a person")
@@ -138,6 +139,8 @@ def _differences(turns: Sequence[Replayed]) -> Iterator[str]:
             turn = replayed.turn
             yield f"  turn {turn.number}: " + (f"“{one_line(turn.text)}”" if turn.text else "by staff")
             yield from (f"    {describe(difference)}" for difference in replayed.differences)
+            if any(each.what == "owner" and each.now == HUMAN for each in replayed.differences):
+                yield from (f"    because {each.reason}" for each in turn.handoffs if each.kind == "escalation")
 
 
 def _xml(text: str) -> str:

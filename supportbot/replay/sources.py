@@ -119,7 +119,10 @@ class Sources:
             query = "UPDATE said SET role = 'customer' WHERE file = ? AND conversation = ? AND role IS NULL"
             self._spool.execute(query, [str(path), conversation])
         if not self._spool.execute("SELECT 1 FROM said WHERE file = ? AND role = 'customer'", [str(path)]).fetchone():
-            raise SupportbotError(f"{path}: there is no message from a customer, such as a line 'Customer: Hello'.")
+            advice = "If they go by their own name, give it with --customer-name."
+            raise SupportbotError(
+                f"{path}: there is no message from a customer, such as a line 'Customer: Hello'. {advice}"
+            )
 
     async def recordings(self) -> AsyncIterator[Recording]:
         for store, conversation in self._stored:

@@ -3,8 +3,9 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,12 +26,13 @@ OTHERS = (
 )  # fmt: skip
 
 _ID_KEYS = ("conversation_id", "conversation", "session_id", "chat_id", "thread_id", "custom_id", "id")
-_TIME = r"[\[(]?\d[\d:./T +-]*:\d\d[\d.Z+:]*(?: ?[AaPp][Mm])?[\])]?"
+_TIME = r"[\[(]?\d[\d:./T ,+-]{0,30}:\d\d[\d.Z+:]*(?: ?[AaPp][Mm])?[\])]?"
 _SPOKEN = re.compile(
-    rf"(?:[-*>•] +|\d+[.)] +)?(?:{_TIME}[ -]*)?"  # a bullet, a time
+    rf"(?:[-*>•] +|\d+[.)] +)?(?P<time>{_TIME}[ |-]*)?"  # a bullet, a time
     r"\**(?P<speaker>[^\W\d][\w .'-]{0,29}?(?: *\([^\W\d][\w ]*\))?)"
-    r"(?: *(?:\([^)]*\)|\[[^]]*\]))?\** *[:：](?!//)\**(?P<text>.*)"
+    r"(?: *(?:\([^)]*\)|\[[^]]*\]))?\** *(?!(?<=\d):\d\d)[:：](?!//)\**(?P<text>.*)"
 )
+_NAME_AND_TIME = re.compile(rf"(?P<speaker>[^\W\d][\w .'-]{{0,29}}?)[ ,·-]*\s{_TIME}")
 _NEW_CONVERSATION = re.compile(
     r"[-=_*]{3,}|[-=#*\s]*(?:conversation|chat|ticket)(?: id)?[ :#]+(?P<id>\S*\d[\w-]*)[-=#*:\s]*", re.I
 )
@@ -71,7 +73,8 @@ def read_utterances(path: Path, names: Names) -> Iterator[Utterance]:
 def _from_csv(path: Path, names: Names) -> Iterator[Utterance]:
     conversation = path.stem
     renamed = [names.conversation] if names.conversation != Names.conversation else []
-    for row in read_rows(path, [names.speaker, names.text, *renamed], [] if renamed else [names.conversation]):
+    advice = "Name other columns with --speaker-column, --text-column and --id-column."
+    for row in read_rows(path, [names.speaker, names.text, *renamed], [] if renamed else [names.conversation], advice):
         # Spreadsheets give an id only on a conversation's first row, or as 7.0.
         conversation = re.sub(r"^(\d+)\.0+$", r"\1", row[names.conversation]) or conversation
         if row[names.text] and not row[names.speaker]:
@@ -84,8 +87,23 @@ def _bare_lines(path: Path) -> Iterator[str]:
     return (" ".join(re.sub(r"\x1b\[[\d;]*m|\0", "", line).split()) for line in read_lines(path))
 
 
+def _unblocked(path: Path) -> Iterator[str]:
+    """A chat window gives a name and a time, on one line or two, above each text. They become "Name:"."""
+    for line, following in pairwise(chain(_bare_lines(path), [""])):
+        if heading := _NAME_AND_TIME.fullmatch(line) or _NAME_AND_TIME.fullmatch(f"{line}\n{following}"):
+            yield f"{heading['speaker']}:"
+        else:
+            yield "" if re.fullmatch(_TIME, line) else line
+
+
+def _labels(lines: Iterable[str]) -> Counter[str]:
+    return Counter(plain(spoken["speaker"]) for line in lines if (spoken := _SPOKEN.match(line)))
+
+
 def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
-    labels = Counter(plain(spoken["speaker"]) for line in _bare_lines(path) if (spoken := _SPOKEN.match(line)))
+    lines_of, labels = _bare_lines, _labels(_bare_lines(path))
+    if not any(map(names.role, labels)) and any(map(names.role, in_blocks := _labels(_unblocked(path)))):
+        lines_of, labels = _unblocked, in_blocks
     # "Error: 500" inside a message is no speaker. A stranger is one if they speak often, or nobody else answers.
     strangers = [label for label, _ in labels.most_common() if not names.role(label)]
     missing = {"customer", "other"} - {names.role(label) for label in labels}
@@ -95,20 +113,21 @@ def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
         *(s for s in strangers if labels[s] > 1 and missing),
     }
 
-    conversation, count = path.stem, 1
+    conversation, count, is_timed = path.stem, 1, False
     current: Utterance | None = None
-    for number, line in enumerate(_bare_lines(path), 1):
+    for number, line in enumerate(lines_of(path), 1):
         heading, spoken = _NEW_CONVERSATION.fullmatch(line), _SPOKEN.match(line)
         if heading or (spoken and plain(spoken["speaker"]) in speakers):
             yield from [current] if current else []
             if heading and (heading["id"] or current):
                 count += 1
                 conversation = heading["id"] or f"{path.stem}-{count}"
-            current = (
-                Utterance(conversation, spoken["speaker"], spoken["text"].strip(), number)
-                if spoken and not heading
-                else None
-            )
+            current = None
+            if spoken and not heading:
+                current = Utterance(conversation, spoken["speaker"], spoken["text"].strip(), number)
+                is_timed = bool(spoken["time"])
+        elif is_timed and re.match(_TIME, line):
+            continue  # an entry of the system's, such as "Tom joined the chat"
         elif current and line and line != "```":
             current = current._replace(text=f"{current.text}\n{line}".strip())
     yield from [current] if current else []

@@ -30,6 +30,8 @@ class Stats:
         """Takes one conversation's events."""
         escalated, was_asking, turn = False, None, []
         for turn in by_turn(events):
+            # Once in a turn: a task that only transfers to another has not saved its questions twice.
+            self.saved.update({name: 1 for each in turn if isinstance(each, e.TaskActivated) for name in each.saved})
             for event in turn:
                 match event:
                     case e.HandedOff(handoff=handoff) if handoff.status == "accepted":
@@ -39,8 +41,6 @@ class Stats:
                             self.escalations[_PARTICULARS.sub("", handoff.reason)] += 1
                     case e.HandedOff(handoff=handoff) if handoff.service:
                         self.consults[f"{handoff.service} {handoff.status}"] += 1
-                    case e.TaskActivated():
-                        self.saved.update(event.saved)
                     # A miss at a question is a bad answer, and no example of a request.
                     case e.MessageMissed() if was_asking in (None, "clarify") and isinstance(
                         turn[0], e.MessageReceived
