@@ -140,7 +140,7 @@ intents:
       - show me my profile
       - what email do you have on record
       - what phone number have you got on file
-      - whose name is the account in
+      - what information is saved on my profile
       - read me back my contact details
     steps:
       - verify: identity

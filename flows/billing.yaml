@@ -330,7 +330,7 @@ intents:
     description: Pay what is due, or fix a failed payment.
     examples:
       - let me pay the bill
-      - pay my invoice
+      - pay my open invoice now
       - my payment failed
       - the bank declined my card
       - let me settle the outstanding invoice

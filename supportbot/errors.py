@@ -48,5 +48,11 @@ class Claimed(SupportbotError):
         self.staff = staff
 
 
+class MissingExtra(SupportbotError):
+    def __init__(self, what: str, extra: str) -> None:
+        # With -e, or pip would put a copy in the place of a checkout's own code.
+        super().__init__(f"{what} needs an extra. In supportbot's folder, run: pip install -e '.[{extra}]'")
+
+
 class Declined(Exception):
     """Raise this in an action that has had no effect. The customer is told the reason given."""

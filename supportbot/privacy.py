@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from supportbot.errors import SupportbotError
 from supportbot.paths import PathLike
 from supportbot.store import existing_store
 
@@ -27,6 +28,8 @@ async def prune(
     flows: PathLike | None = None, db: PathLike | None = None, *, older_than: timedelta, dry_run: bool = False
 ) -> list[str]:
     """Erases the conversations that have been idle for so long, and returns their ids."""
+    if not isinstance(older_than, timedelta) or older_than < timedelta(0):
+        raise SupportbotError("older_than is a timedelta that is not negative, such as timedelta(days=90).")
     async with existing_store(flows, db) as store:
         found = await store.idle_since(datetime.now(UTC) - older_than)
         if not dry_run:

@@ -163,3 +163,11 @@ def test_the_example_bot_passes_its_own_tests(run):
 
 def test_the_test_bot_has_no_warnings():
     assert load_flows(HOTEL).warnings == []
+
+
+def test_two_blank_bots_do_not_share_their_conversations(tmp_path):
+    folders = [tmp_path / "bike-hire" / "flows", tmp_path / "true"]
+    for folder in folders:
+        scaffold.init(folder, blank=True)
+        scaffold.new_specialist("shipping", folder)
+    assert [load_flows(folder).settings.company for folder in folders] == ["Bike Hire", "True"]

@@ -295,3 +295,9 @@ async def test_claude_searches_the_articles_that_are_its_to_read(api):
         assert said(await Chat(bot).say("Which formats can I export to?")) == "Markdown, PDF and HTML."
     assert "best choice for a backup" in api.feedback() and "Only account can read" in api.feedback()
     assert "our servers" not in api.feedback()
+
+
+async def test_proceeding_where_there_are_no_steps_leaves_the_turn_to_the_local_agent(claude, api):
+    api.script = [[call("proceed")]]
+    turn = await claude.say("hi")
+    assert turn.model_calls == 1 and said(turn).startswith("Hello")

@@ -108,7 +108,7 @@ async def test_past_a_budget_the_local_agent_carries_on(limited, api, settings):
 
 
 async def test_calls_in_a_turn_are_bounded(limited, api):
-    api.otherwise = [call("proceed")]
+    api.otherwise = [call("language", name="English")]
     async with limited("calls_per_turn: 3") as bot:
         turn = await Chat(bot).say(TAXI)
     assert (turn.model_calls, turn.asking) == (3, "name")

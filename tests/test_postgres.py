@@ -51,7 +51,7 @@ async def test_a_bad_url_is_explained_without_its_password(url, cause):
 async def test_a_missing_extra_names_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     monkeypatch.delitem(sys.modules, "supportbot.store.postgres.database", raising=False)
-    assert "pip install '.[postgres]'" in await refusal(f"postgresql://127.0.0.1:{free_port()}/support")
+    assert "pip install -e '.[postgres]'" in await refusal(f"postgresql://127.0.0.1:{free_port()}/support")
 
 
 def test_each_format_has_its_migration():

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from supportbot import Bot, Declined, StoreError, forget, prune
+from supportbot import Bot, Declined, StoreError, SupportbotError, forget, prune
 from supportbot.engine import vault
 from supportbot.store.sqlite import file
 from tests.conftest import HOTEL, Chat, said, stored
@@ -195,8 +195,15 @@ async def test_prune_erases_by_the_age_of_the_last_message(bot, clock, home):
     assert b"zigzags" not in stored(home) and kept("stripes", home)
 
 
-async def test_erasing_spares_another_company_in_the_same_database(chat, edited_hotel):
+@pytest.mark.parametrize("older_than", [90, timedelta(days=-90)])
+async def test_prune_takes_only_a_time_that_has_passed(chat, older_than):
+    with pytest.raises(SupportbotError, match="timedelta"):
+        await prune(HOTEL, older_than=older_than)
+
+
+async def test_erasing_spares_another_company_in_the_same_database(chat, clock, edited_hotel):
+    clock.advance(days=-36_500)
     await chat.say("hello")
     other = edited_hotel("bot.yaml", "Hotel Marisol", "Hotel Borealis")
-    assert await forget(other, conversation="chat") == await prune(other, older_than=timedelta(days=-36_500)) == []
+    assert await forget(other, conversation="chat") == await prune(other, older_than=timedelta(0)) == []
     assert len(await chat.bot.history("chat")) == 1

@@ -198,3 +198,9 @@ async def test_an_mcp_server_can_be_reached_by_its_url(tmp_path, monkeypatch):
             await serving
     with pytest.raises(NoEffect):
         await call_mcp(mcp, tmp_path, {}, "key")
+
+
+async def test_a_tool_that_the_mcp_server_lacks_has_had_no_effect():
+    mcp = Mcp(command=[sys.executable, "mcp_server.py"], tool="bok")
+    with pytest.raises(NoEffect, match="unknown MCP tool 'bok'; did you mean 'book'"):
+        await call_mcp(mcp, Path(__file__).parent, {}, "key")

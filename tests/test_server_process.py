@@ -76,4 +76,4 @@ def test_a_host_that_cannot_be_one_is_named(refused):
 
 def test_a_missing_extra_names_the_command_that_installs_it(refused, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    assert refused().endswith("pip install '.[server]'")
+    assert refused().endswith("pip install -e '.[server]'")

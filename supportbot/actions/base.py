@@ -17,7 +17,11 @@ from supportbot.errors import Declined
 _MARK = "\0"  # stands before each value from outside, until the URL has been checked
 
 
-class NoEffect(Exception):
+class CallFailed(Exception):
+    """Its message says all that there is to say. The call may have had its effect."""
+
+
+class NoEffect(CallFailed):
     """The call failed before it could change anything."""
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from supportbot.actions.base import Filler, NoEffect
+from supportbot.actions.base import CallFailed, Filler, NoEffect
 from supportbot.config.calls import Http
 from supportbot.errors import Declined
 
@@ -64,7 +64,7 @@ def _check_status(status: int, http: Http, read_only: bool) -> None:
         case "failed":
             raise NoEffect(f"the server answered {status}")
         case "unknown":
-            raise ConnectionError(f"the server answered {status}")
+            raise CallFailed(f"the server answered {status}")
         case reason:
             raise Declined(reason)
 

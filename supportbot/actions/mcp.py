@@ -12,8 +12,9 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CallToolResult, RequestParamsMeta, TextContent
 
-from supportbot.actions.base import Filler, NoEffect
+from supportbot.actions.base import CallFailed, Filler, NoEffect
 from supportbot.actions.http import client_for
+from supportbot.config.base import unknown
 from supportbot.config.calls import Mcp
 from supportbot.errors import Declined
 
@@ -23,20 +24,25 @@ async def call_mcp(mcp: Mcp, folder: Path, arguments: Mapping[str, Any], key: st
     given = (
         dict(arguments) if mcp.arguments is None else {name: fill.json(each) for name, each in mcp.arguments.items()}
     )
-    was_sent, result = False, None
+    was_sent, result, tools = False, None, None
     try:
         async with AsyncExitStack() as stack:
             client = await _connect(mcp, folder, fill, stack)
             was_sent = True
             result = await client.call_tool(mcp.tool, given, meta=cast(RequestParamsMeta, {"idempotency_key": key}))
+            if result.is_error and not (listing := await client.list_tools()).next_cursor:
+                tools = [tool.name for tool in listing.tools]
     except Exception as error:
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
         if not was_sent:
-            raise NoEffect(f"the MCP server can't be reached ({type(error).__name__})") from None
+            advice = "; run its command in the flows folder to see why" if mcp.command else ""
+            raise NoEffect(f"the MCP server can't be reached ({type(error).__name__}){advice}") from None
         if result is None:  # otherwise only the parting went wrong
-            raise ConnectionError(f"{type(error).__name__}: {error}") from None
+            raise CallFailed(f"{type(error).__name__}: {error}") from None
     assert result is not None
+    if tools is not None and mcp.tool not in tools:
+        raise NoEffect(unknown("MCP tool", mcp.tool, tools))
     return _outcome(result)
 
 
@@ -53,7 +59,7 @@ async def _connect(mcp: Mcp, folder: Path, fill: Filler, stack: AsyncExitStack) 
 def _outcome(result: CallToolResult) -> object:
     text = "\n".join(block.text for block in result.content if isinstance(block, TextContent))
     if result.is_error:
-        raise RuntimeError(text)
+        raise CallFailed(text)
     try:
         value = result.structured_content if result.structured_content is not None else json.loads(text)
     except ValueError:

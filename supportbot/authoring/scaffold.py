@@ -22,7 +22,10 @@ def init(folder: Path, *, blank: bool) -> None:
             raise SupportbotError(f"{folder} is not empty (it has {other.name}), so nothing was written. Name another.")
         if blank:
             folder.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(_TEMPLATES / "bot.yaml", folder / "bot.yaml")
+            # Named after its place, since two bots of one name would share their stored conversations.
+            place = folder.resolve()
+            company = re.sub(r"[\W_]+", " ", place.parent.name if place.name == "flows" else place.name).title()
+            _write(folder / "bot.yaml", "bot.yaml", company=json.dumps(company, ensure_ascii=False))
         else:
             for source, copy in (
                 (paths.DEMO_FLOWS, folder),
@@ -45,11 +48,15 @@ def new_specialist(name: str, folder: Path) -> Path:
     path = folder / f"{name}.yaml"
     if existing := next((p for p in folder.iterdir() if p.name.lower() in (path.name, f"{name}.yml")), None):
         raise SupportbotError(f"{existing} exists already, so nothing was written.")
-    template = Template((_TEMPLATES / "specialist.yaml").read_text(encoding="utf-8"))
     with _writing(folder):
-        path.write_text(template.safe_substitute(field=name, topic=name.replace("_", " ")), encoding="utf-8")
+        _write(path, "specialist.yaml", field=name, topic=name.replace("_", " "))
         _write_schemas(folder)
     return path
+
+
+def _write(path: Path, template: str, **values: str) -> None:
+    text = Template((_TEMPLATES / template).read_text(encoding="utf-8")).safe_substitute(values)
+    path.write_text(text, encoding="utf-8")
 
 
 def _write_schemas(folder: Path) -> None:

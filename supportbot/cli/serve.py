@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from supportbot.cli.options import DbOption, FlowsOption, ModeOption
-from supportbot.errors import SupportbotError
+from supportbot.errors import MissingExtra
 
 
 def serve(
@@ -22,7 +22,7 @@ def serve(
     from importlib.util import find_spec
 
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise SupportbotError("The server is an extra. In supportbot's folder, run: pip install '.[server]'")
+        raise MissingExtra("The server", "server")
 
     from supportbot import Bot
     from supportbot.config.loader import load_flows

@@ -12,6 +12,7 @@ from supportbot.config.review import Finding
 from supportbot.config.specialist import CODE, EMAIL, Specialist
 from supportbot.config.steps import Place, SetStep
 from supportbot.config.templates import names_in
+from supportbot.errors import MissingExtra
 
 Findings = Iterator[Finding]
 
@@ -79,4 +80,4 @@ def _check_call(call: Call, flows: Flows, place: Place, *ways_to_call: Collectio
         for name in sorted(name for name in request.variables if not os.environ.get(name)):
             yield Finding(place, f"the environment variable {name} is not set, so this would fail; set it")
     if call.mcp and not importlib.util.find_spec("mcp"):
-        yield _error(place, "MCP actions need an extra; in supportbot's folder, run: pip install '.[mcp]'")
+        yield _error(place, str(MissingExtra("an MCP action", "mcp")))

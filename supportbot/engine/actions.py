@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
-from supportbot.actions.base import NoEffect, within
+from supportbot.actions.base import CallFailed, NoEffect, within
 from supportbot.actions.python import call_python
 from supportbot.config.calls import Call
 from supportbot.config.flows import Flows
@@ -121,7 +121,7 @@ def credentials(how: Call) -> dict[str, JsonValue]:
 
 
 def describe(failure: Exception, flows: Flows, secrets: Mapping[str, JsonValue]) -> str:
-    text = str(failure) if isinstance(failure, NoEffect) else f"{type(failure).__name__}: {failure}"
+    text = str(failure) if isinstance(failure, CallFailed) else f"{type(failure).__name__}: {failure}"
     return mask(text, flows, secrets)[:MAX_ERROR_CHARACTERS]
 
 

@@ -89,11 +89,11 @@ class Delegator:
         state = delegation.state_for(handoff, inputs, sender, flows)
         claude = None if service.steps else ClaudeService(handoff, state, flows)
         seconds, problem = service.timeout or limits.consult_seconds, ""
-        for _ in range(limits.tries):
+        for attempt in range(limits.tries):
             self._tries += 1
             if self._tries > limits.consults:
                 raise m.Refused(f"{limits.consults} consults in one turn is the limit")
-            if not claude:  # steps start again, since it is their lookups that may do better
+            if attempt and not claude:  # steps start again, since it is their lookups that may do better
                 state = delegation.state_for(handoff, inputs, sender, flows)
             state.handoff_count = sum(_is_child(event, handoff) for _, event in self._trace)
             try:

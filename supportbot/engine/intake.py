@@ -18,5 +18,7 @@ def check_text(text: str) -> None:
 
 def check_ids(**ids: str | None) -> None:
     for name, value in ids.items():
-        if value is not None and not (0 < len(value) <= MAX_ID_CHARACTERS and value.isprintable()):
-            raise MessageRefused("bad_id", f"'{name}' must be 1 to {MAX_ID_CHARACTERS} printable characters.")
+        if value is not None and not (
+            isinstance(value, str) and 0 < len(value) <= MAX_ID_CHARACTERS and value.isprintable()
+        ):
+            raise MessageRefused("bad_id", f"'{name}' must be text of 1 to {MAX_ID_CHARACTERS} printable characters.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from supportbot import paths
 from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
-from supportbot.errors import StoreError
+from supportbot.errors import MissingExtra, StoreError
 from supportbot.paths import PathLike
 from supportbot.store.database import Database
 from supportbot.store.protocol import Store
@@ -34,5 +34,5 @@ def _database(place: Path | str, company: str) -> Database:
     try:
         from supportbot.store.postgres.database import Postgres
     except ImportError as error:
-        raise StoreError("PostgreSQL needs an extra. In supportbot's folder, run: pip install '.[postgres]'") from error
+        raise StoreError(MissingExtra("PostgreSQL", "postgres")) from error
     return Postgres(place, company)

@@ -151,8 +151,7 @@ class SqlStore:
                 raise Claimed(holder)
 
     async def claimed_by(self, conversation: str) -> str | None:
-        rows = await self._select(f"SELECT staff FROM conversations WHERE {_THIS}", conversation=conversation)
-        return rows[0][0] if rows else None
+        return await self._column("staff", conversation)
 
     async def escalations(self) -> list[Escalation]:
         # Whatever the bot or a staff member does has a reply, so a turn with none is a message that waits for one.
@@ -180,8 +179,7 @@ class SqlStore:
         return await self._database.read(lambda sql: self._state(sql, conversation))
 
     async def customer_of(self, conversation: str) -> str | None:
-        rows = await self._select(f"SELECT customer_id FROM conversations WHERE {_THIS}", conversation=conversation)
-        return rows[0][0] if rows else None
+        return await self._column("customer_id", conversation)
 
     async def events(self, conversation: str, after: int = 0) -> list[Event]:
         values = self._values(conversation=conversation, after=after)
@@ -274,6 +272,10 @@ class SqlStore:
 
     async def _select(self, query: str, **values: Any) -> list[Row]:
         return await self._database.read(lambda sql: sql(query, self._values(**values)))
+
+    async def _column(self, name: str, conversation: str) -> str | None:
+        rows = await self._select(f"SELECT {name} FROM conversations WHERE {_THIS}", conversation=conversation)
+        return rows[0][0] if rows else None
 
     async def _ids(self, query: str, **values: Any) -> list[str]:
         return [id for (id,) in await self._select(query, **values)]

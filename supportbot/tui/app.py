@@ -13,6 +13,7 @@ from textual.widgets import Footer, Input, OptionList, Static
 
 from supportbot import Bot, SupportbotError, Turn, demo
 from supportbot.config.specialist import EMAIL
+from supportbot.conversation.events import SECRET
 from supportbot.desk import login_name
 from supportbot.engine.inbox import new_id
 from supportbot.tui import guide
@@ -116,7 +117,7 @@ class ChatApp(Window):
             self.transcript.add_turn(turn)
             self.inspector.show(turn)
             self._addresses.add(str(turn.facts.get(EMAIL)))
-            if turn.text:
+            if turn.text and SECRET not in turn.text:
                 self.prompt.remember(turn.text)
         self.banner.display = turns[-1].owner == "human"
         self._show_notes(turns[-1])
@@ -152,7 +153,10 @@ class ChatApp(Window):
             await self._open(chosen)
 
     async def action_save(self) -> None:
-        await save_as_test(self.screen, self.bot, self.conversation)
+        if self.feed.turns_shown:
+            await save_as_test(self.screen, self.bot, self.conversation)
+        else:
+            self.notify("There is nothing to save yet.", timeout=3)
 
     async def action_reset_demo(self) -> None:
         for customer in demo.reset():

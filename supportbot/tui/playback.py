@@ -94,6 +94,8 @@ class PlaybackScreen(Screen[bool]):
         if differing := self._differing():
             self.playing = False
             self._go_to(next((number for number in differing if number > self.shown), differing[0]))
+        elif self._replayed is not None:
+            self.notify("No turn would differ today.", timeout=3)
 
     async def action_save(self) -> None:
         await save_as_test(self, self._bot, self._conversation)
@@ -135,6 +137,7 @@ class PlaybackScreen(Screen[bool]):
 
 async def save_as_test(screen: Screen[bool] | Screen[object], bot: Bot, conversation: str) -> None:
     try:
-        screen.notify(f"Saved as a test: {await bot.export(conversation)}", markup=False)
+        path = await bot.export(conversation)
+        screen.notify(f"Saved as a test: {path}. It holds what the customer wrote.", markup=False)
     except SupportbotError as error:
         screen.notify(one_line(str(error), 300), severity="error", markup=False)

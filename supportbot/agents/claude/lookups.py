@@ -24,17 +24,18 @@ class Lookups(Part):
 
     def consult(self, calls: Sequence[Block]) -> Generator[m.Move, None, dict[str, dict[str, JsonValue]]]:
         """Makes the consults among `calls`, all at once. By call id, gives each one's `result` or `error`."""
-        outcomes: dict[str, dict[str, JsonValue]] = {}
         requests: dict[str, m.Request] = {}
         for call in (call for call in calls if call["name"] in self._services):
             requests[call["id"]] = self._request(call, taken=[request.name for request in requests.values()])
-        if requests:
-            yield m.Consult(tuple(requests.values()))
-        for call_id, request in requests.items():
-            assert self.state.task
-            error, found = self.state.task.consulted[request.name].error, capped(self.state.task.findings())
-            outcomes[call_id] = {"error": error} if error else {"result": found[request.name]}
-        return outcomes
+        if not requests:
+            return {}
+        yield m.Consult(tuple(requests.values()))
+        assert self.state.task
+        consulted, found = self.state.task.consulted, capped(self.state.task.answers)
+        return {
+            call_id: {"error": error} if (error := consulted[request.name].error) else {"result": found[request.name]}
+            for call_id, request in requests.items()
+        }
 
     def open(self, tool: tools.Open) -> JsonValue:
         return page_of(tool.ref, tool.page, template_values(self.state, self.flows))

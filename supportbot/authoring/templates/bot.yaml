@@ -2,7 +2,7 @@
 version: 1
 
 # Customers are greeted in this name, and it keeps this bot's stored conversations apart from another's.
-company: Your company
+company: $company
 
 # Fields that several specialists use.
 fields:
