@@ -99,6 +99,13 @@ async def test_a_bad_setup_is_said_once_and_not_tried_on_every_turn(
     assert len(api.requests) == caplog.text.count(reason) == 1
 
 
+async def test_an_address_that_cannot_be_read_is_a_bad_setup(limited, caplog, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://me:hush@127.0.0.1:port")
+    async with limited("") as bot:
+        assert (await Chat(bot).say("hello", TAXI)).asking == "name"
+    assert caplog.text.count("the SDK can't start") == 1 and "hush" not in caplog.text
+
+
 @pytest.mark.parametrize("settings", ["tokens_per_conversation: 2000", "calls_per_minute: 2"])
 async def test_past_a_budget_the_local_agent_carries_on(limited, api, settings):
     api.script = ["Hello!", "Hello again!"]

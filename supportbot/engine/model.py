@@ -5,6 +5,7 @@ import logging
 import os
 import time
 from collections import deque
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
@@ -106,10 +107,10 @@ class Model:
 
     async def ask(self, agent: str, request: dict[str, Any], seconds_left: float) -> ModelCalled:
         model = request["model"]
-        client = await self._connect()
-        started = time.monotonic()
-        reply, error = None, None
+        started, reply, error = time.monotonic(), None, None
         try:
+            client = await self._connect()
+            started = time.monotonic()
             reply = await self._within(seconds_left, client, request)
             if reply.stop_reason not in _USABLE:
                 raise _Failed(_UNUSABLE.get(reply.stop_reason, f"the reply stopped for '{reply.stop_reason}'"))
@@ -129,15 +130,21 @@ class Model:
 
     async def aclose(self) -> None:
         if self._client:
-            await (await self._client).close()
+            with suppress(_Failed):
+                await (await self._client).close()
 
     async def _connect(self) -> "anthropic.AsyncAnthropic":
         def make() -> "anthropic.AsyncAnthropic":
             import anthropic  # takes seconds, hence the thread
 
             # Retries are made here, since the SDK would wait as long as any Retry-After says.
-            seconds = self.settings.call_seconds
-            return anthropic.AsyncAnthropic(api_key=self._api_key, timeout=seconds, max_retries=0, open_telemetry=False)
+            try:
+                return anthropic.AsyncAnthropic(
+                    api_key=self._api_key, timeout=self.settings.call_seconds, max_retries=0, open_telemetry=False
+                )
+            except Exception as error:  # its words could quote a proxy's password
+                reason = f"the SDK can't start ({type(error).__name__}); check ANTHROPIC_BASE_URL and any proxy"
+                raise _Failed(reason, REST_AFTER_BAD_SETUP_SECONDS) from None
 
         self._client = self._client or asyncio.ensure_future(asyncio.to_thread(make))
         return await asyncio.shield(self._client)
