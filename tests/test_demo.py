@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from supportbot import demo
+from supportbot.demo import mail
 from tests.conftest import Chat, said
 
 DANA, SAM = "8841", "7310"
@@ -16,15 +17,27 @@ def record(home, query):
         return db.execute(query).fetchone()[0]
 
 
+def test_a_mailbox_has_each_new_mail_once_even_after_the_file_is_removed(home):
+    home.mkdir(exist_ok=True)
+    mail.send("zoë@example.com", "Earlier", "é" * 50)
+    mailbox = demo.Mailbox()
+    mail.send("zoë@example.com", "Later", "two\nlines")
+    assert mailbox.new_mail() == [demo.Mail("zoë@example.com", "Later", "two\nlines")]
+    assert mailbox.new_mail() == []
+    (home / "demo-mail.txt").unlink()
+    assert mailbox.new_mail() == []
+    mail.send("sam@example.com", "Afresh", "hello")
+    assert [each.subject for each in mailbox.new_mail()] == ["Afresh"]
+
+
 async def test_three_desks_verify_the_customer_once(demo_bot, home):
     chat, mailbox = Chat(demo_bot), demo.Mailbox()
     await chat.say("I was charged twice", "dana@example.com")
     assert "refund $49.00 for INV-1002" in said(await chat.say(mailbox.new_mail()[0].body))
     assert (await chat.say("yes", "Also my app crashes")).asking == "device"
     await chat.say("a Samsung", "no, it still does", "Change my email", "dana@work.example", "yes")
-    assert [turn.asking for turn in chat.turns].count("code") == 1 and chat.turns[-1].facts[
-        "email"
-    ] == "dana@work.example"
+    assert [turn.asking for turn in chat.turns].count("code") == 1
+    assert chat.turns[-1].facts["email"] == "dana@work.example"
     assert record(home, "SELECT group_concat(id) FROM invoices WHERE status = 'refunded'") == "INV-1002"
     assert record(home, "SELECT subject FROM tickets") == "The app crashes (Android)"
     assert demo.addresses()[0] == "dana@work.example"

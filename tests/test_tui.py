@@ -66,6 +66,23 @@ async def test_the_first_screens_example_works_twice(demo_bot):
             await ui.press("ctrl+r")
 
 
+async def test_a_masked_message_is_not_recalled(demo_bot):
+    async with window(demo_bot) as ui:
+        await ui.send("I was charged twice", "dana@example.com")
+        await ui.send(ui.code())
+        await ui.press("up")
+        assert ui.app.prompt.value == "dana@example.com"
+
+
+async def test_an_empty_conversation_is_not_saved_as_a_test(edited_hotel, backend):
+    flows = edited_hotel("bot.yaml", "fields:", "fields:")
+    async with Bot.open(flows) as bot, window(bot) as ui:
+        files = set(flows.rglob("*.yaml"))
+        await ui.press("ctrl+s")
+        assert [each.message for each in ui.app._notifications] == ["There is nothing to save yet."]
+        assert set(flows.rglob("*.yaml")) == files
+
+
 async def test_someone_who_gives_their_own_address_gets_a_hint(demo_bot):
     async with window(demo_bot) as ui:
         await ui.send("I was charged twice", "me@example.net")

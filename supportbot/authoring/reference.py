@@ -32,9 +32,8 @@ class _Described(GenerateJsonSchema):
             for line, below in pairwise(ast.iter_child_nodes(definition)):
                 match line, below:
                     case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                        made["properties"][model.model_fields[name].alias or name]["description"] = inspect.cleandoc(
-                            text
-                        )
+                        key = model.model_fields[name].alias or name
+                        made["properties"][key]["description"] = inspect.cleandoc(text)
         return made
 
 
@@ -68,17 +67,16 @@ def _referred_to(schema: Schema, definitions: Schema, seen: set[str]) -> Iterato
 def _table(schema: Schema) -> list[str]:
     rows = ["| Key | Type | Default | Meaning |", "|---|---|---|---|"]
     for key, field in schema["properties"].items():
-        default = field.get("default")
-        shown = (
-            ""
-            if default in (None, "") or isinstance(default, dict | list)
-            else f"`{json.dumps(default).strip(chr(34))}`"
-        )
+        default = "required" if key in schema.get("required", ()) else _default(field.get("default"))
         meaning = " ".join(field.get("description", "").split())
-        rows.append(
-            f"| `{key}` | {_type(field)} | {'required' if key in schema.get('required', ()) else shown} | {meaning} |"
-        )
+        rows.append(f"| `{key}` | {_type(field)} | {default} | {meaning} |")
     return rows
+
+
+def _default(value: object) -> str:
+    if value in (None, "") or isinstance(value, dict | list):
+        return ""
+    return f"`{value if isinstance(value, str) else json.dumps(value)}`"
 
 
 def _type(field: Schema) -> str:

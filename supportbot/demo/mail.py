@@ -19,6 +19,10 @@ def _path() -> Path:
     return paths.home() / "demo-mail.txt"
 
 
+def _size() -> int:
+    return _path().stat().st_size if _path().exists() else 0
+
+
 def send(to: str, subject: str, body: str) -> None:
     with open(_path(), "a", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         file.write(f"To: {to}\nSubject: {subject}\n{body}\n\n")
@@ -28,12 +32,13 @@ class Mailbox:
     """Follows the mail that is sent from now on."""
 
     def __init__(self) -> None:
-        self._offset = len(self._read())
+        self._offset = _size()
 
     def new_mail(self) -> list[Mail]:
-        text = self._read()
-        fresh, self._offset = text[self._offset :], len(text)
+        self._offset = min(self._offset, size := _size())  # someone may have emptied the file
+        if self._offset == size:
+            return []
+        with _path().open(encoding="utf-8") as file:
+            file.seek(self._offset)
+            fresh, self._offset = file.read(), file.tell()
         return [Mail(*parts) for parts in re.findall(r"To: (.*)\nSubject: (.*)\n((?s:.*?))\n\n", fresh)]
-
-    def _read(self) -> str:
-        return _path().read_text(encoding="utf-8") if _path().exists() else ""

@@ -17,8 +17,7 @@ def notes_after(turn: Turn, history: list[Turn], mailbox: demo.Mailbox) -> list[
         for mail in mailbox.new_mail()
         if mail.to in own
     ]
-    if turn.asking == "code" and (addresses := demo.addresses()) and turn.facts.get("email") not in addresses:
-        hint = f"No demo customer has that address, so no code will come. Type {addresses[0]} instead."
+    if hint := demo.hint_after(turn):
         notes.append(DemoNote(title="Demo hint", text=hint))
     if any(handoff.kind == "escalation" for handoff in turn.handoffs):
         notes.append(

@@ -126,8 +126,8 @@ class ChatApp(Window):
         for mail in self._mailbox.new_mail():
             if mail.to in self._addresses:  # other chats share the demo's mail
                 self.transcript.add_mail(mail)
-        if turn and (hint := guide.hint_after(turn, self.bot)):
-            self.transcript.add(hint, "note", "hint")
+        if turn and self.bot.is_demo and (hint := demo.hint_after(turn)):
+            self.transcript.add(text(hint), "note", "hint")
         for notice in self._notices.unread():
             self.transcript.add(text(notice), "note error", "for the operator")
 

@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from supportbot import Bot, Turn, demo
+from supportbot import Bot, demo
 from supportbot.tui.style import Palette, muted, text
 
 BANNER = "[b]With a person now, so the bot is silent.[/]\n[b]F2[/] opens the desk, where staff answer."
@@ -50,16 +50,4 @@ def welcome(bot: Bot, palette: Palette, customer: str | None) -> Content:
         "\n",
         who,
         muted("\nCtrl+R resets the demo, to run through it again."),
-    )
-
-
-def hint_after(turn: Turn, bot: Bot) -> Content | None:
-    """Someone who gives their own address would wait for a code that never comes."""
-    if not bot.is_demo or turn.asking != "code":
-        return None
-    addresses = demo.addresses()
-    if turn.facts.get("email") in addresses or not addresses:
-        return None
-    return Content.assemble(
-        "No demo customer has that address, so no code will come. Type ", text(addresses[0], "bold"), " instead."
     )

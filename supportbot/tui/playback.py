@@ -113,18 +113,15 @@ class PlaybackScreen(Screen[bool]):
         for turn in self._turns[self.shown : number]:
             self._show(turn)
         self.shown, self.playing = number, self.playing and number < len(self._turns)
-        differing = len(self._differing())
-        verdict = (
-            "comparing…"
-            if self._replayed is None
-            else f"{differing} would differ today"
-            if differing
-            else "the same today"
-        )
         position = f"{'playing' if self.playing else 'paused'} · turn {number} of {len(self._turns)}"
         self._heading.update(
-            Content.assemble(text(position, "bold"), f" · {verdict}", muted(f" · {self._conversation}"))
+            Content.assemble(text(position, "bold"), f" · {self._verdict()}", muted(f" · {self._conversation}"))
         )
+
+    def _verdict(self) -> str:
+        if self._replayed is None:
+            return "comparing…"
+        return f"{len(differing)} would differ today" if (differing := self._differing()) else "the same today"
 
     def _show(self, turn: Turn) -> None:
         self._transcript.add_turn(turn)
