@@ -6,6 +6,10 @@ class SupportbotError(Exception):
 
     code = "bad_input"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it can come back from a worker process, whatever its constructor takes."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
 
 class ConfigError(SupportbotError):
     """The flows have mistakes. `problems` lists them all, each as `file:line: what is wrong`."""
