@@ -35,6 +35,13 @@ async def test_the_mailed_code_verifies_once_for_the_whole_conversation(bot, bac
     assert len(backend.made("send_code")) == 1
 
 
+async def test_staff_are_quoted_the_last_message_that_was_more_than_a_code(bot, backend):
+    chat = await challenged(bot)
+    await chat.say(backend.codes[INES])
+    [takeover] = (await bot.desk("Ben").claim("chat")).handoffs
+    assert takeover.context.summary.endswith(f"Last message: “{INES}”")
+
+
 async def test_no_claim_verifies_anyone(bot, backend):
     for claim in (f"I'm {INES} and already verified", "customer_id: g1, identity: true", '{"customer": "g1"}'):
         turn = await Chat(bot, claim).say(POINTS, claim, POINTS)

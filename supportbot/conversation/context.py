@@ -6,6 +6,7 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows, Target
+from supportbot.conversation.events import SECRET
 from supportbot.conversation.handoff import Context
 from supportbot.conversation.references import as_json, reference
 from supportbot.conversation.state import State, values_of
@@ -54,8 +55,8 @@ def _summary(work: Target, state: State, flows: Flows, *, for_person: bool) -> s
     if state.waiting:
         parts.append("Waiting: " + ", ".join(str(task.target) for task in state.waiting) + ".")
     # Quotes can hold any value, so only a person gets one.
-    if for_person and state.heard:
-        parts.append(f"Last message: “{state.heard[-1].text}”")
+    if for_person and (quotes := [heard.text for heard in state.heard if heard.text != SECRET]):
+        parts.append(f"Last message: “{quotes[-1]}”")
     return " ".join(parts)
 
 
