@@ -166,3 +166,11 @@ def test_a_missing_value_is_false_in_a_branch_but_a_fault_in_a_limit_or_a_senten
 )
 def test_a_sample_fits_its_pattern(pattern, value):
     assert sample(pattern) == value
+
+
+@pytest.mark.parametrize(
+    ("field", "remedy"), [("{type: money, currency: $}", "three-letter code"), ("{currency: USD}", "add type: money")]
+)
+def test_a_currency_is_a_code_on_a_money_field(folder, field, remedy):
+    [problem] = problems(folder, spa=SPA.replace("{type: choice, choices: [yes, no, 007]}", field))
+    assert problem.startswith("spa.yaml:3:") and remedy in problem

@@ -42,6 +42,23 @@ def test_no_money(text):
     assert answer(Field(type="money"), text) is None
 
 
+@pytest.mark.parametrize(("text", "is_valid"), [("€5", True), ("5", True), ("five euros", True), ("£5", False)])
+def test_a_field_may_take_one_currency(text, is_valid):
+    value = answer(Field(type="money", currency="eur"), text)
+    assert value == ({"amount": "5.00", "currency": "EUR"} if is_valid else None)
+
+
+def test_a_corrected_amount_keeps_its_currency():
+    extractor, known = Extractor({"tip": Field(type="money")}, language.words()), {"amount": "15.00", "currency": "GBP"}
+    [found] = extractor.extract("make it 25", today=WEDNESDAY, wanted=["tip"], known={"tip": known}).found
+    assert found.value == {"amount": "25.00", "currency": "GBP"}
+
+
+def test_a_count_is_never_negative_though_another_number_may_be():
+    assert answer(Field(type="number", ask="For how many months?"), "-2") is None
+    assert answer(Field(type="number"), "-2", name="temperature") == -2
+
+
 def test_a_pattern_narrows_any_type():
     staff = Field(type="email", pattern=r".+@example\.org")
     assert (answer(staff, "ida@example.org"), answer(staff, "ida@example.net")) == ("ida@example.org", None)

@@ -6,9 +6,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from supportbot import Bot, ConfigError, SupportbotError, paths
+from supportbot import Bot, ConfigError, Difference, SupportbotError, paths
 from supportbot.config.loader import load_flows
 from supportbot.replay.player import Player
+from supportbot.replay.report import describe
 from supportbot.replay.yaml_tests import read_test
 from supportbot.understanding.reading.reader import Reader
 from supportbot.understanding.routing.router import Router
@@ -161,3 +162,8 @@ def test_the_demo_ships_tests_for_every_desk():
         "account",
         "human",
     }
+
+
+def test_a_difference_shows_money_as_a_price():
+    difference = Difference(what="facts", was={"tip": {"amount": "20.00", "currency": "USD"}}, now={})
+    assert describe(difference) == "facts: tip=$20.00 → nothing"

@@ -1,5 +1,6 @@
 """A field: something that a specialist may need to know."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, field_validator, model_validator
@@ -8,6 +9,12 @@ from supportbot.config.base import Model
 from supportbot.config.patterns import check_pattern, matches
 
 FieldType = Literal["text", "name", "email", "phone", "number", "money", "date", "yes_no", "choice"]
+
+
+def _currency_code(code: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{3}", code):
+        raise ValueError("a currency is a three-letter code, such as USD or EUR")
+    return code.upper()
 
 
 class Field(Model):
@@ -25,6 +32,8 @@ class Field(Model):
     """A regular expression, in single quotes. A value in another letter case is taken, in the pattern's."""
     choices: dict[str, tuple[str, ...]] = {}
     """A list, or a mapping from each choice to other words for it."""
+    currency: Annotated[str, AfterValidator(_currency_code)] | None = None
+    """The one currency that a money field takes, such as USD. A bare amount is in it, and any other is not valid."""
     cues: tuple[str, ...] = ()
     """Words that mark a volunteered value as this field's, beyond its name and label."""
     per: Literal["conversation", "task"] = "conversation"
@@ -42,11 +51,13 @@ class Field(Model):
         raise ValueError("choices should be a list, such as [small, large]")
 
     @model_validator(mode="after")
-    def _choices_go_with_the_type(self) -> Self:
+    def _keys_go_with_the_type(self) -> Self:
         if self.type == "choice" and not self.choices:
             raise ValueError("a choice field has no choices; add a list, such as choices: [small, large]")
         if self.choices and self.type != "choice":
             raise ValueError("only a choice field has choices; add type: choice")
+        if self.currency and self.type != "money":
+            raise ValueError("only a money field has a currency; add type: money")
         return self
 
     def allows(self, value: object) -> bool:

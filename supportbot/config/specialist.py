@@ -48,7 +48,7 @@ class Action(Call):
     allow_if: Condition | None = None
     """Unless this holds, a person decides."""
     limit: str | None = None
-    """`allow_if` in words, for the customer and the handoff."""
+    """What the customer is told when `allow_if` fails, as a sentence: "Refunds over $100 need a person"."""
     confirm: Annotated[Template, _FalseIsEmpty] | None = None
     """The question that needs a yes first. `false` says that a write is meant to go without."""
 

@@ -8,6 +8,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from supportbot.config.base import HUMAN
+from supportbot.config.templates import shown
 from supportbot.errors import SupportbotError
 from supportbot.replay.comparison import Difference
 from supportbot.replay.player import NOT_COMPARABLE, Replayed
@@ -35,6 +36,8 @@ def _shown(value: Any) -> str:
         case {"name": name, "status": status}:
             inputs = f"({_shown(value['inputs'])})" if value.get("inputs") else ""
             return f"{name}{inputs}" + ("" if status == "done" else f" {status}")
+        case {"amount": _, "currency": _} if len(value) == 2:
+            return shown(value)
         case dict():
             return ", ".join(f"{name}={_shown(inner)}" for name, inner in value.items())
     return value if isinstance(value, str) else json.dumps(value)

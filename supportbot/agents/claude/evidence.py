@@ -61,8 +61,9 @@ class Evidence:
         if field.free_text or field.type == "name":
             return [text.strip()] if text.strip() else []
         found = self._finder.extract(text, self._state, None, name).found
+        is_narrowed = field.pattern or field.currency  # so that what suits another field of its type may not suit it
         return [
             fact.value
             for fact in found
-            if self._flows.fields[fact.field].type == field.type and (fact.field == name or not field.pattern)
+            if self._flows.fields[fact.field].type == field.type and (fact.field == name or not is_narrowed)
         ]

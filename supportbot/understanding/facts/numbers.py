@@ -33,17 +33,21 @@ def find_numbers(quantities: Quantities, slot: Slot, message: Message, asked: bo
             needs = Needs.ASKING if message.fills_message(each.start, each.end, noun) else Needs.ANSWERING
             yield Candidate(each.start, each.end, None if is_wrong else value, needs, GUESS)
         else:
-            yield Candidate(each.start, each.end, value, _needs(each, slot, message, asked or bool(noun)))
+            needs = _needs(each, slot, message, asked or bool(noun))
+            yield Candidate(each.start, each.end, None if counts and value < 0 else value, needs)
 
 
 def find_money(quantities: Quantities, slot: Slot, message: Message, asked: bool) -> Iterator[Candidate]:
+    earlier = message.known.get(slot.name)  # after "$15", "make it 25" is in dollars too
+    implied = slot.field.currency or (earlier.get("currency") if isinstance(earlier, dict) else None)
     for each in quantities.read(message.lowered):
+        currency = each.currency or implied
         is_a_bound = message.vocabulary["money_bounds"].closing(message.before(each.start))
         amount, confidence = each.value, GUESS if is_a_bound else 1.0
         if regex.fullmatch(r"[1-9]\d{0,2}\.\d{3}", each.typed):  # prices have no third decimal
-            amount, confidence = amount * 1000, confidence if each.currency == "EUR" else GUESS
-        is_valid = amount >= 0 and amount == round(amount, 2)
-        value: JsonValue = {"amount": f"{amount:.2f}", "currency": each.currency} if is_valid else None
+            amount, confidence = amount * 1000, confidence if currency == "EUR" else GUESS
+        is_valid = amount >= 0 and amount == round(amount, 2) and slot.field.currency in (None, currency)
+        value: JsonValue = {"amount": f"{amount:.2f}", "currency": currency} if is_valid else None
         if each.is_price:
             yield Candidate(each.start, each.end, value, Needs.NOTHING, confidence)
         elif not _counts_things(each, message):
