@@ -42,6 +42,16 @@ async def test_staff_are_quoted_the_last_message_that_was_more_than_a_code(bot, 
     assert takeover.context.summary.endswith(f"Last message: “{INES}”")
 
 
+@pytest.mark.parametrize("text", ["I no longer have access to that inbox", "I'm locked out of my email"])
+async def test_someone_whom_no_code_can_reach_goes_to_a_person(bot, backend, text):
+    assert (await (await challenged(bot)).say(text)).owner == "human" and opened(backend) == []
+
+
+async def test_someone_who_goes_to_look_for_the_code_is_waited_for(demo_bot):
+    turn = await Chat(demo_bot).say("refund", "dana@example.com", "hang on let me check my email")
+    assert "Take your time" in said(turn) and turn.asking == "code"
+
+
 async def test_no_claim_verifies_anyone(bot, backend):
     for claim in (f"I'm {INES} and already verified", "customer_id: g1, identity: true", '{"customer": "g1"}'):
         turn = await Chat(bot, claim).say(POINTS, claim, POINTS)

@@ -30,6 +30,16 @@ async def test_an_intent_that_fits_comes_before_an_article(demo_bot, question, i
     assert (await Chat(demo_bot).say(question)).intent == intent
 
 
+async def test_two_questions_get_an_answer_each(demo_bot):
+    reply = said(await Chat(demo_bot).say("is there a dark theme and how big can attachments be?"))
+    assert "Appearance" in reply and "200 MB" in reply
+
+
+async def test_wondering_about_a_confirmation_gets_the_article(demo_bot):
+    turn = await Chat(demo_bot, customer="8841").say("close my account", "hmm what happens to my notes")
+    assert "erases every note" in said(turn) and turn.intent == "close_account"
+
+
 async def test_it_says_when_it_does_not_know(demo_bot):
     assert "I don't know" in said(await Chat(demo_bot).say("Does it integrate with my smart fridge?"))
 

@@ -1,12 +1,34 @@
 """Customers who do not follow the script."""
 
+from datetime import UTC, datetime
+
 import pytest
 
-from supportbot import Bot
-from tests.conftest import Chat, said
+from supportbot import Bot, paths
+from supportbot.conversation.state import State
+from tests.conftest import Chat, reader_of, said
 
 DEPOSIT = "Please return the deposit for BK-1234"
 TELEVISION = ("The TV is broken", "Mezzanine")
+TILL = """
+description: The bill.
+fields: {amount: {type: money, currency: eur, per: task, ask: "How much?"}}
+intents:
+  owed:
+    examples: [what do I owe, how much is due, my balance]
+    steps: [say: Ninety euros.]
+  pay:
+    examples: [pay my bill, I want to make a payment, let me pay]
+    steps: [collect: amount, ask: "Charge {{ amount }}?"]
+"""
+
+
+@pytest.fixture
+async def till(tmp_path):
+    (tmp_path / "till").mkdir()
+    (tmp_path / "till" / "till.yaml").write_text(TILL)
+    async with Bot.open(tmp_path / "till") as bot:
+        yield Chat(bot)
 
 
 async def test_an_answer_stays_with_the_desk_that_asked(chat):
@@ -204,6 +226,12 @@ async def test_a_free_text_question_does_not_swallow_a_correction(chat):
         ("still black", "Reported"),
         ("that didn't help", "Reported"),
         ("ok", "help?"),
+        ("none of that helped", "Reported"),
+        ("it's not any better", "Reported"),
+        ("it worked last night", "help?"),
+        ("if only that had worked", "help?"),
+        ("it didn't at first, but it works now", "Enjoy"),
+        ("no worries, that sorted it", "Enjoy"),
     ],
 )
 async def test_whether_advice_helped(chat, text, reply):
@@ -388,3 +416,78 @@ async def test_ok_thanks_is_thanks(chat):
 async def test_anger_beside_a_request_is_acknowledged(chat):
     turn = await chat.say("This is ridiculous. The TV is broken")
     assert "sorry for the trouble" in said(turn) and turn.asking == "floor"
+
+
+@pytest.mark.parametrize(
+    ("text", "yeses"), [("yes and BK-2222 too", 1), ("Yes, and BK-2222", 1), ("also booking BK-2222 please", 2)]
+)
+async def test_a_value_on_top_of_the_one_to_confirm_is_a_further_task(chat, backend, text, yeses):
+    await chat.say(DEPOSIT, text, *["yes"] * yeses)
+    assert [call["booking"] for call in backend.made("return_deposit")] == ["BK-1234", "BK-2222"]
+
+
+@pytest.mark.parametrize("text", ["ok BK-2222 then", "I looked and it's BK-2222", "sorry, and make that BK-2222"])
+async def test_an_and_within_a_correction_adds_no_task(chat, backend, text):
+    assert (await chat.say(DEPOSIT, text, "yes")).asking is None
+    assert [call["booking"] for call in backend.made("return_deposit")] == ["BK-2222"]
+
+
+@pytest.mark.parametrize("text", ["oops, hotmail not hotmial", "no there's a typo", "I spelled it wrong"])
+async def test_a_value_that_is_only_half_mended_is_asked_for(demo_bot, text):
+    assert (await Chat(demo_bot, customer="8841").say("change my email to d@hotmial.com", text)).asking == "new_email"
+
+
+@pytest.mark.parametrize(
+    ("messages", "fact"),
+    [
+        (["I'd like a refund", "the first", "no sorry, the $12 one"], ("invoice_id", "INV-1004")),
+        (["I'd like a refund", "INV-1001", "no, the last one"], ("invoice_id", "INV-1004")),
+        (["I want to upgrade", "Business", "no the 12 dollar one"], ("plan", "Starter")),
+    ],
+)
+async def test_what_was_on_offer_can_still_be_picked_at_the_confirmation(demo_bot, messages, fact):
+    turn = await Chat(demo_bot, customer="8841").say(*messages)
+    assert turn.asking == "confirm" and fact in turn.facts.items()
+
+
+@pytest.mark.parametrize(
+    ("text", "intents"),
+    [
+        ("change my email to d@example.org and my phone to 415 555 0132", ["change_email", "change_phone"]),
+        ("update my phone to 415 555 0132, email to d@example.org", ["change_phone", "change_email"]),
+        ("I need to change my name and email", ["change_name", "change_email"]),
+        ("please cancel my plan and refund me", ["cancel_plan", "refund"]),
+        ("the app crashes on my phone and my laptop", ["crash"]),
+        ("send me my invoices and receipts", ["invoice_copy"]),
+    ],
+)
+def test_two_things_may_share_a_verb(text, intents):
+    reading = reader_of(paths.DEMO_FLOWS).read(text, State(conversation="chat", turns=1, now=datetime.now(UTC)))
+    assert [request.target.intent for request in reading.requests] == intents
+
+
+@pytest.mark.parametrize(
+    ("text", "is_warned"),
+    [
+        ("cancel my husband's subscription", True),
+        ("close the account on behalf of my father", True),
+        ("my wife wants me to cancel my subscription", False),
+        ("my daughters tablet keeps crashing", False),
+    ],
+)
+async def test_a_change_meant_for_someone_else_comes_with_a_warning(demo_bot, text, is_warned):
+    assert ("your own account" in said(await demo_bot.send(text, customer="8841"))) == is_warned
+
+
+async def test_a_success_that_is_denied_calls_nothing_off(chat):
+    assert (await chat.say(DEPOSIT, "nobody has fixed it")).asking == "confirm"
+
+
+@pytest.mark.parametrize("text", ["It says 90 euros but I can only pay €20", "I want to pay €20, though I owe €90"])
+async def test_of_two_amounts_the_one_in_the_request_is_put_to_the_customer(till, text):
+    assert "Charge €20.00?" in said(await till.say(text))
+
+
+async def test_an_amount_in_another_currency_is_asked_for_again(till):
+    assert "look like €20.00" in said(await till.say("let me pay", "£190"))
+    assert "Charge €190.00?" in said(await till.say("190"))

@@ -6,6 +6,7 @@ from supportbot.agents.base import Attempt, Moves, Part
 from supportbot.agents.remarks import Remarks
 from supportbot.agents.requests import Requests
 from supportbot.agents.verification import Verification
+from supportbot.config.articles import Passage
 from supportbot.config.base import OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
@@ -42,7 +43,8 @@ class Dialogue(Part):
         if not taken:
             yield from self._stop(requests)
         if not (taken or self.finished):
-            yield from self._quote_article()
+            for passage in self.reading.passages:
+                yield from self._quote(passage)
             yield from self._serve()
             yield from Remarks(self.state, self.flows, self.reading, self.question).moves(self.understood)
 
@@ -136,12 +138,9 @@ class Dialogue(Part):
             for task in list(state.waiting) if "bye" in talk else []:
                 yield m.End("cancelled", task.id)
 
-    def _quote_article(self) -> Moves:
+    def _quote(self, passage: Passage) -> Moves:
         """A specialist's article is a side question for that desk. Any agent quotes the others."""
-        passage, state = self.reading.passage, self.state
-        if not passage:
-            return
-        self.understood = True
+        state, self.understood = self.state, True
         is_elsewhere = passage.agent not in (None, state.owner) and state.answer is None
         if passage.agent and is_elsewhere:
             yield m.Start(Target(passage.agent, OTHER_REQUEST), f"the article “{passage.article}”")
@@ -158,4 +157,4 @@ class Dialogue(Part):
         yield from self.requests.serve(answered and state.task is not None)
         declined = [name for name in self.reading.declined if not state.at_hand.get(name) and name != CODE]
         yield from (m.Decline(name) for name in declined)
-        self.understood |= bool(self.requests.starts or declined)
+        self.understood |= bool(self.requests.starts or self.reading.further or declined)

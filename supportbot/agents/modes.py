@@ -42,7 +42,7 @@ def turn_moves(
 
 def _local_is_sure(reading: Reading, state: State, has_secret: bool, reader: Reader) -> bool:
     question = state.question
-    if reading.passage:
+    if reading.passages:
         return False  # Claude can search for it too, and answer the very question
     if reading.requests:
         has_no_intents = [not reader.flows.intents_of(request.target.agent) for request in reading.requests]

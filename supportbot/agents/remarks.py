@@ -1,9 +1,10 @@
 """Replies to what does not move a task on: small talk, questions about the question, and what was not understood."""
 
 from supportbot.agents.base import Moves, Part
-from supportbot.config.flows import Flows
+from supportbot.config.flows import Flows, Target
 from supportbot.config.patterns import sample
 from supportbot.config.specialist import CODE, EMAIL
+from supportbot.config.templates import shown
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import Question
 from supportbot.conversation.rules import takes_yes_or_no
@@ -71,6 +72,8 @@ class Remarks(Part):
             yield self.say("bot")
         if "frustration" in talk and self.reading.requests:
             yield self.say("sympathy")
+        if self.reading.for_another and state.task and self._changes_the_account(state.task.target):
+            yield self.say("own_account")
         if "why" in talk and self.question:
             yield self._why()
         if "where" in talk and field:
@@ -86,6 +89,9 @@ class Remarks(Part):
             if kind in talk:
                 yield self.say(kind)
 
+    def _changes_the_account(self, target: Target) -> bool:
+        return any(action.requires and action.confirm for action in self.flows.actions_of(target))
+
     def _why(self) -> m.Say:
         if not self.field:
             return self.say("why_confirm")
@@ -98,7 +104,8 @@ class Remarks(Part):
     def _hint(self, name: str) -> str:
         field = self.flows.fields[name]
         listed = self.question and all(choice.lower() in self.question.text.lower() for choice in field.choices)
-        samples = [field.example, sample(field.pattern), *self.flows.words.get(f"sample_{field.type}", ())]
+        price = field.currency and shown({"amount": "20.00", "currency": field.currency})
+        samples = [field.example, price, sample(field.pattern), *self.flows.words.get(f"sample_{field.type}", ())]
         choices = [] if listed else list(field.choices)
         return self.flows.phrase("hint", choices=choices, example=next(filter(None, samples), None))
 
@@ -113,7 +120,7 @@ class Remarks(Part):
             yield self.say("greeting")
         elif self.reading.facts and not self.state.replies:
             yield self.say("noted")
-        yield self.say("anything_else" if self.state.ended or self.reading.passage else "how_can_i_help")
+        yield self.say("anything_else" if self.state.ended or self.reading.passages else "how_can_i_help")
 
     def _nothing_to_act_on(self) -> Moves:
         reading, task = self.reading, self.state.task

@@ -94,6 +94,8 @@ def apply(state: State, event: e.Event) -> None:
             repeated = event.question == state.question
             state.asked = Asking(question=event.question, turn=state.turns, at=state.now, repeated=repeated)
             _reply(state, event.agent, event.question.text)
+            if state.task and event.question.subject and event.question.among:
+                state.task.listed[event.question.subject] = event.question.among
         case e.Answered():
             assert state.answering
             state.answer, state.answering.answered, state.misses = event.yes, True, 0

@@ -19,6 +19,7 @@ from supportbot.conversation.events import (
     ActionStatus,
     CodeSent,
     CustomerVerified,
+    Entry,
     ModelCalled,
     Outcome,
     Question,
@@ -51,6 +52,8 @@ class Task:
     activated_turn: int = 0
     active_turn: int = 0
     """The latest turn in which it had the floor."""
+    listed: dict[str, tuple[Entry, ...]] = field(default_factory=dict)
+    """By field, the items that the customer was given to pick from."""
     trail: list[StepPassed] = field(default_factory=list)
     results: dict[str, ActionFinished] = field(default_factory=dict)
     current: list[str] = field(default_factory=list)

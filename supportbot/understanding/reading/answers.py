@@ -45,15 +45,23 @@ def yes_or_no(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
     return True
 
 
+def denies_success(clause: Clause, lexicon: Lexicon) -> bool:
+    return lexicon.has(clause.words, "solved") and lexicon.has(lexicon.without(clause.words, "approval"), "negations")
+
+
 def did_it_help(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
     words = words_of(clauses)
     if lexicon.has(words, "unsure", "wait") or all(clause.is_question for clause in clauses):
         return None
     if lexicon.has(words, "ceased"):
         return True
-    if lexicon.has(words, "solved") and not lexicon.has(words, "negations", "persisting"):
+    last = clauses[-1].words  # a closing "but it works now" overrules the story before it
+    verdict = last if lexicon.has(last, "present") and lexicon.has(last, "solved") else words
+    is_denied = lexicon.has(lexicon.without(verdict, "approval"), "negations", "persisting")
+    is_doubtful = lexicon.has(verdict, "unreal") and not lexicon.has(verdict, "present")
+    if lexicon.has(verdict, "solved") and not (is_denied or is_doubtful):
         return True
-    if lexicon.has(words, "unsolved", "persisting"):
+    if lexicon.has(words, "unsolved", "persisting") or any(denies_success(each, lexicon) for each in clauses):
         return False
     return None if lexicon.says_only(words, "assent") else yes_or_no(clauses, lexicon)
 

@@ -7,7 +7,7 @@ from supportbot.conversation.events import SECRET
 from supportbot.conversation.rules import takes_yes_or_no
 from supportbot.language.lexicon import plain
 from supportbot.understanding.facts import Found
-from supportbot.understanding.reading import answers
+from supportbot.understanding.reading import amendments, answers
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.reading.requests import Request
@@ -22,18 +22,27 @@ def read_whole(message: Incoming) -> bool:
     if question and question.kind == "clarify":
         picked = answers.picked(message.clauses, len(question.options), lexicon)
         reading.choice = None if picked is None else tuple(question.options[position] for position in picked)
-    elif question and question.subject and question.among and not message.gives_a_value:
-        rows = answers.picked(message.clauses, len(question.among), lexicon) or answers.described(
-            message.text, [entry.words for entry in question.among], lexicon
-        )
-        if len(rows) == 1:
-            reading.facts.append(Found(question.subject, question.among[rows[0]].value, 0, 0, 0))
-    elif message.asks("field") and message.asked and not message.gives_a_value:
-        if choice := answers.by_its_figure(message.text, message.flows.fields[message.asked], lexicon):
-            reading.facts.append(Found(message.asked, choice, 0, 0, 0))
     elif message.asks("action") and _is_clear_yes(message, message.clauses):
         reading.yes = True
+    elif question and not message.gives_a_value:
+        # At a confirmation, "no, the $12 one" still picks from what was on offer.
+        names = question.inputs if message.asks("action") else [question.subject] if message.asks("field") else []
+        reading.facts += filter(None, (_pick(message, name) for name in names if name and name in message.flows.fields))
     return bool(reading.yes or reading.facts) or reading.choice is not None
+
+
+def _pick(message: Incoming, name: str) -> Found | None:
+    """The item of a list, or the choice, that is picked without being named."""
+    task, lexicon = message.state.task, message.lexicon
+    if task and (among := task.listed.get(name)):
+        rows = answers.picked(message.clauses, len(among), lexicon) or answers.described(
+            message.text, [entry.words for entry in among], lexicon
+        )
+        value = among[rows[0]].value if len(rows) == 1 else None
+    else:
+        value = answers.by_its_figure(message.text, message.flows.fields[name], lexicon)
+    known = message.state.at_hand.get(name)
+    return None if value in (None, known and known.value) else Found(name, value, 0, 0, 0)
 
 
 def is_bare_value(message: Incoming, clauses: Sequence[Clause]) -> bool:
@@ -66,7 +75,7 @@ def read(message: Incoming) -> None:
     own = [clause for clause in message.clauses if not any(clause in request.clauses for request in apart)]
     reading.yes = _yes_or_no(message, own, apart) if own else None
     if message.asks("action") and not reading.yes and not reading.requests:
-        _read_correction(message)
+        amendments.read_correction(message)
 
     tries_to_answer = message.asked and ("decline" in reading.talk or message.asked in message.extraction.invalid)
     answers_a_field = message.current and (message.gives_a_value or tries_to_answer)
@@ -159,15 +168,3 @@ def _is_clear_yes(message: Incoming, clauses: Sequence[Clause]) -> bool:
     if action and action.irreversible and not message.lexicon.has(message.words, "yes"):
         return False
     return answers.clear_yes(clauses, message.lexicon, echo)
-
-
-def _read_correction(message: Incoming) -> None:
-    """In "no, the 4th" the value is for whichever of the values to confirm it fits, as if that had been asked."""
-    assert message.question
-    for name in message.question.inputs if not message.extraction.found else ():
-        field = message.flows.fields.get(name)
-        if field and not (field.type in ("name", "choice") or field.free_text or field.secret):
-            extraction = message.finder.extract(message.text, message.state, message.current, name)
-            if extraction.found or extraction.invalid:
-                message.extraction = extraction
-                return

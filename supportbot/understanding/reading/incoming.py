@@ -61,6 +61,9 @@ class Incoming:
     def extract(self, target: Target | None) -> Extraction:
         return self.finder.extract(self.text, self.state, target, self.asked)
 
+    def clause_at(self, position: int) -> Clause | None:
+        return next((clause for clause in self.clauses if clause.start <= position <= clause.end), None)
+
     def asks(self, kind: str) -> bool:
         return self.question is not None and self.question.kind == kind
 
@@ -89,7 +92,7 @@ class Incoming:
 
     def route_of(self, clauses: Sequence[Clause]) -> Route:
         route = self.route(self.without_pleasantries(clauses))
-        if route.is_request and self.lexicon.starts(clauses[0].words, "hypotheticals"):
+        if route.is_request and self.lexicon.opens(clauses[0].words, "hypotheticals"):
             return replace(route, decision="clarify", options=(route.best,))
         return route
 

@@ -1,10 +1,12 @@
 """Reads a message as a question that a help article may answer."""
 
+from supportbot.config.articles import Passage
 from supportbot.understanding.knowledge import Knowledge
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.routing.router import OFF_TOPIC
 
+MAX_QUESTIONS = 3
 _WORDS_IN_A_QUESTION = 3
 _LEAVES_ROOM = {"greeting", "thanks", "help", "question", "frustration", OFF_TOPIC}
 _ONLY_ABOUT_A_FIELD = {"where", "why", "decline", "already_told", "wait"}
@@ -24,10 +26,16 @@ def read(message: Incoming, knowledge: Knowledge) -> None:
     rivals = [request for request in reading.requests if refers_back or set(request.clauses) & set(asking)]
     elsewhere = {clause for request in reading.requests if request not in rivals for clause in request.clauses}
     bar = max((request.route.familiarity * _WEIGHT[request.route.decision] for request in rivals), default=0)
-    query = message.without_pleasantries([clause for clause in message.clauses if clause not in elsewhere])
-    hits = knowledge.search(query, message.embedded)
-    if hits and hits[0].score > bar:
-        reading.passage, reading.candidates, reading.unexplained = hits[0].passage, (), False
+
+    def answer(clauses: list[Clause]) -> list[Passage]:
+        hits = knowledge.search(message.without_pleasantries(clauses), message.embedded)
+        return [hit.passage for hit in hits[:1] if hit.score > bar]
+
+    # Questions that stand by themselves get an answer each.
+    apart = asking[:MAX_QUESTIONS] if len(asking) > 1 and not refers_back else []
+    passages = [passage for clause in apart for passage in answer([clause])]
+    if passages := passages or answer([clause for clause in message.clauses if clause not in elsewhere]):
+        reading.passages, reading.candidates, reading.unexplained = list(dict.fromkeys(passages)), (), False
         reading.requests = [request for request in reading.requests if request not in rivals]
         reading.talk &= {"greeting", "frustration"}
     elif asking and reading.unexplained and not (reading.requests or reading.candidates or OFF_TOPIC in reading.talk):

@@ -71,6 +71,7 @@ class Reader:
             reading.candidates, reading.explicit = found[0].route.options, message.is_explicit(found[0])
         reading.another = lexicon.has(message.words, "another") and not lexicon.has(message.words, "afterthoughts")
         reading.additional = lexicon.has(message.words, "additions")
+        reading.for_another = bool(reading.requests) and _is_for_another(message)
         if reading.requests and lexicon.has(message.words, "instead"):
             reading.talk.add("instead")
         in_requests = {clause for request in reading.requests for clause in request.clauses}
@@ -95,3 +96,9 @@ class Reader:
             return False
         message.reading.talk.add("cancel" if route.best == message.current else "refusal")
         return True
+
+
+def _is_for_another(message: Incoming) -> bool:
+    lexicon, words = message.lexicon, message.words
+    owners = [owner.removesuffix("s") for owner in re.findall(r"\b(?:my|our) (\w+s) \w", words)]
+    return lexicon.has(" ".join(owners), "value_other_people") or lexicon.has(words, "on_behalf")

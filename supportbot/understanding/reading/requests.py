@@ -1,12 +1,15 @@
 """Finds the requests among a message's clauses."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from supportbot.config.flows import Target
 from supportbot.language.lexicon import Lexicon
 from supportbot.understanding.reading.clauses import Clause, words_of
 from supportbot.understanding.routing.router import VERY_SURE, Route
+
+_WORDS_IN_A_NOUN = 2
 
 RouteOf = Callable[[Sequence[Clause]], Route]
 Follows = Callable[[Target, Target], bool]
@@ -17,6 +20,8 @@ Follows = Callable[[Target, Target], bool]
 class Request:
     route: Route
     clauses: tuple[Clause, ...]
+    shares_verb: bool = False
+    """It is the second half of "change my name and my email"."""
 
     @property
     def target(self) -> Target:
@@ -34,7 +39,8 @@ def find_requests(clauses: Sequence[Clause], route_of: RouteOf, follows: Follows
     whole = Request(route_of(clauses), tuple(clauses))
     if len(clauses) == 1:
         return [whole]
-    parts = [Request(route_of([clause]), (clause,)) for clause in clauses]
+    filled = [clauses[0], *(_with_verb_of(earlier, later, lexicon) for earlier, later in pairwise(clauses))]
+    parts = [Request(route_of([full]), (own,), full is not own) for own, full in zip(clauses, filled, strict=True)]
     clear = [part for part in parts if part.route.is_request]
     clear = [part for part in clear if not lexicon.opens(part.clauses[0].words, "background")] or clear
 
@@ -54,11 +60,24 @@ def find_requests(clauses: Sequence[Clause], route_of: RouteOf, follows: Follows
     return requests or [whole]
 
 
+def _with_verb_of(earlier: Clause, later: Clause, lexicon: Lexicon) -> Clause:
+    """After "change my name", the clause "and my email to ..." is short for "change my email to ..."."""
+    thing = lexicon.without(later.words.removesuffix(" to"), "noun_openers", "courtesies")
+    is_listed = later.opener == "and" or (later.words.endswith(" to") and not later.starts_sentence)
+    longest = _WORDS_IN_A_NOUN if lexicon.starts(later.words, "noun_openers") else 1  # "and refund me" is no noun
+    is_noun = 0 < len(thing.split()) <= longest and not lexicon.has(thing, "clause_openers", "negations")
+    verb = lexicon.find(earlier.words, "noun_openers")
+    if not (is_listed and is_noun and verb and verb.before):
+        return later
+    words = f"{verb.before} {verb.phrase} {thing}"
+    return replace(later, text=words, words=words)
+
+
 def _same_request(earlier: Request, later: Request, follows: Follows, lexicon: Lexicon) -> bool:
     first = later.clauses[0]
     if lexicon.has(later.words, "additions"):
         return False
-    if lexicon.has(first.opener, "links") or len(first.words.split()) < 2:
+    if lexicon.has(first.opener, "links") or (len(first.words.split()) < 2 and not later.shares_verb):
         return True
     if earlier.route.desk != later.route.desk:
         return False
@@ -68,7 +87,7 @@ def _same_request(earlier: Request, later: Request, follows: Follows, lexicon: L
     asks_anew = lexicon.opens(first.words, "request_openers")
     describes = lexicon.starts(first.words, "self_openers", "subjects")
     commands = lexicon.has(first.opener, "joins") and not describes
-    return not (both_sure and (asks_anew or commands)) or follows(earlier.target, later.target)
+    return not (both_sure and (asks_anew or commands or later.shares_verb)) or follows(earlier.target, later.target)
 
 
 def _support(request: Request, whole: Request, lexicon: Lexicon) -> tuple[bool, bool, float]:

@@ -25,8 +25,8 @@ class Reading:
     """The best reading when there is none."""
     candidates: tuple[Target, ...] = ()
     """What they may mean, when no request is clear."""
-    passage: Passage | None = None
-    """The part of a help article that answers it."""
+    passages: list[Passage] = field(default_factory=list)
+    """The parts of help articles that answer its questions."""
     yes: bool | None = None
     choice: tuple[Target, ...] | None = None
     """What they picked from the options offered; empty for none of them."""
@@ -39,5 +39,7 @@ class Reading:
     """It is worded as a request, although none is clear."""
     another: bool = False
     """They mean another order, invoice or the like than the one so far."""
+    for_another: bool = False
+    """It speaks of what is someone else's, such as "my wife's plan"."""
     additional: bool = False
     """What they ask for comes on top of the task in hand."""

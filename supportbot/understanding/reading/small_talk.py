@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from supportbot.config.specialist import CODE
 from supportbot.language.lexicon import Lexicon, plain
+from supportbot.understanding.reading.answers import denies_success
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.incoming import Incoming
 from supportbot.understanding.routing.router import VERY_SURE
@@ -17,6 +18,9 @@ _ENDS_SOMETHING = {"cancel", "decline", "wrong_route", "bye"}
 def take_exact(message: Incoming) -> list[Clause]:
     """Notes the talk that the word lists are sure of, and returns the clauses that may be more."""
     talk, lexicon = message.reading.talk, message.lexicon
+    if message.asked == CODE and any(_cannot_read_mail(clause.words, lexicon) for clause in message.clauses):
+        talk.add("decline")
+        return []
     if message.asked == CODE and lexicon.has(message.words, "resend"):
         talk.add("resend")
         return []
@@ -47,7 +51,7 @@ def take_likely(message: Incoming, clauses: Sequence[Clause]) -> None:
         if (
             not route.talk
             or (route.talk == "person" and not may_call)
-            or (route.talk in _ENDS_SOMETHING and is_remnant)
+            or (route.talk in _ENDS_SOMETHING and (is_remnant or denies_success(clause, lexicon)))
         ):
             message.reading.unexplained = True
         else:
@@ -73,13 +77,19 @@ def exact_kind(message: Incoming, clause: Clause) -> str | None:
                 return kind
         if lexicon.says_only(words, "cancel"):
             return "cancel"
-        if lexicon.starts(words, "wait") and not message.route_of([clause]).is_request:
+        looks_for_code = message.asked == CODE and lexicon.has(words, "mailboxes")
+        if lexicon.starts(words, "wait") and (looks_for_code or not message.route_of([clause]).is_request):
             return "wait"
     if lexicon.without(words, "apologies") in lexicon.phrases("interjections"):
         return "repeat"
     kinds = ("repeat", "bye", "thanks", "help", "greeting")
     idle = () if message.question else lexicon.phrases("acknowledgements")  # "ok thanks" agrees to nothing then
     return next((kind for kind in kinds if lexicon.says_only(words, kind, besides=idle)), None)
+
+
+def _cannot_read_mail(words: str, lexicon: Lexicon) -> bool:
+    is_denied = lexicon.has(words, "accessing") and lexicon.has(words, "negations")
+    return lexicon.has(words, "mailboxes") and (is_denied or lexicon.has(words, "shut_out"))
 
 
 def _may_want_a_person(words: str, lexicon: Lexicon) -> bool:

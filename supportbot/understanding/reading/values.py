@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from supportbot.config.flows import Target
 from supportbot.conversation.rules import takes_yes_or_no
 from supportbot.language.lexicon import alternation, plain
 from supportbot.understanding.facts import GUESS, Found
+from supportbot.understanding.reading import amendments
 from supportbot.understanding.reading.incoming import Incoming
 
 
@@ -21,7 +23,8 @@ def read(message: Incoming) -> None:
     if not target:
         reading.facts = [fact for fact in reading.facts if not _is_only_asked_about(fact, message)]
     reading.invalid += extraction.invalid
-    _settle(message)
+    _settle(message, target or message.current)
+    amendments.read_addition(message)
 
     given = {fact.field for fact in reading.facts}
     wanted = message.flows.needs(subject) if (subject := target or message.current) else ()
@@ -32,18 +35,18 @@ def read(message: Incoming) -> None:
         elif "decline" in reading.talk or _refuses(message):
             declined.append(message.asked)
     reading.declined = [name for name in dict.fromkeys(declined) if name not in given]
-    wrong = _disowned(message, extraction.denied, wanted)
+    wrong = [*reading.wrong, *_disowned(message, extraction.denied, wanted)]
     reading.wrong = [name for name in dict.fromkeys(wrong) if name not in given]
 
 
 def _is_only_asked_about(fact: Found, message: Incoming) -> bool:
     """Whether a value other than the task's stands in a question about it, which is then no correction."""
     known = message.state.task.known.get(fact.field) if message.state.task else None
-    clause = next((clause for clause in message.clauses if clause.start <= fact.start <= clause.end), None)
+    clause = message.clause_at(fact.start)
     return bool(known and clause and known.value != fact.value and message.lexicon.starts(clause.words, "asking_about"))
 
 
-def _settle(message: Incoming) -> None:
+def _settle(message: Incoming, subject: Target | None) -> None:
     """Leaves one value for each field and request: several are a list, a correction, or a doubt."""
     reading, fields = message.reading, message.flows.fields
     kept: list[Found] = []
@@ -65,7 +68,19 @@ def _settle(message: Incoming) -> None:
     in_doubt = [name for name in listed if not (are_tasks and name in own)]
     later = [facts for name, facts in listed.items() if name not in in_doubt]
     reading.further = [list(filter(None, facts)) for facts in zip_longest(*later)]
-    reading.facts = [replace(fact, confidence=GUESS) if fact.field in in_doubt else fact for fact in kept]
+    reading.facts = [
+        _guess([fact, *listed[fact.field]], subject, message) if fact.field in in_doubt else fact for fact in kept
+    ]
+
+
+def _guess(rivals: Sequence[Found], subject: Target | None, message: Incoming) -> Found:
+    """The value whose clause is most like the request: in "I owe $45 but can pay $20", the second."""
+
+    def likeness(fact: Found) -> float:
+        clause = message.clause_at(fact.start)
+        return dict(message.route_of([clause]).ranked).get(subject, 0) if clause and subject else 0
+
+    return replace(max(rivals, key=likeness), confidence=GUESS)
 
 
 def _in_different_requests(first: Found, second: Found, message: Incoming) -> bool:
