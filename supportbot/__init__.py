@@ -53,9 +53,9 @@ def __getattr__(name: str) -> object:
             "conversation.turn",
             "store",
             "privacy",
-            "replay.player",
             "desk",
             "bot",
+            "replay.player",
         ):
             if hasattr(module := import_module(f"supportbot.{home}"), name):
                 return getattr(module, name)

@@ -6,7 +6,7 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows
@@ -22,10 +22,11 @@ from supportbot.engine.turn_loop import Services
 from supportbot.engine.vault import Vault
 from supportbot.errors import ConfigError
 from supportbot.paths import PathLike
-from supportbot.replay.player import Player, Replayed
-from supportbot.replay.stored import stored_recording
 from supportbot.store import Conversation, Store, open_store
 from supportbot.understanding.reading.reader import Reader
+
+if TYPE_CHECKING:
+    from supportbot.replay.player import Replayed
 
 
 class Bot:
@@ -151,13 +152,17 @@ class Bot:
                     yield turn
                 await changed.wait()
 
-    async def replay(self, conversation: str) -> list[Replayed]:
+    async def replay(self, conversation: str) -> list["Replayed"]:
         """How each turn would go with these flows. It touches no backend, and changes nothing."""
+        from supportbot.replay.player import Player
+        from supportbot.replay.stored import stored_recording
+
         recording = await stored_recording(self._store, conversation)
         return [replayed async for replayed in Player(self._reader).play(recording)]
 
     async def export(self, conversation: str, path: PathLike | None = None) -> Path:
         """Writes a conversation as a test, by default among the bot's own, and returns where."""
         from supportbot.replay.sources import save_test
+        from supportbot.replay.stored import stored_recording
 
         return save_test(await stored_recording(self._store, conversation), self._flows, Path(path) if path else None)

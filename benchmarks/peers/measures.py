@@ -12,7 +12,7 @@ from benchmarks.peers.processes import DEMO, LANGGRAPH_SWARM, OPENAI_AGENTS, OUR
 from benchmarks.peers.workloads import AT_ONCE, LATE_TURN, STORED, STORED_TURNS
 
 ROUNDS = 3
-LAUNCHES = 5
+LAUNCHES = 15
 HEAVY = {"onnxruntime", "tokenizers", "numpy", "huggingface_hub", "anthropic", "textual"}
 
 

@@ -8,15 +8,17 @@ import regex
 from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs
 from supportbot.understanding.facts.vocabulary import key
 
+# These take a while to compile and most messages need none, so that is left to first use.
 _LOCAL = r"(?<![\w.%+@-])\w[\w.%+'-]{0,80}+"
 _NEXT_SENTENCE = r"\.\.\.|(?<=\.(?:com|org|net))\.\p{Lu}\p{Ll}{2}"
-_EMAIL = regex.compile(rf"{_LOCAL}@(?:(?:(?!{_NEXT_SENTENCE})[\w@.-]){{0,255}}\w(?:,(?:com|org|net)\b)?)?")
+_EMAIL = rf"{_LOCAL}@(?:(?:(?!{_NEXT_SENTENCE})[\w@.-]){{0,255}}\w(?:,(?:com|org|net)\b)?)?"
 _DOT = r"\s[(\[]?dot[)\]]?\s"
-_SPELLED_EMAIL = regex.compile(
-    rf"(?i)(?P<local>{_LOCAL}(?:{_DOT}\w++){{0,3}})(?:\s?@\s?|\s[(\[]?at[)\]]?\s)(?P<domain>[\w-]++(?:(?:\.|{_DOT})[\w-]++)+)"
+_SPELLED_EMAIL = (
+    rf"(?i)(?P<local>{_LOCAL}(?:{_DOT}\w++){{0,3}})(?:\s?@\s?|\s[(\[]?at[)\]]?\s)"
+    rf"(?P<domain>[\w-]++(?:(?:\.|{_DOT})[\w-]++)+)"
 )
-_HALF_AN_EMAIL = regex.compile(r"(?<![\w.@])(?:@[\w.-]*\w|[\w-]++(?:\.[\w-]++)*\.\p{L}{2,}(?![\w@]))")
-_PHONE = regex.compile(
+_HALF_AN_EMAIL = r"(?<![\w.@])(?:@[\w.-]*\w|[\w-]++(?:\.[\w-]++)*\.\p{L}{2,}(?![\w@]))"
+_PHONE = (
     r"(?i)(?<![\w+@]|\w[-/.])(?P<number>(?:\(?\+ ?)?\(?\d{1,15}+(?:\)?\p{Zs}?[\p{Pd}./]?\p{Zs}?\(?\d{1,15}+){0,6})"
     r"(?: ?(?:x|ext\.?|extension) ?\d{1,6})?(?![\w@])"
 )
@@ -25,7 +27,7 @@ _FEWEST_DIGITS_TRIED = 3
 
 
 def find_emails(message: Message, asked: bool) -> Iterator[Candidate]:
-    for match in _EMAIL.finditer(message.text) if "@" in message.text else ():
+    for match in regex.finditer(_EMAIL, message.text) if "@" in message.text else ():
         local = match[0].partition("@")[0]
         address = _valid_email(match[0])
         is_remark = not address and (local.isdecimal() or match[0].endswith("@"))  # "2@5.99", "see you@ noon"
@@ -33,13 +35,13 @@ def find_emails(message: Message, asked: bool) -> Iterator[Candidate]:
         yield Candidate(*match.span(), address, Needs.ANSWERING if is_doubtful else Needs.NOTHING)
     if not asked:
         return
-    for match in _SPELLED_EMAIL.finditer(message.text):
+    for match in regex.finditer(_SPELLED_EMAIL, message.text):
         local = key(match["local"])
         is_dictated = regex.search(f"(?i){_DOT}", match[0]) and not message.is_filler((local,))
         if is_dictated or not message.vocabulary.is_remark(local):  # "look at example.com"
             address = regex.sub(f"(?i){_DOT}", ".", f"{match['local']}@{match['domain']}")
             yield Candidate(*match.span(), _valid_email(address), Needs.ANSWERING, GUESS)
-    for match in _HALF_AN_EMAIL.finditer(message.text):
+    for match in regex.finditer(_HALF_AN_EMAIL, message.text):
         yield Candidate(*match.span(), None, Needs.ANSWERING)
 
 
@@ -55,7 +57,7 @@ def _valid_email(address: str) -> str | None:
 
 
 def find_phones(region: str, message: Message, asked: bool) -> Iterator[Candidate]:
-    for match in _PHONE.finditer(message.text) if message.has_digits else ():
+    for match in regex.finditer(_PHONE, message.text) if message.has_digits else ():
         if sum(map(str.isdecimal, match["number"])) >= _FEWEST_DIGITS_TRIED:
             yield _phone(match, region)
 
