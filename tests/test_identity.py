@@ -42,9 +42,25 @@ async def test_staff_are_quoted_the_last_message_that_was_more_than_a_code(bot, 
     assert takeover.context.summary.endswith(f"Last message: “{INES}”")
 
 
-@pytest.mark.parametrize("text", ["I no longer have access to that inbox", "I'm locked out of my email"])
+@pytest.mark.parametrize(
+    "text", ["I no longer have access to that inbox", "I'm locked out of my email", "I don't use that address any more"]
+)
 async def test_someone_whom_no_code_can_reach_goes_to_a_person(bot, backend, text):
     assert (await (await challenged(bot)).say(text)).owner == "human" and opened(backend) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the email didn't get to me",
+        "I didn't check my email yet",
+        "nothing in my inbox when I check",
+        "I don't see the email should I check spam",
+        "the code in the email is not letting me log in",
+    ],
+)
+async def test_someone_whose_mailbox_works_is_still_asked_for_the_code(bot, text):
+    assert (await (await challenged(bot)).say(text)).asking == "code"
 
 
 async def test_someone_who_goes_to_look_for_the_code_is_waited_for(demo_bot):

@@ -21,7 +21,7 @@ def take_exact(message: Incoming) -> list[Clause]:
     if message.asked == CODE and any(_cannot_read_mail(clause.words, lexicon) for clause in message.clauses):
         talk.add("decline")
         return []
-    if message.asked == CODE and lexicon.has(message.words, "resend"):
+    if message.asked == CODE and _got_no_code(message.words, lexicon):
         talk.add("resend")
         return []
     rest = []
@@ -88,8 +88,14 @@ def exact_kind(message: Incoming, clause: Clause) -> str | None:
 
 
 def _cannot_read_mail(words: str, lexicon: Lexicon) -> bool:
-    is_denied = lexicon.has(words, "accessing") and lexicon.has(words, "negations")
-    return lexicon.has(words, "mailboxes") and (is_denied or lexicon.has(words, "shut_out"))
+    unable = lexicon.find(words, "unable")
+    if unable and lexicon.opens(unable.after, "accessing") and lexicon.has(unable.after, "mailboxes"):
+        return True
+    return lexicon.has(words, "mailboxes") and lexicon.has(words, "shut_out")
+
+
+def _got_no_code(words: str, lexicon: Lexicon) -> bool:
+    return lexicon.has(words, "resend") or (lexicon.has(words, "not_found") and lexicon.has(words, "mailboxes"))
 
 
 def _may_want_a_person(words: str, lexicon: Lexicon) -> bool:
