@@ -28,7 +28,8 @@ def answer(field: Field, text: str, name: str = "it", **settings):
         ("twenty-five dollars and ten cents", "25.10", "USD"), ("$9.99/month", "9.99", "USD"), ("$.99", "0.99", "USD"),
         ("it was 18.40 on 3 March at 10:30", "18.40", None), ("2 charges of £7", "7.00", "GBP"), ("٤٥", "45.00", None),
         ("a 20-dollar fee", "20.00", "USD"), ("3 million yen", "3000000.00", "JPY"), ("12,5", "12.50", None),
-        ("5 pounds 50", "5.50", "GBP"), ("invoice 1002 for 49", "49.00", None),
+        ("5 pounds 50", "5.50", "GBP"), ("invoice 1002 for 49", "49.00", None), ("40 in euros", "40.00", "EUR"),
+        ("$8 Australian", "8.00", "AUD"), ("ten dollars Canadian", "10.00", "CAD"), ("$8 in cash", "8.00", "USD"),
     ],
 )  # fmt: skip
 def test_money(text, amount, currency):

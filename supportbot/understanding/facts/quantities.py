@@ -33,7 +33,7 @@ class Quantities:
         self._values = {word: int(value) for word, value in vocabulary.meanings("number_words").items()}
         self._scales = {word: int(value) for word, value in vocabulary.meanings("number_scales").items()}
         self._currencies = vocabulary.meanings("money_currencies")
-        self._cents = vocabulary.meanings("money_cents")
+        self._cents, self._nations = vocabulary.meanings("money_cents"), vocabulary.meanings("money_nations")
         if dollar := vocabulary.meanings("money_dollars").get(region.casefold()):
             self._currencies |= dict.fromkeys(vocabulary.words["money_local_words"], dollar)
 
@@ -50,11 +50,12 @@ class Quantities:
         before = rf"(?P<currency>{sign})(?:(?<=\w)\.)?\s?"
         figure = rf"(?P<digits>{_DIGITS})(?:\s(?P<scale>{scale})\b|(?P<scale>{any_of(self._scales)})\b)?"
         cents = rf"\s(?:and\s)?(?P<cents>\d\d?|{self.spelled})\s?{cent}|(?<=\p{{L}})\s(?P<cents>\d\d)(?!\s?\w)"
-        after = rf"[\s-]?(?P<currency>{currency})(?!(?<=\W)\d)(?:{cents})?|\s?(?P<cent>{cent})"
+        after = rf"(?:\sin\s|[\s-])?(?P<currency>{currency})(?!(?<=\W)\d)(?:{cents})?|\s?(?P<cent>{cent})"
+        nation = rf"(?(currency)(?:\s(?P<nation>{any_of(self._nations)}))?)"
         per_period = r"(?(currency)(?=/\p{L})|(?!))"  # "$9/month"
         return regex.compile(
             rf"{START}(?:{before})?(?P<minus>(?<!\S)-)?(?:{figure}|(?P<words>{self.spelled}))"
-            rf"(?:{after})?(?:{END}|{per_period})"
+            rf"(?:{after})?{nation}(?:{END}|{per_period})"
         )
 
     def value_of(self, words: str) -> Decimal | None:
@@ -83,6 +84,7 @@ class Quantities:
                 continue
             value = value * self._scales.get(phrase_of(match["scale"]), 1) + extra / 100
             currency = self._currencies.get(phrase_of(match["currency"])) or self._cents.get(phrase_of(match["cent"]))
+            currency = self._nations.get(phrase_of(match["nation"]), currency)
             value = (-value if match["minus"] else value) / (100 if match["cent"] else 1)
             is_price = bool(match["currency"] or match["cent"])
             if abs(value) < _LARGEST:
