@@ -331,6 +331,7 @@ intents:
     examples:
       - let me pay the bill
       - pay my open invoice now
+      - I'd like to pay an invoice
       - my payment failed
       - the bank declined my card
       - let me settle the outstanding invoice

@@ -23,6 +23,10 @@ intents:
 """
 
 
+async def as_dana(demo_bot, *texts):
+    return [await demo_bot.send(text, "chat", customer="8841") for text in texts][-1]
+
+
 @pytest.fixture
 async def till(tmp_path):
     (tmp_path / "till").mkdir()
@@ -359,13 +363,52 @@ async def test_an_and_within_a_subject_makes_no_second_request(demo_bot, text, o
     assert (turn.owner, "your other request" in said(turn)) == (owner, waiting)
 
 
-@pytest.mark.parametrize("regret", ["undo that", "oh no, please reverse it", "I changed my mind", "never mind"])
+@pytest.mark.parametrize(
+    "regret",
+    ["undo that", "oh no, please reverse it", "I changed my mind", "never mind", "wait, don't return the deposit"],
+)
 async def test_what_has_gone_through_is_not_said_to_be_dropped(chat, backend, regret):
     turn = await chat.say(DEPOSIT, "yes", regret)
     assert "already gone through" in said(turn) and "dropped" not in said(turn)
     turn = await chat.say("yes")
-    assert (turn.owner, turn.handoffs[-1].reason) == ("human", "the customer wants accounts.deposit undone")
+    assert (turn.owner, turn.handoffs[-1].reason) == ("human", "the customer wants a change undone (return_deposit)")
     assert len(backend.made("return_deposit")) == 1
+
+
+@pytest.mark.parametrize("text", ["don't refund INV-1001", "don't close my account"])
+async def test_ruling_out_something_else_after_a_write_is_no_regret(demo_bot, text):
+    turn = await as_dana(demo_bot, "refund INV-1004", "yes", text)
+    assert "gone through" not in said(turn) and not (turn.asking or turn.actions)
+
+
+@pytest.mark.parametrize(
+    "terms",
+    ["yes, provided it goes to my new card", "ok but only if you use my new card", "yes and use my other card"],
+)
+async def test_the_terms_of_a_yes_are_no_request(demo_bot, terms):
+    turn = await as_dana(demo_bot, "refund INV-1004", terms)
+    assert (turn.asking, [action.name for action in turn.actions]) == ("confirm", ["get_invoice"])
+
+
+@pytest.mark.parametrize(
+    "answers", [("yes, and delete my account",), ("yes and update my card", "yes"), ("yes and another refund", "yes")]
+)
+async def test_what_is_added_to_a_yes_comes_after_it(demo_bot, answers):
+    turn = await as_dana(demo_bot, "refund INV-1004", *answers)
+    assert said(turn).startswith("Done. $12.00") and "your other request" in said(turn)
+
+
+async def test_a_respelling_at_a_confirmation_asks_for_the_value_again(demo_bot):
+    assert (await as_dana(demo_bot, "change my name to Dana Jnoes", "oops, Jones")).asking == "new_name"
+
+
+async def test_a_request_for_another_account_is_not_started_on_this_one(demo_bot):
+    turn = await as_dana(demo_bot, "delete the account of sam@example.com")
+    assert "only help with the account" in said(turn) and not (turn.intent or turn.asking)
+
+
+async def test_the_warning_about_someone_elses_account_outlasts_a_menu(demo_bot):
+    assert "your own account" in said(await as_dana(demo_bot, "My husband Sam wants his plan cancelled", "1"))
 
 
 async def test_an_undo_leaves_the_next_request_in_hand(chat):
@@ -471,6 +514,7 @@ def test_two_things_may_share_a_verb(text, intents):
     [
         ("cancel my husband's subscription", True),
         ("close the account on behalf of my father", True),
+        ("cancel the subscription for my mother", True),
         ("my wife wants me to cancel my subscription", False),
         ("my daughters tablet keeps crashing", False),
     ],

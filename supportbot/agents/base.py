@@ -90,4 +90,4 @@ class Part:
             case "person", _ if yes:
                 yield m.Escalate("the bot could not understand the customer")
             case "undo", _ if yes:
-                yield m.Escalate(f"the customer wants {state.ended[-1].target} undone")
+                yield m.Escalate(f"the customer wants a change undone ({', '.join(state.deeds)})")

@@ -72,6 +72,7 @@ class Dialogue(Part):
                 self.understood = self.changed = True
                 yield m.Withdraw(field)
         except WrongAccount:
+            requests.clear()  # or what was meant for that account would be done to this one
             yield self.say("wrong_account")
         if "person" in reading.talk:
             yield m.Escalate("the customer asked for a person")
@@ -80,7 +81,8 @@ class Dialogue(Part):
         """The known values that the customer says are wrong, without giving the right one."""
         reading = self.reading
         fields = [name for name in reading.wrong if not requests or self.flows.fields[name].per == "conversation"]
-        if self.task and reading.another and not requests and self.question and self.question.kind == "action":
+        means_another = reading.another and not (requests or reading.adds_to_yes)
+        if self.task and means_another and self.question and self.question.kind == "action":
             fields += [name for name in self.question.inputs if self.task.known.get(name)]
         given = {fact.field for fact in reading.facts}
         return [name for name in dict.fromkeys(fields) if name not in given]

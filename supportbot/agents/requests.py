@@ -31,7 +31,7 @@ class Requests(Part):
         later = self.starts
         if first and not (state.task and first.target == state.task.target):
             is_instant = first.target.intent and not self.flows.needs(first.target) and state.answer is None
-            if is_instant or not answered:
+            if (is_instant or not answered) and not (self.reading.adds_to_yes and state.task):
                 later = later[1:]
                 yield from self._begin(first)
         subject = first.target if first else state.task.target if state.task else None
@@ -60,7 +60,7 @@ class Requests(Part):
                 facts = _facts([fact for fact in own if self._request_of(fact)])
             reason = f"{request.target.intent or 'intent unclear'}, confidence {request.route.confidence:.2f}"
             starts.append(m.Start(request.target, reason, facts, reading.another))
-        if not starts and not task and (again := self._task_to_repeat(own)):
+        if not (starts or task or "refusal" in reading.talk) and (again := self._task_to_repeat(own)):
             starts.append(m.Start(again, f"{again.intent} again, with a new value", _facts(own)))
         return starts
 

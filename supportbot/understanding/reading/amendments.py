@@ -1,13 +1,16 @@
-"""Reads a message that changes the values of the task in hand, or adds to them."""
+"""Reads a message that amends the task in hand: its values, its terms, or what comes after it."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 
 from supportbot.config.templates import shown
 from supportbot.conversation.state import values_of
 from supportbot.language.lexicon import plain
 from supportbot.understanding.reading.incoming import Incoming
+from supportbot.understanding.reading.requests import Request
 
 _SHORTEST_QUOTE = 3
+_ALIKE = 0.75
 
 
 def read_correction(message: Incoming) -> None:
@@ -26,7 +29,7 @@ def read_correction(message: Incoming) -> None:
 
 
 def _mistyped(message: Incoming) -> list[str]:
-    """The values to confirm that are called a slip, or half mended as in "Smyth not Smith", and so are asked for."""
+    """The values to confirm that are called a slip, or half mended as in "sorry, Smith", and so are asked for."""
     assert message.question and message.state.task
     lexicon, known = message.lexicon, message.state.task.known
     typed = {
@@ -34,11 +37,34 @@ def _mistyped(message: Incoming) -> list[str]:
         for name in message.question.inputs
         if (fact := known.get(name)) and fact.source == "customer" and name not in message.flows.secrets
     }
-    said = {word for word in lexicon.substance(message.words).split() if len(word) >= _SHORTEST_QUOTE}
+    rest = lexicon.substance(lexicon.without(message.words, "yes", "assent", "no"))
+    said = {word for word in rest.split() if len(word) >= _SHORTEST_QUOTE}
+    if respelled := [
+        name for name, words in typed.items() if any(get_close_matches(each, words, 1, _ALIKE) for each in said - words)
+    ]:
+        return respelled
     quoted = [name for name, words in typed.items() if words & said]
     if lexicon.has(message.words, "slips"):
         return quoted or list(typed)
     return quoted if lexicon.has(message.words, "denials") else []
+
+
+def read_after_yes(message: Incoming) -> None:
+    """What follows a yes may set its terms, as "only if it goes to my new card" does, or come on top of it."""
+    reading, lexicon = message.reading, message.lexicon
+    terms = [request for request in reading.requests if _sets_terms(request, message)]
+    reading.requests = [request for request in reading.requests if request not in terms]
+    is_joined = any(lexicon.has(clause.opener, "joins") for clause in message.clauses[1:])
+    is_hedged = lexicon.has(lexicon.without(message.words, "another"), "hedges")
+    reading.adds_to_yes = is_joined and not (terms or is_hedged)
+    reading.additional |= reading.adds_to_yes
+    reading.another &= not terms
+
+
+def _sets_terms(request: Request, message: Incoming) -> bool:
+    is_a_neighbour = request.route.desk == message.state.owner and request.target != message.current
+    refers_back = is_a_neighbour and message.lexicon.has(request.words, "pronouns", "another")
+    return (refers_back or message.lexicon.has(request.words, "conditions")) and not message.is_added(request)
 
 
 def read_addition(message: Incoming) -> None:

@@ -70,6 +70,8 @@ def read(message: Incoming) -> None:
             reading.choice, reading.requests = (option,), []
         return
 
+    if message.asks("action") and answers.yes_or_no(message.clauses[:1], message.lexicon):
+        amendments.read_after_yes(message)
     others = [request for request in reading.requests if request.target != message.current]
     apart = [request for request in others if _is_apart(request, message)]
     own = [clause for clause in message.clauses if not any(clause in request.clauses for request in apart)]
@@ -105,6 +107,8 @@ def _is_apart(request: Request, message: Incoming) -> bool:
             return False
         if request.route.decision == "route":
             return True
+    if message.reading.adds_to_yes and request.route.decision == "route":
+        return True
     return not message.current or message.is_explicit(request) or message.is_elsewhere(request)
 
 
@@ -141,12 +145,18 @@ def _yes_or_no(message: Incoming, own: Sequence[Clause], apart: Sequence[Request
     if answer and message.asks("action"):
         # What follows a yes may be its condition, so it has to be plainly about something else.
         separate = all(
-            message.is_added(request) or (message.is_elsewhere(request) and lexicon.has(message.words, "yes"))
+            message.is_added(request) or (_is_for_another_desk(request, message) and lexicon.has(message.words, "yes"))
             for request in apart
         )
         hedged = lexicon.has(lexicon.without(message.words, "afterthoughts"), "hedges")
         return (separate and not hedged and _is_clear_yes(message, own)) or None
     return None if answer is False and message.reading.talk & {"wait", "why", "repeat"} else answer
+
+
+def _is_for_another_desk(request: Request, message: Incoming) -> bool:
+    is_sure = request.route.desk != message.state.owner and request.route.confidence >= VERY_SURE
+    stands_alone = message.reading.adds_to_yes and not message.lexicon.has(request.words, "pronouns")
+    return message.is_elsewhere(request) or (is_sure and stands_alone)
 
 
 def _asks_if_it_helped(message: Incoming) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
 
-from supportbot.config.flows import Flows
+from supportbot.config.flows import Flows, Target
 from supportbot.conversation.rules import takes_yes_or_no
-from supportbot.conversation.state import State
+from supportbot.conversation.state import State, values_of
+from supportbot.language.lexicon import plain
 from supportbot.understanding.knowledge import Knowledge
 from supportbot.understanding.reading import closed_answers, free_text, questions, small_talk, values
 from supportbot.understanding.reading.clauses import Clause, ClauseSplitter
@@ -59,6 +60,7 @@ class Reader:
             (free_text if takes_any_text else closed_answers).read(message)
             questions.read(message, self.knowledge)
         values.read(message)
+        message.reading.for_another = _is_for_another(message)
         return message
 
     def _read_requests(self, message: Incoming, clauses: Sequence[Clause]) -> None:
@@ -71,7 +73,6 @@ class Reader:
             reading.candidates, reading.explicit = found[0].route.options, message.is_explicit(found[0])
         reading.another = lexicon.has(message.words, "another") and not lexicon.has(message.words, "afterthoughts")
         reading.additional = lexicon.has(message.words, "additions")
-        reading.for_another = bool(reading.requests) and _is_for_another(message)
         if reading.requests and lexicon.has(message.words, "instead"):
             reading.talk.add("instead")
         in_requests = {clause for request in reading.requests for clause in request.clauses}
@@ -94,11 +95,25 @@ class Reader:
         route, unrefused = message.route_of([clause]), message.route(refusal.after)
         if not (route.is_request and unrefused.is_request and route.best == unrefused.best):
             return False
-        message.reading.talk.add("cancel" if route.best == message.current else "refusal")
+        kind = "undo" if route.best and _was_done(route.best, message) else "refusal"
+        message.reading.talk.add("cancel" if route.best == message.current else kind)
         return True
 
 
+def _was_done(target: Target, message: Incoming) -> bool:
+    """Whether the conversation has made the change that the target makes, and the message names no other value."""
+    state, flows = message.state, message.flows
+    actions = flows.specialists[target.agent].actions if target.intent else {}
+    is_done = any(name in state.deeds for name, action in actions.items() if action in flows.actions_of(target))
+    known = values_of(state.answered)
+    return is_done and all(fact.value == known.get(fact.field) for fact in message.extraction.found)
+
+
 def _is_for_another(message: Incoming) -> bool:
-    lexicon, words = message.lexicon, message.words
-    owners = [owner.removesuffix("s") for owner in re.findall(r"\b(?:my|our) (\w+s) \w", words)]
+    """As in "my wife's plan" and "my son wants his plan changed". A pick from a menu goes by what led to the menu."""
+    lexicon, reading, heard = message.lexicon, message.reading, message.state.heard
+    words = plain(heard[-1].text) if reading.choice and heard else message.words if reading.requests else ""
+    owners = re.findall(r"\b(?:my|our) (\w+)s \w", words)
+    if lexicon.has(words, "third_person"):
+        owners += re.findall(r"\b(?:my|our) (\w+)", words)
     return lexicon.has(" ".join(owners), "value_other_people") or lexicon.has(words, "on_behalf")

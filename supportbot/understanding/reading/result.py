@@ -28,6 +28,8 @@ class Reading:
     passages: list[Passage] = field(default_factory=list)
     """The parts of help articles that answer its questions."""
     yes: bool | None = None
+    adds_to_yes: bool = False
+    """It goes "yes, and ..." at a confirmation. Even if that is too unclear to act on, the rest waits its turn."""
     choice: tuple[Target, ...] | None = None
     """What they picked from the options offered; empty for none of them."""
 
