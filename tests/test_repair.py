@@ -23,10 +23,6 @@ intents:
 """
 
 
-async def as_dana(demo_bot, *texts):
-    return [await demo_bot.send(text, "chat", customer="8841") for text in texts][-1]
-
-
 @pytest.fixture
 async def till(tmp_path):
     (tmp_path / "till").mkdir()
@@ -377,7 +373,7 @@ async def test_what_has_gone_through_is_not_said_to_be_dropped(chat, backend, re
 
 @pytest.mark.parametrize("text", ["don't refund INV-1001", "don't close my account"])
 async def test_ruling_out_something_else_after_a_write_is_no_regret(demo_bot, text):
-    turn = await as_dana(demo_bot, "refund INV-1004", "yes", text)
+    turn = await Chat(demo_bot, customer="8841").say("refund INV-1004", "yes", text)
     assert "gone through" not in said(turn) and not (turn.asking or turn.actions)
 
 
@@ -386,7 +382,7 @@ async def test_ruling_out_something_else_after_a_write_is_no_regret(demo_bot, te
     ["yes, provided it goes to my new card", "ok but only if you use my new card", "yes and use my other card"],
 )
 async def test_the_terms_of_a_yes_are_no_request(demo_bot, terms):
-    turn = await as_dana(demo_bot, "refund INV-1004", terms)
+    turn = await Chat(demo_bot, customer="8841").say("refund INV-1004", terms)
     assert (turn.asking, [action.name for action in turn.actions]) == ("confirm", ["get_invoice"])
 
 
@@ -394,21 +390,25 @@ async def test_the_terms_of_a_yes_are_no_request(demo_bot, terms):
     "answers", [("yes, and delete my account",), ("yes and update my card", "yes"), ("yes and another refund", "yes")]
 )
 async def test_what_is_added_to_a_yes_comes_after_it(demo_bot, answers):
-    turn = await as_dana(demo_bot, "refund INV-1004", *answers)
+    turn = await Chat(demo_bot, customer="8841").say("refund INV-1004", *answers)
     assert said(turn).startswith("Done. $12.00") and "your other request" in said(turn)
 
 
 async def test_a_respelling_at_a_confirmation_asks_for_the_value_again(demo_bot):
-    assert (await as_dana(demo_bot, "change my name to Dana Jnoes", "oops, Jones")).asking == "new_name"
+    assert (
+        await Chat(demo_bot, customer="8841").say("change my name to Dana Jnoes", "oops, Jones")
+    ).asking == "new_name"
 
 
 async def test_a_request_for_another_account_is_not_started_on_this_one(demo_bot):
-    turn = await as_dana(demo_bot, "delete the account of sam@example.com")
+    turn = await Chat(demo_bot, customer="8841").say("delete the account of sam@example.com")
     assert "only help with the account" in said(turn) and not (turn.intent or turn.asking)
 
 
 async def test_the_warning_about_someone_elses_account_outlasts_a_menu(demo_bot):
-    assert "your own account" in said(await as_dana(demo_bot, "My husband Sam wants his plan cancelled", "1"))
+    assert "your own account" in said(
+        await Chat(demo_bot, customer="8841").say("My husband Sam wants his plan cancelled", "1")
+    )
 
 
 async def test_an_undo_leaves_the_next_request_in_hand(chat):

@@ -97,10 +97,13 @@ class Flows:
     def needs(self, target: Target) -> tuple[str, ...]:
         return self.specialists[target.agent].needs(target.intent) if target.intent and self.has_steps(target) else ()
 
-    def actions_of(self, target: Target) -> list[Action]:
-        """The actions that an intent's steps run."""
+    def action_names(self, target: Target) -> list[str]:
+        """Of the actions that an intent's steps run."""
         nodes = intent.nodes if (intent := self.intent(target)) else ()
-        return [self.specialists[target.agent].actions[n.step.run] for n in nodes if isinstance(n.step, RunStep)]
+        return [node.step.run for node in nodes if isinstance(node.step, RunStep)]
+
+    def actions_of(self, target: Target) -> list[Action]:
+        return [self.specialists[target.agent].actions[name] for name in self.action_names(target)]
 
     def leads_on(self, one: Target, other: Target) -> bool:
         """Whether the steps of either intent can transfer to the other."""

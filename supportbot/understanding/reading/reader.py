@@ -102,10 +102,8 @@ class Reader:
 
 def _was_done(target: Target, message: Incoming) -> bool:
     """Whether the conversation has made the change that the target makes, and the message names no other value."""
-    state, flows = message.state, message.flows
-    actions = flows.specialists[target.agent].actions if target.intent else {}
-    is_done = any(name in state.deeds for name, action in actions.items() if action in flows.actions_of(target))
-    known = values_of(state.answered)
+    is_done = any(name in message.state.deeds for name in message.flows.action_names(target))
+    known = values_of(message.state.answered)
     return is_done and all(fact.value == known.get(fact.field) for fact in message.extraction.found)
 
 

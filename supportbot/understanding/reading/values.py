@@ -23,11 +23,12 @@ def read(message: Incoming) -> None:
     if not target:
         reading.facts = [fact for fact in reading.facts if not _is_only_asked_about(fact, message)]
     reading.invalid += extraction.invalid
-    _settle(message, target or message.current)
+    subject = target or message.current
+    _settle(message, subject)
     amendments.read_addition(message)
 
     given = {fact.field for fact in reading.facts}
-    wanted = message.flows.needs(subject) if (subject := target or message.current) else ()
+    wanted = message.flows.needs(subject) if subject else ()
     declined = _declined_by_name(message, wanted)
     if message.asks("field") and message.asked and message.asked not in given:
         if "already_told" in reading.talk:
