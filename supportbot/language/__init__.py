@@ -12,7 +12,7 @@ Words = Mapping[str, Sequence[str]]
 
 
 def _read(name: str) -> dict[str, Any]:
-    text = (Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8")
+    text = (Path(__file__).parent / "en" / f"{name}.toml").read_text(encoding="utf-8")
     return cached(("toml", text), lambda: tomllib.loads(text))
 
 

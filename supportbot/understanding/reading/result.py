@@ -34,7 +34,7 @@ class Reading:
     """What they picked from the options offered; empty for none of them."""
 
     talk: set[str] = field(default_factory=set)
-    """The kinds of small talk, as in `language/examples.toml`."""
+    """The kinds of small talk, as in `language/en/examples.toml`."""
     unexplained: bool = False
     """Some of it is neither small talk nor a clear request."""
     explicit: bool = False
