@@ -112,6 +112,18 @@ intents:
       - too many failed login attempts
       - help me regain access to my account
       - I lost my login password and need a new one
+      - pw reset pls
+      - I typed every combination I can think of and none of them gets me in
+      - my grandson set this up for me and I never knew the secret word
+      - I am not remember the passcode, how to make new one
+      - the reset link had expired by the time I clicked it
+      - my browser used to fill it in for me and now the box is empty
+      - Kindly advise how I may have a new password issued.
+      - cant login
+      - why the hell does it say incorrect when I know I typed it right
+      - back from six months abroad and I'm stuck at the sign-in screen
+      - got it wrong three times and now I'm told to try again later
+      - I've had the same password for years and would like a stronger one
     steps:
       - verify: identity
       - run: mail_reset_link
@@ -127,6 +139,22 @@ intents:
       - I lost my user ID
       - help me recover my username
       - my username has slipped my mind so I can't sign in
+      - username?
+      - forgot my handle
+      - I know the password, it's the box above it that I can't fill in
+      - what did I call myself when I signed up
+      - which is my name for enter in the account, I forget it
+      - the form wants a user ID and I haven't the foggiest what mine is
+      - I should be grateful if you would confirm the username assigned to me.
+      - whats my login id
+      - was my screen name my initials or my whole surname
+      - my daughter picked a sign-in name for me and I've mislaid the slip of paper
+      - just tell me the damn username, I've guessed five already
+      - a colleague asked for my Larkspur handle and I have no clue
+      - can you look up the account nickname that goes with my email
+      - my password manager saved the password but left the user field blank
+      - need usrname reminder
+      - how is my login name spelled, with a dot or without
     steps:
       - verify: identity
       - run: profile
@@ -142,6 +170,22 @@ intents:
       - what phone number have you got on file
       - what information is saved on my profile
       - read me back my contact details
+      - whose name is this account under
+      - did I ever give you my mobile number
+      - I can't recall whether I registered with my work or my home address
+      - info on file?
+      - just checking what you've got down for me, no need to alter anything
+      - Please confirm the contact information currently held in your records.
+      - I want see my personal datas in the account
+      - would you be a dear and read out the telephone number you have for me
+      - where are you sending my mail
+      - view acct details
+      - is the account registered to me or to my husband
+      - I have a right to know what you people have on file about me
+      - how is my surname spelled in your system
+      - before I go travelling I'd like to check that my contact info is current
+      - wat number is linked to my acct
+      - let me see my registration details
     steps:
       - verify: identity
       - run: profile
@@ -162,6 +206,19 @@ intents:
       - how do I set up multi-factor authentication
       - I no longer have the mobile that I sign in with
       - I've lost my backup codes
+      - it takes my password and then wants six digits that I don't have
+      - 2fa not working
+      - I wiped my mobile and the app that makes the little numbers is empty now
+      - otp keeps getting rejected
+      - the second step of login ask a code but my old telephone is broken
+      - Google Authenticator didn't carry over to my new handset
+      - I request that the additional verification step be removed from my sign-in.
+      - I'm sick of typing a stupid code every single time I log in
+      - can I add an extra layer of protection on top of my password
+      - enable mfa
+      - after my password it asks for a number from some gadget, and I've no such thing
+      - my security key snapped and I never printed the recovery codes
+      - Authy codes always come up as invalid
     steps:
       - verify: identity
       - run: profile
@@ -184,6 +241,20 @@ intents:
       - I fell for a phishing email
       - my login details were stolen
       - sign me out on all devices
+      - there are notes in here that I never wrote
+      - my ex still gets in and reads everything
+      - got pwned, help
+      - I had an alert about a new device, and it isn't one of mine
+      - some stranger is enter in my account without my permit
+      - a man rang saying he was from Larkspur and I'm afraid I gave him my password
+      - I have reason to believe that an unauthorised party has accessed my account.
+      - get this creep out of my account right now
+      - my laptop was nicked on the train while I was still signed in
+      - acct hijacked
+      - the email on my profile was swapped overnight and it wasn't me
+      - my credentials turned up in a data leak
+      - I left myself logged in on a library computer, can you kick that session off
+      - friends are getting spam invitations from me that I didn't send
     steps:
       - verify: identity
       - run: secure_account
@@ -202,6 +273,21 @@ intents:
       - I renewed but I am still locked out
       - still shut out after paying the invoice
       - I paid yesterday and it still will not let me in
+      - paid, still suspended
+      - the money left my bank on Monday yet the app says my subscription has lapsed
+      - I already make the payment but account is not open still
+      - what am I paying you for if you won't let me in
+      - Although the invoice was settled in full, access has not been restored.
+      - I have the receipt right here and it's still showing me the paywall
+      - my son paid the bill for me last week and the screen still says it's blocked
+      - payed up n still cant get in wtf
+      - how long after paying until you unfreeze my account, it's been two days
+      - I cleared the overdue amount and the suspension banner hasn't gone
+      - card was charged but no access
+      - our finance team paid and the whole office is still shut out
+      - I don't owe you a penny, so why am I still barred
+      - it keeps telling me to pay before I can continue, but I just did
+      - renewal confirmed by email, account still disabled
     steps:
       - verify: identity
       - {consult: investigate, optional: true}
@@ -236,6 +322,21 @@ intents:
       - you've got the wrong email for me
       - please change my e-mail to this one
       - I'm leaving my job and need to move the account to my personal mail
+      - new email addy
+      - my university inbox shuts down when I graduate, so I need another on the account
+      - I made a typo in my email when I registered
+      - I want put other mail for my account, the old I not use
+      - Please amend your records to show my new e-mail address.
+      - stop writing to my old Hotmail and use my Gmail instead
+      - my nephew has got me a different electronic mail and I'd like you to use that
+      - swap email on acct
+      - our company changed its domain, so my address ends differently now
+      - how many times do I have to ask you to fix my email
+      - I'd rather sign in with my private mailbox than the office one
+      - can your messages go to a different inbox from now on
+      - I'm ditching Yahoo and need my login moved over
+      - edit e-mail
+      - the address you mail me at is about to stop existing
     steps:
       - verify: identity
       - collect: new_email
@@ -256,6 +357,23 @@ intents:
       - correct the account holder's name
       - you have my last name wrong
       - please change my name to this
+      - name change
+      - I've gone back to my maiden name since the divorce
+      - it calls me Jon but there should be an h in it
+      - my first and last names are the wrong way round
+      - my family name is write wrong, please to correct
+      - Following a deed poll, I ask that my account reflect my new legal name.
+      - I've transitioned and don't want to see my deadname in the app
+      - fix typo in surname pls
+      - you keep getting my name wrong and it's insulting
+      - everybody has called me Peggy for seventy years, could you put that instead of Margaret
+      - I signed up under a joke name and now clients can see it
+      - how do I edit the display name that my teammates see
+      - add my middle name to the profile
+      - the accent is missing from my first name
+      - we double-barrelled after the wedding and my profile still has just the one
+      - I go by something else now, can you rename me
+      - autocorrect mangled what I'm called when I registered
     steps:
       - verify: identity
       - collect: new_name
@@ -273,6 +391,22 @@ intents:
       - take my old phone off the account
       - please change my number to this
       - replace my old cell number
+      - new number who dis, update it pls
+      - I switched carriers and couldn't keep my digits
+      - the number you have is my old work mobile, which I've handed back
+      - I change my SIM and now is other number
+      - Please note that my contact telephone number has changed.
+      - we've had the landline taken out, so you'd better put down my mobile
+      - edit ph no
+      - I moved to Spain and need a Spanish number on my profile
+      - two digits of my cell are the wrong way round
+      - that's my ex's number on my account, get it off and put mine on
+      - the country code on my mobile is incorrect
+      - where do I enter a different phone number
+      - you'd reach a stranger if you rang the number on file, let me give you the right one
+      - swap my mob number
+      - I left the phone field blank at sign-up and want to fill it in
+      - my area code has changed
     steps:
       - verify: identity
       - collect: new_phone
@@ -290,6 +424,21 @@ intents:
       - I'd like to be forgotten
       - deactivate my account
       - wipe everything you hold about me
+      - nuke my acct
+      - I want no trace of me left on your servers
+      - not just the subscription, I want the whole account gone
+      - please to eliminate my user and all datas for always
+      - Under Article 17 I require the erasure of all personal information concerning me.
+      - I'm too old for all this, please strike me off your books and destroy what you have
+      - I'm done with you people, delete everything
+      - I made this profile by accident and would like it removed
+      - account deletion
+      - I've exported what I need, so you can destroy the rest along with my login
+      - how do I get rid of my Larkspur profile altogether
+      - I'm cleaning up my digital footprint and this one has to go
+      - shut the account down and purge my notes
+      - CCPA request to delete my information
+      - deregister me completely
     steps:
       - verify: identity
       - run: erase_account

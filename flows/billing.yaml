@@ -165,6 +165,17 @@ intents:
       - why are there two payments for the same plan
       - the fee went through twice when I joined
       - I only ordered once but paid double
+      - charged 2x
+      - my bank app shows Larkspur, then Larkspur again a minute later, same amount
+      - the page froze so I pressed pay again, and both went through
+      - you take the money two time from my card for same month
+      - It appears that this month's fee has been debited in duplicate.
+      - one subscription, two debits, are you having a laugh
+      - I was going through my statement with my glasses on and you're on it twice
+      - dupe charge on my cc
+      - I got two receipts on the same day for the same thing
+      - these two invoices are for the very same month and I paid both
+      - you double dipped
     steps:
       - verify: identity
       - if: not invoice_id
@@ -196,6 +207,17 @@ intents:
       - I never used it this month, so please credit my card
       - refund another invoice too
       - I'm not happy with the product and want to be paid back
+      - money back pls
+      - this was a waste of money and I want every cent returned
+      - my toddler tapped buy and I'd like that purchase undone
+      - I want that you return me the money of last month
+      - I hereby request reimbursement of my most recent payment.
+      - I forgot to cancel before it renewed, any chance of getting that back
+      - we paid for training that never took place and expect to be repaid
+      - I bought it thinking it was something else, might I have my money returned
+      - can u refund me
+      - put it back on my card, the thing's no use to me
+      - I regret buying it, please undo the payment
     steps:
       - verify: identity
       - if: not invoice_id
@@ -232,6 +254,20 @@ intents:
       - the payment was meant to be reversed but it's still on my statement
       - I sent it back weeks ago and have not been credited
       - when will I see the money in my bank
+      - refund eta?
+      - you said five working days and it's been nine
+      - I got the email saying I'd been refunded but my bank shows nothing
+      - the money you return me is not arrive yet
+      - I write to enquire about the progress of the repayment agreed last week.
+      - where the hell is the money you said you'd sent back
+      - a nice young man told me it would be put back on my card and I keep looking
+      - any update on my refund
+      - was my refund request approved
+      - still no sign of that credit
+      - which card did you send the refund to
+      - track refund
+      - I already asked for my money back, I just want to know whether it's on its way
+      - is the reversal still pending
     steps:
       - verify: identity
       - run: statement
@@ -262,6 +298,16 @@ intents:
       - this invoice looks wrong
       - I've been billed more than the advertised price
       - explain this extra cost to me
+      - wth is this charge
+      - my wife spotted Larkspur on our statement and neither of us knows why
+      - I normally pay twelve and this time you took far more
+      - why you take this money, I not understand for what is
+      - I wish to contest an item on my latest invoice.
+      - there's a sum on my bank letter that I can't account for at all
+      - unauthorized txn
+      - I'm being billed for an add-on that I never asked for, this is theft
+      - I downgraded and you still invoiced me at the old rate
+      - the total doesn't add up and I want somebody to look into it
     steps:
       - verify: identity
       - if: not invoice_id
@@ -295,6 +341,13 @@ intents:
       - list my billing history
       - why is my account suspended
       - has my membership been activated yet
+      - amount due?
+      - what day of the month does the money come out
+      - I have some debt with you or all is okay
+      - Please advise whether any sums remain unpaid on our account.
+      - I've lost track of what I've paid you so far
+      - I honestly can't remember what I'm subscribed to, could you check
+      - r we all square
     steps:
       - verify: identity
       - run: statement
@@ -321,6 +374,23 @@ intents:
       - my accountant needs proof of payment
       - where can I download a VAT invoice
       - I need the receipts for my expenses
+      - receipt pls
+      - it's tax season and I need paperwork for everything I paid you
+      - my boss won't reimburse me without a document showing the charge
+      - I need the factura for my company, can you send
+      - Kindly forward duplicates of all invoices issued this year.
+      - I deleted the billing email by accident, could you resend it
+      - I like to keep a printed bill in my folder, could you send one that I can print
+      - invoice pdf
+      - I've asked three times for a bloody receipt
+      - the auditors want evidence of our Larkspur spending
+      - I paid but never got a receipt in my inbox
+      - can I have last month's bill as an attachment
+      - need inv copies for bookkeeping
+      - have you got something in writing that confirms my payment
+      - finance is chasing me for the tax invoices
+      - how do I save my past invoices to my computer
+      - send over the payment confirmation again
     steps:
       - verify: identity
       - run: mail_invoices
@@ -345,6 +415,14 @@ intents:
       - you keep rejecting my credit card
       - take the subscription fee today
       - I missed a payment and don't want to lose my plan
+      - pay now
+      - there's money in the account now, so go ahead and run it again
+      - I got a past-due notice and want to get it sorted today
+      - I want make the payment of my debt, how I do
+      - We wish to remit the outstanding sum without further delay.
+      - just take my money and switch me back on
+      - I seem to have fallen behind and should like to put that right
+      - txn bounced, retry pls
     steps:
       - verify: identity
       - run: statement
@@ -367,6 +445,21 @@ intents:
       - money is tight this month, can the payment wait
       - is there a grace period for my subscription
       - please extend my membership while I find the money
+      - I get paid on the 28th, can you hold off until then
+      - I've just lost my job and can't cover this bill yet
+      - payment extension pls
+      - is possible I pay in next week, now I have no money
+      - We respectfully request a deferral of the amount now due.
+      - my pension doesn't come in until the end of the month
+      - bit skint rn, can it wait
+      - don't you dare cut me off, I only need a few more days
+      - a client is late paying me so I'm going to be late paying you
+      - can the deadline on this invoice be moved
+      - our accounts department only does its payment run every other Friday
+      - I've been in hospital and need some breathing room on what I owe
+      - postpone my payment
+      - I will pay, just not today
+      - any leeway on the overdue bill
     steps:
       - verify: identity
       - run: statement
@@ -386,7 +479,23 @@ intents:
       - my credit card has expired
       - I have a new debit card
       - use a different card from now on
-      - can I switch to paying by PayPal
+      - new cc
+      - my wallet was stolen and the bank has replaced everything in it
+      - I've changed banks, so the one you have will stop working
+      - how I can put other card for the payments
+      - Future fees should be charged to our corporate card instead.
+      - the bank has posted me a new bit of plastic with different numbers on it
+      - stop using my personal Visa, I've told you it should be the company one
+      - the expiry date on file is out of date
+      - where do I enter new billing details
+      - swap card on file
+      - my partner will be paying from now on, how do we put her card in
+      - I'm closing the bank account that you take the fee from
+      - replace my saved Mastercard with my Amex
+      - I mistyped the card number when I signed up
+      - edit payment info
+      - I got a reminder that my card runs out next month
+      - take the old debit card off and let me add another
     steps:
       - verify: identity
       - run: mail_card_link
@@ -406,6 +515,18 @@ intents:
       - I want to restart my cancelled subscription
       - how do I subscribe to a paid plan
       - sign me up for your premium tier
+      - bump me up a tier
+      - we've outgrown what we're on, move us to the next one
+      - it's only me now, so drop me to the one-person plan
+      - I want pass from Starter to Pro
+      - Please transfer our subscription to the Business tier from the next billing date.
+      - I'm paying for far more than I use, put me on something smaller
+      - I'd like to stay, but on the least expensive one if you'd be so kind
+      - downgrade pls
+      - I picked the wrong package at sign-up and need it swapped
+      - I've decided on Pro, go ahead and switch me
+      - I left in the spring and would like to start my plan up again
+      - get me off this overpriced tier and onto the basic one
     steps:
       - verify: identity
       - collect: plan
@@ -426,6 +547,24 @@ intents:
       - what's the difference between the plans
       - how much is Pro a month
       - is there a discount or a free trial
+      - pricing?
+      - how many people can be on each plan
+      - how much storage comes with each tier
+      - how many gigs do I get on Starter
+      - how many seats does Business include
+      - what do I get for the extra money on Pro
+      - we are eight in the office, which package would fit and what would it run us
+      - how much it cost for one month the most cheap
+      - Please provide a schedule of your subscription rates.
+      - is it very dear, I'm only on a pension
+      - any student deals or promo codes
+      - do you bill yearly or only monthly
+      - is this thing free or what
+      - just give me a straight answer on what it costs
+      - which plan has a terabyte of space
+      - compare Pro and Business for me
+      - is Starter for a single user only
+      - what's the damage per month for the top tier
     steps:
       - say: |-
           There are three plans, each billed monthly, with no discounts or trials at the moment:
@@ -445,6 +584,20 @@ intents:
       - I don't want to renew next month
       - how do I cancel
       - I no longer want to pay for this service
+      - cancel sub
+      - I hardly open it any more, so let this month be the last
+      - stop the payments but leave my account where it is
+      - I not want continue the abonnement, stop it please
+      - Please accept this as notice of termination of our subscription.
+      - I'm fed up, don't you take another penny from me
+      - I should like to stop the monthly money going out, as I don't use it
+      - we've moved to another tool and won't be needing the plan
+      - make sure it doesn't roll over again
+      - I'm cutting back on spending and this membership has to go
+      - how do I get out of this recurring charge
+      - unsub me from the paid plan
+      - the project is over, so please let our plan lapse
+      - I want to quit paying for Pro altogether
     steps:
       - verify: identity
       - run: statement

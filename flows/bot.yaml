@@ -30,3 +30,56 @@ examples:
     - are you hiring
     - take me off your marketing mailing list
     - I'd like to pitch a partnership
+    # Near to Larkspur's business, but answered by no intent and no article.
+    - do you have a public API
+    - where are the developer docs for webhooks
+    - can I connect it to Slack
+    - zapier integration?
+    - does it link up with Google Calendar
+    - is there a web clipper for saving articles
+    - can I write my own plug-in
+    - We would like to know whether the product can be self-hosted on our premises.
+    - how do I make a table in a note
+    - what's the keyboard shortcut for a heading
+    - how I can make the letters more big
+    - how do I merge two notes into one
+    - can I sort my notebooks alphabetically
+    - how do I put those little dots in front of a list
+    - where do I see the word count
+    - how do I pin a note to the top
+    - can I write maths formulas in LaTeX
+    - are there templates for meeting minutes
+    - can I draw with a stylus
+    - does it turn handwriting into text
+    - can it transcribe what I say out loud
+    - is there a spell checker for German
+    - is the interface available in Japanese
+    - can your AI summarise my notes for me
+    - is there a home screen widget
+    - you should add a kanban board
+    - mind maps when
+    - it would be lovely if it could play a little tune when I finish a list
+    - what's on your roadmap for next year
+    - how do I join the beta programme
+    - I hate the new logo, who approved that
+    - I'd like to apply for the designer position
+    - any summer internships going
+    - I sent in my CV last week and have heard nothing
+    - I'm a journalist and would like a comment for a story
+    - where can I get your press kit
+    - who founded the company
+    - how many employees does Larkspur have
+    - why is it called Larkspur
+    - can I buy shares in your firm
+    - what is your carbon footprint
+    - would you sponsor our podcast
+    - do you run an affiliate scheme
+    - We offer SEO services that could triple your traffic.
+    - is there a user forum or a Discord
+    - do you hold webinars or meetups
+    - is Obsidian better than you
+    - how do I make a pivot table in Excel
+    - my printer keeps jamming
+    - Netflix is buffering on my telly
+    - which laptop should I buy for college
+    - what's a good method for taking lecture notes

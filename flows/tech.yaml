@@ -57,6 +57,18 @@ intents:
       - I just get a white screen at startup
       - since the update it shuts down all the time
       - the app is not responding on my iPhone
+      - I tap the icon, see the logo, and I'm back on the home screen
+      - ctd on launch
+      - the application is close alone when I am writing
+      - The program terminates without warning several times a day.
+      - it all goes still and nothing I press does anything until I switch off
+      - this garbage just died on me again mid-sentence
+      - I pasted a long table and the whole window vanished
+      - app keeps dying
+      - it locks up solid and I have to kill it in Task Manager
+      - it force closes over and over, every time I start it
+      - it boots me out to the desktop after a few seconds
+      - frozen again
     steps:
       - &device {collect: device, if_declined: []}
       - say: >-
@@ -83,6 +95,21 @@ intents:
       - it throws an error when I save a note
       - export fails with a warning
       - I get an unexpected error on Windows
+      - err 403
+      - a red box comes up with some numbers in it
+      - it show me message of failure and a code, what is mean
+      - An alert reading "operation could not be completed" appears on each attempt.
+      - a little window says I've done something invalid, and I don't know what I did
+      - same bloody popup about a database exception every five minutes
+      - I tried to move a note and got told "request failed"
+      - it says library corrupted
+      - getting some weird warning w/ a long hex code
+      - there's a banner across the top saying unable to save changes
+      - every morning I'm greeted by a dialog about an unknown problem
+      - it spits out a stack trace at me
+      - keeps saying oops, try again later
+      - I have a screenshot of the fault message it gives me
+      - what is a null reference and why is your app telling me about it
     steps:
       - *device
       - {collect: error_message, if_declined: []}
@@ -110,6 +137,17 @@ intents:
       - it takes a minute to open one note
       - why is your site so slow for me when others are fine
       - the server seems to be offline
+      - laggy af
+      - I type a word and the letters turn up seconds later
+      - I could make a cup of tea in the time it takes to load
+      - is only me or the server is not working for everybody
+      - We have observed a marked deterioration in response times since Monday.
+      - nobody in our office can connect to Larkspur this morning
+      - down again?? seriously
+      - it used to be snappy and now it's like wading through treacle
+      - scrolling stutters and switching notebooks takes ages
+      - any known incidents right now
+      - it gets there in the end, but oh so slowly
     steps:
       - run: service_status
       - if: service_status.incident
@@ -139,6 +177,20 @@ intents:
       - there's a sync conflict
       - it has been synchronising for hours
       - my latest edits have disappeared
+      - I wrote a list at home and it isn't there on my work computer
+      - sync borked
+      - what I write in the mobile is not appear in the computer
+      - Amendments made on one device are not being reflected on the others.
+      - the tablet still shows last week's, though I've added plenty on the big computer
+      - why can't my phone and laptop ever agree, this is maddening
+      - the little cloud icon has a line through it and says changes pending
+      - I keep ending up with conflicted copies of the same note
+      - I'm back online but what I wrote on the train never reached my desktop
+      - iPad and Mac out of step
+      - last synced three days ago, it says
+      - I deleted it on one device and it's still sitting on the other
+      - my devices have stopped talking to each other
+      - stuck on waiting to upload
     steps:
       - if: not customer_id
         then:
@@ -182,8 +234,23 @@ intents:
       - setup gets stuck halfway
       - the update won't install
       - how do I get it on my new Mac
-      - is there a version for Linux
       - I need to reinstall the program
+      - download link?
+      - I've bought a new laptop and need to put Larkspur on it
+      - how I can put the application in my telephone
+      - Please supply instructions for deploying the desktop client.
+      - I've clicked the thing to fetch it and now I don't know how to make it go on
+      - third time running this stupid setup and it rolls back every time
+      - the store just says pending and never downloads it
+      - how do I get the latest version
+      - wont instal
+      - my Mac refuses to run the dmg that I downloaded
+      - it nags me to upgrade the app, but the updater stops at ninety percent
+      - where's the apk
+      - IT wiped my machine and I have to set the program up from scratch
+      - walk me through getting it onto my tablet
+      - the setup wizard quits before it has finished copying files
+      - need a clean reinstall, what are the steps
     steps:
       - *device
       - say: >-
@@ -217,6 +284,14 @@ intents:
       - the quantity in my cart never changes
       - notifications stopped working
       - the layout is all messed up
+      - bold button does nothing
+      - I tick a checkbox and it unticks itself
+      - the reminder is not ring any more, before it was working
+      - The tag filter has ceased to function as intended.
+      - I press the little printer picture and nothing whatever comes out
+      - the rest of the app is fine, but drag and drop is totally busted
+      - who broke the share button, it's been greyed out all week
+      - sidebar glitchy since the update
     steps:
       - *device
       - say: >-
