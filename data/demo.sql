@@ -43,7 +43,8 @@ INSERT INTO incidents VALUES ('Exports were delayed for about an hour', 1);
 CREATE TABLE tickets (
     id INTEGER PRIMARY KEY,
     customer TEXT NOT NULL REFERENCES customers ON DELETE CASCADE,
-    subject TEXT NOT NULL
+    subject TEXT NOT NULL,
+    resolved INTEGER NOT NULL DEFAULT 0
 );
 
 -- What each write returned, so that repeating it with the same key changes nothing.

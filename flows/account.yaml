@@ -31,7 +31,7 @@ actions:
     python: supportbot.demo.accounts:secure_account
     requires: identity
     idempotent: true
-    confirm: Let's lock them out. Shall I sign you out on every device and send you a link for a new password?
+    confirm: Let's make your account safe. Shall I sign you out on every device and send you a link for a new password?
   change_email:
     python: supportbot.demo.accounts:change_email
     requires: identity
@@ -227,7 +227,7 @@ intents:
           - run: reset_two_factor
           - say: Two-factor is off. Once you're in, please turn it back on under Settings, then Security.
         else:
-          - say: Two-factor is off for your account, so your password is enough. You can turn it on under Settings, then Security.
+          - say: Two-factor isn't turned on for your account, so your password is all you need. You can turn it on under Settings, then Security.
 
   hacked:
     description: Secure a hacked account.
@@ -259,7 +259,7 @@ intents:
       - verify: identity
       - run: secure_account
       - say: >-
-          Every device is signed out, and the link is on its way to {{ email }}.
+          Every device is signed out, and a link for a new password is on its way to {{ email }}.
           Our security team will review recent activity under ticket {{ secure_account.ticket }}.
 
   paid_but_locked_out:
@@ -296,7 +296,7 @@ intents:
           - consult: billing.standing
       - if: investigate.cause == "unpaid_invoice" or standing.overdue
         then:
-          - say: It looks as if an invoice is still open on our side.
+          - say: I'm sorry you're locked out. Our records still show an unpaid invoice, so let's take a look.
           - transfer: billing.balance
       - if: investigate.cause == "outage"
         then:
@@ -346,7 +346,7 @@ intents:
         else:
           - run: change_email
           - set: {email: "{{ new_email }}"}
-          - say: Done. Your email address is now {{ new_email }}, and I've let the old one know.
+          - say: Done. Your email address is now {{ new_email }}, and I've sent a notice to the old one.
 
   change_name:
     description: Change your name.
@@ -442,4 +442,4 @@ intents:
     steps:
       - verify: identity
       - run: erase_account
-      - say: Your account is closed and your data is erased. Thank you for having been with us.
+      - say: Your account is closed and your data is erased. Thank you for using Larkspur.

@@ -178,18 +178,34 @@ intents:
       - you double dipped
     steps:
       - verify: identity
-      - if: not invoice_id
+      # The records say which invoice is the duplicate, whichever the customer names. No step here asks for an invoice,
+      # so naming two is still one request.
+      - run: find_duplicate
+      - if: find_duplicate.found
         then:
-          - run: find_duplicate
-          - if: find_duplicate.found
+          - say: >-
+              You're right, and I'm sorry: {{ find_duplicate.id }} repeats {{ find_duplicate.original }}
+              ({{ find_duplicate.item }}, {{ find_duplicate.issued }}).
+          - set: {invoice_id: "{{ find_duplicate.id }}"}
+          - transfer: billing.refund
+      - say: >-
+          {% if find_duplicate.refunded %}You were charged twice, but we've already refunded {{ find_duplicate.refunded }},
+          and I can't see any other double charge. A refund can take five working days to reach your card.
+          {%- else %}I've checked your payments, and I can't see a double charge.{% endif %}
+      - ask: Would you like to look at your invoices anyway, in case one needs a refund or a query?
+        then:
+          - if: invoice_id
+            then:  # otherwise the next task lists them
+              - run: statement
+              - say: &invoices |-
+                  Here are your invoices:
+                  {% for each in statement.invoices %}• {{ each.id }}: {{ each.amount }}, {{ each.item }}, {{ each.issued }} ({{ each.status }})
+                  {% endfor %}
+          - ask: Is it a refund you'd like? If not, I can ask our payments team to look into the charge.
             then:
-              - say: >-
-                  You're right, and I'm sorry: {{ find_duplicate.id }} repeats {{ find_duplicate.original }}
-                  ({{ find_duplicate.item }}, {{ find_duplicate.issued }}).
-              - set: {invoice_id: "{{ find_duplicate.id }}"}
+              - transfer: billing.refund
             else:
-              - say: I can't see a double charge that is still outstanding, but let's look together.
-      - transfer: billing.refund
+              - transfer: billing.dispute_charge
 
   refund:
     description: Refund a payment.
@@ -223,10 +239,7 @@ intents:
       - if: not invoice_id
         then:
           - run: statement
-          - say: &invoices |-
-              Here are your invoices:
-              {% for each in statement.invoices %}• {{ each.id }}: {{ each.amount }}, {{ each.item }}, {{ each.issued }} ({{ each.status }})
-              {% endfor %}
+          - say: *invoices
       - {collect: invoice_id, among: statement.invoices}
       - run: get_invoice
       - if: get_invoice.status == "paid"
@@ -394,7 +407,10 @@ intents:
     steps:
       - verify: identity
       - run: mail_invoices
-      - say: I've emailed all {{ mail_invoices.count }} of your invoices to {{ email }}.
+      - say: >-
+          {% if not mail_invoices.count %}There are no invoices on your account yet.
+          {%- else %}I've emailed {{ 'all ' ~ mail_invoices.count ~ ' of your invoices' if mail_invoices.count > 2
+          else 'both of your invoices' if mail_invoices.count == 2 else 'your invoice' }} to {{ email }}.{% endif %}
 
   pay:
     description: Pay what is due, or fix a failed payment.
@@ -499,7 +515,7 @@ intents:
     steps:
       - verify: identity
       - run: mail_card_link
-      - say: I've sent a secure link to {{ email }}. Please enter the new card there, and never in this chat.
+      - say: I've sent a secure link to {{ email }}. Please enter your new card there. For your safety, don't type its number in this chat.
 
   change_plan:
     description: Switch to another plan.
@@ -533,10 +549,10 @@ intents:
       - run: quote_plan
       - if: quote_plan.is_current
         then:
-          - say: You're already on {{ plan }}.
+          - say: You're already on {{ plan }}, so there's nothing to change.
         else:
           - run: change_plan
-          - say: You're now on {{ plan }}.
+          - say: Done. You're now on {{ plan }}, at {{ quote_plan.monthly }} a month from {{ quote_plan.starts }}.
 
   prices:
     description: See the plans and prices.
@@ -567,10 +583,11 @@ intents:
       - what's the damage per month for the top tier
     steps:
       - say: |-
-          There are three plans, each billed monthly, with no discounts or trials at the moment:
-          • Starter, $12: one person, 5 GB
-          • Pro, $49: up to five people, 100 GB
-          • Business, $73: up to twenty people, 1 TB
+          We have three plans, each billed monthly:
+          • Starter, $12: one person, 5 GB of storage
+          • Pro, $49: up to five people, 100 GB of storage
+          • Business, $73: up to twenty people, 1 TB of storage
+          There are no discounts or free trials at the moment.
 
   cancel_plan:
     description: Cancel your subscription.
@@ -606,4 +623,4 @@ intents:
           - say: Your subscription is already cancelled, and ends on {{ statement.renews }}.
         else:
           - run: cancel_plan
-          - say: It's cancelled, and you won't be billed again. Your notes stay yours to read and export.
+          - say: Your subscription is cancelled, and you won't be billed again. Your notes stay yours to read and export.

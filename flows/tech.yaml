@@ -82,7 +82,11 @@ intents:
         else:
           - set: {topic: The app crashes}
           - &ticket {run: file_ticket}
-          - &filed {say: "I've filed ticket {{ file_ticket.ticket }}. An engineer will email you within one working day."}
+          - &filed
+            say: >-
+              {% if file_ticket.already_open %}I'm sorry it's still happening. Ticket {{ file_ticket.ticket }} already covers this,
+              so there's no need for another. An engineer will email you about it.
+              {%- else %}I've filed ticket {{ file_ticket.ticket }}. An engineer will email you within one working day.{% endif %}
 
   error:
     description: An error message appears.
@@ -113,7 +117,7 @@ intents:
     steps:
       - *device
       - {collect: error_message, if_declined: []}
-      - say: Thanks. Please choose Settings, then Help, then Repair library. It's safe, and clears most errors.
+      - say: Please choose Settings, then Help, then Repair library. That clears most errors, and won't harm your notes.
       - ask: Did that help?
         then: *solved
         else:
@@ -152,7 +156,7 @@ intents:
       - run: service_status
       - if: service_status.incident
         then:
-          - say: "It's us, not you: {{ service_status.incident }}. We're working on it, and your notes are safe."
+          - say: "Sorry, the trouble is on our side: {{ service_status.incident }}. We're working on it, and your notes are safe."
         else:
           - *device
           - say: >-
@@ -197,7 +201,7 @@ intents:
           - *device
           - if: not email
             then:
-              - say: That can be down to the account, so I'd like to check yours first. You can skip this.
+              - say: Sync can stop because of something on the account, so I'd like to check yours first. If you'd rather not, just say so.
           - {collect: email, if_declined: []}
           - if: email
             then:
@@ -217,7 +221,7 @@ intents:
           - ask: Did that help?
             then: *solved
             else:
-              - say: One more thing to try. Sign out and back in; nothing on the device is lost.
+              - say: There's one more thing to try. Please sign out and back in. You won't lose anything on the device.
               - ask: Is it working now?
                 then: *solved
                 else:
@@ -255,7 +259,7 @@ intents:
       - *device
       - say: >-
           {% if device == 'Browser' %}There's nothing to install: just open larkspur.example/app.
-          {%- elif device in ('iPhone', 'iPad', 'Android') %}Please free up 500 MB, then get Larkspur from the
+          {%- elif device in ('iPhone', 'iPad', 'Android') %}Please check that you have 500 MB free, then get Larkspur from the
           {{ 'Play Store' if device == 'Android' else 'App Store' }}.
           {%- else %}Please remove any older version, then run the latest installer from larkspur.example/download.{% endif %}
       - ask: Did that work?
@@ -295,7 +299,7 @@ intents:
     steps:
       - *device
       - say: >-
-          That shouldn't happen. Please {{ 'try a private window, which rules out extensions and old cookies' if device == 'Browser'
+          Sorry, that shouldn't happen. Please {{ 'try a private window, which rules out extensions and old cookies' if device == 'Browser'
           else 'sign out, close Larkspur completely and sign in again' }}.
       - ask: Did that help?
         then: *solved

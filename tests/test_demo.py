@@ -6,7 +6,8 @@ from contextlib import closing
 import pytest
 
 from supportbot import demo
-from supportbot.demo import mail
+from supportbot.demo import mail, tech
+from supportbot.demo.records import records
 from tests.conftest import Chat, said
 
 DANA, SAM = "8841", "7310"
@@ -38,7 +39,7 @@ async def test_three_desks_verify_the_customer_once(demo_bot, home):
     await chat.say("a Samsung", "no, it still does", "Change my email", "dana@work.example", "yes")
     assert [turn.asking for turn in chat.turns].count("code") == 1
     assert chat.turns[-1].facts["email"] == "dana@work.example"
-    assert record(home, "SELECT group_concat(id) FROM invoices WHERE status = 'refunded'") == "INV-1002"
+    assert refunded(home) == "INV-1002"
     assert record(home, "SELECT subject FROM tickets") == "The app crashes (Android)"
     assert demo.addresses()[0] == "dana@work.example"
     demo.reset()
@@ -61,6 +62,8 @@ async def test_three_desks_verify_the_customer_once(demo_bot, home):
         (DANA, ["my card expires soon and I have a new one"], "secure link"),
         (DANA, ["downgrade me to starter", "yes", "which plan am I on?"], "You're on Starter at $12.00"),
         (DANA, ["what do your plans cost?"], "Business, $73"),
+        (DANA, ["how much space and how many users does Pro come with?"], "up to five people, 100 GB"),
+        (SAM, ["please email me my receipts"], "both of your invoices"),
         (DANA, ["please end my subscription", "yes", "is my plan still active?"], "is cancelled"),
         (SAM, ["what do I owe?", "yes", "yes"], "INV-2002 is paid and your account is active again"),
         (SAM, ["I need more time to pay", "yes", "I need more time to pay", "yes"], "its one extension"),
@@ -87,3 +90,92 @@ async def test_a_request_is_seen_through(demo_bot, customer, messages, reply):
 @pytest.mark.parametrize("device", ["Windows PC", "windows laptop", "old iMac"])
 async def test_a_device_that_is_named_is_not_asked_for(demo_bot, device):
     assert "device" in (await Chat(demo_bot).say(f"It keeps freezing on my {device}")).facts
+
+
+def refunded(home):
+    return record(home, "SELECT group_concat(id) FROM invoices WHERE status = 'refunded'")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I was charged twice",
+        "charged twice, INV-1001",
+        "charged twice, INV-1002",
+        "charged twice, INV-1003",
+        "charged twice, INV-1004",
+        "charged twice, INV-2001",
+        "I was charged twice, INV-1001 and INV-1002",
+        "I was charged twice: INV-1002 and INV-1001",
+        "I was charged twice, it's INV-1001 or INV-1002",
+        "I was charged twice for INV-1001, please refund it",
+    ],
+)
+async def test_a_double_charge_refunds_the_duplicate_once_whichever_invoice_is_named(demo_bot, home, message):
+    chat = Chat(demo_bot, customer=DANA)
+    offer = said(await chat.say(message))
+    assert "INV-1002 repeats INV-1001" in offer and "refund $49.00 for INV-1002" in offer
+    assert "other request" not in offer
+    assert (await chat.say("yes")).asking is None
+    assert refunded(home) == "INV-1002"
+
+
+async def test_invoices_named_before_verification_do_not_choose_the_refund(demo_bot, home):
+    chat, mailbox = Chat(demo_bot), demo.Mailbox()
+    await chat.say("I was charged twice, INV-1001 and INV-1002", "dana@example.com")
+    assert (await chat.say(mailbox.new_mail()[0].body, "yes")).asking is None
+    assert refunded(home) == "INV-1002"
+
+
+@pytest.mark.parametrize("invoice", ["INV-1001", "INV-1002"])
+async def test_a_double_charge_that_was_put_right_is_not_refunded_again(demo_bot, home, invoice):
+    chat = Chat(demo_bot, customer=DANA)
+    reply = said(await chat.say(f"refund {invoice}", "yes", "I was charged twice, INV-1001 and INV-1002"))
+    assert f"already refunded {invoice}" in reply and "Shall I refund" not in reply
+    assert (await chat.say("no")).asking is None
+    assert refunded(home) == invoice
+
+
+@pytest.mark.parametrize(
+    ("message", "answers", "offer"),
+    [
+        ("I was charged twice", ["yes", "INV-2001"], "Shall I refund $73.00 for INV-2001"),
+        ("I was charged twice", ["no", "INV-2001"], "Shall I open a dispute"),
+        ("charged twice, INV-2001", ["yes"], "Shall I refund $73.00 for INV-2001"),
+        ("charged twice, INV-2001", ["no"], "Shall I open a dispute"),
+    ],
+)
+async def test_with_no_duplicate_a_refund_or_a_query_is_offered(demo_bot, home, message, answers, offer):
+    chat = Chat(demo_bot, customer=SAM)
+    turn = await chat.say(message)
+    assert turn.asking == "confirm" and "can't see a double charge" in said(turn) and "Shall I refund" not in said(turn)
+    assert offer in said(await chat.say("yes", *answers))
+    assert sum("Here are your invoices" in said(turn) for turn in chat.turns) == 1
+    assert refunded(home) is None
+
+
+async def test_a_second_report_of_a_trouble_gets_the_open_ticket(demo_bot, home):
+    report = ["The app crashes on my iPad", "no"]
+    chat = Chat(demo_bot, customer=DANA)
+    assert "filed ticket T-5001" in said(await chat.say(*report))
+    for again in (chat, Chat(demo_bot, "later", customer=DANA)):
+        reply = said(await again.say(*report))
+        assert "T-5001 already covers this" in reply and "filed" not in reply
+    assert record(home, "SELECT count(*) FROM tickets") == 1
+
+
+def test_another_customer_topic_or_device_or_a_resolved_ticket_gets_a_new_ticket():
+    reports = [(DANA, "Crash", "Mac"), (SAM, "Crash", "Mac"), (DANA, "Slow", "Mac"), (DANA, "Crash", None)]
+    filed = [tech.file_ticket(*report, idempotency_key=str(report)) for report in reports]
+    assert filed == [{"ticket": f"T-500{number}", "already_open": False} for number in (1, 2, 3, 4)]
+    assert tech.file_ticket(*reports[0], idempotency_key=str(reports[0])) == filed[0]  # a retry is no second report
+    with records() as db:
+        db.execute("UPDATE tickets SET resolved = 1")
+    assert tech.file_ticket(*reports[0], idempotency_key="anew") == {"ticket": "T-5005", "already_open": False}
+
+
+def test_tickets_are_open_in_a_database_that_cannot_mark_them_resolved():
+    with records() as db:
+        db.execute("ALTER TABLE tickets DROP COLUMN resolved")
+    tech.file_ticket(DANA, "Crash", "Mac", "first")
+    assert tech.file_ticket(DANA, "Crash", "Mac", "second") == {"ticket": "T-5001", "already_open": True}

@@ -26,15 +26,24 @@ def statement(customer_id: str) -> Result:
 
 
 def find_duplicate(customer_id: str) -> Result:
-    """A paid invoice for the same item, amount and day as an earlier one that is also paid."""
+    """A paid invoice for the same item, amount and day as an earlier one that is also paid.
+
+    If there is none, `refunded` names the invoice whose refund has put a double charge right, if any.
+    """
     with records() as db:
-        row = db.execute(
-            """SELECT later.*, earlier.id AS original FROM invoices AS later
-               JOIN invoices AS earlier USING (customer, item, cents, issued, status)
-               WHERE customer = ? AND status = 'paid' AND earlier.id < later.id""",
+        pairs = db.execute(
+            """SELECT later.*, earlier.id AS original, earlier.status AS original_status FROM invoices AS later
+               JOIN invoices AS earlier USING (customer, item, cents, issued)
+               WHERE customer = ? AND earlier.id < later.id AND 'unpaid' NOT IN (earlier.status, later.status)
+               ORDER BY later.id, earlier.id""",
             [customer(db, customer_id)["id"]],
-        ).fetchone()
-        return {"found": True, "original": row["original"], **_shown(dict(row))} if row else {"found": False}
+        ).fetchall()
+    refunded = None
+    for pair in pairs:
+        if pair["status"] == pair["original_status"] == "paid":
+            return {"found": True, "original": pair["original"], **_shown(dict(pair))}
+        refunded = pair["id"] if pair["status"] == "refunded" else pair["original"]
+    return {"found": False, "refunded": refunded}
 
 
 def get_invoice(customer_id: str, invoice_id: str) -> Result:

@@ -57,6 +57,17 @@ def update(db: Records, customer_id: str, **columns: object) -> None:
 def open_ticket(db: Records, customer_id: str, subject: str) -> Result:
     values = [customer(db, customer_id)["id"], subject]
     number = db.execute("INSERT INTO tickets (customer, subject) VALUES (?, ?) RETURNING id", values).fetchone()["id"]
+    return _ticket(number)
+
+
+def find_open_ticket(db: Records, customer_id: str, subject: str) -> Result | None:
+    query = "SELECT * FROM tickets WHERE customer = ? AND subject = ? COLLATE NOCASE ORDER BY id"
+    tickets = map(dict, db.execute(query, [customer_id, subject]).fetchall())
+    # A database that an earlier version copied has no `resolved`, and all of its tickets are open.
+    return next((_ticket(ticket["id"]) for ticket in tickets if not ticket.get("resolved")), None)
+
+
+def _ticket(number: int) -> Result:
     return {"ticket": f"T-{5000 + number}"}
 
 

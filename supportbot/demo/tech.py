@@ -1,6 +1,6 @@
 """Service status and tickets."""
 
-from supportbot.demo.records import Result, once, open_ticket, records
+from supportbot.demo.records import Records, Result, find_open_ticket, once, open_ticket, records
 
 
 def service_status() -> Result:
@@ -10,4 +10,11 @@ def service_status() -> Result:
 
 
 def file_ticket(customer_id: str, topic: str, device: str | None, idempotency_key: str) -> Result:
-    return once(idempotency_key, lambda db: open_ticket(db, customer_id, f"{topic} ({device or 'unknown device'})"))
+    """A trouble that already has an open ticket gets that one's number, with `already_open`."""
+    subject = f"{topic} ({device or 'unknown device'})"
+
+    def file(db: Records) -> Result:
+        earlier = find_open_ticket(db, customer_id, subject)
+        return (earlier or open_ticket(db, customer_id, subject)) | {"already_open": earlier is not None}
+
+    return once(idempotency_key, file)
