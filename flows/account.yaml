@@ -274,6 +274,8 @@ intents:
       - still shut out after paying the invoice
       - I paid yesterday and it still will not let me in
       - paid, still suspended
+      - but I already paid
+      - I have paid, let me in
       - the money left my bank on Monday yet the app says my subscription has lapsed
       - I already make the payment but account is not open still
       - what am I paying you for if you won't let me in
@@ -327,14 +329,14 @@ intents:
       - I made a typo in my email when I registered
       - I want put other mail for my account, the old I not use
       - Please amend your records to show my new e-mail address.
-      - stop writing to my old Hotmail and use my Gmail instead
+      - stop writing to my old mailbox and use the new one instead
       - my nephew has got me a different electronic mail and I'd like you to use that
       - swap email on acct
       - our company changed its domain, so my address ends differently now
       - how many times do I have to ask you to fix my email
       - I'd rather sign in with my private mailbox than the office one
       - can your messages go to a different inbox from now on
-      - I'm ditching Yahoo and need my login moved over
+      - I'm ditching my mail provider and need my login moved over
       - edit e-mail
       - the address you mail me at is about to stop existing
     steps:
@@ -391,13 +393,15 @@ intents:
       - take my old phone off the account
       - please change my number to this
       - replace my old cell number
-      - new number who dis, update it pls
+      - got a new number, update it pls
       - I switched carriers and couldn't keep my digits
       - the number you have is my old work mobile, which I've handed back
       - I change my SIM and now is other number
       - Please note that my contact telephone number has changed.
       - we've had the landline taken out, so you'd better put down my mobile
       - edit ph no
+      - update my phone on the account
+      - set my phone to this one
       - I moved to Spain and need a Spanish number on my profile
       - two digits of my cell are the wrong way round
       - that's my ex's number on my account, get it off and put mine on

@@ -613,6 +613,7 @@ intents:
       - I'm cutting back on spending and this membership has to go
       - how do I get out of this recurring charge
       - unsub me from the paid plan
+      - I want the plan cancelled
       - the project is over, so please let our plan lapse
       - I want to quit paying for Pro altogether
     steps:
