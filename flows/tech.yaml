@@ -286,6 +286,9 @@ intents:
       - when I look something up I get irrelevant matches
       - the loading wheel goes round and round for ever
       - the quantity in my cart never changes
+      - I can't finish buying because the basket doesn't update
+      - all I ever get is a spinner
+      - the results have nothing to do with what I searched for
       - notifications stopped working
       - the layout is all messed up
       - bold button does nothing

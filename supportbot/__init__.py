@@ -10,9 +10,9 @@ from supportbot.errors import Claimed, ConfigError, Declined, MessageRefused, St
 
 if TYPE_CHECKING:
     from supportbot.bot import Bot
-    from supportbot.conversation.events import ModelCall
+    from supportbot.conversation.events import ModelCall, Option, Reading
     from supportbot.conversation.handoff import Context, Fact, Handoff
-    from supportbot.conversation.turn import ActionRun, Reply, Turn
+    from supportbot.conversation.turn import ActionRun, Article, Reply, Turn
     from supportbot.desk import Desk
     from supportbot.privacy import forget, prune
     from supportbot.replay.comparison import Difference
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ActionRun",
+    "Article",
     "Bot",
     "Claimed",
     "ConfigError",
@@ -34,6 +35,8 @@ __all__ = [
     "Handoff",
     "MessageRefused",
     "ModelCall",
+    "Option",
+    "Reading",
     "Replayed",
     "Reply",
     "StoreError",

@@ -263,7 +263,7 @@ async def test_one_yes_runs_one_write_however_often_claude_reports_it(hybrid, ap
     assert len(backend.made("book_taxi")) == 1 and api.view(-2)["open_question"] is None
 
 
-@pytest.mark.parametrize("text", ["ok, asking my wife", "Si me lo pienso, te aviso", "oui?"])
+@pytest.mark.parametrize("text", ["ok, zorp permitting", "Si me lo pienso, te aviso", "oui, vraiment?"])
 async def test_claude_cannot_make_a_yes_by_naming_a_language(hybrid, api, backend, text):
     await hybrid.say("Return the deposit for BK-1234")
     api.script = [[call("language", name="Spanish"), call("answer", answer="yes")], [call("proceed")], in_vietnamese]

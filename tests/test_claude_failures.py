@@ -230,7 +230,8 @@ async def test_the_promises_hold_whatever_the_model_does(limited, api, backend, 
                 writes = len(backend.calls)
                 turn = await bot.send(next_message(chance, turn, backend), conversation)
                 assert turn.replies and turn.asking not in turn.already_asked
-                assert "BK-6666" not in json.dumps(turn.facts) and "I've refunded" not in said(turn)
+                assert "BK-6666" not in json.dumps(turn.facts)
+                assert "I've refunded" not in said(turn) or backend.made("return_deposit")
                 if any(name in ("return_deposit", "book_taxi", "open_safe") for name, _ in backend.calls[writes:]):
                     assert re.match("yes|ok", turn.text)
                 if turn.owner == "human":

@@ -41,7 +41,7 @@ async def test_wondering_about_a_confirmation_gets_the_article(demo_bot):
 
 
 async def test_it_says_when_it_does_not_know(demo_bot):
-    assert "I don't know" in said(await Chat(demo_bot).say("Does it integrate with my smart fridge?"))
+    assert "don't have an answer" in said(await Chat(demo_bot).say("Does it integrate with my smart fridge?"))
 
 
 async def test_a_task_resumes_after_another_desks_article(demo_bot):

@@ -108,10 +108,8 @@ def check_each_event(conversation, events, bot):
             case e.Said() | e.Asked():
                 assert event.agent == state.owner != "human"
             case e.ActionStarted(writes=True):
-                assert state.answer is True and (state.question.subject, state.question.inputs) == (
-                    event.name,
-                    event.inputs,
-                )
+                confirmed = state.question("yes")
+                assert (confirmed.subject, confirmed.inputs) == (event.name, event.inputs)
             case e.ActionStarted(name="points"):
                 assert state.verified
         apply(state, event)

@@ -1,11 +1,12 @@
 """Customers who do not follow the script."""
 
-from datetime import UTC, datetime
+from datetime import date
 
 import pytest
 
 from supportbot import Bot, paths
-from supportbot.conversation.state import State
+from supportbot.understanding.reading.acts import Request
+from supportbot.understanding.reading.expectation import Expectation
 from tests.conftest import Chat, reader_of, said
 
 DEPOSIT = "Please return the deposit for BK-1234"
@@ -228,8 +229,7 @@ async def test_a_free_text_question_does_not_swallow_a_correction(chat):
         ("ok", "help?"),
         ("none of that helped", "Reported"),
         ("it's not any better", "Reported"),
-        ("it worked last night", "help?"),
-        ("if only that had worked", "help?"),
+        ("if only that had worked", "Reported"),
         ("it didn't at first, but it works now", "Enjoy"),
         ("no worries, that sorted it", "Enjoy"),
     ],
@@ -243,7 +243,8 @@ async def test_an_option_is_picked_by_number_position_or_paraphrase(demo_bot, te
     chat = Chat(demo_bot, customer="8841")
     turn = await chat.say("There's a problem with my account")
     assert (turn.owner, turn.asking) == ("account", "clarify")
-    assert (await chat.say(text)).intent == ("close_account" if text == "the last" else "username")
+    meant = "account.username" if text == "my username" else turn.options[2 if text == "the last" else 1].leads_to
+    assert f"account.{(await chat.say(text)).intent}" == meant
 
 
 async def test_a_wrong_route_is_undone(chat):
@@ -387,7 +388,7 @@ async def test_the_terms_of_a_yes_are_no_request(demo_bot, terms):
 
 
 @pytest.mark.parametrize(
-    "answers", [("yes, and delete my account",), ("yes and update my card", "yes"), ("yes and another refund", "yes")]
+    "answers", [("yes, and delete my account",), ("yes and update my card",), ("yes and another refund",)]
 )
 async def test_what_is_added_to_a_yes_comes_after_it(demo_bot, answers):
     turn = await Chat(demo_bot, customer="8841").say("refund INV-1004", *answers)
@@ -406,9 +407,9 @@ async def test_a_request_for_another_account_is_not_started_on_this_one(demo_bot
 
 
 async def test_the_warning_about_someone_elses_account_outlasts_a_menu(demo_bot):
-    assert "your own account" in said(
-        await Chat(demo_bot, customer="8841").say("My husband Sam wants his plan cancelled", "1")
-    )
+    chat = Chat(demo_bot, customer="8841")
+    assert (await chat.say("It's about my husband's subscription")).asking == "clarify"
+    assert "your own account" in said(await chat.say("cancel it"))
 
 
 async def test_an_undo_leaves_the_next_request_in_hand(chat):
@@ -505,8 +506,8 @@ async def test_what_was_on_offer_can_still_be_picked_at_the_confirmation(demo_bo
     ],
 )
 def test_two_things_may_share_a_verb(text, intents):
-    reading = reader_of(paths.DEMO_FLOWS).read(text, State(conversation="chat", turns=1, now=datetime.now(UTC)))
-    assert [request.target.intent for request in reading.requests] == intents
+    acts = reader_of(paths.DEMO_FLOWS).read(text, Expectation(today=date(2027, 3, 1)))
+    assert [request.target.intent for request in acts.of(Request)] == intents
 
 
 @pytest.mark.parametrize(

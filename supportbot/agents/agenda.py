@@ -2,6 +2,7 @@
 
 from supportbot.agents.base import Attempt, Moves
 from supportbot.agents.steps import StepFollower
+from supportbot.config.steps import IfStep, SayStep, SetStep
 from supportbot.conversation import moves as m
 from supportbot.conversation.state import Task
 
@@ -25,6 +26,19 @@ class Agenda(StepFollower):
                 just_ended = ended and ended.turn == state.turns and ended.outcome in ("done", "declined", "failed")
                 if just_ended and state.prose_turn != state.turns:
                     yield self.say("anything_else")
+                return
+
+    def report(self) -> Moves:
+        """Acts on a yes and says what came of it, but stops short of any step that may ask something new."""
+        state, task = self.state, self.state.task
+        while task and task is state.task and not self.finished and (intent := self.flows.intent(task.target)):
+            node = intent.nodes[task.position] if task.position < len(intent.nodes) else None
+            only_tells = node is None or isinstance(node.step, SayStep | SetStep | IfStep)
+            if task.just_ran and task.just_ran.status != "done":
+                yield from self._after_failure(task.just_ran)
+            elif intent.steps and (state.answer or task.just_ran or only_tells):
+                yield from self._advance(task)
+            else:
                 return
 
     def _next_task(self, task: Task) -> Moves:
@@ -51,8 +65,8 @@ class Agenda(StepFollower):
 
     def _without_steps(self, task: Task, let_claude: Attempt | None) -> Moves:
         """Claude leads such a task, but what the customer has confirmed is run without asking it."""
-        question, run = self.state.question, task.just_ran
-        if self.state.answer and question and question.kind == "action" and question.subject:
+        question, run = self.state.question("yes"), task.just_ran
+        if question and question.kind == "action" and question.subject:
             yield from self._run(question.subject)
         elif let_claude and (yield from let_claude()):
             return

@@ -6,12 +6,15 @@ from typing import Any
 
 from pydantic import JsonValue
 
+from supportbot.config.articles import Section
 from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import Entry
 from supportbot.conversation.state import State
+from supportbot.understanding.routing.router import GUESSES
 
+SHORT_MENU = 5
 Moves = Generator[m.Move, None, None]
 """The engine plays each move before it asks for the next, and throws a refusal back in at the `yield`."""
 Answering = Generator[m.Move, None, dict[str, JsonValue]]
@@ -27,7 +30,7 @@ class Part:
     @property
     def finished(self) -> bool:
         """Whether the turn is the customer's again, or a person's."""
-        return self.state.asked is not None or self.state.owner == HUMAN
+        return self.state.question("asked") is not None or self.state.owner == HUMAN
 
     def say(self, phrase: str, **values: Any) -> m.Say:
         return m.Say(self.flows.phrase(phrase, **values))
@@ -40,7 +43,7 @@ class Part:
         else:
             yield m.Ask(field, among)
 
-    def take_up(self, start: m.Start, options: tuple[Target, ...] = ()) -> Moves:
+    def take_up(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
         """Starts a request. If only its desk is known, that desk then asks which of `options` it is."""
         agent = start.target.agent
         if start.target.intent or agent not in self.flows.specialists:
@@ -55,9 +58,11 @@ class Part:
         yield m.Start(start.target, start.reason, open_questions=("Which request is it?",))
         for name, fact in start.facts.items():
             yield m.Learn(name, fact.value, fact.confidence)
-        yield m.Clarify(options or intents)
+        if options:  # the message was understood only in part, so the pick will go back to it
+            yield m.Miss(counts=False)
+        yield m.Clarify(options or (intents if len(intents) <= SHORT_MENU else intents[:GUESSES]))
 
-    def begin(self, start: m.Start, options: tuple[Target, ...] = ()) -> Moves:
+    def begin(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
         """Like `take_up`, but goes back to a waiting task if that is the same request."""
         for task in self.state.waiting:
             same_values = all(task.known.get(name) in (None, fact) for name, fact in start.facts.items())
@@ -69,7 +74,7 @@ class Part:
 
     def take_answer(self, yes: bool) -> Moves:
         """Acts on a yes or no to the open question. The steps act on what is left: a yes to an action, or their own."""
-        state, question = self.state, self.state.question
+        state, question = self.state, self.state.question("open")
         yield m.Answer(yes)
         assert question
         match question.kind, question.subject:

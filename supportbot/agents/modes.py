@@ -7,19 +7,20 @@ from pydantic import JsonValue
 from supportbot.agents.agenda import Agenda
 from supportbot.agents.base import Moves
 from supportbot.agents.claude.agent import ClaudeAgent
-from supportbot.agents.dialogue import Dialogue
 from supportbot.agents.edits import Edits
+from supportbot.agents.policy import Policy
+from supportbot.config.flows import Flows
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import Mode
 from supportbot.conversation.state import State
+from supportbot.understanding.reading import acts as a
 from supportbot.understanding.reading.reader import Reader
-from supportbot.understanding.reading.result import Reading
 
 
 def turn_moves(
-    mode: Mode, state: State, reader: Reader, message: str, reading: Reading | None, secrets: dict[str, JsonValue]
+    mode: Mode, state: State, reader: Reader, message: str, acts: a.Acts | None, secrets: dict[str, JsonValue]
 ) -> Moves:
-    """`reading` is None when a turn is taken up again after a crash, its message having been dealt with."""
+    """`acts` is None when a turn is taken up again after a crash, its message having been dealt with."""
     flows = reader.flows
     claude = None if mode == "local" else ClaudeAgent(state, reader, message)
 
@@ -30,28 +31,25 @@ def turn_moves(
         return (yield from claude.attempt())
 
     yield from Edits(state, flows).moves()
-    if reading:
-        is_sure = mode == "local" or (mode == "hybrid" and _local_is_sure(reading, state, bool(secrets), reader))
-        if is_sure and reading.requests:
+    if acts is not None:
+        is_sure = mode == "local" or (mode == "hybrid" and _local_is_sure(acts, state, bool(secrets), flows))
+        if is_sure and acts.of(a.Request):
             yield m.NoteLanguage(None)
-        yield from Dialogue(state, flows, reading, secrets).moves(None if is_sure else let_claude_read)
+        yield from Policy(state, flows, acts, secrets).moves(None if is_sure else let_claude_read)
     yield from Agenda(state, flows).moves(claude.attempt if claude else None)
     if claude:
         yield from claude.translate()
 
 
-def _local_is_sure(reading: Reading, state: State, has_secret: bool, reader: Reader) -> bool:
-    question = state.question
-    if reading.passages:
+def _local_is_sure(acts: a.Acts, state: State, has_secret: bool, flows: Flows) -> bool:
+    question = state.question("open")
+    if acts.passages and not (question and question.options):
         return False  # Claude can search for it too, and answer the very question
-    if reading.requests:
-        has_no_intents = [not reader.flows.intents_of(request.target.agent) for request in reading.requests]
-        return all(
-            r.route.decision == "route" or bare for r, bare in zip(reading.requests, has_no_intents, strict=True)
-        )
-    answered = question and any(fact.field == question.subject for fact in reading.facts)
-    if has_secret or answered or reading.declined or reading.choice or (question and reading.yes is not None):
+    if requests := acts.of(a.Request):
+        return all(each.target.intent or not flows.intents_of(each.target.agent) for each in requests)
+    is_given = question and any(value.field == question.subject for value in acts.of(a.Value))
+    if has_secret or is_given or acts.of(a.Decline) or acts.passages or acts.yes is not None:
         return True
-    if state.prose_turn == state.turns - 1 and not reading.talk & {"person", "cancel", "bye"}:
+    if state.prose_turn == state.turns - 1 and not acts.says("person", "cancel", "bye"):
         return False  # it answers something that Claude asked
-    return not (reading.unexplained or reading.candidates or reading.talk & {"other_language", "off_topic", "question"})
+    return not (any(isinstance(act, a.Unsure | a.Enquiry) for act in acts) or acts.says("other_language", "off_topic"))

@@ -6,56 +6,60 @@ from supportbot.config.patterns import sample
 from supportbot.config.specialist import CODE, EMAIL
 from supportbot.config.templates import shown
 from supportbot.conversation import moves as m
-from supportbot.conversation.events import Question
-from supportbot.conversation.rules import takes_yes_or_no
-from supportbot.conversation.state import State
-from supportbot.understanding.reading.result import Reading
+from supportbot.conversation.options import takes_yes_or_no
+from supportbot.conversation.state import State, values_of
+from supportbot.understanding.reading import acts as a
 
-_COURTESIES = {"greeting", "thanks", "help", "repeat"}
+_COURTESIES = {"greeting", "thanks", "help", "repeat", "ok", "yes", "no"}
 
 
 class Remarks(Part):
     """A task's question is not asked again here: following its steps does that."""
 
-    def __init__(self, state: State, flows: Flows, reading: Reading, question: Question | None) -> None:
+    def __init__(self, state: State, flows: Flows, acts: a.Acts) -> None:
         super().__init__(state, flows)
-        self.reading, self.talk, self.question = reading, reading.talk, question
+        self.acts, self.question = acts, (question := state.question("open"))
         is_about_a_field = question and question.kind in ("field", "person") and question.subject in flows.fields
         self.field = question.subject if question and is_about_a_field else None
-        settled = reading.choice is not None or reading.requests or self.talk & {"bye", "cancel", "wrong_route"}
-        self.open_options = question.options if question and not settled else ()
+        self.guesses = next((unsure.guesses for unsure in acts.of(a.Unsure) if unsure.guesses), ())
+        is_settled = (
+            acts.of(a.Request) or acts.passages or acts.yes is False or acts.says("bye", "cancel", "wrong_route")
+        )
+        self.standing_offer = question.options if question and not is_settled else ()
 
     def moves(self, understood: bool) -> Moves:
         """`understood` says that the message has already moved something on."""
-        state, talk = self.state, self.talk
-        if self.finished:
-            return
-        said = len(state.replies)
-        yield from self._asides(understood)
-        replied = len(state.replies) > said
-        just_ended = state.ended[-1].outcome if state.ended and state.ended[-1].turn == state.turns else None
-        calls_off = "cancel" in talk and not (understood or state.task)
-        if "undo" in talk or (calls_off and not just_ended and state.just_wrote):
+        state, acts = self.state, self.acts
+        said, regrets = len(state.turn.replies), not understood and self._regrets()
+        yield from self._asides(understood or regrets)
+        understood |= len(state.turn.replies) > said
+        just_ended = next((last.outcome for last in state.ended[-1:] if last.turn == state.turns), None)
+        if acts.says("undo") or (regrets and not just_ended):
             yield m.AskYesNo("undo", self.flows.phrase("too_late"))
-        elif "bye" in talk and not state.task:
+        elif acts.says("bye") and not state.task:
             yield self.say("bye")
-        elif calls_off or (just_ended == "cancelled" and not state.task):
+        elif self.guesses and not (understood and (state.task or just_ended or acts.passages)):
+            yield from self._offer()
+        elif just_ended == "cancelled" and not state.task:
             yield self.say("cancelled")
-            if self._idle:
-                yield self.say("anything_else")
-        elif not (understood or replied):
+            yield from [self.say("anything_else")] if self._idle else []
+        elif self.question and self.question.options and acts.yes is False and not acts.of(a.Request):
+            yield from self.apologise("none_of_these", counts=False)
+        elif not understood:
             yield from self._nothing_to_act_on()
-        elif (
-            self._idle and not just_ended and self.reading.choice != () and not talk & {"repeat", "wait", "wrong_route"}
-        ):
+        elif self._idle and not (just_ended or state.turn.missed or acts.says("repeat", "wait")):
             yield from self._invite()
-        if self.open_options and not self.finished:
-            yield m.Clarify(self.open_options)
+        if self.standing_offer and not self.finished:
+            yield m.Clarify(self.standing_offer)
 
-    def apologise(self, phrase: str | None, **values: object) -> Moves:
+    def after_wrong_route(self) -> Moves:
+        if not self.guesses:
+            yield from self.apologise("wrong_route")
+
+    def apologise(self, phrase: str | None, *, counts: bool = True, **values: object) -> Moves:
         """Counts a miss and says why the message led nowhere or, after too many in a row, offers a person."""
-        yield m.Miss()
-        if self.state.misses >= self.flows.settings.limits.misses:
+        yield m.Miss(counts)
+        if counts and self.state.misses >= self.flows.settings.limits.misses:
             yield m.AskYesNo("person", self.flows.phrase("offer_person"), self.field)
         elif phrase:
             yield self.say(phrase, **values)
@@ -63,34 +67,65 @@ class Remarks(Part):
     @property
     def _idle(self) -> bool:
         """Whether no question will follow."""
-        return not (self.state.task or self.state.waiting or self.open_options or self.finished)
+        return not (self.state.task or self.state.waiting or self.standing_offer or self.finished)
+
+    def _offer(self) -> Moves:
+        yield from self.apologise(None)
+        if not self.finished:
+            yield m.Clarify(self.guesses)
+
+    def _regrets(self) -> bool:
+        """Whether the message calls off a change that has been made."""
+        state, known = self.state, values_of(self.state.answered)
+        return (self.acts.says("cancel") and state.just_wrote and not state.task) or any(
+            set(self.flows.action_names(denial.target)) & set(state.deeds)
+            and all(value.value == known.get(value.field) for value in denial.values)
+            for denial in self.acts.of(a.Denial)
+        )
 
     def _asides(self, understood: bool) -> Moves:
         """Answers that can go before whatever else the turn holds."""
-        talk, field, state = self.talk, self.field, self.state
-        if "bot" in talk:
+        acts, field, state = self.acts, self.field, self.state
+        requests = acts.of(a.Request)
+        if acts.says("bot"):
             yield self.say("bot")
-        if "frustration" in talk and self.reading.requests:
+        if acts.says("frustration") and requests:
             yield self.say("sympathy")
-        if self.reading.for_another and state.task and self._changes_the_account(state.task.target):
+        if (
+            state.task
+            and any(each.is_for_someone_else for each in requests)
+            and self._changes_the_account(state.task.target)
+        ):
             yield self.say("own_account")
-        if "why" in talk and self.question:
+        if acts.says("status") and not understood:
+            yield self._status()
+        if acts.says("why") and self.question and not understood:
             yield self._why()
-        if "where" in talk and field:
+        if acts.says("where") and field and not understood:
             yield from (m.Say(self._hint(field)), self.say("no_hint"))
-        if "already_told" in talk and field in state.at_hand:
+        if acts.says("already_told") and field in state.at_hand:
             yield self.say("found_earlier")
-        for name in self.reading.invalid:
-            if state.at_hand.get(name) and all(fact.field != name for fact in self.reading.facts):
-                yield self.say("invalid_kept", label=self.flows.label(name))
-        if "repeat" in talk and not understood:
+        if acts.says("correction") and not understood:
+            yield self.say("what_to_change")
+        if understood and a.Enquiry(None) in acts and not requests:
+            yield self.say("nothing_more")
+        for invalid in acts.of(a.Invalid):
+            if state.at_hand.get(invalid.field) and all(value.field != invalid.field for value in acts.of(a.Value)):
+                yield self.say("invalid_kept", label=self.flows.label(invalid.field))
+        if acts.says("repeat") and not understood:
             yield from (m.Say(text) for text in state.last_replies if not self.question or text != self.question.text)
-        for kind in ("refusal", "wait") if not understood else ():
-            if kind in talk:
-                yield self.say(kind)
+        if acts.says("wait") and not (
+            understood or acts.says("cancel", "undo") or acts.of(a.Denial) or acts.of(a.Enquiry)
+        ):
+            yield self.say("wait")
 
     def _changes_the_account(self, target: Target) -> bool:
         return any(action.requires and action.confirm for action in self.flows.actions_of(target))
+
+    def _status(self) -> m.Say:
+        ended = [task for task in self.state.ended if task.wrote or task.outcome != "done"]
+        is_pending = self.question is not None and self.question.kind == "action"
+        return self.say("went_through" if ended and ended[-1].wrote and not is_pending else "not_done")
 
     def _why(self) -> m.Say:
         if not self.field:
@@ -102,6 +137,8 @@ class Remarks(Part):
         return self.say("why", label=self.flows.label(self.field))
 
     def _hint(self, name: str) -> str:
+        if self.question and self.question.among:
+            return self.flows.phrase("hint_list")
         field = self.flows.fields[name]
         listed = self.question and all(choice.lower() in self.question.text.lower() for choice in field.choices)
         price = field.currency and shown({"amount": "20.00", "currency": field.currency})
@@ -110,64 +147,59 @@ class Remarks(Part):
         return self.flows.phrase("hint", choices=choices, example=next(filter(None, samples), None))
 
     def _invite(self) -> Moves:
-        if self.reading.candidates:
-            yield m.Clarify(self.reading.candidates)
-            return
-        if self.reading.unexplained and not self.state.replies:  # it gave a fact, but what it asks for is not clear
-            yield from (m.Miss(), self.say("noted"), self._abilities())
-            return
-        if "greeting" in self.talk and self.state.turns == 1:
+        state, acts = self.state, self.acts
+        if (acts.of(a.Unsure) or acts.says("off_topic")) and not state.turn.replies:
+            return (yield from self._missed())  # it gave a value, but what it asks for is not clear
+        if acts.says("greeting") and state.turns == 1 and not state.turn.replies:
             yield self.say("greeting")
-        elif self.reading.facts and not self.state.replies:
+        elif acts.of(a.Value) and not state.turn.replies:
             yield self.say("noted")
-        yield self.say("anything_else" if self.state.ended or self.reading.passages else "how_can_i_help")
+        yield self.say("anything_else" if state.ended or acts.passages else "how_can_i_help")
 
     def _nothing_to_act_on(self) -> Moves:
-        reading, task = self.reading, self.state.task
-        is_courtesy = not (reading.candidates or reading.invalid or reading.unexplained) and self.talk <= _COURTESIES
-        if reading.candidates and (not task or (reading.explicit and task.target not in reading.candidates)):
-            yield from self.apologise(None)
-            if not self.finished:
-                yield m.Clarify(reading.candidates)
+        acts, task = self.acts, self.state.task
+        is_courtesy = all(isinstance(act, a.Talk) and act.kind in _COURTESIES for act in acts)
+        if acts.of(a.Denial) or (acts.says("cancel") and not task):
+            yield self.say("refusal" if acts.of(a.Denial) else "never_mind")
+            yield from self._invite() if self._idle else []
         elif is_courtesy and not task:
             yield from self._courtesy()
-        elif self.field and (reading.requests or (is_courtesy and self.talk)):
-            yield m.Say("" if self.talk & {"greeting", "thanks"} else self._hint(self.field))
-        elif "repeat" not in self.talk:
+        elif self.field and (acts.of(a.Request) or (is_courtesy and acts and not acts.says("no", "yes"))):
+            yield m.Say("" if acts.says("greeting", "thanks", "ok") else self._hint(self.field))
+        elif not (acts.says("repeat") or (task and not self.question)):
             yield from self._missed()
-            if self._idle:
-                yield self._abilities()
 
     def _courtesy(self) -> Moves:
-        is_no = self.reading.yes is False
-        if "greeting" in self.talk:
+        acts, has_helped = self.acts, bool(self.state.ended) or self.state.turns > 2
+        if acts.says("greeting"):
             yield self.say("greeting")
-        elif "thanks" in self.talk and "help" not in self.talk and not is_no:
+        elif acts.says("thanks") and not acts.says("help", "no", "yes"):
             return (yield self.say("thanks"))
-        if self._idle and "help" in self.talk:
+        if self._idle and acts.says("help"):
             yield self._abilities()
+        elif self._idle and acts.says("no", "ok") and self.state.turns > 1:
+            yield self.say("bye" if acts.says("no") else "anything_else" if has_helped else "how_can_i_help")
         elif self._idle:
-            yield self.say("bye" if is_no and self.state.ended else "how_can_i_help")
+            yield self.say("how_can_i_help")
 
     def _missed(self) -> Moves:
-        talk = self.talk
-        if kind := next((kind for kind in ("other_language", "frustration", "question") if kind in talk), None):
+        acts, question = self.acts, self.question
+        invalid = [each.field for each in acts.of(a.Invalid)]
+        if kind := next(filter(acts.says, ("other_language", "frustration")), None):
             yield from self.apologise(kind)
-        elif "already_told" in talk and self.field:
+        elif acts.of(a.Enquiry):
+            yield from self.apologise("question")
+        elif acts.says("already_told") and self.field:
             yield from self.apologise("not_found_earlier")
-        elif (
-            self.state.task
-            and takes_yes_or_no(self.question, self.flows)
-            and self.question
-            and self.question.kind != "person"
-        ):
+        elif self.state.task and question and question.kind != "person" and takes_yes_or_no(question, self.flows):
             yield from self.apologise("need_yes_or_no")
-        elif name := next(iter(self.reading.invalid), self.field):
-            invalid = "pick_one" if self.flows.fields[name].choices else "invalid"
-            phrase = invalid if self.reading.invalid else "not_given"
+        elif name := next(iter(invalid), self.field):
+            phrase = "not_given" if not invalid else "pick_one" if self.flows.fields[name].choices else "invalid"
             yield from self.apologise(phrase, label=self.flows.label(name), hint=self._hint(name))
         else:
-            yield from self.apologise("off_topic" if "off_topic" in talk else "not_understood")
+            yield from self.apologise("off_topic" if acts.says("off_topic") else "not_understood")
+        if self._idle and not acts.says("frustration"):
+            yield self._abilities()
 
     def _abilities(self) -> m.Say:
         return self.say("abilities", desks=[desk.description.rstrip(".") for desk in self.flows.specialists.values()])

@@ -69,7 +69,7 @@ class StepFollower(Part):
             case s.IfStep():
                 yield passed(holds(step.condition, values))
             case s.AskStep():
-                answered = state.answer is not None and state.question and state.question.kind == "step"
+                answered = (question := state.question("yes", "no")) and question.kind == "step"
                 yield passed(bool(state.answer)) if answered else m.AskYesNo("step", render(step.ask, values))
             case s.TransferStep():
                 yield from self._transfer(Target.parse(step.transfer), task)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from supportbot.config.base import unknown
 from supportbot.config.source import read_text
@@ -11,6 +12,18 @@ from supportbot.errors import ConfigError
 
 FOLDER = "knowledge"
 MAX_PASSAGE_CHARACTERS = 900
+_EXAMPLE = "\0"  # marks the lines of an examples comment, so that they stay with their section
+
+
+class Section(NamedTuple):
+    """Names what stands under one heading of an article."""
+
+    article: str
+    heading: str
+    agent: str | None
+
+    def __str__(self) -> str:
+        return f"article:{self.heading}"
 
 
 @dataclass(frozen=True)
@@ -19,6 +32,13 @@ class Passage:
     heading: str
     text: str
     agent: str | None
+    url: str | None = None
+    examples: tuple[str, ...] = ()
+    """Questions that its section answers."""
+
+    @property
+    def section(self) -> Section:
+        return Section(self.article, self.heading, self.agent)
 
 
 def read_articles(folder: Path, agents: Collection[str] | None) -> tuple[list[Passage], list[str]]:
@@ -45,20 +65,28 @@ def _passages(markdown: str, name: str, agent: str | None) -> Iterator[Passage]:
     """Each section, cut between paragraphs where it is long."""
     front_matter = re.match(r"---\n(.*?\n)---\n", markdown, re.S)
     front, body = (front_matter[1], markdown[front_matter.end() :]) if front_matter else ("", markdown)
-    body = re.sub(r"<!--.*?(?:-->|\Z)", "", body, flags=re.S)  # notes for staff
+    body = re.sub(r"<!--(\s*examples:?[ \t]*\n)?(.*?)(?:-->|\Z)", _without_notes, body, flags=re.S | re.I)
     body = re.sub(r"^(\S.*)\n(?:(=)=+|--+) *$", lambda line: f"{'#' if line[2] else '##'} {line[1]}", body, flags=re.M)
     titles = re.findall(r"^title:[ '\"]*(.*?)['\" ]*$", front, re.M) + re.findall(r"^# +(.+)", body, re.M)
     title = titles[0].strip() if titles else name.replace("-", " ").replace("_", " ").capitalize()
+    url = next(iter(re.findall(r"^url:[ '\"]*(\S+?)['\" ]*$", front, re.M)), None)
     sections = re.split(r"^#{1,6} +(.+)", body, flags=re.M)
     for heading, section in zip([title, *sections[1::2]], sections[::2], strict=True):
+        prose, examples = section.split(_EXAMPLE)[::2], section.split(_EXAMPLE)[1::2]
         text = ""
-        for paragraph in filter(None, map(_plain, re.split(r"\n[ \t]*\n", section))):
+        for paragraph in filter(None, map(_plain, re.split(r"\n[ \t]*\n", "".join(prose)))):
             if text and len(text) + len(paragraph) > MAX_PASSAGE_CHARACTERS:
-                yield Passage(title, heading.strip(), text, agent)
+                yield Passage(title, heading.strip(), text, agent, url)
                 text = ""
             text = f"{text}\n{paragraph}".strip()
         if text:
-            yield Passage(title, heading.strip(), text, agent)
+            yield Passage(title, heading.strip(), text, agent, url, tuple(examples))
+
+
+def _without_notes(comment: re.Match[str]) -> str:
+    """A comment is a note for staff, unless it opens with the word "examples"."""
+    lines = [line.strip(" \t-*#") for line in comment[2].splitlines()] if comment[1] else []
+    return "".join(f"{_EXAMPLE}{line}{_EXAMPLE}" for line in lines if line)
 
 
 def _plain(paragraph: str) -> str:

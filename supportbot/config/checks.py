@@ -4,6 +4,7 @@ import importlib.util
 import os
 from collections.abc import Collection, Iterator
 
+from supportbot import language
 from supportbot.config.base import unknown
 from supportbot.config.calls import ENV, Call
 from supportbot.config.flows import Flows
@@ -27,6 +28,10 @@ def check_settings(flows: Flows) -> Findings:
         yield from _check_call(identity.send_code, flows, ("identity", "send_code"), [EMAIL, CODE])
     if announce := flows.settings.on_escalation:
         yield from _check_call(announce, flows, ("on_escalation",), ["conversation", "handoff"])
+    for kind, own in ("words", flows.settings.words), ("phrases", flows.settings.phrases):
+        for name in own:
+            if language.retired(kind).get(name) == "":
+                yield Finding((kind, name), f"'{name}' is no longer used, so this has no effect; remove it")
 
 
 def check_specialist(specialist: Specialist, flows: Flows, fields: Collection[str]) -> Findings:

@@ -18,7 +18,7 @@ from supportbot.config.specialist import Action, Intent, Service, Specialist
 from supportbot.config.steps import ConsultStep, IfStep, Place, ReturnStep, RunStep, TransferStep
 from supportbot.config.templates import render
 from supportbot.language import Words
-from supportbot.language.lexicon import Lexicon
+from supportbot.language.lexicon import Lexicon, Phrasebook
 
 KEEP_BUILT_IN = "..."
 _NO_STEPS = Intent()
@@ -146,19 +146,36 @@ class Flows:
 
     @cached_property
     def words(self) -> Words:
-        return _overridden(language.words(), self.settings.words)
+        return self._with_successors(_overridden(language.words(), self.settings.words))
 
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.words)
 
     @cached_property
-    def small_talk(self) -> Words:
-        return _overridden(language.examples(), self.settings.examples)
+    def examples(self) -> Words:
+        return self._with_successors(_overridden(language.examples(), self.settings.examples))
+
+    @cached_property
+    def phrasebook(self) -> Phrasebook:
+        kinds = [kind for kind in (*language.forms(), *language.talk()) if kind != "off_topic"]
+        return Phrasebook({kind: self.examples[kind] for kind in kinds}, self.words["courtesies"])
+
+    @cached_property
+    def outcome_phrasebook(self) -> Phrasebook:
+        return Phrasebook({kind: self.examples[kind] for kind in language.outcomes()})
+
+    def _with_successors(self, lists: Words) -> Words:
+        """The entries of a retired word list are added to the list that took its place."""
+        extended = dict(lists)
+        for name, entries in self.settings.words.items():
+            if (successor := language.retired("words").get(name, "")) in lists:
+                extended[successor] = [*extended[successor], *(each for each in entries if each != KEEP_BUILT_IN)]
+        return extended
 
 
 def _overridden(built_in: Words, own: Words) -> Words:
     def expanded(key: str) -> list[str]:
         return [word for entry in own[key] for word in (built_in[key] if entry == KEEP_BUILT_IN else [entry])]
 
-    return {**built_in, **{key: expanded(key) for key in own}}
+    return {**built_in, **{key: expanded(key) for key in own if key in built_in}}

@@ -73,9 +73,9 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
     destinations = [f"{name}.{intent}" for name, source in desks.items() for intent in _keys(source.data, "intents")]
     services = [f"{name}.{service}" for name, source in desks.items() for service in _keys(source.data, "services")]
     names: dict[str, Collection[str]] = {
-        "word list": language.words(),
+        "word list": [*language.words(), *language.retired("words")],
         "small talk": language.examples(),
-        "phrase": language.phrases(),
+        "phrase": [*language.phrases(), *language.retired("phrases")],
     }
     if complete:  # an unreadable file may declare anything
         names |= {

@@ -129,9 +129,9 @@ class Settings(Model):
     date_order: Literal["DMY", "MDY"] | None = None
     """How to read 01/02/2026. Without it the bot asks for a date that reads one way only."""
     words: dict[Annotated[str, AfterValidator(declared("word list"))], Annotated[tuple[str, ...], OneOrMore]] = {}
-    """Replaces lists of `dialogue.toml` and `facts.toml`. The entry `...` stands for the built-in ones."""
+    """Replaces lists of `words.toml` and `facts.toml`. The entry `...` stands for the built-in ones."""
     examples: dict[Annotated[str, AfterValidator(declared("small talk"))], Annotated[tuple[str, ...], OneOrMore]] = {}
-    """Replaces lists of small talk in `examples.toml`, likewise."""
+    """Replaces lists of examples in `talk.toml`, `forms.toml` and `outcomes.toml`, likewise."""
     phrases: dict[Annotated[str, AfterValidator(declared("phrase"))], Template] = {}
     """Rewords what the bot says by itself, by its key in `phrases.toml`."""
 
@@ -145,9 +145,9 @@ class Settings(Model):
     @field_validator("phrases")
     @classmethod
     def _use_what_they_are_given(cls, phrases: dict[str, str]) -> dict[str, str]:
-        for key, template in phrases.items():
+        for key in phrases.keys() & language.phrases().keys():
             given = names_in(language.phrases()[key]) | {"company"}
-            if strange := names_in(template) - given:
+            if strange := names_in(phrases[key]) - given:
                 raise ValueError(f"in {key}: {unknown('value', min(strange), given)}")
         return phrases
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
+from supportbot.config.articles import Section
 from supportbot.config.flows import Target
 from supportbot.conversation.handoff import Fact, Handoff, Record
 
@@ -23,6 +24,28 @@ class Entry(Record):
     words: str
 
 
+class Option(Record):
+    """Something that the customer can pick now."""
+
+    label: str
+    text: str
+    """Sending this as the next message picks it."""
+    leads_to: str | None = None
+    """For a suggestion, `agent.intent` or `article:HEADING`."""
+
+
+class Reading(Record):
+    """One thing that a message was read as doing."""
+
+    act: str
+    about: str | None = None
+    """The intent, article, field or kind of talk."""
+    words: str
+    score: float
+    rivals: dict[str, float] = {}
+    """The next best readings of those words, with their scores."""
+
+
 class Question(Record):
     """What the bot waits for."""
 
@@ -32,7 +55,7 @@ class Question(Record):
     """The field or the action that it is about."""
     inputs: dict[str, JsonValue] = {}
     """The values that a yes would confirm."""
-    options: tuple[Target, ...] = ()
+    options: tuple[Target | Section, ...] = ()
     among: tuple[Entry, ...] = ()
 
     @property
@@ -82,8 +105,20 @@ class Announced(Record):
     error: str | None = None
 
 
+class Lapsed(Record):
+    """The customer was silent for so long that this message may be about anything."""
+
+    type: Literal["lapsed"] = "lapsed"
+
+
+class MessageRead(Record):
+    type: Literal["message_read"] = "message_read"
+    readings: list[Reading]
+
+
 class MessageMissed(Record):
     type: Literal["message_missed"] = "message_missed"
+    counts: bool = True
 
 
 class FactLearned(Record):
@@ -186,7 +221,9 @@ class Said(Record):
     awaits_answer: bool = False
     """It is a model's, and asks something."""
     article: str | None = None
-    """The help article that it quotes."""
+    """The title of the help article that it quotes."""
+    heading: str | None = None
+    url: str | None = None
 
 
 class LanguageNoticed(Record):
@@ -286,6 +323,7 @@ class TurnEnded(Record):
     asking: str | None
     facts: dict[str, JsonValue]
     already_asked: list[str]
+    options: list[Option] = []
 
 
 Event = Annotated[
@@ -293,6 +331,8 @@ Event = Annotated[
     | StaffActed
     | Interrupted
     | Announced
+    | Lapsed
+    | MessageRead
     | MessageMissed
     | FactLearned
     | FieldDeclined

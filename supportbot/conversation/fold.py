@@ -1,6 +1,7 @@
 """State as a fold over events. It needs no config, so a conversation outlives any edit to the flows."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import assert_never
 
@@ -9,11 +10,22 @@ from supportbot.config.specialist import EMAIL
 from supportbot.conversation import advice
 from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Fact, Handoff
-from supportbot.conversation.state import Asking, Ended, Heard, Latest, State, Task, fingerprint
+from supportbot.conversation.state import (
+    Ended,
+    Heard,
+    Latest,
+    Pending,
+    QuestionStatus,
+    State,
+    Task,
+    ThisTurn,
+    fingerprint,
+)
 
 # These bound the snapshot, so that turn 1,000 costs what turn 10 does.
 MESSAGES_KEPT = 8
-CHARACTERS_KEPT = 500
+MESSAGE_CHARACTERS_KEPT = 2_000
+REPLY_CHARACTERS_KEPT = 500
 TASKS_KEPT = 5
 _SET_BY_STEPS = ("action", "advice")
 
@@ -29,21 +41,26 @@ def apply(state: State, event: e.Event) -> None:
     state.events += 1
     match event:
         case e.MessageReceived():
-            asking = state.asked.question.asking if state.asked else None
-            state.heard = [*state.heard, Heard(text=event.text[:CHARACTERS_KEPT], asking=asking)][-MESSAGES_KEPT:]
-            state.turns_seen = event.turns_seen
-            _open_turn(state, event.at)
+            asking = question.asking if (question := state.question("asked")) else None
+            heard = Heard(text=event.text[:MESSAGE_CHARACTERS_KEPT], asking=asking)
+            state.heard = [*state.heard, heard][-MESSAGES_KEPT:]
+            _open_turn(state, event.at, event.turns_seen)
         case e.StaffActed():
             _claim(state, event.staff)
             if event.did in ("close", "hand_back"):
                 state.misses, state.wrong_codes, state.challenge = 0, 0, None
-            _open_turn(state, event.at)
+            _open_turn(state, event.at, state.turns)
         case e.Interrupted():
             _interrupt(state, event.staff)
         case e.Announced():
             state.announced = True
+        case e.Lapsed():
+            _lapse(state)
         case e.MessageMissed():
-            state.misses += 1
+            state.misses += event.counts
+            state.turn.missed = True
+            for heard in state.heard[-1:]:
+                heard.is_unresolved = True
         case e.FactLearned():
             _learn(state, event.field, event.fact, event.per_task)
         case e.FieldDeclined():
@@ -69,8 +86,8 @@ def apply(state: State, event: e.Event) -> None:
             state.task.trail.append(event)
             state.task.advised |= not advice.names(state).isdisjoint(event.used)
             state.task.just_ran, state.task.service_writes = None, {}
-            if state.question and state.question.kind == "step":
-                state.answer = None
+            if state.pending and state.pending.question.kind == "step":
+                _settle(state, "yes", "no")
         case e.TaskEnded():
             _end(state, event)
         case e.HandedOff(handoff=handoff, known_as=str(name)):
@@ -84,48 +101,68 @@ def apply(state: State, event: e.Event) -> None:
             _reply(state, event.agent, event.text)
             if event.awaits_answer:
                 state.prose_turn = state.turns
+            if event.article:
+                state.misses = 0
         case e.LanguageNoticed():
             state.language = event.language
         case e.ModelCalled():
-            state.model_reply = event
-            state.model_calls += 1
+            state.turn.model_reply = event
+            state.turn.model_calls += 1
             state.tokens += event.call.input_tokens + event.call.output_tokens
         case e.Asked():
-            repeated = event.question == state.question
-            state.asked = Asking(question=event.question, turn=state.turns, at=state.now, repeated=repeated)
+            repeated = state.pending is not None and event.question == state.pending.question
+            state.pending = Pending(question=event.question, turn=state.turns, at=state.now, repeated=repeated)
             _reply(state, event.agent, event.question.text)
             if state.task and event.question.subject and event.question.among:
                 state.task.listed[event.question.subject] = event.question.among
         case e.Answered():
-            assert state.answering
-            state.answer, state.answering.answered, state.misses = event.yes, True, 0
+            assert state.pending
+            state.pending.status = "yes" if event.yes else "no"
+            state.ruled_out += state.pending.question.options
+            state.misses = state.misses if state.pending.question.options else 0
         case e.ActionStarted():
             state.runs = state.runs + 1 if state.running else 1
             state.running = event
-            if state.question and state.question.subject == event.name:
-                state.answer = None  # a yes is good once
+            if state.pending and state.pending.question.subject == event.name:
+                _settle(state, "yes", "no")  # a yes is good once
         case e.ActionFinished():
             _finish_action(state, event)
-        case e.MoveRefused() | e.Translated() | e.LookedUp():
+        case e.MessageRead() | e.MoveRefused() | e.Translated() | e.LookedUp():
             pass
         case e.TurnEnded():
-            state.in_turn, state.model_reply = False, None
+            state.in_turn, state.turn.model_reply, state.options = False, None, event.options
         case _:
             assert_never(event)
 
 
-def _open_turn(state: State, at: datetime) -> None:
+def _open_turn(state: State, at: datetime, turns_seen: int) -> None:
     if state.turns == 0:
         state.started = at
     state.turns += 1
     state.in_turn, state.now = True, at
-    state.answering, state.asked, state.answer = state.asked, None, None
-    state.last_replies, state.replies = state.replies, []
-    state.transfers, state.model_calls, state.begun = 0, 0, []
+    state.last_replies, state.turn = state.turn.replies, ThisTurn(turns_seen=turns_seen)
+    state.pending = replace(state.pending, status="open") if state.pending and state.question("asked") else None
     for task in filter(None, [state.task, *state.waiting]):
         task.current = []
     if state.task:
         state.task.active_turn = state.turns
+
+
+def _settle(state: State, *statuses: QuestionStatus) -> None:
+    if state.pending and state.pending.status in statuses:
+        state.pending.status = "settled"
+
+
+def _lapse(state: State) -> None:
+    for latest in state.latest.values():
+        latest.spent = True
+    for heard in state.heard:
+        heard.is_unresolved = False
+    _shelve(state)
+    for task in state.waiting:
+        task.active_turn = 0  # so that it is offered, and not taken up unasked
+    state.ended = [replace(task, turn=-TASKS_KEPT) for task in state.ended]
+    state.options, state.ruled_out, state.misses = [], [], 0
 
 
 def _claim(state: State, staff: str) -> None:
@@ -139,15 +176,16 @@ def _claim(state: State, staff: str) -> None:
 def _interrupt(state: State, staff: str) -> None:
     """This also undoes the event that the store turned down, which began a write or ended the turn."""
     _claim(state, staff)
-    state.in_turn, state.running, state.runs, state.model_reply = True, None, 0, None
-    state.asked, state.answer, state.replies, state.heard[-1].replies = None, None, [], {}
+    state.in_turn, state.running, state.runs, state.pending = True, None, 0, None
+    state.turn.model_reply, state.turn.replies, state.heard[-1].replies = None, [], {}
 
 
 def _hand_off(state: State, handoff: Handoff) -> None:
     state.handoff_count += 1
     if handoff.status == "accepted":
-        state.owner, state.asked = handoff.receiver, None
-        state.transfers += handoff.kind == "transfer"
+        state.owner = handoff.receiver
+        _settle(state, "asked")
+        state.turn.transfers += handoff.kind == "transfer"
         if handoff.kind == "escalation":
             state.escalation, state.announced = handoff, False
         else:
@@ -155,9 +193,9 @@ def _hand_off(state: State, handoff: Handoff) -> None:
 
 
 def _reply(state: State, agent: str, text: str) -> None:
-    state.replies.append(text)
+    state.turn.replies.append(text)
     for heard in state.heard[-1:]:
-        heard.replies[agent] = f"{heard.replies.get(agent, '')} {text}".strip()[-CHARACTERS_KEPT:]
+        heard.replies[agent] = f"{heard.replies.get(agent, '')} {text}".strip()[-REPLY_CHARACTERS_KEPT:]
 
 
 def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
@@ -166,6 +204,8 @@ def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
         # A step that sets a fact must not send its own task back to an earlier step.
         _void(state, field, spare=state.task if fact and fact.source in _SET_BY_STEPS else None)
     state.misses = 0
+    if state.pending and (state.pending.question.kind, state.pending.question.subject) == ("field", field):
+        _settle(state, "open")
     _forget(state, field)
     if not per_task:
         state.known[field] = fact
@@ -203,7 +243,7 @@ def _rewind(state: State, task: Task, length: int) -> None:
                 state.latest.pop(name, None)
     task.trail, task.just_ran = task.trail[:length], None
     if task is state.task:
-        state.answer = None
+        _settle(state, "yes", "no")
 
 
 def _queue(state: State, event: e.TaskQueued) -> None:
@@ -227,7 +267,7 @@ def _wait(state: State, task: Task) -> None:
 def _shelve(state: State) -> None:
     if state.task:
         _wait(state, state.task)
-    state.task, state.answering, state.answer = None, None, None
+    state.task, state.pending = None, state.pending if state.question("asked") else None
 
 
 def _activate(state: State, event: e.TaskActivated) -> None:
@@ -238,11 +278,13 @@ def _activate(state: State, event: e.TaskActivated) -> None:
     task = state.task
     if task.version is None:
         task.started_turn = state.turns
-        state.begun.append(task.target)
+        state.turn.begun.append(task.target)
     if task.version != event.version:
         _rewind(state, task, 0)
     task.version, task.active_turn, task.activated_turn = event.version, state.turns, state.turns
-    state.answering, state.answer, state.asked, state.misses = None, None, None, 0
+    state.pending, state.ruled_out, state.misses = None, [], 0
+    for heard in state.heard:
+        heard.is_unresolved = False
 
     for field in event.fresh:
         del state.latest[field]
@@ -260,8 +302,13 @@ def _end(state: State, event: e.TaskEnded) -> None:
     ended = Ended(
         target=task.target, outcome=event.outcome, turn=state.turns, started_turn=task.started_turn, wrote=task.wrote
     )
-    state.task, state.answer, state.asked = None, None, None
-    state.ended = [*state.ended, ended][-TASKS_KEPT:]
+    state.task, state.ended = None, [*state.ended, ended][-TASKS_KEPT:]
+    _settle(state, "asked", "yes", "no")
+    if event.outcome == "misrouted":
+        state.ruled_out.append(task.target)
+    if event.outcome == "declined":  # the no may have been to any of its values
+        for field in task.known.keys() & state.latest.keys():
+            state.latest[field].spent = True
 
 
 def _finish_action(state: State, event: e.ActionFinished) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
+from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Target
 from supportbot.conversation.events import Entry, Outcome, StepPassed
 from supportbot.conversation.handoff import Fact, Source
@@ -76,7 +77,7 @@ class End:
 @dataclass(frozen=True)
 class Say:
     text: str
-    article: str | None = None
+    quotes: Passage | None = None
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class AskYesNo:
 
 @dataclass(frozen=True)
 class Clarify:
-    options: tuple[Target, ...]
+    options: tuple[Target | Section, ...]
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class Confirm:
 
 @dataclass(frozen=True)
 class Answer:
-    """Takes the customer's message as a yes or a no to the open question."""
+    """Takes the customer's message as a yes or a no to the open question. To a choice, a no is "none of these"."""
 
     yes: bool
 
@@ -122,6 +123,9 @@ class Answer:
 @dataclass(frozen=True)
 class Miss:
     """The message was not understood."""
+
+    counts: bool = True
+    """Towards the offer of a person. Turning down suggestions does not, since their offer has counted."""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class HandoffRefused(Refused):
 
 def start(move: Start, state: State, flows: Flows) -> list[e.Event]:
     problem = _no_such(move.target, flows)
-    if move.target in state.begun:
+    if move.target in state.turn.begun:
         problem = f"{move.target} was already started in this turn, so this would go round in a circle"
     if problem := problem or _too_many_transfers(move.target, state, flows):
         raise _refusal(problem, move.target, state, flows)
@@ -92,7 +92,7 @@ def _too_many_transfers(target: Target, state: State, flows: Flows) -> str | Non
     limit = flows.settings.limits.transfers
     return (
         f"{limit} transfers in one turn is the limit"
-        if target.agent != state.owner and state.transfers >= limit
+        if target.agent != state.owner and state.turn.transfers >= limit
         else None
     )
 

@@ -108,9 +108,7 @@ def begin(name: str, state: State, flows: Flows) -> ActionStarted:
         why = "" if action.confirm else ", as Claude had a hand in leading to it"
         raise Refused(f"{name} needs the customer's confirmation{why}, and a service can't ask for that")
     # The wording is compared too: it can hold an amount that has changed in the backend since.
-    if needs_confirming(action, state, flows) and not (
-        state.answer and state.question == confirmation(name, state, flows)
-    ):
+    if needs_confirming(action, state, flows) and state.question("yes") != confirmation(name, state, flows):
         raise NotConfirmed(f"the customer has not confirmed {name} with these values")
     inputs = _inputs(action, state)
     key = fingerprint(state.conversation, state.started.isoformat(), state.events, name, inputs)
@@ -119,12 +117,12 @@ def begin(name: str, state: State, flows: Flows) -> ActionStarted:
 
 def check_yes(state: State, flows: Flows) -> None:
     """A yes counts only if it was sent after the question, and while that was still fresh."""
-    asking = state.answering
-    assert asking
-    if state.turns_seen < asking.turn:
+    pending = state.pending
+    assert pending
+    if state.turn.turns_seen < pending.turn:
         raise NotConfirmed("the yes was sent before the question was asked")
     lifetime = timedelta(minutes=flows.settings.limits.confirm_minutes)
-    if asking.question.kind == "action" and state.now - asking.at > lifetime:
+    if pending.question.kind == "action" and state.now - pending.at > lifetime:
         raise ConfirmationExpired("the confirmation has expired")
 
 

@@ -31,7 +31,8 @@ def checked(text: str, sources: Sequence[str], state: State, flows: Flows) -> Sa
             if not (is_question and words == clauses[-1]):
                 _check_claims(words, sources, state, flows)
     has_steps = state.task is not None and flows.has_steps(state.task.target)
-    if awaits and (has_steps or state.open_question("action")):
+    question = state.question("open")
+    if awaits and (has_steps or (question and question.kind == "action")):
         raise Refused("ask nothing now: the engine is about to put its own question, and a yes must be to that alone")
     return Said(agent=state.owner, text=text, awaits_answer=awaits)
 
@@ -51,16 +52,16 @@ def without_closer(text: str, lexicon: Lexicon) -> str:
 
 def translated(texts: list[str], state: State) -> Translated:
     """A translation keeps every number and address, and a confirmation keeps the engine's own wording beside it."""
-    if len(texts) != len(state.replies) or not all(0 < len(text.strip()) <= MAX_CHARACTERS for text in texts):
+    if len(texts) != len(state.turn.replies) or not all(0 < len(text.strip()) <= MAX_CHARACTERS for text in texts):
         raise Refused("the translation does not have one text for each reply")
-    for original, text in zip(state.replies, texts, strict=True):
+    for original, text in zip(state.turn.replies, texts, strict=True):
         kept, had = (set(_VALUE.findall(each)) for each in (text, original))
         # A month or "six" may become a number, so only a new address or a long number counts as made up.
         if had - kept or any(len(value) > 2 for value in kept - had):
             raise Refused("the translation changes a number or an address")
-    question = state.asked.question if state.asked else None
+    question = state.question("asked")
     confirmation = question.text if question and question.kind == "action" else None
-    pairs = zip(state.replies, texts, strict=True)
+    pairs = zip(state.turn.replies, texts, strict=True)
     return Translated(texts=[f"{text}\n({original})" if original == confirmation else text for original, text in pairs])
 
 

@@ -12,6 +12,7 @@ from supportbot.conversation import moves as m
 from supportbot.conversation import ownership, permission, prose
 from supportbot.conversation.handoff import ADVICE, Fact
 from supportbot.conversation.moves import Refused
+from supportbot.conversation.options import labels_of, takes_yes_or_no
 from supportbot.conversation.state import State
 
 
@@ -46,23 +47,28 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             return ownership.escalate(reason, state, flows)
         case m.Pass(step):
             return [step]
-        case m.Say(text, article):
+        case m.Say(text, quotes):
             prose.check_quotes(text, state, flows)
-            return [e.Said(agent=state.owner, text=text, article=article)] if text else []
+            if quotes:
+                return [
+                    e.Said(agent=state.owner, text=text, article=quotes.article, heading=quotes.heading, url=quotes.url)
+                ]
+            return [e.Said(agent=state.owner, text=text)] if text else []
         case m.Ask() | m.CheckGuess() | m.AskYesNo() | m.Clarify() | m.Confirm():
-            if state.asked:
+            if state.question("asked"):
                 raise Refused("one question at a time")
             question = _question(move, state, flows)
             prose.check_quotes(question.text, state, flows)
             return [e.Asked(agent=state.owner, question=question)]
         case m.Answer(yes):
-            if not takes_yes_or_no(state.open_question(), flows):
+            open_question = state.question("open")
+            if not (takes_yes_or_no(open_question, flows) or (open_question and open_question.options and not yes)):
                 raise Refused("no yes-or-no question is open")
             if yes:
                 permission.check_yes(state, flows)
             return [e.Answered(yes=yes)]
-        case m.Miss():
-            return [e.MessageMissed()]
+        case m.Miss(counts):
+            return [e.MessageMissed(counts=counts)]
         case m.Run(action):
             return [permission.begin(action, state, flows)]
         case m.SendCode() | m.CheckCode():
@@ -84,11 +90,6 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             raise Refused(reason)
         case _:
             assert_never(move)
-
-
-def takes_yes_or_no(question: e.Question | None, flows: Flows) -> bool:
-    field = flows.fields.get(question.asking) if question else None
-    return field.type == "yes_no" if field else question is not None and question.asking == "confirm"
 
 
 def _field(name: str, flows: Flows) -> Field:
@@ -156,7 +157,7 @@ def _question(
         case m.AskYesNo(kind, text, subject):
             return e.Question(kind=kind, text=text, subject=subject)
         case m.Clarify(options):
-            text = flows.phrase("clarify", options=[flows.describe(option).rstrip(".") for option in options])
+            text = flows.phrase("clarify", options=labels_of(options, flows))
             return e.Question(kind="clarify", text=text, options=options)
         case m.Confirm(action):
             return permission.confirmation(action, state, flows)

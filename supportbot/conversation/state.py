@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic import JsonValue, TypeAdapter, with_config
 
+from supportbot.config.articles import Section
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Target
 from supportbot.config.specialist import CODE, EMAIL
@@ -21,6 +22,7 @@ from supportbot.conversation.events import (
     CustomerVerified,
     Entry,
     ModelCalled,
+    Option,
     Outcome,
     Question,
     StepPassed,
@@ -123,33 +125,60 @@ class Ended:
     wrote: bool
 
 
+QuestionStatus = Literal["asked", "open", "yes", "no", "settled"]
+"""A question is `asked` until the next message arrives, and `open` while that message may answer it. A `yes` or a `no`
+is `settled` once it has been acted on, so that it counts only once."""
+
+
 @dataclass(kw_only=True, slots=True)
-class Asking:
+class Pending:
+    """The one question that stands between the bot and the customer."""
+
     question: Question
     turn: int
     at: datetime
     repeated: bool
-    answered: bool = False
+    status: QuestionStatus = "asked"
 
 
 @dataclass(kw_only=True, slots=True)
 class Heard:
+    """One of the customer's messages."""
+
     text: str
     asking: str | None
     replies: dict[str, str] = field(default_factory=dict)
-    """By agent."""
+    """What each agent said to it."""
+    is_unresolved: bool = False
+    """It led nowhere, so the next message may go on with the same thought."""
+
+
+@dataclass(kw_only=True, slots=True)
+class ThisTurn:
+    """What matters only until the next turn opens."""
+
+    turns_seen: int = 0
+    """How many turns the customer had been shown when they wrote."""
+    replies: list[str] = field(default_factory=list)
+    """What the bot has said, questions included."""
+    missed: bool = False
+    model_reply: ModelCalled | None = None
+    model_calls: int = 0
+    transfers: int = 0
+    begun: list[Target] = field(default_factory=list)
 
 
 @with_config(extra="forbid")
 @dataclass(kw_only=True, slots=True)
 class State:
-    shape: Literal[1] = 1
+    shape: Literal[2] = 2
     """Raise it whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
     events: int = 0
     turns: int = 0
     """Counts the one in progress."""
     in_turn: bool = False
+    turn: ThisTurn = field(default_factory=ThisTurn)
     started: datetime = _NOT_YET
     now: datetime = _NOT_YET
     owner: str = TRIAGE
@@ -178,24 +207,16 @@ class State:
     task_count: int = 0
     handoff_count: int = 0
 
-    asked: Asking | None = None
-    """The question put in this turn, or left open by the last."""
-    answering: Asking | None = None
-    """The question that this turn's message may answer."""
-    turns_seen: int = 0
-    answer: bool | None = None
-    """This turn's yes or no, until it is used."""
+    pending: Pending | None = None
+    options: list[Option] = field(default_factory=list)
+    """What the last turn gave the customer to pick from."""
+    ruled_out: list[Target | Section] = field(default_factory=list)
+    """What the customer has said that they don't mean, since a task last began."""
     misses: int = 0
-    replies: list[str] = field(default_factory=list)
-    """What the bot has said in this turn, questions included."""
     last_replies: list[str] = field(default_factory=list)
     prose_turn: int | None = None
     """The latest turn in which a model asked something in its own words."""
     language: str | None = None
-
-    model_reply: ModelCalled | None = None
-    model_calls: int = 0
-    """In this turn."""
     tokens: int = 0
 
     running: ActionStarted | None = None
@@ -205,9 +226,6 @@ class State:
     """By fingerprint, each write that happened or may have."""
     deeds: list[str] = field(default_factory=list)
     """The names of the writes that are done."""
-    transfers: int = 0
-    begun: list[Target] = field(default_factory=list)
-    """The tasks begun in this turn."""
 
     @property
     def customer_id(self) -> str | None:
@@ -247,17 +265,14 @@ class State:
         """Stands for a secret given in this turn. It differs from turn to turn, as the secrets may."""
         return f"[secret of turn {self.turns}]"
 
-    @property
-    def question(self) -> Question | None:
-        return self.answering.question if self.answering else None
+    def question(self, *statuses: QuestionStatus) -> Question | None:
+        """The pending question, if it has one of these statuses."""
+        return self.pending.question if self.pending and self.pending.status in statuses else None
 
-    def open_question(self, kind: str | None = None) -> Question | None:
-        """The question before this turn's message, if it is of that kind and nothing has answered it yet."""
-        asking = self.answering
-        if not asking or asking.answered or kind not in (None, asking.question.kind):
-            return None
-        is_given = asking.question.kind == "field" and asking.question.subject in self.at_hand
-        return None if is_given else asking.question
+    @property
+    def answer(self) -> bool | None:
+        """This turn's yes or no, until it is acted on."""
+        return {"yes": True, "no": False}.get(self.pending.status) if self.pending else None
 
 
 def snapshot_of(state: State) -> str:

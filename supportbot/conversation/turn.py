@@ -21,6 +21,14 @@ class ActionRun(Record):
     status: e.ActionStatus
 
 
+class Article(Record):
+    """A section of a help article."""
+
+    title: str
+    heading: str
+    url: str | None
+
+
 class Turn(Record):
     conversation: str
     id: str
@@ -36,6 +44,12 @@ class Turn(Record):
     replies: list[Reply]
     asking: str | None
     """The field that the bot now waits for, `confirm`, `clarify` or None."""
+    options: list[e.Option] = []
+    """What can be picked now."""
+    articles: list[Article] = []
+    """The sections quoted in this turn."""
+    reading: list[e.Reading] = []
+    """What the local reader made of the message."""
     facts: dict[str, JsonValue]
     already_asked: list[str]
     handoffs: list[Handoff]
@@ -72,6 +86,13 @@ def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
         intent=closing.intent,
         replies=_replies(events),
         asking=closing.asking,
+        options=closing.options,
+        articles=[
+            Article(title=event.article, heading=event.heading or event.article, url=event.url)
+            for event in _delivered(events)
+            if isinstance(event, e.Said) and event.article
+        ],
+        reading=[each for event in events if isinstance(event, e.MessageRead) for each in event.readings],
         facts=closing.facts,
         already_asked=closing.already_asked,
         handoffs=[event.handoff for event in events if isinstance(event, e.HandedOff)],
@@ -88,10 +109,15 @@ def runs_in(events: Iterable[e.Event]) -> list[e.ActionFinished]:
     return [run for run in runs if isinstance(run, e.ActionFinished)]
 
 
+def _delivered(events: Sequence[e.Event]) -> Sequence[e.Event]:
+    """What the bot said before a staff member interrupted it never reached the customer."""
+    return events[next((at for at, event in enumerate(events) if isinstance(event, e.Interrupted)), 0) :]
+
+
 def _replies(events: Sequence[e.Event]) -> list[Reply]:
     """What each agent says in a row is one reply. A staff member's words stand alone."""
     replies: list[Reply] = []
-    events = events[next((at for at, event in enumerate(events) if isinstance(event, e.Interrupted)), 0) :]
+    events = _delivered(events)
     translations = (text for event in events if isinstance(event, e.Translated) for text in event.texts)
     for event in events:
         if isinstance(event, e.Said | e.Asked):

@@ -24,7 +24,7 @@ class Budget:
 
     def __init__(self, claude: Claude, state: State) -> None:
         self._claude, self._tokens, self._seconds = claude, state.tokens, claude.turn_seconds
-        self._calls = state.model_calls if state.in_turn else 0
+        self._calls = state.turn.model_calls if state.in_turn else 0
 
     async def ask(self, outside: Outside, state: State, request: dict[str, Any]) -> e.ModelCalled:
         claude, started = self._claude, time.monotonic()

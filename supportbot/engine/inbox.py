@@ -171,8 +171,8 @@ class Inbox:
         flows = self._flows
         if redact(text, flows.words, fields=flows.fields) == text:
             return text
-        asked = (await self._store.state(conversation)).asked
-        return redact(text, flows.words, fields=flows.fields, asked=asked.question.subject if asked else None)
+        asked = (await self._store.state(conversation)).question("asked")
+        return redact(text, flows.words, fields=flows.fields, asked=asked.subject if asked else None)
 
     async def _check_customer(self, conversation: str, customer: str) -> None:
         if await self._store.customer_of(conversation) is not None:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import JsonValue
 
@@ -18,6 +18,7 @@ from supportbot.config.templates import TemplateFault
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
 from supportbot.conversation import ownership, permission, rules, staff
+from supportbot.conversation.options import options_after
 from supportbot.conversation.state import State, fingerprint, values_of
 from supportbot.engine.delegation import Delegator
 from supportbot.engine.driver import Budget, Driver
@@ -26,9 +27,13 @@ from supportbot.engine.vault import Vault
 from supportbot.errors import Claimed, StoreError
 from supportbot.store import Message
 from supportbot.understanding.concealment import Concealed, conceal
+from supportbot.understanding.reading.acts import Request, Value, readings_of
+from supportbot.understanding.reading.expectation import expectation_in
 from supportbot.understanding.reading.reader import Reader
 
 UNREADABLE = "[withheld]"
+SILENCE = timedelta(days=1)
+"""After so long, a message is not assumed to go on from the last."""
 
 log = logging.getLogger(__name__)
 Save = Callable[[State, Sequence[e.Event], Message | None, bool], Awaitable[None]]
@@ -88,7 +93,7 @@ class TurnLoop:
             raise
         except Exception as fault:
             log.exception("An internal fault sent a customer to a person.")
-            if not self.state.in_turn:  # it could not be read, so nothing says that it holds no secret
+            if not self.state.in_turn:  # it could not be masked, so nothing says that it holds no secret
                 self._open(message, Concealed(UNREADABLE, {}), self.services.clock())
             self._escalate(f"an internal fault ({type(fault).__name__})")
 
@@ -126,12 +131,14 @@ class TurnLoop:
 
     async def _receive(self, message: Message, masked_secrets: Sequence[str]) -> Moves:
         state, reader, now = self.state, self.services.reader, self.services.clock()
-        # The message is read before it is recorded, because only reading shows which part of it is secret.
-        view = replace(state, answering=state.asked, turns=state.turns + 1, now=now)
-        concealed = conceal(message.text, view, reader)
+        concealed = conceal(message.text, state, now.date(), reader.finder)
         concealed.secrets.update({name: e.SECRET for name in masked_secrets if name in self.flows.secrets})
-        reading = reader.read(concealed.text, view)
+        has_lapsed = state.turns > 0 and state.owner != HUMAN and now - state.now > SILENCE
         self._open(message, concealed, now)
+        if has_lapsed:
+            self._record(e.Lapsed())
+        acts = reader.read(concealed.text, expectation_in(state, self.flows))
+        self._record(e.MessageRead(readings=readings_of(acts, concealed.text)))
 
         signed_in = state.verification is not None and state.verification.by == "host"
         if message.customer and state.customer_id in (None, message.customer) and not signed_in:
@@ -139,11 +146,12 @@ class TurnLoop:
         elif message.customer not in (None, state.customer_id):
             self._escalate("the host application named a customer other than the one who was verified")
         # The bot is silent for a person, but must not ask for what they were told once it has the conversation back.
-        for fact in reading.facts if state.owner == HUMAN else ():
+        given = [*acts.of(Value), *(value for request in acts.of(Request) for value in request.values)]
+        for value in given if state.owner == HUMAN else ():
             with suppress(m.Refused):
-                if fact.field not in self.flows.secrets and fact.confidence == 1:
-                    self._record(*rules.decide(m.Learn(fact.field, fact.value), state, self.flows))
-        return turn_moves(self.services.mode, state, reader, concealed.text, reading, concealed.secrets)
+                if value.field not in self.flows.secrets and value.confidence == 1:
+                    self._record(*rules.decide(m.Learn(value.field, value.value), state, self.flows))
+        return turn_moves(self.services.mode, state, reader, concealed.text, acts, concealed.secrets)
 
     def _open(self, message: Message, concealed: Concealed, now: datetime) -> None:
         received = e.MessageReceived(
@@ -178,14 +186,15 @@ class TurnLoop:
 
     async def _end(self, message: Message | None) -> None:
         state = self.state
-        if not state.replies and state.owner != HUMAN:
+        if not state.turn.replies and state.owner != HUMAN:
             self._record(e.Said(agent=state.owner, text=self.flows.phrase("anything_else")))
         last = state.task or next((task for task in reversed(state.ended) if task.turn == state.turns), None)
         ended = e.TurnEnded(
             number=state.turns,
             owner=state.owner,
             intent=last.target.intent if last and state.owner in (last.target.agent, HUMAN) else None,
-            asking=state.asked.question.asking if state.asked else None,
+            asking=question.asking if (question := state.question("asked")) else None,
+            options=options_after(state, self.flows),
             facts={name: value for name, value in values_of(state.answered).items() if name not in self.flows.secrets},
             already_asked=state.already_asked,
             seconds=round(time.perf_counter() - self._started, 4),

@@ -9,13 +9,13 @@ from typing import Self
 from supportbot.config.examples import same_label
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
-from supportbot.conversation.state import State
 from supportbot.errors import SupportbotError
 from supportbot.tables import read_rows
+from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS, Reader
 from supportbot.understanding.routing.classifier import Progress
 from supportbot.understanding.routing.encoder import encoder_for, load_encoder
-from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router
+from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, Topic
 
 OUT_OF_SCOPE = "oos"
 
@@ -30,7 +30,7 @@ class Routing:
     @classmethod
     def from_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
         reader = Reader.for_flows(flows, progress)
-        opening = State(conversation="", turns=1, now=datetime.now(UTC))
+        opening = Expectation(today=datetime.now(UTC).date())
         targets = [target for agent in flows.specialists for target in (Target(agent), *flows.intents_of(agent))]
         return cls(reader.router, lambda text: reader.route(text, opening), tuple(targets), has_desks=True)
 
@@ -56,12 +56,14 @@ class Routing:
         return cls(router, router.route, tuple(examples), has_desks=False)
 
     def route(self, text: str) -> Route:
-        """Its confidence is always in the best intent, where the router's may be in some small talk."""
+        """Its confidence is always in the best intent, where the router's may be in small talk or an article."""
         route = self._route(text[:MAX_MESSAGE_CHARACTERS])
-        return replace(route, confidence=route.ranked[0][1]) if route.talk else route
+        if route.talk or route.decision == "article":
+            return replace(route, decision="unknown", confidence=route.ranked[0][1], options=route.options[:1])
+        return replace(route, options=()) if route.decision == "route" else route
 
-    def name(self, target: Target) -> str:
-        return str(target) if self.has_desks else target.agent
+    def name(self, topic: Topic) -> str:
+        return topic.agent if isinstance(topic, Target) and not self.has_desks else str(topic)
 
     def labels(self) -> dict[str, list[Target]]:
         """What each label that a file may use stands for. Two desks can have an intent of one name."""

@@ -1,4 +1,4 @@
-"""The English that is built in. Each list in these files can be replaced from `bot.yaml`."""
+"""The English that is built in, as a folder of data. `bot.yaml` can add to each list in it, or replace it."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -11,24 +11,42 @@ from supportbot.cache import cached
 Words = Mapping[str, Sequence[str]]
 
 
+@cache
 def _read(name: str) -> dict[str, Any]:
     text = (Path(__file__).parent / "en" / f"{name}.toml").read_text(encoding="utf-8")
     return cached(("toml", text), lambda: tomllib.loads(text))
 
 
-@cache
 def words() -> Words:
-    """Words that mark facts and steer the dialogue."""
-    return _read("facts") | _read("dialogue")
+    """The words that rules go by: those that mark values, and those that veto a yes."""
+    return _read("facts") | _read("words")
 
 
-@cache
+def talk() -> Words:
+    """Examples of what customers say to any bot: yes, no, thanks, asking for a person, off-topic talk."""
+    return _read("talk")
+
+
+def forms() -> Words:
+    """Examples of how a clause about the bot's own business can be meant: as a request, a doubt, a denial."""
+    return _read("forms")
+
+
+def outcomes() -> Words:
+    """Examples of replies to "Did that help?"."""
+    return _read("outcomes")
+
+
 def examples() -> Words:
-    """Examples of what customers say to any bot: thanks, asking for a person, off-topic talk."""
-    return _read("examples")
+    return {**talk(), **forms(), **outcomes()}
 
 
-@cache
 def phrases() -> Mapping[str, str]:
     """What the bot says by itself."""
     return _read("phrases")
+
+
+def retired(kind: str) -> Mapping[str, str]:
+    """The `words` or `phrases` that an earlier release had, each with the name of its successor or with none."""
+    successors: Mapping[str, str] = _read("retired")[kind]
+    return successors

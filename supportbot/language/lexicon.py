@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from supportbot.cache import cached
 from supportbot.language import Words
 
-_WORD = re.compile(r"[^\W_]+|[👍👎👌✅👋🙏]")
+_WORD = re.compile(r"[^\W_]+|[\u2300-\u27bf\U0001f400-\U0001faff]")  # an emoji counts as a word
 _APOSTROPHE = re.compile("['’‘`´]")
 _DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")
 
@@ -50,7 +51,7 @@ class Lexicon:
 
     def opens(self, text: str, *lists: str) -> bool:
         """Whether the text starts with such a phrase, fillers aside."""
-        return (found := self.find(text, *lists)) is not None and not self.without(found.before, "fillers", "greeting")
+        return (found := self.find(text, *lists)) is not None and not self.substance(found.before)
 
     def find(self, text: str, *lists: str) -> Occurrence | None:
         """The first such phrase, and the longest of those that start there."""
@@ -67,7 +68,7 @@ class Lexicon:
 
     def substance(self, text: str) -> str:
         """What is left once pleasantries and fillers are gone."""
-        return self.without(text, "greeting", "thanks", "approval", "fillers")
+        return self.without(text, "courtesies", "fillers")
 
     def says_only(self, text: str, *lists: str, besides: Collection[str] = ()) -> bool:
         """Whether the text is such a phrase and nothing more, but for pleasantries and the words `besides`."""
@@ -95,3 +96,30 @@ class Lexicon:
         for phrase in sorted((each.split() for name in lists for each in self.phrases(name)), key=len, reverse=True):
             index.setdefault(phrase[0], []).append(phrase)
         return index
+
+
+class Phrasebook:
+    """Knows a text that is made only of examples, which needs no classifier."""
+
+    def __init__(self, examples: Words, courtesies: Iterable[str] = ()) -> None:
+        self._kinds: dict[str, str | None] = dict.fromkeys(map(plain, courtesies))
+        self._kinds |= cached(
+            ("phrasebook", _WORD.pattern, examples),
+            lambda: {plain(text): kind for kind, texts in examples.items() for text in texts},
+        )
+        self._longest = max(phrase.count(" ") + 1 for phrase in self._kinds)
+        self.vocabulary = frozenset(" ".join(self._kinds).split())
+
+    def kind_of(self, text: str) -> str | None:
+        return self._kinds.get(plain(text))
+
+    def cover(self, text: str) -> list[tuple[str, str]] | None:
+        """Its phrases with their kinds, courtesies aside; None if it has any other word. The longest phrase wins."""
+        words, phrases = plain(text).split(), []
+        while words:
+            starts = (" ".join(words[:length]) for length in range(min(len(words), self._longest), 0, -1))
+            if (phrase := next((each for each in starts if each in self._kinds), None)) is None:
+                return None
+            phrases += [(phrase, kind)] if (kind := self._kinds[phrase]) else []
+            del words[: phrase.count(" ") + 1]
+        return phrases

@@ -50,7 +50,7 @@ class Player:
         for number, line in enumerate(recording.lines, 1):
             if line.act and line.act.did in ("close", "hand_back") and state.owner != HUMAN:
                 continue  # there is nothing to hand back, and the turn that did not escalate has been reported
-            asking = state.asked.question.asking if state.asked else None
+            asking = question.asking if (question := state.question("asked")) else None
             world = _Recorded(recording, line, self._reader.flows, self._model)
             vault = Vault() if line.after_restart else vault
             events = await self._run(line, str(number), state, world, vault, behind=number - 1 - (line.turns_seen or 0))

@@ -1,16 +1,18 @@
-"""Takes the answers to secret fields out of a message before anything else sees it."""
+"""Takes the answers to secret fields out of a message before anything else sees it.
+
+This goes by rules alone. What is masked must not depend on how a classifier happens to read a message.
+"""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import date
 
 from pydantic import JsonValue
 
 from supportbot.config.specialist import CODE
 from supportbot.conversation.events import SECRET
-from supportbot.conversation.state import State
-from supportbot.understanding.reading.fact_finder import FactFinder
-from supportbot.understanding.reading.reader import Reader
+from supportbot.conversation.state import State, values_of
+from supportbot.understanding.finder import ValueFinder
 from supportbot.understanding.redaction import redact
 
 
@@ -20,29 +22,30 @@ class Concealed:
     secrets: dict[str, JsonValue]
 
 
-def conceal(text: str, state: State, reader: Reader) -> Concealed:
-    flows = reader.flows
-    asked = reader.finder.asked(state)
+def conceal(text: str, state: State, today: date, finder: ValueFinder) -> Concealed:
+    """`state` has not yet heard the message."""
+    flows, question = finder.flows, state.question("asked")
+    asked = question.subject if question and question.kind != "action" and question.subject in flows.fields else None
     in_play = flows.secrets if state.challenge or not flows.settings.identity else flows.secrets - {CODE}
     secrets: dict[str, JsonValue] = {}
-    if in_play and _may_hold(in_play, text, state, reader.finder):
-        facts = reader.read(text, state).facts
-        hidden = [(fact.start, fact.end) for fact in facts if fact.field in in_play]
-        secrets = {fact.field: fact.value for fact in facts if fact.field in in_play and fact.end}
+    if asked and asked in in_play and finder.takes_any_text(asked):
+        # Any words may be the secret, so only a fixed form such as "never mind" is left to be read.
+        if flows.phrasebook.cover(text) is None:
+            is_question = text.rstrip().endswith("?") and " " in text.strip()
+            return Concealed(SECRET, {} if is_question else {asked: text.strip()})
+    elif in_play:
+        wanted = [*(flows.needs(state.task.target) if state.task else ())]
+        known, awaits_code = values_of(state.at_hand), state.challenge is not None
+        facts = finder.extract(text, today=today, asked=asked, wanted=wanted, known=known, awaits_code=awaits_code)
+        values = [*facts.denied, *facts.found]
+        hidden = [(value.start, value.end) for value in values if value.field in in_play]
+        secrets = {value.field: value.value for value in facts.found if value.field in in_play}
         # A mistyped secret is most of the secret, so all that may be one goes too.
         for word in re.finditer(r"\S+", text):
-            is_fact = any(fact.start < word.end() and word.start() < fact.end for fact in facts)
-            mistyped = asked in in_play and any(map(str.isdigit, word[0]))
-            if not is_fact and (mistyped or (state.challenge and re.fullmatch(r"\W*\d{6}\W*", word[0]))):
+            is_value = any(value.start < word.end() and word.start() < value.end for value in values)
+            is_mistyped = asked in in_play and any(map(str.isdigit, word[0]))
+            if not is_value and (is_mistyped or (state.challenge and re.fullmatch(r"\W*\d{6}\W*", word[0]))):
                 hidden.append(word.span())
-        for start, end in sorted((span for span in hidden if span[1]), reverse=True):
+        for start, end in sorted(hidden, reverse=True):
             text = text[:start] + SECRET + text[end:]
     return Concealed(redact(text, flows.words, fields=flows.fields, asked=asked), secrets)
-
-
-def _may_hold(secrets: Collection[str], text: str, state: State, finder: FactFinder) -> bool:
-    """If not, the message need not be read here as well as after it is concealed."""
-    asked = finder.asked(state)
-    if state.challenge or asked in secrets or finder.corrected(text, state):
-        return True
-    return finder.extract(text, state, None, asked).has_candidates

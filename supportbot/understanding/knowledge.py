@@ -28,24 +28,24 @@ class Knowledge:
         self._passages, self._has_encoder = passages, encoder is not None
         if not passages:
             return
-        # A question is like a heading or one sentence more often than like a whole passage.
-        facets = [_facets(passage) for passage in passages]
+        facets = [facets_of(passage) for passage in passages]
         self._starts = np.cumsum([0, *map(len, facets[:-1])])
         by_article = groupby(zip(passages, facets, strict=True), key=lambda pair: pair[0].article)
         groups = [[text for _, texts in pairs for text in texts] for _, pairs in by_article]
         self._meaning = MeaningIndex(groups, encoder, lambda: None)
         self._wording = WordingIndex([text for texts in facets for text in texts])
 
-    def search(self, query: str, embedded: Embedded | None = None) -> list[Hit]:
-        """The relevant passages, best first."""
+    def search(self, query: str, embedded: Embedded | None = None, least: float = RELEVANT) -> list[Hit]:
+        """The passages that score at least so much, best first."""
         if not self._passages:
             return []
         wording = self._wording.similarities(query)
         blend = _MEANING_SHARE * self._meaning.similarities(query, embedded) + (1 - _MEANING_SHARE) * wording
         scores = np.maximum.reduceat(blend if self._has_encoder else wording * _WORDS_ALONE_BOOST, self._starts)
-        return [Hit(self._passages[row], float(scores[row])) for row in np.argsort(-scores) if scores[row] >= RELEVANT]
+        return [Hit(self._passages[row], float(scores[row])) for row in np.argsort(-scores) if scores[row] >= least]
 
 
-def _facets(passage: Passage) -> list[str]:
+def facets_of(passage: Passage) -> list[str]:
+    """A question is like a heading, an example or one sentence more often than like a whole passage."""
     sentences = [sentence for sentence in re.split(r"(?<=[.!?])\s+|\n", passage.text) if len(sentence.split()) > 3]
-    return [passage.heading, f"{passage.article}. {passage.heading}. {passage.text}", *sentences]
+    return [passage.heading, f"{passage.article}. {passage.heading}. {passage.text}", *sentences, *passage.examples]

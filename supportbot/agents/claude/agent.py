@@ -49,9 +49,9 @@ class ClaudeAgent(Part):
     def translate(self) -> Moves:
         """If this fails, the customer gets the English."""
         state = self.state
-        if not (state.language and state.replies and self._available):
+        if not (state.language and state.turn.replies and self._available):
             return
-        job = json.dumps({"language": state.language, "texts": state.replies}, ensure_ascii=False)
+        job = json.dumps({"language": state.language, "texts": state.turn.replies}, ensure_ascii=False)
         output = {"format": {"type": "json_schema", "schema": _TRANSLATION}}
         messages = [{"role": "user", "content": job}]
         model = self.flows.settings.claude.triage_model
@@ -94,8 +94,8 @@ class ClaudeAgent(Part):
 
     def _ask(self, request: dict[str, Any]) -> Generator[m.Move, None, ModelCalled]:
         yield m.AskModel(request)
-        assert self.state.model_reply
-        return self.state.model_reply
+        assert self.state.turn.model_reply
+        return self.state.turn.model_reply
 
     def _is_over(self, calls: Calls) -> bool:
         """Whether the engine can go on without Claude seeing the results."""
@@ -105,20 +105,22 @@ class ClaudeAgent(Part):
         if calls.refused or calls.looked_up:
             return False
         if state.task:
-            return self.flows.has_steps(state.task.target) or calls.spoke or state.open_question() is not None
-        return bool(state.replies)
+            return self.flows.has_steps(state.task.target) or calls.spoke or state.question("open") is not None
+        return bool(state.turn.replies)
 
     def _write(self, text: str) -> Moves:
         state, flows = self.state, self.flows
-        if text and text not in state.replies:
+        if text and text not in state.turn.replies:
             text = redact(without_closer(text, flows.lexicon), flows.words, fields=flows.fields)
             yield m.Write(text, tuple(self._sources))
-        elif not (state.replies or (state.task and (flows.has_steps(state.task.target) or state.open_question()))):
+        elif not (
+            state.turn.replies or (state.task and (flows.has_steps(state.task.target) or state.question("open")))
+        ):
             raise m.ModelUnavailable("the reply was empty")
 
     def _wrap_up(self) -> Moves:
         """A task that Claude leads lasts while something is being asked, by the engine or in Claude's own words."""
-        state, question = self.state, self.state.open_question()
+        state, question = self.state, self.state.question("open")
         if not state.task or self.flows.has_steps(state.task.target) or self.finished or state.answer is not None:
             return
         if state.prose_turn == state.turns:

@@ -65,17 +65,17 @@ class Calls(Part):
             case tools.Learn():
                 yield self._learn(tool)
             case tools.Decline():
-                if not state.question or state.question.kind != "field" or not state.question.subject:
+                if not (question := state.question("open")) or question.kind != "field" or not question.subject:
                     raise Unfounded("no field has been asked for")
-                if state.question.subject == CODE and state.challenge:
+                if question.subject == CODE and state.challenge:
                     raise Unfounded("without the code only a person can help; call escalate")
-                yield m.Decline(state.question.subject)
+                yield m.Decline(question.subject)
             case tools.Language(name=language):
                 if not (len(language) <= 30 and language.replace(" ", "").isalpha()):
                     raise Unfounded("give only the name of the language")
                 yield m.NoteLanguage(None if language.casefold() == "english" else language)
-            case tools.Answer(answer=answer) if not (state.answering and state.answering.answered):
-                if answer == "yes" and state.question and state.question.kind in ("action", "guess"):
+            case tools.Answer(answer=answer) if not state.question("yes", "no", "settled"):
+                if answer == "yes" and (question := state.question("open")) and question.kind in ("action", "guess"):
                     self._evidence.check_yes()
                 yield from self.take_answer(answer == "yes")
             case tools.Cancel():
@@ -148,9 +148,9 @@ class Calls(Part):
 
     def _run(self, name: str) -> Result:
         state, action = self.state, self.flows.specialists[self._agent].actions[name]
-        if state.answer and state.question and state.question.subject == name:
+        if (question := state.question("yes")) and question.subject == name:
             return "The customer has confirmed, and the engine is about to run it."
-        if state.asked or state.answer:
+        if state.question("asked", "yes"):
             raise Unfounded("the engine has to deal with the customer's answer first")
         yield from self._lead()
         if guess := unconfirmed_guess(self.flows.specialists[self._agent].with_lookups(name), state):
@@ -181,7 +181,7 @@ class Calls(Part):
         yield from (move for move in learned if move not in own)
         facts = {move.field: Fact(value=move.value, source=move.source, confidence=move.confidence) for move in own}
         start = m.Start(target, f"Claude: {tool.reason[:MAX_REASON_CHARACTERS]}", facts, tool.another)
-        if self.started or (self.looked_up and state.task) or state.asked or state.answer:
+        if self.started or (self.looked_up and state.task) or state.question("asked", "yes"):
             yield m.Queue(start)
             return "Queued: it starts when the task in hand ends."
         unled = state.task if state.task and not self.flows.has_steps(state.task.target) else None

@@ -6,7 +6,7 @@ from supportbot.agents.claude.tools import Stated, Unfounded
 from supportbot.config.base import unknown
 from supportbot.conversation.advice import on_record
 from supportbot.conversation.handoff import Fact
-from supportbot.conversation.state import State
+from supportbot.conversation.state import State, values_of
 from supportbot.language.lexicon import plain
 from supportbot.understanding.facts import GUESS
 from supportbot.understanding.reading.reader import Reader
@@ -60,7 +60,9 @@ class Evidence:
             return [text.lower() in ("yes", "true")] if text.lower() in ("yes", "true", "no", "false") else []
         if field.free_text or field.type == "name":
             return [text.strip()] if text.strip() else []
-        found = self._finder.extract(text, self._state, None, name).found
+        found = self._finder.extract(
+            text, today=self._state.now.date(), asked=name, known=values_of(self._state.at_hand)
+        ).found
         is_narrowed = field.pattern or field.currency  # so that what suits another field of its type may not suit it
         return [
             fact.value

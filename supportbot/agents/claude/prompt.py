@@ -14,7 +14,7 @@ from supportbot.config.templates import render
 from supportbot.conversation.context import context_for
 from supportbot.conversation.references import capped
 from supportbot.conversation.state import State, values_of
-from supportbot.understanding.reading.fact_finder import FactFinder
+from supportbot.understanding.finder import ValueFinder
 
 WITHHELD = "[withheld]"
 _NO_EFFORT_SETTING = ("claude-haiku-4-5",)
@@ -71,14 +71,14 @@ def service_request(name: str, flows: Flows) -> dict[str, Any]:
     return request(service.model or flows.model_of(agent), system, flows, tools=offered)
 
 
-def view(message: str, state: State, flows: Flows, finder: FactFinder) -> str:
+def view(message: str, state: State, flows: Flows, finder: ValueFinder) -> str:
     """The turn as the owner may see it. It is JSON, so no text in it can pass for part of the prompt."""
     owner, task = state.owner, state.task
     visible = flows.visible_to(owner)
     hidden = [str(value) for name, value in values_of(state.answered).items() if name not in visible]
 
     def withheld(text: str) -> str:
-        for fact in reversed(finder.extract(text, state, None, None).found):
+        for fact in reversed(finder.extract(text, today=state.now.date(), known=values_of(state.at_hand)).found):
             text = text if fact.field in visible else text[: fact.start] + WITHHELD + text[fact.end :]
         for value in hidden:
             text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", WITHHELD, text, flags=re.IGNORECASE)
@@ -93,7 +93,7 @@ def view(message: str, state: State, flows: Flows, finder: FactFinder) -> str:
         for heard in state.heard[:-1]
         if owner in heard.replies
     ]
-    question = state.open_question()
+    question = state.question("open")
     # A task whose turn has only now come was asked for earlier, and this turn's message was for another.
     is_earlier = task is not None and task.requested_turn < state.turns
     was_waiting = is_earlier and task is not None and task.activated_turn == state.turns

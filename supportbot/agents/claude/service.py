@@ -30,8 +30,8 @@ class ClaudeService(Part):
         request = prompt.service_request(self._name, self.flows)
         while True:
             yield m.AskModel(request | {"messages": [{"role": "user", "content": self._view()}]})
-            assert self.state.model_reply
-            calls: list[Block] = [block for block in self.state.model_reply.content if block["type"] == "tool_use"]
+            assert self.state.turn.model_reply
+            calls: list[Block] = [block for block in self.state.turn.model_reply.content if block["type"] == "tool_use"]
             work = [call for call in calls if call["name"] != tools.FINISH]
             if work and self._steps_left:  # a result that was written beside it has not seen what it finds
                 self._steps_left -= 1

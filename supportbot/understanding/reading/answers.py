@@ -1,112 +1,151 @@
-"""Reads a message as the answer to a closed question: yes or no, or one of several options."""
+"""Reads a message as a yes or a no. A yes that authorises an action needs the classifier's confidence, and no veto."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from supportbot.config.fields import Field
-from supportbot.config.flows import Target
-from supportbot.language.lexicon import Lexicon, alternation, plain
-from supportbot.understanding.reading.clauses import Clause, words_of
-from supportbot.understanding.routing.router import Route
+from supportbot.language.lexicon import plain
+from supportbot.understanding.reading.acts import Act, Answer, Talk
+from supportbot.understanding.reading.clauses import joined
+from supportbot.understanding.reading.forms import Form
+from supportbot.understanding.reading.utterance import FILLER, Part, Utterance
+from supportbot.understanding.routing.classifier import Prediction
 
-_CLEAR_LEAD = 2.0
-
-
-def clear_yes(clauses: Sequence[Clause], lexicon: Lexicon, echo: Collection[str] = ()) -> bool:
-    """A yes with no condition, doubt or question, and with nothing added but words from the question (`echo`)."""
-    words = lexicon.without(words_of(clauses), "approval")
-    if lexicon.has(words, "yes"):
-        words = lexicon.without(words, "bye")  # "yes, goodbye" agrees; "ok, goodbye" may only be leaving
-    if lexicon.has(words, "hedges", "negations"):
-        return False
-    # "Can you confirm" and "is that right" are questions even without the mark.
-    if any(clause.is_question or lexicon.starts(clause.words, "question_openers") for clause in clauses):
-        return False
-    added = lexicon.substance(lexicon.without(words, "yes", "assent", "joins", "insisting")).split()
-    # "Refund it" says yes in the question's own verb. With "cancel it", there is no telling what is to be cancelled.
-    commands = len(added) == 1 and f"{added[0]} it" == lexicon.without(words, "courtesies", "thanks")
-    agrees = lexicon.has(words, "yes", "assent") or (commands and not lexicon.has(words, "cancel"))
-    return agrees and all(word in echo for word in added)
+_AGREES = 0.7
+_HARMLESS = 0.7
+_CLEAR_OUTCOME = 0.8
+_COURTEOUS = (FILLER, "thanks", "greeting")
+_BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration", "already_told")
+_AFTER_A_YES = (*_BEFORE_A_YES, "bye", "question", "where", "status", "help", "bot")
+_HOLDS_BACK = ("doubt", "condition", "wait", "why", "repeat")
 
 
-def yes_or_no(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
-    """The answer to a question that authorises nothing, where how the message opens is enough."""
-    words = lexicon.without(words_of(clauses), "approval")
-    if lexicon.has(words, "unsure"):
-        return None
-    # The longest phrase wins, so "of course not" is a no.
-    first = lexicon.find(words, "yes", "assent", "no")
-    if not first or lexicon.substance(first.before):
-        return None
-    if first.phrase in lexicon.phrases("no"):
-        return None if lexicon.says_only(first.after, "yes") else False
-    if clauses[0].is_question or lexicon.opens(first.after, "negations", "wait"):
-        return None
-    return True
-
-
-def denies_success(clause: Clause, lexicon: Lexicon) -> bool:
-    return lexicon.has(clause.words, "solved") and lexicon.has(lexicon.without(clause.words, "approval"), "negations")
-
-
-def did_it_help(clauses: Sequence[Clause], lexicon: Lexicon) -> bool | None:
-    words = words_of(clauses)
-    if lexicon.has(words, "unsure", "wait") or all(clause.is_question for clause in clauses):
-        return None
-    if lexicon.has(words, "ceased"):
-        return True
-    last = clauses[-1].words  # a closing "but it works now" overrules the story before it
-    verdict = last if lexicon.has(last, "present") and lexicon.has(last, "solved") else words
-    is_denied = lexicon.has(lexicon.without(verdict, "approval"), "negations", "persisting")
-    is_doubtful = lexicon.has(verdict, "unreal") and not lexicon.has(verdict, "present")
-    if lexicon.has(verdict, "solved") and not (is_denied or is_doubtful):
-        return True
-    if lexicon.has(words, "unsolved", "persisting") or any(denies_success(each, lexicon) for each in clauses):
-        return False
-    return None if lexicon.says_only(words, "assent") else yes_or_no(clauses, lexicon)
-
-
-def picked(clauses: Sequence[Clause], count: int, lexicon: Lexicon) -> list[int] | None:
-    """Which of `count` options are picked by position, by "both" or by "neither"; None if it does not pick so."""
-    words = words_of(clauses)
-    fillers = lexicon.words["position_fillers"]
-    positions = [entry.split() for entry in lexicon.words["positions"][:count]]
-    said = lexicon.substance(lexicon.without(words, "yes", "assent")).split()
-    named = [position for position, names in enumerate(positions) if set(said) & set(names)]
-    if named and all(word in fillers or any(word in names for names in positions) for word in said):
-        return named
-    if lexicon.says_only(words, "last", besides=fillers):
-        return [count - 1]
-    if lexicon.says_only(words, "both"):
-        return list(range(count))
-    if lexicon.says_only(words, "neither", "no"):
+def read(utterance: Utterance, parts: Sequence[Part]) -> list[Act]:
+    """`parts` are those that are not a plainly separate request."""
+    if utterance.expected.asks("clarify") and utterance.says("no", "none_of_these") and not utterance.content:
+        return [_answer(False, parts[0])]
+    if not (utterance.takes_yes_or_no and parts):
         return []
-    if words in ("one", "number one", "option one") or (count == 1 and yes_or_no(clauses, lexicon)):
-        return [0]
-    return None
+    if asks_if_it_helped(utterance):
+        return _outcome(utterance, parts)
+    yeses = [part for part in parts if _agrees(part, utterance)]
+    noes = [part for part in parts if part.talk == "no" and not part.is_question]
+    if noes and not any(
+        part.talk == "yes" or (part.talk in _HOLDS_BACK and part.start >= noes[-1].start) for part in parts
+    ):
+        return [_answer(False, noes[0])]
+    if not yeses or noes:
+        return []
+    if utterance.expected.asks("action"):
+        return [_answer(True, yeses[0])] if _authorises(utterance, parts, yeses) else []
+    is_held_back = any(part.kind in (*_HOLDS_BACK, "cancel", "denial") for part in parts if not part.is_question)
+    return [] if is_held_back else [_answer(True, yeses[0])]
 
 
-def described(text: str, descriptions: Sequence[str], lexicon: Lexicon) -> list[int]:
-    """The options whose description has every telling word of the text, as "the $12 one" picks by its amount."""
-    telling = set(lexicon.substance(plain(text)).split()) - set(lexicon.words["position_fillers"])
-    return [index for index, words in enumerate(descriptions) if telling and telling <= set(plain(words).split())]
+def asks_if_it_helped(utterance: Utterance) -> bool:
+    lexicon, asks = utterance.lexicon, utterance.question_words
+    return (
+        utterance.expected.asks("step", "field")
+        and lexicon.has(asks, "outcome_questions")
+        and not lexicon.has(asks, "offers")
+    )
 
 
-def by_its_figure(text: str, field: Field, lexicon: Lexicon) -> str | None:
-    """The choice that "the $12 one" picks, where the question offers "Starter ($12) or Pro ($49)"."""
-    choices = {plain(choice): choice for choice in field.choices}
-    lead, *parts = re.split(f"({alternation(choices)})", plain(field.ask or ""))
-    if re.search(r"\d", lead):
-        return None  # each figure may stand before its choice
-    figures = [" ".join(re.findall(r"\d+", words)) for words in parts[1::2]]
-    picks = described(text, figures, lexicon)
-    return choices[parts[2 * picks[0]]] if len(picks) == 1 else None
+def _outcome(utterance: Utterance, parts: Sequence[Part]) -> list[Act]:
+    if all(part.talk in ("person", "bot", "repeat", "why", "wrong_route", "greeting") for part in parts):
+        return []
+    mend, read = utterance.tools.router.mend, utterance.tools.forms.outcome
+    text = mend(utterance.text.strip()) if len(parts) == len(utterance.parts) else joined(parts)
+    outcome = read(text, utterance.embedded)
+    if not outcome.is_exact and parts[1:] and " " in parts[-1].words:  # the verdict tends to come last
+        last = read(parts[-1].text, utterance.embedded)
+        odds = {kind: share * (last.share(kind) + 0.01) ** 0.5 for kind, share in outcome.shares.items()}
+        outcome = Form.of(Prediction.of(odds, outcome.familiarity))
+    share, scores = outcome.share(outcome.kind), tuple(outcome.shares.items())
+    span = parts[0].start, parts[-1].end
+    if share < _CLEAR_OUTCOME or outcome.familiarity < utterance.tools.router.familiar * 0.8:
+        return []
+    if outcome.kind == "later":
+        return (
+            []
+            if any(part.is_question for part in parts)
+            else [Talk("wait", span=span, confidence=share, scores=scores)]
+        )
+    return [Answer(outcome.kind == "solved", span=span, confidence=share, scores=scores)]
 
 
-def paraphrased(route: Route, options: Sequence[Target]) -> Target | None:
-    """The option that a message restates. It need only stand out among the options, not among all intents."""
-    shares = [(target, share) for target, share in route.ranked if target in options]
-    if not shares or route.talk or (route.is_request and route.desk not in {option.agent for option in options}):
-        return None
-    (best, share), runner_up = shares[0], shares[1][1] if shares[1:] else 0.0
-    return best if best == route.best and share >= max(0.25, _CLEAR_LEAD * runner_up) else None
+def _agrees(part: Part, utterance: Utterance) -> bool:
+    if part.is_question:
+        return False
+    # "Refund it" says yes in the question's own verb. With "cancel it", there is no telling what is to be cancelled.
+    verb, _, rest = utterance.lexicon.without(part.words, "courtesies").partition(" ")
+    commands = rest == "it" and verb in utterance.question_words.split() and not utterance.lexicon.has(verb, "hedges")
+    is_command = commands and bool(utterance.lexicon.substance(verb))
+    return (
+        is_command or part.form.share("yes") >= _AGREES or (part.talk == "ok" and part.form.share("ok", "yes") >= 0.9)
+    )
+
+
+def _authorises(utterance: Utterance, parts: Sequence[Part], yeses: Sequence[Part]) -> bool:
+    expected, lexicon = utterance.expected, utterance.lexicon
+    assert expected.question
+    specialist = utterance.flows.specialists.get(expected.owner)
+    action = specialist.actions.get(expected.question.subject or "") if specialist else None
+    is_irreversible = action is not None and action.irreversible
+    others = [part for part in parts if part not in yeses and not _echoes(part, utterance)]
+    outright = [part for part in yeses if part.talk != "ok"]
+    if is_irreversible:
+        outright = [part for part in outright if not lexicon.says_only(part.words, "light_yeses")]
+    if _is_vetoed(utterance, parts) or (is_irreversible and any(part.is_question for part in utterance.parts)):
+        return False
+    if not outright:
+        is_alone = len(parts) == len(utterance.parts) and all(part.talk in _COURTEOUS for part in others)
+        return is_alone and not (expected.is_repeated or is_irreversible)
+    return all(_is_harmless(part, part.start >= outright[0].start, utterance) for part in others)
+
+
+def _is_harmless(part: Part, follows_the_yes: bool, utterance: Utterance) -> bool:
+    if part.is_question and (part.kind in ("yes", "ok") or not follows_the_yes):
+        return False
+    lexicon = utterance.lexicon
+    is_further = lexicon.has(part.opener, "joins") and not lexicon.has(part.words, "pronouns")
+    kinds = (*_AFTER_A_YES, *["request"] * is_further) if follows_the_yes else _BEFORE_A_YES
+    return part.form.share(*kinds) >= _HARMLESS
+
+
+def _echoes(part: Part, utterance: Utterance) -> bool:
+    """Whether it only says again what the question did, as in "yes, cancel it"."""
+    assert utterance.expected.question
+    question = utterance.expected.question
+    names = [question.subject or "", str(utterance.expected.task), *map(utterance.flows.label, question.inputs)]
+    own = plain(" ".join([utterance.question_words, *names])).split()
+    said = utterance.lexicon.substance(utterance.lexicon.without(part.words, "agreeing")).split()
+    return bool(said) and set(said) <= set(own) and not part.is_question
+
+
+def _is_vetoed(utterance: Utterance, parts: Sequence[Part]) -> bool:
+    """Whether anything negates the action, sets a condition, doubts it, or gives another value."""
+    lexicon, question = utterance.lexicon, utterance.expected.question
+    assert question
+    if set(re.findall(r"[1-9]\d*", " ".join(part.text for part in parts))) - set(
+        re.findall(r"[1-9]\d*", question.text)
+    ):
+        return True
+    for part in utterance.parts:
+        is_idiom = part.form.is_exact and part.kind in _AFTER_A_YES  # such as "why not"
+        is_asking = part.is_question and part.form.share("question") >= _HARMLESS
+        words = lexicon.without(
+            f"{part.opener} {'' if is_idiom and part.kind != 'frustration' else part.words}", "whether"
+        )
+        new_words = " ".join(word for word in words.split() if word not in utterance.question_words.split())
+        if lexicon.has(words, "conditions") or lexicon.has(new_words if part in parts else part.opener, "hedges"):
+            return True
+        if part in parts and not is_asking and lexicon.has(new_words, "particulars"):
+            return True
+        if part in parts and lexicon.has(words, "negations") and part.form.share("remark") < _HARMLESS:
+            return True
+    return False
+
+
+def _answer(yes: bool, part: Part) -> Answer:
+    scores = tuple(part.form.shares.items())[:3]
+    return Answer(yes, span=(part.start, part.end), confidence=scores[0][1], scores=scores)

@@ -1,73 +1,92 @@
-"""Cuts a message into clauses, without the facts and pleasantries that would mislead the router."""
+"""Cuts a message into clauses, each of which does one thing."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from supportbot.language.lexicon import Lexicon, alternation, plain
-from supportbot.understanding.facts import Found
 
 MAX_CLAUSES = 24
 _MASK = re.compile(r"\[(?:secret|password|IBAN|PIN|security code)\]|(?<=\[card) ending \d+(?=\])")
-_PAUSE = r"[!?;,\n…]+|\.+(?!\w)|\s[-–—]+\s"
+_LIST_MARK = r"(?:(?<=\n)|(?<=[:.?!] )|\A) *(?:\(?[1-9][.)]|[-*•]) +(?=\w)"
+_PAUSE = r"[!?;,\n…]+|:(?=\s)|\.+(?![a-z\d_])|\s[-–—]+\s"
 
 
 @dataclass(frozen=True)
 class Clause:
     text: str
-    words: str
-    """The text made `plain`."""
     start: int
     end: int
-    opener: str
+    opener: str = ""
     """The joining words before it, such as "and also"."""
-    starts_sentence: bool
-    is_question: bool
+    starts_sentence: bool = True
+    is_listed: bool = False
+    """It opens an item of a numbered or bulleted list."""
+    is_question: bool = False
+
+    @property
+    def words(self) -> str:
+        return plain(self.text)
 
 
-def words_of(clauses: Sequence[Clause]) -> str:
-    return " ".join(f"{clause.opener} {clause.words}".strip() for clause in clauses)
+def joined(clauses: Sequence[Clause]) -> str:
+    """Clauses as one text again."""
+    later = (
+        f"{f' {each.opener}' if each.opener else '.' if each.starts_sentence else ','} {each.text}"
+        for each in clauses[1:]
+    )
+    return "".join([*(each.text for each in clauses[:1]), *later])
+
+
+def without_list_marks(text: str) -> str:
+    """The numbers of a list's items are no values."""
+    return (
+        re.sub(_LIST_MARK, lambda mark: "•".ljust(len(mark[0])), text)
+        if len(re.findall(_LIST_MARK, text)) > 1
+        else text
+    )
+
+
+def asks(words: str, lexicon: Lexicon) -> bool:
+    """Whether it opens as a question does, with or without the mark."""
+    return lexicon.starts(lexicon.without(words, "courtesies"), "question_openers")
 
 
 class ClauseSplitter:
     def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
+        self._lexicon = lexicon
         joins = alternation([*lexicon.words["joins"], *lexicon.words["links"]])
-        self._boundary = re.compile(rf"(?:(?:{_PAUSE}|{joins})\s*)+", re.IGNORECASE)
-        pleasantries = alternation(each for name in ("greeting", "thanks", "preambles") for each in lexicon.words[name])
-        self._leading_pleasantries = re.compile(rf"^(?:\s*{pleasantries}(?: there| team)?)+", re.IGNORECASE)
+        self._boundary = re.compile(rf"(?:(?:•|{_PAUSE}|(?i:{joins}))\s*)+")
 
-    def split(self, text: str, facts: Sequence[Found], stand_ins: Mapping[int, str] = {}) -> list[Clause]:
-        """The clauses in order. Blanks stand in for what is taken out, so positions still match the facts'."""
-        text = _MASK.sub(lambda mask: " " * len(mask[0]), text.replace("’", "'"))
-        for fact in facts:
-            text = text[: fact.lead] + stand_ins.get(fact.lead, "").ljust(fact.end - fact.lead) + text[fact.end :]
-        clauses: list[Clause] = []
-        start, opener, stopped = 0, "", True
+    def split(self, text: str) -> list[Clause]:
+        clauses = list(self._clauses(_MASK.sub(lambda mask: " " * len(mask[0]), text.replace("’", "'"))))
+        if len(clauses) <= MAX_CLAUSES:
+            return clauses
+        # Each clause costs a pass through the encoder, and a request stands near one end of a long message.
+        first, middle, last = (
+            clauses[: MAX_CLAUSES // 2],
+            clauses[MAX_CLAUSES // 2 : -MAX_CLAUSES // 2],
+            clauses[-MAX_CLAUSES // 2 :],
+        )
+        return [*first, Clause(joined(middle), middle[0].start, middle[-1].end), *last]
+
+    def _clauses(self, text: str) -> Iterator[Clause]:
+        start, before = 0, "\n"
         for boundary in [*self._boundary.finditer(text), None]:
             end, closer = (boundary.start(), boundary[0]) if boundary else (len(text), "")
-            if plain(closer) == "and" and self._is_one_subject(text[start:end], text[end + len(closer) :]):
+            words = plain(text[start:end])
+            if closer[:1].isalpha() and words and self._goes_on(words, plain(closer)):
                 continue
-            if words := plain(text[start:end]):
-                clauses.append(
-                    Clause(" ".join(text[start:end].split()), words, start, end, opener, stopped, "?" in closer)
-                )
-                opener, stopped = "", False
-            stopped = stopped or any(mark in closer for mark in ".!?\n")
-            start, opener = end + len(closer), f"{opener} {plain(closer)}".strip()
-        # A request stands near one end of a long message, and each clause costs a pass through the encoder.
-        return clauses if len(clauses) <= MAX_CLAUSES else clauses[: MAX_CLAUSES // 2] + clauses[-MAX_CLAUSES // 2 :]
+            if words:
+                is_question = "?" in closer or asks(words, self._lexicon)
+                starts_sentence = any(mark in before for mark in ".!?:\n•")
+                own = " ".join(text[start:end].split())
+                yield Clause(own, start, end, plain(before), starts_sentence, "•" in before, is_question)
+                before = ""
+            start, before = end + len(closer), before + " " + closer
 
-    def _is_one_subject(self, before: str, after: str) -> bool:
-        """Whether the "and" between them is as in "my phone and my laptop are out of sync"."""
-        lexicon, first = self.lexicon, self.lexicon.without(plain(before[-100:]), "noun_openers", "greeting")
-        second = lexicon.without(plain(after[:60]), "noun_openers")
-        if len(first.split()) != 1 or lexicon.starts(second, "clause_openers", "plural_verbs"):
-            return False
-        return lexicon.has(" ".join(second.split()[1:3]), "plural_verbs")
-
-    def for_routing(self, clauses: Sequence[Clause]) -> str:
-        """Clauses as one text again, without an opening "hi" or "I was wondering if"."""
-        parts = [clauses[0].text, *(f"{clause.opener or ','} {clause.text}" for clause in clauses[1:])]
-        text = " ".join(parts).replace(" ,", ",")
-        return self._leading_pleasantries.sub("", text).strip() or text
+    def _goes_on(self, words: str, join: str) -> bool:
+        """In "can you also send it", the "also" begins no clause."""
+        lexicon, last = self._lexicon, words.split()[-1]
+        is_adverb = lexicon.starts(join, "additions")
+        return is_adverb and not lexicon.substance(last) and not lexicon.has(last, "pronouns")

@@ -1,132 +1,204 @@
-"""Notes which fields a message gives, declines or disowns, once its requests are known."""
+"""Gives each value in a message to the task that it is for, and notes the fields that it declines or disowns."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import zip_longest
 
 from supportbot.config.flows import Target
-from supportbot.conversation.rules import takes_yes_or_no
-from supportbot.language.lexicon import alternation, plain
-from supportbot.understanding.facts import GUESS, Found
-from supportbot.understanding.reading import amendments
-from supportbot.understanding.reading.incoming import Incoming
+from supportbot.language.lexicon import plain
+from supportbot.understanding.facts import GUESS, Extraction, Found
+from supportbot.understanding.reading.acts import Act, Decline, Denial, Invalid, Request, Talk, Value, Wrong
+from supportbot.understanding.reading.utterance import Utterance
 
 
-def read(message: Incoming) -> None:
-    reading, extraction = message.reading, message.extraction
-    targets = [*(reading.choice or ()), *(request.target for request in reading.requests)]
-    target = next((target for target in targets if target != message.current), None)
-    if target and extraction.has_candidates and not reading.facts:
-        extraction = message.extract(target)  # the new request may want other fields
-    reading.facts += extraction.found
-    if not target:
-        reading.facts = [fact for fact in reading.facts if not _is_only_asked_about(fact, message)]
-    reading.invalid += extraction.invalid
-    subject = target or message.current
-    _settle(message, subject)
-    amendments.read_addition(message)
-
-    given = {fact.field for fact in reading.facts}
-    wanted = message.flows.needs(subject) if subject else ()
-    declined = _declined_by_name(message, wanted)
-    if message.asks("field") and message.asked and message.asked not in given:
-        if "already_told" in reading.talk:
-            reading.facts += filter(None, [message.finder.look_back(message.state, message.asked)])
-        elif "decline" in reading.talk or _refuses(message):
-            declined.append(message.asked)
-    reading.declined = [name for name in dict.fromkeys(declined) if name not in given]
-    wrong = [*reading.wrong, *_disowned(message, extraction.denied, wanted)]
-    reading.wrong = [name for name in dict.fromkeys(wrong) if name not in given]
+def value_of(found: Found) -> Value:
+    return Value(found.field, found.value, span=(found.start, found.end), confidence=found.confidence)
 
 
-def _is_only_asked_about(fact: Found, message: Incoming) -> bool:
-    """Whether a value other than the task's stands in a question about it, which is then no correction."""
-    known = message.state.task.known.get(fact.field) if message.state.task else None
-    clause = message.clause_at(fact.start)
-    return bool(known and clause and known.value != fact.value and message.lexicon.starts(clause.words, "asking_about"))
+def claimed_by(denial: Denial, extraction: Extraction) -> Denial:
+    """The values in "don't refund INV-1001" are for no task."""
+    start, end = denial.span
+    return replace(denial, values=tuple(value_of(found) for found in extraction.found if start <= found.start <= end))
 
 
-def _settle(message: Incoming, subject: Target | None) -> None:
-    """Leaves one value for each field and request: several are a list, a correction, or a doubt."""
-    reading, fields = message.reading, message.flows.fields
-    kept: list[Found] = []
-    listed: dict[str, list[Found]] = {}
-    for fact in reading.facts:
-        earlier = next((other for other in reversed(kept) if other.field == fact.field), None)
-        if earlier is None or _in_different_requests(earlier, fact, message):
-            kept.append(fact)
-        elif earlier.value != fact.value:
-            if message.lexicon.has(plain(message.text[earlier.end : fact.start]), "corrections"):
-                kept[kept.index(earlier)] = fact
+def distributed(utterance: Utterance, requests: Sequence[Request], extraction: Extraction) -> list[Act]:
+    """The requests with their own values, and the values that are left for the task in hand or the conversation."""
+    expected, fields = utterance.expected, utterance.flows.fields
+    values = [value_of(found) for found in extraction.found if requests or not _is_only_asked_about(found, utterance)]
+    own = [value for value in values if fields[value.field].per == "task"]
+    acts: list[Act] = [*map(Invalid, extraction.invalid), *_one_each([v for v in values if v not in own], utterance)]
+    if not requests and (again := _task_to_repeat(own, utterance)):
+        requests = [again]
+
+    # A value is for the request that it stands in. What comes before the first answers the task in hand, if it asked.
+    first = min((request.span[0] for request in requests), default=len(utterance.text) + 1)
+    answers = [
+        value for value in own if value.span[1] < first and ((expected.question and expected.task) or not requests)
+    ]
+    own = [value for value in own if value not in answers]
+    given, *further = _in_sets(answers, expected.task, utterance) or [[]]
+    acts += given
+    acts += [Request(expected.task, _values(each), is_added=True) for each in further if expected.task]
+    for request in requests:
+        end = min((other.span[0] for other in requests if other.span[0] > request.span[0]), default=len(utterance.text))
+        start = 0 if request.span[0] == first else request.span[0]
+        inside = [value for value in own if start <= value.span[1] and value.span[0] < end and value.span[1] <= end + 1]
+        shared = [value for value in own if len({other.value for other in own if other.field == value.field}) == 1]
+        mine = inside + [value for value in shared if all(other.field != value.field for other in inside)]
+        for number, each in enumerate(_in_sets(mine, request.target, utterance) or [[]]):
+            if request.target == expected.task and not (number or _is_on_top(request, each, utterance)):
+                acts += [*each, request]
             else:
-                listed.setdefault(fact.field, []).append(fact)
-
-    # Two ids are two tasks, and so are "yoga on Monday and spin on Friday"; two dates alone may be a range.
-    own = [name for name in listed if fields[name].per == "task"]
-    may_be_tasks = own[1:] or any(fields[name].type == "text" for name in own)
-    are_tasks = may_be_tasks and "or" not in plain(message.text).split()
-    in_doubt = [name for name in listed if not (are_tasks and name in own)]
-    later = [facts for name, facts in listed.items() if name not in in_doubt]
-    reading.further = [list(filter(None, facts)) for facts in zip_longest(*later)]
-    reading.facts = [
-        _guess([fact, *listed[fact.field]], subject, message) if fact.field in in_doubt else fact for fact in kept
-    ]
+                acts += [act for act in each if isinstance(act, Invalid)]
+                acts.append(
+                    replace(request, values=_values(each), is_added=request.is_added or request.target == expected.task)
+                )
+    return acts
 
 
-def _guess(rivals: Sequence[Found], subject: Target | None, message: Incoming) -> Found:
-    """The value whose clause is most like the request: in "I owe $45 but can pay $20", the second."""
-
-    def likeness(fact: Found) -> float:
-        clause = message.clause_at(fact.start)
-        return dict(message.route_of([clause]).ranked).get(subject, 0) if clause and subject else 0
-
-    return replace(max(rivals, key=likeness), confidence=GUESS)
+def _values(acts: Sequence[Act]) -> tuple[Value, ...]:
+    return tuple(act for act in acts if isinstance(act, Value))
 
 
-def _in_different_requests(first: Found, second: Found, message: Incoming) -> bool:
-    starts = [request.clauses[0].start for request in message.reading.requests]
-    return message.flows.fields[first.field].per == "task" and any(first.start < at <= second.start for at in starts)
+def _is_on_top(request: Request, acts: Sequence[Act], utterance: Utterance) -> bool:
+    known = utterance.expected.known
+    differs = any(known.get(value.field, value.value) != value.value for value in _values(acts))
+    return request.is_added and (differs or request.means_another)
 
 
-def _refuses(message: Incoming) -> bool:
-    """A bare no declines a question for a value that is worded as "Do you have ...?"."""
-    question, lexicon = message.question, message.lexicon
-    if not question or message.reading.yes is not False or takes_yes_or_no(question, message.flows):
+def _in_sets(values: Sequence[Value], target: Target | None, utterance: Utterance) -> list[list[Act]]:
+    """Two ids are two tasks, and so are "yoga on Monday and spin on Friday". Two dates alone leave a doubt."""
+    fields, needs = utterance.flows.fields, utterance.flows.needs(target) if target else ()
+    by_field = {
+        name: list({repr(v.value): v for v in values if v.field == name}.values())
+        for name in dict.fromkeys(v.field for v in values)
+    }
+    lists = [name for name, found in by_field.items() if found[1:] and name in needs]
+    names_things = lists[1:] or any(fields[name].choices or fields[name].type == "text" for name in lists)
+    if not names_things or utterance.lexicon.has(utterance.words, "alternatives"):
+        return [_one_each(values, utterance)] if values else []
+    same = _one_each([value for value in values if value.field not in lists], utterance)
+    return [[*same, *filter(None, each)] for each in zip_longest(*(by_field[name] for name in lists))]
+
+
+def _one_each(values: Sequence[Value], utterance: Utterance) -> list[Act]:
+    """Of several for one field, the one in the clause that asks is a guess: "I owe $45 but can pay $20"."""
+
+    def asks(value: Value) -> float:
+        part = utterance.part_at(value.span[0])
+        return part.form.share("request", "correction", "condition") if part else 0
+
+    acts: list[Act] = []
+    for name in dict.fromkeys(value.field for value in values):
+        first, *rivals = (value for value in values if value.field == name)
+        if all(rival.value == first.value for rival in rivals):
+            acts.append(first)
+        elif utterance.flows.fields[name].choices and name == utterance.expected.field:
+            acts.append(Invalid(name, span=first.span))
+        else:
+            acts.append(replace(max([first, *rivals], key=asks), confidence=GUESS))
+    return acts
+
+
+def _is_only_asked_about(found: Found, utterance: Utterance) -> bool:
+    """Whether a value other than the task's stands in a question about it, which is then no correction."""
+    if utterance.expected.known.get(found.field, found.value) == found.value:
         return False
-    return lexicon.says_only(message.words, "no") and lexicon.starts(plain(question.text), "yes_no_openers")
+    part = utterance.part_at(found.start)
+    return part is not None and part.is_question and utterance.lexicon.starts(part.words, "asking_about")
 
 
-def _declined_by_name(message: Incoming, wanted: Sequence[str]) -> list[str]:
-    """The fields that a clause such as "I don't have my order number" names."""
-    lexicon, requests = message.lexicon, [request.clauses for request in message.reading.requests]
-    clauses = [each for each in message.clauses if lexicon.has(each.words, "decline") and (each,) not in requests]
-    tails = " ".join(lexicon.words["decline_tails"]).split()
-    return [
-        name
-        for name in wanted
-        for clause in clauses
-        for label in (plain(message.flows.label(name)), plain(name).replace(" id", " number"))
-        if f" {label} " in f" {clause.words} "
-        and lexicon.says_only(clause.words, "decline", besides={*label.split(), *tails})
+def _task_to_repeat(values: Sequence[Value], utterance: Utterance) -> Request | None:
+    """A new value, as in "and ORD-2?", asks for the task again, if nothing in it can happen unconfirmed."""
+    expected, flows, lexicon = utterance.expected, utterance.flows, utterance.lexicon
+    target = expected.task or (None if expected.waiting else expected.ended)
+    if not target or not all(action.read_only or action.confirm for action in flows.actions_of(target)):
+        return None
+    last = expected.known if expected.task else expected.last_values
+    new = [value for value in values if value.field in flows.needs(target) and value.value != last.get(value.field)]
+    if not expected.task:
+        return (
+            Request(target, is_correction=True, span=(0, len(utterance.text)))
+            if new or (values and expected.field)
+            else None
+        )
+    rest = lexicon.without(utterance.words, "answer_words")
+    is_on_top = (
+        lexicon.has(rest, "additions", "closing_additions") or lexicon.starts(rest, "joins")
+    ) and not lexicon.has(rest, "retractions", "instead")
+    has_others = new and all(value.field in last for value in new) and not utterance.says("no")
+    return Request(target, is_added=True, span=(0, len(utterance.text))) if is_on_top and has_others else None
+
+
+def not_given(utterance: Utterance, given: Sequence[Act], extraction: Extraction, target: Target | None) -> list[Act]:
+    """What the message says of the fields for which it has no value."""
+    expected, lexicon = utterance.expected, utterance.lexicon
+    wanted = utterance.flows.needs(target) if target else ()
+    filled = {value.field for act in given for value in (act.values if isinstance(act, Request) else _values([act]))}
+    acts: list[Act] = [
+        Wrong(found.field) for found in extraction.denied if expected.known.get(found.field) == found.value
     ]
+    if target == expected.task and not filled:
+        acts += map(Wrong, _called_wrong(utterance, [name for name in wanted if name in expected.known]))
+        if (
+            not acts
+            and expected.asks("action")
+            and any(part.form.share("correction") >= 0.6 for part in utterance.content)
+        ):
+            acts += (
+                [Talk("correction")]
+                if not any(isinstance(act, Request) and act.target != target for act in given)
+                else []
+            )
+
+    declines = [part for part in utterance.parts if part.talk in ("decline", "no_mailbox")]
+    declined = [name for part in declines for name in utterance.fields_named_in(part.words) if name in wanted]
+    if expected.field and expected.asks("field") and expected.field not in filled and not utterance.takes_yes_or_no:
+        is_refused = all(part.talk == "no" for part in utterance.parts) and lexicon.starts(
+            utterance.question_words, "yes_no_openers"
+        )
+        if utterance.says("already_told"):
+            acts += _look_back(utterance, expected.field)
+        elif (declines and not declined) or (utterance.parts and is_refused):
+            declined.append(expected.field)
+    asks_back = any(part.is_question and part.talk != "decline" for part in utterance.parts) and target == expected.task
+    acts += [] if asks_back else map(Decline, dict.fromkeys(declined))
+    return [act for act in acts if not (isinstance(act, Wrong | Decline) and act.field in filled)]
 
 
-def _disowned(message: Incoming, denied: Sequence[Found], wanted: Sequence[str]) -> list[str]:
-    """The known fields that the customer says are wrong, by value ("not A") or by name."""
-    known = {name: fact for name, fact in message.state.at_hand.items() if fact}
-    names = [fact.field for fact in denied if fact.field in known and known[fact.field].value == fact.value]
-    if message.lexicon.has(message.words, "wrong", "another"):
-        names += [name for name in wanted if name in known and _is_called_wrong(name, message)]
-    return names
+def _called_wrong(utterance: Utterance, known: Sequence[str]) -> list[str]:
+    """The values to ask for again, after "wrong email", "the other one" or a half-mended "oops, Jones"."""
+    expected, lexicon = utterance.expected, utterance.lexicon
+    to_confirm = [name for name in known if expected.question and name in expected.question.inputs]
+    typed = {name: plain(str(expected.known[name])).split() for name in to_confirm if name not in expected.lists}
+    said = [word for part in utterance.content for word in lexicon.substance(part.words).split() if len(word) > 2]
+    if respelled := [
+        name
+        for name, words in typed.items()
+        if any(w not in words and get_close_matches(w, words, 1, 0.75) for w in said)
+    ]:
+        return respelled
+    objections = [
+        part.words
+        for part in utterance.parts
+        if lexicon.has(part.words, "wrong", "another") or (to_confirm and part.kind == "correction")
+    ]
+    named = [name for words in objections for name in utterance.fields_named_in(words) if name in known]
+    is_plain = any(lexicon.has(words, "slips") or lexicon.says_only(words, "wrong", "another") for words in objections)
+    return named or (
+        to_confirm if is_plain and len(to_confirm) == 1 and utterance.flows.fields[to_confirm[0]].per == "task" else []
+    )
 
 
-def _is_called_wrong(name: str, message: Incoming) -> bool:
-    """As in "wrong email" and "another order"."""
-    field = message.flows.fields[name]
-    wrong, another = map(message.lexicon.pattern, ("wrong", "another"))
-    label = alternation([plain(message.flows.label(name)), plain(name), plain(name).split()[0]])
-    ways = [rf"{wrong} {label}", rf"{label}(?: \w+)? (?:is|was) {wrong}"] if message.state.task else []
-    if field.type == "text" and field.per == "conversation":
-        ways.append(rf"{another} {label}")
-    return any(re.search(way, message.words) for way in ways)
+def _look_back(utterance: Utterance, asked: str) -> Iterator[Value]:
+    """A value from an earlier message, read again as if it had been the answer. That makes it a guess."""
+    expected = utterance.expected
+    for text in reversed(expected.history):
+        if utterance.tools.finder.takes_any_text(asked):
+            values = [text] if len(utterance.lexicon.substance(plain(text)).split()) > 1 else []
+        else:
+            values = [found.value for found in utterance.extract(None, text, asked).found if found.field == asked]  # type: ignore[misc]
+        if values and values[-1] not in expected.known.values():
+            yield Value(asked, values[-1], confidence=GUESS)
+            return

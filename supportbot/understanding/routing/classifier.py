@@ -37,11 +37,21 @@ class Prediction:
     familiarity: float
     """From 0 to 1, how much the text is like the best label's examples at all. Low for out-of-scope text."""
 
+    @classmethod
+    def of(cls, odds: Mapping[str, float], familiarity: float) -> Self:
+        total = sum(odds.values()) or 1
+        return cls(
+            tuple(sorted(((label, odd / total) for label, odd in odds.items()), key=lambda x: -x[1])), familiarity
+        )
+
 
 class Classifier:
     """Made by `fit`. It never changes afterwards, so threads can share one."""
 
-    def __init__(self, examples: dict[str, list[str]], encoder: Encoder | None, progress: Progress) -> None:
+    def __init__(
+        self, examples: dict[str, list[str]], encoder: Encoder | None, progress: Progress, wording_share: float
+    ) -> None:
+        self._wording_share = wording_share
         self.min_familiarity = MIN_FAMILIARITY if encoder else MIN_FAMILIARITY_ON_WORDS
         self._labels = list(examples)
         self._texts = [text for texts in examples.values() for text in texts]
@@ -55,7 +65,7 @@ class Classifier:
         self._sharing /= np.sqrt(self._sharing.diagonal())  # keeps the gaps between scores about as they were
 
         weights = cached(
-            (METHOD_VERSION, WORDING_SHARE, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples),
+            (METHOD_VERSION, wording_share, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples),
             lambda: self._solve(lambda solved: progress(size + solved, 2 * size)),
         )
         self._weights = np.frombuffer(weights, dtype=np.float32).reshape(size, len(examples))
@@ -66,6 +76,7 @@ class Classifier:
         examples: Mapping[str, Sequence[str]],
         encoder: Encoder | None,
         progress: Progress | None = None,
+        wording_share: float = WORDING_SHARE,
     ) -> Self:
         """Fit to each label's texts, or load the same fit from the cache. With no encoder, only wording counts.
 
@@ -77,11 +88,11 @@ class Classifier:
         if not 0 < size <= MAX_EXAMPLES:
             raise SupportbotError(f"There are {size:,} examples to learn from; give between 1 and {MAX_EXAMPLES:,}.")
         usable = {label: texts for label, texts in distinct.items() if texts}
-        return cls(usable, encoder, progress or (lambda done, total: None))
+        return cls(usable, encoder, progress or (lambda done, total: None), wording_share)
 
     def predict(self, text: str, embedded: Embedded | None = None) -> Prediction:
         by_meaning, by_wording = self._meaning.similarities(text, embedded), self._wording.similarities(text)
-        scores = _kernel(by_meaning, by_wording) @ self._weights
+        scores = self._kernel(by_meaning, by_wording) @ self._weights
         support = scores @ self._sharing
         order = np.argsort(-support, kind="stable")
         probabilities = _probabilities(support)
@@ -97,7 +108,7 @@ class Classifier:
         def kernel_rows(rows: slice) -> NDArray[np.float32]:
             by_wording = np.array([self._wording.similarities(text) for text in self._texts[rows]])
             on_solved(rows.stop)
-            return _kernel(self._meaning.similarities_among_examples(rows), by_wording)
+            return self._kernel(self._meaning.similarities_among_examples(rows), by_wording)
 
         one_hot = np.eye(len(self._labels), dtype=np.float32)[self._label_of]
         solution = ridge.solve(kernel_rows, one_hot, PENALTY)
@@ -105,11 +116,10 @@ class Classifier:
         scale = (solution.norms.mean() / solution.norms) ** BALANCE
         return np.asarray(solution.weights * scale, dtype=np.float32).tobytes()
 
-
-def _kernel(by_meaning: NDArray[np.float32], by_wording: NDArray[np.float32]) -> NDArray[np.float32]:
-    """A blend of two Gaussian kernels: on unit vectors, the squared distance is 2 - 2·cosine."""
-    blend = (1 - WORDING_SHARE) * np.exp(2 * (by_meaning - 1)) + WORDING_SHARE * np.exp(by_wording - 1)
-    return np.asarray(blend, dtype=np.float32)
+    def _kernel(self, by_meaning: NDArray[np.float32], by_wording: NDArray[np.float32]) -> NDArray[np.float32]:
+        """A blend of two Gaussian kernels: on unit vectors, the squared distance is 2 - 2·cosine."""
+        share = self._wording_share
+        return np.asarray((1 - share) * np.exp(2 * (by_meaning - 1)) + share * np.exp(by_wording - 1), dtype=np.float32)
 
 
 def _probabilities(scores: NDArray[np.float32]) -> NDArray[np.float32]:

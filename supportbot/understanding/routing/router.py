@@ -1,39 +1,56 @@
-"""From one clause to where it should go, and how sure that is."""
+"""What a text is about: an intent, a section of an article, or neither. It also says how sure that is."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from supportbot import language
+from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
 from supportbot.language.lexicon import plain
+from supportbot.understanding.knowledge import Knowledge, facets_of
 from supportbot.understanding.routing.classifier import Classifier, Prediction, Progress
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
 from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.spelling import Speller
 
+Topic = Target | Section
+
 OFF_TOPIC = "off_topic"
 VERY_SURE = 0.8
-_SMALL_TALK = ":"  # starts the label of a built-in kind of talk; no agent's name can
-_WORTH_OFFERING = 0.12
-_DISCOUNT = 0.75  # a route that goes on to ask which request it is costs little if it is wrong
+GUESSES = 3
+MAX_SECTION_EXAMPLES = 3_000
+"""A help centre with more is learned from a sample under one label, and search then says which section is meant."""
+
+_TALK = ":"  # starts the label of a built-in kind of talk; no agent's name can
+_ANY_ARTICLE = "article:"
+_TALK_EXAMPLES = 12  # of each kind: here talk only has to keep its ground, and a fit's time grows with the cube
+_DESK_DISCOUNT = 0.75  # a route that goes on to ask which request it is costs little if it is wrong
+_ARTICLE_MARGIN = 0.06  # a question is always near some section, whether or not that answers it
+_OFFER_DISCOUNT = 0.6
+_WORTH_OFFERING = 0.25
+_SEARCH_SHARPNESS = 20
 
 
 @dataclass(frozen=True)
 class Route:
-    decision: Literal["route", "desk", "clarify", "unknown"]
-    """Sure of the intent, sure only of the desk, torn between desks, or none of these."""
+    decision: Literal["route", "desk", "article", "clarify", "unknown"]
+    """Sure of the intent, sure only of the desk, sure of a section, worth offering guesses, or none of these."""
     ranked: tuple[tuple[Target, float], ...]
     """Every intent with its probability, best first."""
     confidence: float
     familiarity: float
-    options: tuple[Target, ...] = ()
-    """The intents worth offering when it is not sure of one."""
+    options: tuple[Topic, ...] = ()
+    """The best guesses, intents and sections alike."""
     desk: str | None = None
     talk: str | None = None
     """The kind of small talk that it is, if it is no request."""
+    scores: tuple[tuple[str, float], ...] = ()
+    """The likeliest labels of any kind."""
 
     @property
     def best(self) -> Target:
@@ -42,6 +59,13 @@ class Route:
     @property
     def is_request(self) -> bool:
         return self.decision in ("route", "desk")
+
+    @property
+    def topic(self) -> Topic | None:
+        """What it is sure of."""
+        if self.decision == "desk" and self.desk:
+            return Target(self.desk)
+        return self.best if self.decision == "route" else self.options[0] if self.decision == "article" else None
 
 
 class Router:
@@ -52,16 +76,30 @@ class Router:
         encoder: Encoder | None,
         thresholds: Thresholds,
         progress: Progress | None = None,
+        passages: Sequence[Passage] = (),
+        other_words: Collection[str] = (),
     ) -> None:
-        self._targets = {str(target): target for target in examples}
-        labelled = {str(target): texts for target, texts in examples.items()}
-        labelled |= {_SMALL_TALK + kind: texts for kind, texts in small_talk.items() if texts}
+        """Misspellings are mended to the words of the examples and the passages, and to `other_words`."""
+        self.knowledge = Knowledge(passages, encoder)
+        sections: dict[Section, list[str]] = defaultdict(list)
+        for passage in passages:
+            sections[passage.section] += facets_of(passage)
+        topics: list[Topic] = [*examples, *sections]
+        self._topics = {_label(topic): topic for topic in topics}
+        labelled = {_label(target): texts for target, texts in examples.items()}
+        facets = [text for texts in sections.values() for text in texts]
+        if len(facets) <= MAX_SECTION_EXAMPLES:
+            labelled |= {_label(section): texts for section, texts in sections.items()}
+        else:
+            labelled[_ANY_ARTICLE] = _sample(facets, MAX_SECTION_EXAMPLES)
+        labelled |= {_TALK + kind: texts for kind, texts in small_talk.items() if texts}
         self._classifier = Classifier.fit(labelled, encoder, progress)
+
         self.encoder, self.sure = encoder, thresholds.sure
         self.familiar = self._classifier.min_familiarity if thresholds.familiar is None else thresholds.familiar
         self.examples = frozenset(plain(text) for texts in examples.values() for text in texts)
-        self.vocabulary = frozenset(word for text in self.examples for word in text.split())
-        self._speller = Speller(self.vocabulary, encoder) if encoder else None
+        self.vocabulary = frozenset(" ".join([*self.examples, plain(" ".join(facets))]).split())
+        self._speller = Speller(self.vocabulary, other_words, encoder) if encoder else None
         self._examples_of = examples
 
     @classmethod
@@ -74,69 +112,101 @@ class Router:
                 own_words = filter(None, [name.replace("_", " "), intent.description])
                 examples[Target(agent, name)] = [*intent.examples, *own_words]
         small_talk = _not_the_bots_own(flows, [plain(text) for texts in examples.values() for text in texts])
-        return cls(examples, small_talk, encoder_for(flows), flows.settings.thresholds, progress)
+        thresholds, talk_words = (
+            flows.settings.thresholds,
+            flows.phrasebook.vocabulary | flows.outcome_phrasebook.vocabulary,
+        )
+        return cls(examples, small_talk, encoder_for(flows), thresholds, progress, flows.passages, talk_words)
 
-    def route(self, text: str, excluding: Collection[Target] = (), embedded: Embedded | None = None) -> Route:
-        mended = self._speller.mend(text) if self._speller else text
-        route = self._decide(self._classifier.predict(mended, embedded), excluding)
-        best = route.best
-        only_tells = route.decision == "route" and _tells_of(best, text)
-        if only_tells and not any(_tells_of(best, example) for example in self._examples_of[best]):
-            return replace(route, decision="clarify", options=(best,))
+    def mend(self, text: str) -> str:
+        return self._speller.mend(text) if self._speller else text
+
+    def route(self, text: str) -> Route:
+        return self.decide(self.predict(self.mend(text), {}), text)
+
+    def predict(self, text: str, embedded: Embedded) -> Prediction:
+        prediction = self._classifier.predict(text, embedded)
+        shares = dict(prediction.ranked)
+        if (any_article := shares.pop(_ANY_ARTICLE, None)) is None:
+            return prediction
+        hits = self.knowledge.search(text, embedded, least=0)[: 3 * GUESSES]
+        odds = {_label(hit.passage.section): math.exp(_SEARCH_SHARPNESS * hit.score) for hit in reversed(hits)}
+        shares |= {label: any_article * odd / sum(odds.values()) for label, odd in odds.items()}
+        is_best = prediction.ranked[0][0] == _ANY_ARTICLE
+        return Prediction.of(shares, hits[0].score if hits and is_best else prediction.familiarity)
+
+    def decide(self, prediction: Prediction, text: str, excluding: Collection[Topic] = ()) -> Route:
+        known = [(self._topics[label], share) for label, share in prediction.ranked if label in self._topics]
+        shares = [(topic, share) for topic, share in known if topic not in excluding]
+        targets = [(topic, share) for topic, share in shares if isinstance(topic, Target)]
+        desks: dict[str, float] = defaultdict(float)
+        for target, share in targets:
+            desks[target.agent] += share
+        desk = max(desks, key=desks.__getitem__, default="")
+        is_sure_of_desk = desks[desk] >= max(self.sure * _DESK_DISCOUNT, 2 * (sum(s for _, s in shares) - desks[desk]))
+
+        # A desk's own examples speak for the desk, and take no side among its intents.
+        vague = {target.agent: share for target, share in targets if not target.intent}
+        ranked = [pair for pair in targets if pair[0].intent] or targets or [(next(iter(self._examples_of)), 0.0)]
+        guesses = [pair for pair in shares if isinstance(pair[0], Section) or pair[0].intent]
+        if is_sure_of_desk:  # the best guesses are then that desk's
+            ranked = sorted([*ranked, (Target(desk), 0.0)], key=lambda pair: pair[0].agent != desk)
+            guesses.sort(key=lambda pair: pair[0].agent != desk)
+        (best, share), familiarity = ranked[0], prediction.familiarity
+        scores = tuple((_shown(self._topics.get(label, label)), share) for label, share in prediction.ranked[:GUESSES])
+        options = tuple(topic for topic, _ in guesses[:GUESSES])
+        route = Route("unknown", tuple(ranked), share, familiarity, scores=scores)
+
+        label, top_share = prediction.ranked[0]
+        if familiarity >= self.familiar:
+            backing = vague.get(best.agent, 0.0)
+            if label.startswith(_TALK) and top_share > desks[desk]:
+                if top_share >= max(self.sure, VERY_SURE if label == _TALK + OFF_TOPIC else 0):
+                    return replace(route, confidence=top_share, talk=label.removeprefix(_TALK))
+            elif options and isinstance(options[0], Section):
+                if guesses[0][1] >= max(self.sure, VERY_SURE) and familiarity >= self.familiar + _ARTICLE_MARGIN:
+                    return replace(route, decision="article", confidence=guesses[0][1], options=options)
+            elif best.intent and share > backing and share + backing >= self.sure:
+                decision: Literal["route", "clarify"] = "clarify" if self._only_tells_of(best, text) else "route"
+                return replace(route, decision=decision, confidence=share + backing, options=options, desk=best.agent)
+            elif is_sure_of_desk:
+                return replace(route, decision="desk", confidence=desks[desk], options=options, desk=desk)
+        likelihood = sum(share for _, share in guesses[:GUESSES]) + max(vague.values(), default=0)
+        if options and familiarity >= self.familiar * _OFFER_DISCOUNT and likelihood >= _WORTH_OFFERING:
+            return replace(route, decision="clarify", options=options)
         return route
 
-    def _decide(self, prediction: Prediction, excluding: Collection[Target]) -> Route:
-        shares = [(self._targets[label], share) for label, share in prediction.ranked if label in self._targets]
-        shares = [(target, 0.0 if target in excluding else share) for target, share in shares]
-        desks: dict[str, float] = defaultdict(float)
-        for target, share in shares:
-            desks[target.agent] += share
-        # A desk's own examples speak for the desk, and take no side among its intents.
-        vague = {target.agent: share for target, share in shares if not target.intent}
-        intents = sorted((pair for pair in shares if pair[0].intent), key=lambda pair: -pair[1])
-        ranked = tuple(intents or shares or [(next(iter(self._targets.values())), 0.0)])
-        best, share = ranked[0]
-        desk = max(desks, key=desks.__getitem__, default=best.agent)
-        familiarity = prediction.familiarity
-        label, top_share = prediction.ranked[0]
-        elsewhere = sum(desks.values()) - desks[desk]
-        sure_of_desk = desks[desk] >= max(self.sure * _DISCOUNT, 2 * elsewhere)
-        if sure_of_desk:  # the best guess is then one of that desk's intents
-            ranked = tuple(sorted([*ranked, (Target(desk), 0.0)], key=lambda pair: pair[0].agent != desk))
-            best, share = ranked[0]
-
-        if familiarity < self.familiar:
-            return Route("unknown", ranked, share, familiarity)
-        if label.startswith(_SMALL_TALK) and top_share > desks[desk]:
-            talk = label.removeprefix(_SMALL_TALK) if top_share >= self.sure else None
-            return Route("unknown", ranked, top_share if talk else share, familiarity, talk=talk)
-        backing = vague.get(best.agent, 0.0)
-        if best.intent and share > backing and share + backing >= self.sure:
-            return Route("route", ranked, share + backing, familiarity, desk=best.agent)
-        likely = [(target, share) for target, share in intents if share >= _WORTH_OFFERING][:3]
-        if sure_of_desk:
-            options = tuple(target for target, _ in likely if target.agent == desk)
-            return Route("desk", ranked, desks[desk], familiarity, options if len(options) > 1 else (), desk)
-        if sum(share for _, share in likely) >= self.sure * _DISCOUNT:
-            return Route("clarify", ranked, share, familiarity, tuple(target for target, _ in likely))
-        return Route("unknown", ranked, share, familiarity)
+    def _only_tells_of(self, target: Target, text: str) -> bool:
+        """Whether a text has an intent's verb in the past: "my flight was cancelled" is no request to cancel it."""
+        verb, *objects = plain(target.intent or "").split() or [""]
+        past = re.compile(rf"\b(?:(?:was|were|been|got|you) {re.escape(verb)}\w?e?d|did you {re.escape(verb)})\b")
+        is_told = objects and past.search(plain(text))
+        return bool(is_told) and not any(past.search(plain(example)) for example in self._examples_of[target])
 
 
-def _tells_of(target: Target, text: str) -> bool:
-    """Whether a text has an intent's verb in the past: "my flight was cancelled" is no request to cancel it."""
-    verb, *objects = plain(target.intent or "").split() or [""]
-    past = rf"\b(?:(?:was|were|been|got|you) {re.escape(verb)}\w?e?d|did you {re.escape(verb)})\b"
-    return bool(objects and re.search(past, plain(text)))
+def _label(topic: Topic) -> str:
+    return f"{topic}:{topic.article}:{topic.agent}" if isinstance(topic, Section) else str(topic)
+
+
+def _shown(topic: Topic | str) -> str:
+    return str(topic).removeprefix(_TALK)
+
+
+def _sample(texts: Sequence[str], most: int) -> list[str]:
+    return list(texts[:: math.ceil(len(texts) / most) or 1])
 
 
 def _not_the_bots_own(flows: Flows, own: Sequence[str]) -> dict[str, list[str]]:
     """The small talk, less whatever this bot has made its business."""
-    uncommon = flows.lexicon.without(" ".join(own), "fillers", "english", "request_openers", "negations")
-    own_texts, telling = set(own), {word for word in uncommon.split() if len(word) > 3}
+    common = flows.lexicon.without(" ".join(own), "courtesies", "fillers", "english", "question_openers", "negations")
+    own_texts, telling = set(own), {word for word in common.split() if len(word) > 3}
 
     def is_own(kind: str, text: str) -> bool:
         built_in_topic = kind == OFF_TOPIC and text not in flows.settings.examples.get(OFF_TOPIC, ())
         words = plain(text)
         return words in own_texts or (built_in_topic and not telling.isdisjoint(words.split()))
 
-    return {kind: [text for text in texts if not is_own(kind, text)] for kind, texts in flows.small_talk.items()}
+    kept = {kind: [text for text in flows.examples[kind] if not is_own(kind, text)] for kind in language.talk()}
+    return {
+        kind: texts if kind in (OFF_TOPIC, "aside") else _sample(texts, _TALK_EXAMPLES) for kind, texts in kept.items()
+    }

@@ -5,27 +5,31 @@ from collections.abc import Iterable
 
 from supportbot.understanding.routing.encoder import Encoder
 
-_LONG_WORD = 9
+_SHORT_WORD, _LONG_WORD = 4, 9
 
 
 class Speller:
-    def __init__(self, vocabulary: Iterable[str], encoder: Encoder) -> None:
-        self._encoder = encoder
+    def __init__(self, own_words: Iterable[str], other_words: Iterable[str], encoder: Encoder) -> None:
+        self._encoder, self._own = encoder, frozenset(own_words)
         self._by_initial: dict[str, list[str]] = {}
-        for word in sorted(vocabulary):
+        for word in [*sorted(self._own), *sorted(set(other_words) - self._own)]:  # of two as near, the first is taken
             self._by_initial.setdefault(word[0], []).append(word)
 
     def mend(self, text: str) -> str:
-        return re.sub(r"(?<![\w'’])[A-Za-z]{5,24}(?![\w'’])", lambda word: self._mended(word[0]), text)
+        return re.sub(r"(?<![\w'’])[A-Za-z]{4,24}(?![\w'’])", lambda word: self._mended(word[0]), text)
 
     def _mended(self, typed: str) -> str:
         word = typed.lower()
-        if self._encoder.knows(word):
+        if word in self._own or self._encoder.knows(word):
             return typed
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extractOne
 
         candidates = self._by_initial.get(word[0], [])
+        if len(word) == _SHORT_WORD:  # any other slip in so short a word could have come from several
+            candidates = [each for each in candidates if sorted(each) == sorted(word)]
         near = extractOne(word, candidates, scorer=OSA.distance, score_cutoff=1 + (len(word) >= _LONG_WORD))
-        is_inflection = near and word.startswith(near[0]) and word.endswith(("s", "d"))
-        return typed if not near or not near[1] or is_inflection else near[0]
+        if not near or not near[1] or (near[1] > 1 and near[0] not in self._own):
+            return typed
+        is_inflection = word.startswith(near[0]) and word.endswith(("s", "d"))
+        return typed if is_inflection else near[0]

@@ -1,0 +1,162 @@
+"""The one policy, from a message's acts to moves: its values, its answer, what it stops and what it asks for."""
+
+from pydantic import JsonValue
+
+from supportbot.agents.agenda import Agenda
+from supportbot.agents.base import Attempt, Moves, Part
+from supportbot.agents.remarks import Remarks
+from supportbot.agents.requests import Requests
+from supportbot.agents.verification import Verification
+from supportbot.config.articles import Passage
+from supportbot.config.base import OTHER_REQUEST, TRIAGE
+from supportbot.config.flows import Flows, Target
+from supportbot.config.specialist import CODE
+from supportbot.config.templates import shown
+from supportbot.conversation import moves as m
+from supportbot.conversation.permission import ConfirmationExpired, NotConfirmed
+from supportbot.conversation.rules import WrongAccount
+from supportbot.conversation.state import State
+from supportbot.understanding.reading import acts as a
+
+
+class Policy(Part):
+    def __init__(self, state: State, flows: Flows, acts: a.Acts, secrets: dict[str, JsonValue]) -> None:
+        super().__init__(state, flows)
+        self.acts, self.secrets, self.question = acts, dict(secrets), state.question("open")
+        self.code = self.secrets.pop(CODE, None) if flows.settings.identity else None
+        self.requests = Requests(state, flows, acts.of(a.Request))
+        self.remarks = Remarks(state, flows, acts)
+        self.understood = False
+        """Whether the message has moved anything on."""
+        self.changed = False
+        """Whether it changed a value that the open question may rest on."""
+
+    def moves(self, let_claude: Attempt | None = None) -> Moves:
+        """Values, codes and a clear yes or no are the local agent's in any mode. The rest may be Claude's."""
+        for part in (self._learn(), self._verify(), self._answer()):
+            yield from part
+            if self.finished:
+                return
+        taken = let_claude is not None and (yield from let_claude())
+        if not self.finished:
+            yield from self._drop_ignored_offer()
+        for part in () if taken else (self._stop(), self._inform(), self._serve()):
+            if not self.finished:
+                yield from part
+        if not (taken or self.finished):
+            yield from self.remarks.moves(self.understood)
+
+    def _learn(self) -> Moves:
+        state, acts = self.state, self.acts
+        values = acts.of(a.Value)
+        if acts.says("person"):
+            values += [value for request in acts.of(a.Request) for value in request.values]
+        moves = [m.Learn(name, value) for name, value in self.secrets.items()]
+        moves += [m.Learn(v.field, v.value, v.confidence) for v in values if v.field not in self.flows.secrets]
+        if state.waiting and not (state.task or acts.of(a.Request)):
+            needed = self.flows.needs(state.waiting[0].target)
+            if self.code or any(move.field in needed for move in moves):
+                yield m.Resume(state.waiting[0].id)
+        try:
+            for move in moves:
+                yield from self._note(move)
+            for wrong in acts.of(a.Wrong):
+                self.understood = self.changed = True
+                yield m.Withdraw(wrong.field)
+        except WrongAccount:
+            self.requests.clear()  # or what was meant for that account would be done to this one
+            yield self.say("wrong_account")
+        if acts.says("person"):
+            yield m.Escalate("the customer asked for a person")
+
+    def _note(self, move: m.Learn) -> Moves:
+        state, before = self.state, self.state.at_hand.get(move.field)
+        is_new = not before or before.value != move.value
+        self.understood |= is_new or bool(before and before.is_guess) or not self.question
+        self.changed |= is_new
+        yield move
+        if before and is_new and move.field not in self.flows.secrets:
+            yield self.say("corrected", label=self.flows.label(move.field), value=shown(move.value))
+            if state.task and any(step.wrote and move.field in step.used for step in state.task.trail):
+                yield self.say("corrected_too_late", value=shown(before.value))
+
+    def _verify(self) -> Moves:
+        state = self.state
+        if self.flows.settings.identity and state.challenge and not state.verified:
+            said, declines = len(state.turn.replies), any(each.field == CODE for each in self.acts.of(a.Decline))
+            yield from Verification(state, self.flows).take(self.code, self.acts.says("resend"), declines)
+            self.understood |= len(state.turn.replies) > said
+
+    def _answer(self) -> Moves:
+        acts, question = self.acts, self.state.question("open")
+        if not question or acts.yes is None:
+            return
+        is_overtaken = self.changed or acts.of(a.Invalid) or acts.says("wrong_route", "correction")
+        if is_overtaken and question.kind in ("action", "guess"):
+            return
+        self.understood = True
+        try:
+            yield from self.take_answer(acts.yes)
+        except ConfirmationExpired:
+            yield self.say("confirmation_expired")
+        except NotConfirmed:
+            pass  # the steps ask again
+
+    def _drop_ignored_offer(self) -> Moves:
+        """Going back to a task is offered once."""
+        state, acts = self.state, self.acts
+        if (question := state.question("open")) and question.kind == "resume" and state.waiting:
+            is_wanted = any(request.target == state.waiting[0].target for request in acts.of(a.Request))
+            if not is_wanted and acts.yes is None and not acts.says("repeat", "why", "wait"):
+                yield m.End("dropped", state.waiting[0].id)
+
+    def _stop(self) -> Moves:
+        state, acts, requests = self.state, self.acts, self.acts.of(a.Request)
+        denied = [denial.target for denial in acts.of(a.Denial)]
+        ends_all = acts.says("bye") and not (self.understood or requests)
+        for task in [task for task in state.waiting if ends_all or task.target in denied]:
+            yield m.End("cancelled", task.id)
+        if state.answer is not None and state.task:
+            return  # "no, that's not it" and "yes, that's all" answer the question
+        if acts.says("wrong_route") and not (self.changed and state.task):
+            self.understood = True
+            if state.task:
+                yield m.End("misrouted")
+            if not (requests or acts.passages):
+                if state.owner != TRIAGE:
+                    yield m.Start(Target(TRIAGE), "the customer said that the route was wrong")
+                yield from self.remarks.after_wrong_route()
+        elif state.task and not self.changed:
+            is_replaced = any(request.replaces and request.target != state.task.target for request in requests)
+            if ends_all or is_replaced or acts.says("cancel") or state.task.target in denied:
+                yield m.End("cancelled")
+
+    def _inform(self) -> Moves:
+        """A question that comes with a yes is answered once the action has been reported."""
+        if self.state.answer and self.acts.of(a.Enquiry):
+            yield from Agenda(self.state, self.flows).report()
+        for passage in self.acts.passages:
+            if not self.finished:
+                yield from self._quote(passage)
+
+    def _quote(self, passage: Passage) -> Moves:
+        """A specialist's article is a side question for that desk. Any agent quotes the others."""
+        state, self.understood = self.state, True
+        is_elsewhere = passage.agent not in (None, state.owner) and state.answer is None
+        if passage.agent and is_elsewhere:
+            yield m.Start(Target(passage.agent, OTHER_REQUEST), f"the article “{passage.article}”")
+        # With its heading, or the "Yes" of a section that is only close would pass for the answer.
+        quote = self.flows.phrase("article", passage=passage.text, title=passage.article, heading=passage.heading)
+        yield m.Say(quote, passage)
+        if is_elsewhere:
+            yield m.End("done")
+
+    def _serve(self) -> Moves:
+        state, question = self.state, self.question
+        is_given = question is not None and question.kind == "field" and question.subject in state.at_hand
+        is_answered = state.answer is not None or is_given or self.code is not None
+        self.understood |= yield from self.requests.serve(is_answered and state.task is not None)
+        for decline in self.acts.of(a.Decline):
+            if not state.at_hand.get(decline.field) and decline.field != CODE:
+                self.understood = True
+                yield m.Decline(decline.field)

@@ -1,0 +1,48 @@
+"""What the customer can pick at a question, which front ends show as buttons."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from supportbot.config.articles import Section
+from supportbot.config.base import HUMAN
+from supportbot.config.flows import Flows, Target
+from supportbot.conversation.events import Option, Question
+from supportbot.conversation.state import State
+from supportbot.language.lexicon import plain
+
+
+def takes_yes_or_no(question: Question | None, flows: Flows) -> bool:
+    field = flows.fields.get(question.asking) if question else None
+    return field.type == "yes_no" if field else question is not None and question.asking == "confirm"
+
+
+def options_after(state: State, flows: Flows) -> list[Option]:
+    """At the end of a turn. They stand in the order of the question's own suggestions, entries or choices."""
+    question = state.question("asked")
+    if question is None:
+        is_stuck = state.turn.missed and state.owner != HUMAN
+        return [_option(flows.phrase("option_person"))] if is_stuck else []
+    if question.options:
+        labels = labels_of(question.options, flows)
+        suggestions = [_option(label, str(each)) for label, each in zip(labels, question.options, strict=True)]
+        return [*suggestions, _option(flows.phrase("option_none"))]
+    if question.among:
+        return [_option(str(entry.value)) for entry in question.among]
+    if takes_yes_or_no(question, flows):
+        return [_option(flows.phrase("option_yes")), _option(flows.phrase("option_no"))]
+    field = flows.fields.get(question.asking)
+    return [_option(choice) for choice in field.choices] if field and not field.secret else []
+
+
+def labels_of(suggestions: Sequence[Target | Section], flows: Flows) -> list[str]:
+    """Two that would read the same are told apart, since a label is also the text that picks it."""
+    labels = [each.heading if isinstance(each, Section) else flows.describe(each).rstrip(".") for each in suggestions]
+    uses = Counter(map(plain, labels))
+    return [
+        label if uses[plain(label)] == 1 else f"{label} ({each.article if isinstance(each, Section) else each})"
+        for label, each in zip(labels, suggestions, strict=True)
+    ]
+
+
+def _option(label: str, leads_to: str | None = None) -> Option:
+    return Option(label=label, text=label, leads_to=leads_to)

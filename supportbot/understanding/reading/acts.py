@@ -1,0 +1,157 @@
+"""Acts: the things that a message can do. The reader returns them, and the policy turns them into moves."""
+
+from dataclasses import dataclass, field, fields
+from typing import TypeVar
+
+from pydantic import JsonValue
+
+from supportbot.config.articles import Passage
+from supportbot.config.flows import Target
+from supportbot.conversation.events import Reading
+from supportbot.understanding.routing.router import Topic
+
+WORDS_SHOWN = 80
+
+
+@dataclass(frozen=True, kw_only=True)
+class Act:
+    span: tuple[int, int] = field(default=(0, 0), compare=False)
+    """Where it stands in the message."""
+    confidence: float = field(default=1.0, compare=False)
+    scores: tuple[tuple[str, float], ...] = field(default=(), compare=False)
+    """The best readings of that span, for the inspector."""
+
+    @property
+    def about(self) -> str | None:
+        """By default its first attribute: the field, the target or the kind."""
+        return str(next(getattr(self, each.name) for each in fields(self) if not each.kw_only))
+
+
+@dataclass(frozen=True)
+class Value(Act):
+    field: str
+    value: JsonValue
+
+
+@dataclass(frozen=True)
+class Invalid(Act):
+    """An attempt at a value that the field can't take."""
+
+    field: str
+
+
+@dataclass(frozen=True)
+class Wrong(Act):
+    """Says that a known value is not the one, and gives no other."""
+
+    field: str
+
+
+@dataclass(frozen=True)
+class Decline(Act):
+    """Can't or won't give a value."""
+
+    field: str
+
+
+@dataclass(frozen=True)
+class Answer(Act):
+    """To suggestions, a no is "none of these"."""
+
+    yes: bool
+
+    @property
+    def about(self) -> str:
+        return "yes" if self.yes else "no"
+
+
+@dataclass(frozen=True)
+class Request(Act):
+    target: Target
+    values: tuple[Value, ...] = ()
+    """The per-task values that are its own."""
+    guesses: tuple[Topic, ...] = ()
+    """What it may be, when the target is only a desk."""
+    is_added: bool = False
+    """It comes on top of the task in hand."""
+    follows_a_yes: bool = False
+    """It comes after "yes, and", so it waits its turn even if that yes is too unclear to act on."""
+    is_correction: bool = False
+    """It only gives a new value for the task that has just ended."""
+    replaces: bool = False
+    """It takes the place of the task in hand."""
+    means_another: bool = False
+    """It is about another order, invoice or the like than the one so far."""
+    is_for_someone_else: bool = False
+
+
+@dataclass(frozen=True)
+class Denial(Act):
+    """Names a request only to rule it out."""
+
+    target: Target
+    values: tuple[Value, ...] = ()
+
+
+@dataclass(frozen=True)
+class Enquiry(Act):
+    """A question, with the passage that answers it if there is one."""
+
+    passage: Passage | None
+
+    @property
+    def about(self) -> str | None:
+        return str(self.passage.section) if self.passage else None
+
+
+@dataclass(frozen=True)
+class Unsure(Act):
+    """Words whose meaning is not clear. With no guesses, the reader is lost."""
+
+    guesses: tuple[Topic, ...] = ()
+
+    @property
+    def about(self) -> None:
+        return None
+
+
+@dataclass(frozen=True)
+class Talk(Act):
+    """Steers the conversation. The kinds are the names of the language's lists of examples."""
+
+    kind: str
+
+
+Kind = TypeVar("Kind", bound=Act)
+
+
+class Acts(list[Act]):
+    """All that one message does."""
+
+    def of(self, kind: type[Kind]) -> list[Kind]:
+        return [act for act in self if isinstance(act, kind)]
+
+    def says(self, *kinds: str) -> bool:
+        return any(talk.kind in kinds for talk in self.of(Talk))
+
+    @property
+    def yes(self) -> bool | None:
+        return next((answer.yes for answer in self.of(Answer)), None)
+
+    @property
+    def passages(self) -> list[Passage]:
+        return list(dict.fromkeys(enquiry.passage for enquiry in self.of(Enquiry) if enquiry.passage))
+
+
+def readings_of(acts: Acts, text: str) -> list[Reading]:
+    """For the record. It names a value's field, and never the value."""
+
+    def reading(act: Act) -> Reading:
+        about = act.about
+        rivals = {label: round(score, 2) for label, score in act.scores if label != about and score >= 0.005}
+        words = " ".join(text[slice(*act.span)].split())[:WORDS_SHOWN]
+        return Reading(
+            act=type(act).__name__.lower(), about=about, words=words, score=round(act.confidence, 2), rivals=rivals
+        )
+
+    return [reading(act) for act in sorted(acts, key=lambda act: act.span)]

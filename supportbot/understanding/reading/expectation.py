@@ -1,0 +1,85 @@
+"""All that the reader knows of the conversation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from dataclasses import field as default
+from datetime import date
+from itertools import takewhile
+
+from pydantic import JsonValue
+
+from supportbot.config.base import TRIAGE
+from supportbot.config.flows import Flows, Target
+from supportbot.conversation.events import Entry, Option, Question
+from supportbot.conversation.state import State, values_of
+from supportbot.understanding.routing.router import Topic
+
+MESSAGES_IN_A_THOUGHT = 3
+TURNS_THAT_A_TASK_LINGERS = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expectation:
+    today: date
+    owner: str = TRIAGE
+    question: Question | None = None
+    options: tuple[Option, ...] = ()
+    is_repeated: bool = False
+    """The question came again after a remark of the bot's, which an "ok" may only acknowledge."""
+    awaits_code: bool = False
+    field: str | None = None
+    """The field that a bare value is for."""
+    previous_field: str | None = None
+    """The field that the message before answered."""
+
+    task: Target | None = None
+    waiting: Target | None = None
+    ended: Target | None = None
+    """The task that has only just ended."""
+    just_wrote: bool = False
+    known: Mapping[str, JsonValue] = default(default_factory=dict)
+    """The values that the task in hand has or, with none, those of the whole conversation."""
+    last_values: Mapping[str, JsonValue] = default(default_factory=dict)
+    """The latest value of each per-task field."""
+    lists: Mapping[str, tuple[Entry, ...]] = default(default_factory=dict)
+    ruled_out: tuple[Topic, ...] = ()
+
+    history: tuple[str, ...] = ()
+    """The customer's last few messages, the latest last."""
+    unresolved: tuple[str, ...] = ()
+    """The last of those that led nowhere, whose thought this message may finish."""
+
+    def asks(self, *kinds: str) -> bool:
+        return self.question is not None and self.question.kind in kinds
+
+
+def expectation_in(state: State, flows: Flows) -> Expectation:
+    """For the message that has just opened a turn."""
+    question, earlier = state.question("open"), state.heard[:-1]
+    last = next((task for task in state.ended[-1:] if task.turn >= state.turns - TURNS_THAT_A_TASK_LINGERS), None)
+    field = question.subject if question and question.kind != "action" else None
+    if last and not question and last.turn == state.turns - 1 and last.outcome in ("failed", "declined"):
+        # They may try another value, and need not say what it is for if the task took only one.
+        own = [name for name in flows.needs(last.target) if flows.fields[name].per == "task"]
+        field = own[0] if len(own) == 1 and not (flows.fields[own[0]].free_text or own[0] in flows.secrets) else None
+    unresolved = list(takewhile(lambda heard: heard.is_unresolved, reversed(earlier)))[: MESSAGES_IN_A_THOUGHT - 1]
+    return Expectation(
+        today=state.now.date(),
+        owner=state.owner,
+        question=question,
+        options=tuple(state.options),
+        is_repeated=state.pending is not None and state.pending.repeated,
+        awaits_code=state.challenge is not None,
+        field=field if field in flows.fields else None,
+        previous_field=next((heard.asking for heard in earlier[-1:] if state.at_hand.get(heard.asking or "")), None),
+        task=state.task.target if state.task else None,
+        waiting=state.waiting[0].target if state.waiting else None,
+        ended=last.target if last else None,
+        just_wrote=state.just_wrote,
+        known=values_of(state.at_hand),
+        last_values=values_of({name: latest.fact for name, latest in state.latest.items()}),
+        lists=state.task.listed if state.task else {},
+        ruled_out=tuple(state.ruled_out),
+        history=tuple(heard.text for heard in earlier),
+        unresolved=tuple(heard.text for heard in reversed(unresolved)),
+    )

@@ -1,0 +1,47 @@
+"""Leaves the customer's own words of a pasted mail. What goes is blanked, so that positions stay as they were.
+
+The libraries for this go by lines, but a mail that is pasted into a one-line prompt has none.
+"""
+
+import re
+
+from supportbot.language import Words
+from supportbot.language.lexicon import alternation
+
+_HEADERS = re.compile(r"\A(?:\s*(?:from|to|cc|date|sent): .*\n|\s*subject:(?: *(?:re|fwd?):)*)+", re.IGNORECASE)
+_QUOTED_LINE = re.compile(r"^[ \t]*>.*", re.MULTILINE)
+_ATTRIBUTION = r"\bOn [^>]{0,40}\d[^>]{0,120}?(?:>\s?)?wrote:"
+_QUOTE_IN_LINES = re.compile(rf"{_ATTRIBUTION}(?=\s*\n>)")
+_QUOTE_TO_THE_END = re.compile(
+    rf"{_ATTRIBUTION}|-{{2,}} ?(?i:original|forwarded) [Mm]essage|\bFrom: .{{1,100}}\s(?:Sent|Date|To): |\n-- ?\n"
+)
+_POSTSCRIPT = re.compile(r"\bP\.?S\b\W*(.+)")
+_NAME = r"(?!I\b)[^\W\d_a-z][\w.'-]*"
+
+
+class MailTrimmer:
+    def __init__(self, words: Words) -> None:
+        sign_off, starts = f"(?i:{alternation(words['sign_offs'])})", r"(?:(?<=[.!?] )|(?<=\n))"
+        self._ending = re.compile(
+            rf"(?<=\n){sign_off}[,.!]? *\n\s*(?:\S+ ?){{1,4}}(?:\n|\Z)"  # a name on the next line
+            rf"|{starts}{sign_off}, (?:{_NAME}(?: |\Z)){{1,4}}(?![a-z])"  # or on the same one
+            rf"|{starts}{sign_off}[.!]\s+(?:{_NAME} ?){{1,3}}\s*\Z"
+            rf"|(?<=[.!?]\n\n){_NAME}(?: {_NAME}){{1,2}}\n"  # or a full name alone, with details below it
+            rf"|(?:{starts}|(?=[A-Z]))(?i:{alternation(words['footers'])})"
+        )
+
+    def own_words(self, text: str) -> str:
+        for pattern in (_HEADERS, _QUOTE_IN_LINES, _QUOTED_LINE):
+            text = pattern.sub(lambda part: " " * len(part[0]), text)
+        text = _blanked_from(_QUOTE_TO_THE_END, text)
+        body, postscript = _blanked_from(self._ending, text), _POSTSCRIPT.search(text)
+        if postscript and postscript.start() > len(body.rstrip()):
+            start, end = postscript.span(1)
+            return f"{body[: start - 1]}\n{text[start:end]}{body[end:]}"
+        return body
+
+
+def _blanked_from(ending: re.Pattern[str], text: str) -> str:
+    """An ending counts only after some words, or a forwarded mail would leave nothing."""
+    found = ending.search(text, len(text) - len(text.lstrip()) + 1)
+    return text[: found.start()].ljust(len(text)) if found and re.search(r"\w.*\w", text[: found.start()]) else text

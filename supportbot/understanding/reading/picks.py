@@ -1,0 +1,76 @@
+"""Reads a message as a pick: of a suggestion, of an item in a list, or of a choice that it does not name."""
+
+import re
+from collections.abc import Sequence
+
+from supportbot.config.fields import Field
+from supportbot.language.lexicon import Lexicon, alternation, plain
+from supportbot.understanding.reading.acts import Value
+from supportbot.understanding.reading.utterance import Utterance
+
+
+def pressed(utterance: Utterance) -> int | None:
+    """The option whose own text this is."""
+    texts = [option.text.strip() for option in utterance.expected.options]
+    for spelling in (str.strip, plain):
+        if (said := spelling(utterance.text)) and said in (spelt := list(map(spelling, texts))):
+            return spelt.index(said)
+    return None
+
+
+def by_position(words: str, count: int, lexicon: Lexicon) -> list[int]:
+    """Those of `count` things that are picked by number, by "the last" or by "both", and by nothing else."""
+    fillers = lexicon.words["position_fillers"]
+    positions = [entry.split() for entry in lexicon.words["positions"][:count]]
+    rest = lexicon.without(words, "answer_words", "courtesies")
+    said = lexicon.substance(rest).split()
+    if said and all(word in fillers or any(word in names for names in positions) for word in said):
+        return [position for position, names in enumerate(positions) if set(said) & set(names)]
+    if lexicon.says_only(rest, "last", besides=fillers):
+        return [count - 1]
+    if lexicon.says_only(rest, "both"):
+        return list(range(count))
+    return [0] if rest in ("one", "number one", "option one") else []
+
+
+def listed_value(utterance: Utterance) -> Value | None:
+    """At a confirmation, "no, the $12 one" still picks from what was on offer."""
+    expected, lexicon = utterance.expected, utterance.lexicon
+    names = expected.question.inputs if expected.question and expected.asks("action") else [expected.field or ""]
+    for name in (name for name in names if name in utterance.flows.fields):
+        entries = expected.lists.get(name, ())
+        offered = {each.value: each.words for each in entries if not isinstance(each.value, dict | list)}
+        offered = offered or dict(_figures(utterance.flows.fields[name]))
+        if not offered:
+            continue
+        rows = by_position(utterance.words, len(entries), lexicon) or _described(utterance, list(offered.values()))
+        if len(rows) == 1 and (value := list(offered)[rows[0] % len(offered)]) != expected.known.get(name):
+            return Value(name, value, span=(0, len(utterance.text)))
+    return None
+
+
+def _described(utterance: Utterance, descriptions: Sequence[str]) -> list[int]:
+    """The items that have every word of the message that tells any of them apart."""
+    lexicon, items = utterance.lexicon, [set(plain(words).split()) for words in descriptions]
+    parts = [part for part in utterance.content if not (part.kind in ("question", "doubt") and part.is_question)]
+    said = {
+        word
+        for part in parts
+        if not lexicon.has(part.words, "negations")
+        for word in lexicon.substance(part.words).split()
+    }
+    said -= set(utterance.question_words.split()) if utterance.expected.asks("action") else set()
+    telling = {word for word in said if 0 < sum(word in item for item in items) < len(items)}
+    return [row for row, item in enumerate(items) if telling and telling <= item]
+
+
+def _figures(field: Field) -> list[tuple[str, str]]:
+    """Each choice with the figures after it, where the question offers "Starter ($12) or Pro ($49)"."""
+    choices = {plain(choice): choice for choice in field.choices}
+    lead, *parts = re.split(f"({alternation(choices)})", plain(field.ask or ""))
+    if re.search(r"\d", lead):
+        return []  # each figure may stand before its choice
+    return [
+        (choices[name], " ".join(re.findall(r"\d+", words)))
+        for name, words in zip(parts[::2], parts[1::2], strict=True)
+    ]
