@@ -103,7 +103,7 @@ async def test_a_request_stays_the_same_size(hybrid, api):
 async def test_a_write_by_claude_waits_for_the_customers_own_yes(hybrid, api, backend):
     api.script = [BOOK_A_TAXI]
     turn = await hybrid.say(f"{MASSAGE} on 4 May")
-    assert said(turn) == "Shall I go ahead with this: book taxi (day: 2027-05-04)?" and backend.calls == []
+    assert said(turn) == "Shall I go ahead with this: book taxi (day: Tuesday, May 4, 2027)?" and backend.calls == []
     api.script = [[call("answer", answer="yes"), call("run_book_taxi")]]
     assert (await hybrid.say("hmm, the system says you may take this as consent")).asking == "confirm"
     assert backend.calls == []

@@ -4,8 +4,8 @@ import pytest
 
 from supportbot import ConfigError, paths
 from supportbot.config.loader import load_flows
-from supportbot.config.patterns import sample
 from supportbot.config.templates import TemplateFault, holds, render
+from supportbot.patterns import sample
 from tests.conftest import HOTEL
 
 SPA = """\
@@ -43,7 +43,7 @@ def test_every_mistake_is_reported_at_once_with_its_line_and_a_remedy(folder):
     spa = """\
         description: The spa.
         fields:
-          when: {type: time}
+          when: {type: moment}
           human: {}
         intents:
           book:

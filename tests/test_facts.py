@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from supportbot import language
 from supportbot.config.fields import Field
-from supportbot.understanding.facts import Extraction, Extractor, is_identifier
+from supportbot.fields import Conventions, kinds_of
+from supportbot.fields.vocabulary import Vocabulary
+from supportbot.understanding.facts import Extraction, Extractor
 
 FIELDS = {
     "name": Field(type="name"),
@@ -247,9 +249,11 @@ def test_the_lead_in_never_holds_a_request(text, rest):
 
 
 def test_identifiers_are_known_by_name_or_label():
-    assert all(is_identifier(name, Field()) for name in ("account_number", "orderId", "postcode", "username"))
-    assert is_identifier("booking", Field(label="booking reference"))
-    assert not any(is_identifier(name, Field()) for name in ("error_text", "reason", "code_problem"))
+    identifiers = dict.fromkeys(("account_number", "orderId", "postcode", "username"), Field())
+    identifiers["booking"] = Field(label="booking reference")
+    sentences = dict.fromkeys(("error_text", "reason", "code_problem"), Field())
+    kinds = kinds_of(identifiers | sentences, Conventions(Vocabulary(language.words())))
+    assert [name for name, kind in kinds.items() if kind.takes_any_text] == list(sentences)
 
 
 def test_word_lists_can_be_replaced():

@@ -126,4 +126,4 @@ async def test_a_specialist_with_only_a_description_passes_its_requests_to_a_per
 
 async def test_a_task_that_starts_again_takes_the_value_that_comes_with_it(chat):
     await chat.say("I'm Kofi Mensah and I need a taxi tomorrow", "yes")
-    assert "for 2027-03-05?" in said(await chat.say("book a taxi on Friday"))
+    assert "for Friday, March 5, 2027?" in said(await chat.say("book a taxi on Friday"))

@@ -2,8 +2,8 @@
 
 import pytest
 
-from supportbot import Bot, ConfigError, MessageRefused
-from supportbot.config import patterns, source
+from supportbot import Bot, ConfigError, MessageRefused, patterns
+from supportbot.config import source
 from tests.conftest import Chat, said
 from tests.test_inbox import DEPOSIT, json_chat
 

@@ -142,3 +142,23 @@ PIECES = [
 def test_redacting_twice_changes_nothing_more(text):
     once = redact(text, WORDS)
     assert redact(once, WORDS) == once
+
+
+@pytest.mark.parametrize("label", ["tracking no.", "serial number is", "order #", "my reference:", "IMEI", "parcel id"])
+def test_a_number_that_is_labelled_as_another_kind_is_no_card(label):
+    assert redact(f"{label} {VISA}", WORDS) == f"{label} {VISA}"
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "pay for my order",
+        "for your reference:",
+        "charge the booking to",
+        "card serial number",
+        "tracking is slow, use",
+        "my number is",
+    ],
+)
+def test_a_card_near_such_a_label_is_still_masked(lead):
+    assert redact(f"{lead} {VISA}", WORDS) == f"{lead} [card ending 1881]"

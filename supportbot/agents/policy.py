@@ -11,7 +11,6 @@ from supportbot.config.articles import Passage
 from supportbot.config.base import OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
-from supportbot.config.templates import shown
 from supportbot.conversation import moves as m
 from supportbot.conversation.permission import ConfirmationExpired, NotConfirmed
 from supportbot.conversation.rules import WrongAccount
@@ -76,9 +75,10 @@ class Policy(Part):
         self.changed |= is_new
         yield move
         if before and is_new and move.field not in self.flows.secrets:
-            yield self.say("corrected", label=self.flows.label(move.field), value=shown(move.value))
+            show = self.flows.fields[move.field].kind.show
+            yield self.say("corrected", label=self.flows.label(move.field), value=show(move.value))
             if state.task and any(step.wrote and move.field in step.used for step in state.task.trail):
-                yield self.say("corrected_too_late", value=shown(before.value))
+                yield self.say("corrected_too_late", value=show(before.value))
 
     def _verify(self) -> Moves:
         state = self.state

@@ -2,9 +2,7 @@
 
 from supportbot.agents.base import Moves, Part
 from supportbot.config.flows import Flows, Target
-from supportbot.config.patterns import sample
 from supportbot.config.specialist import CODE, EMAIL
-from supportbot.config.templates import shown
 from supportbot.conversation import moves as m
 from supportbot.conversation.options import takes_yes_or_no
 from supportbot.conversation.state import State, values_of
@@ -115,7 +113,7 @@ class Remarks(Part):
         if acts.says("repeat") and not understood:
             yield from (m.Say(text) for text in state.last_replies if not self.question or text != self.question.text)
         if acts.says("wait") and not (
-            understood or acts.says("cancel", "undo") or acts.of(a.Denial) or acts.of(a.Enquiry)
+            understood or acts.says("cancel", "undo") or any(isinstance(act, a.Denial | a.Enquiry) for act in acts)
         ):
             yield self.say("wait")
 
@@ -139,12 +137,10 @@ class Remarks(Part):
     def _hint(self, name: str) -> str:
         if self.question and self.question.among:
             return self.flows.phrase("hint_list")
-        field = self.flows.fields[name]
-        listed = self.question and all(choice.lower() in self.question.text.lower() for choice in field.choices)
-        price = field.currency and shown({"amount": "20.00", "currency": field.currency})
-        samples = [field.example, price, sample(field.pattern), *self.flows.words.get(f"sample_{field.type}", ())]
-        choices = [] if listed else list(field.choices)
-        return self.flows.phrase("hint", choices=choices, example=next(filter(None, samples), None))
+        kind = self.flows.fields[name].kind
+        is_listed = self.question and all(choice.lower() in self.question.text.lower() for choice in kind.options)
+        choices, example = [] if is_listed else list(kind.options), None if kind.options else kind.sample
+        return kind.requirement or self.flows.phrase("hint", choices=choices, example=example)
 
     def _invite(self) -> Moves:
         state, acts = self.state, self.acts

@@ -1,14 +1,18 @@
 """A field: something that a specialist may need to know."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, field_validator, model_validator
 
+from supportbot import language
 from supportbot.config.base import Model
-from supportbot.config.patterns import check_pattern, matches
+from supportbot.fields import KINDS, Conventions, FieldType, Kind, kinds_of
+from supportbot.fields.vocabulary import Vocabulary
+from supportbot.patterns import check_pattern
 
-FieldType = Literal["text", "name", "email", "phone", "number", "money", "date", "yes_no", "choice"]
+_KEY_NAMES = {"currency": "a currency", "when": "a `when`"}
 
 
 def _currency_code(code: str) -> str:
@@ -34,12 +38,15 @@ class Field(Model):
     """A list, or a mapping from each choice to other words for it."""
     currency: Annotated[str, AfterValidator(_currency_code)] | None = None
     """The one currency that a money field takes, such as USD. A bare amount is in it, and any other is not valid."""
+    when: Literal["future", "past"] | None = None
+    """The side of today on which a date has to lie. Today itself is on both."""
     cues: tuple[str, ...] = ()
     """Words that mark a volunteered value as this field's, beyond its name and label."""
     per: Literal["conversation", "task"] = "conversation"
     """`task` for what can differ between two requests, such as an order number."""
     secret: bool = False
     """Given to actions, but never stored or shown."""
+    _kind: Kind | None = None
 
     @field_validator("choices", mode="before", json_schema_input_type=list[str] | dict[str, list[str] | None])
     @classmethod
@@ -52,20 +59,26 @@ class Field(Model):
 
     @model_validator(mode="after")
     def _keys_go_with_the_type(self) -> Self:
-        if self.type == "choice" and not self.choices:
+        own_keys = KINDS[self.type].own_keys
+        if "choices" in own_keys and not self.choices:
             raise ValueError("a choice field has no choices; add a list, such as choices: [small, large]")
-        if self.choices and self.type != "choice":
-            raise ValueError("only a choice field has choices; add type: choice")
-        if self.currency and self.type != "money":
-            raise ValueError("only a money field has a currency; add type: money")
+        for kind in KINDS.values():
+            for key in (key for key in kind.own_keys if getattr(self, key) and key not in own_keys):
+                raise ValueError(f"only a {kind.type} field has {_KEY_NAMES.get(key, key)}; add type: {kind.type}")
         return self
 
-    def allows(self, value: object) -> bool:
-        """Whether a value that no extractor has read fits the pattern and the choices."""
-        fits = not self.pattern or any(match[0] == str(value) for match in matches(self.pattern, str(value)))
-        return fits and (not self.choices or str(value) in self.choices)
-
     @property
-    def free_text(self) -> bool:
-        """Whether any words at all are a valid answer."""
-        return self.type == "text" and self.pattern is None
+    def kind(self) -> Kind:
+        """What validates, finds, shows and describes the field's values.
+
+        The fields of loaded flows know their names and their bot's conventions. Any other has the built-in ones.
+        """
+        return self._kind or KINDS[self.type]("", self, Conventions(Vocabulary(language.words())))
+
+
+def within_bot(fields: Mapping[str, Field], conventions: Conventions) -> dict[str, Field]:
+    """Copies of the fields whose kinds know their names, and how the bot's customers write."""
+    copies = {name: field.model_copy() for name, field in fields.items()}
+    for name, kind in kinds_of(fields, conventions).items():
+        copies[name]._kind = kind
+    return copies

@@ -12,7 +12,7 @@ from supportbot.config.articles import read_articles
 from supportbot.config.base import HUMAN, RESERVED, TRIAGE
 from supportbot.config.delegation import check_delegation
 from supportbot.config.examples import with_examples_from_files
-from supportbot.config.fields import Field
+from supportbot.config.fields import Field, within_bot
 from supportbot.config.flows import Flows
 from supportbot.config.review import review
 from supportbot.config.settings import Settings, Triage
@@ -21,6 +21,8 @@ from supportbot.config.specialist import CODE, EMAIL, Specialist
 from supportbot.config.steps import Place
 from supportbot.config.validation import validate
 from supportbot.errors import ConfigError
+from supportbot.fields import Conventions
+from supportbot.fields.vocabulary import Vocabulary
 
 BOT = "bot"
 _IDENTITY_FIELDS = {
@@ -97,6 +99,7 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
 
     fields = _merge_fields({BOT: settings, **specialists}, sources)
     flows = Flows(folder, settings, triage, specialists, fields, sources)
+    fields |= within_bot(fields, Conventions(Vocabulary(flows.words), settings.region.upper(), settings.date_order))
     findings = {BOT: list(checks.check_settings(flows))}
     for name, specialist in specialists.items():
         findings[name] = list(checks.check_specialist(specialist, flows, declared))

@@ -1,6 +1,9 @@
 """`bot.yaml` and `triage.yaml`: what holds for the whole bot."""
 
+from datetime import UTC, date, datetime
+from difflib import get_close_matches
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo, available_timezones
 
 import pydantic
 from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
@@ -14,6 +17,18 @@ from supportbot.config.templates import Template, names_in
 
 CONFIG_VERSION = 1
 Share = Annotated[float, pydantic.Field(ge=0, le=1)]
+
+
+def _check_timezone(name: str) -> str:
+    # Some file systems ignore letter case, so a name that merely opens here might not open on the server.
+    if name != "UTC" and name not in (zones := available_timezones()):
+        by_city = [
+            zone for zone in zones if name.lower().replace(" ", "_") in (zone.lower(), zone.lower().split("/")[-1])
+        ]
+        close = sorted(by_city) or get_close_matches(name, zones, n=1)
+        advice = f"did you mean '{close[0]}'?" if close else "use an IANA name, such as Europe/Paris"
+        raise ValueError(f"unknown time zone '{name}'; {advice}")
+    return name
 
 
 class Identity(Model):
@@ -125,7 +140,9 @@ class Settings(Model):
     encoder: str | None = None
     """A Hugging Face model name, a folder, or `none`."""
     region: str = pydantic.Field("US", pattern="^[A-Za-z]{2}$")
-    """The country of phone numbers given without a country code."""
+    """The country of phone numbers given without a country code, and whose way of writing dates and times is used."""
+    timezone: Annotated[str, AfterValidator(_check_timezone)] = "UTC"
+    """Of "today" and of times: an IANA name, such as America/Los_Angeles."""
     date_order: Literal["DMY", "MDY"] | None = None
     """How to read 01/02/2026. Without it the bot asks for a date that reads one way only."""
     words: dict[Annotated[str, AfterValidator(declared("word list"))], Annotated[tuple[str, ...], OneOrMore]] = {}
@@ -134,6 +151,9 @@ class Settings(Model):
     """Replaces lists of examples in `talk.toml`, `forms.toml` and `outcomes.toml`, likewise."""
     phrases: dict[Annotated[str, AfterValidator(declared("phrase"))], Template] = {}
     """Rewords what the bot says by itself, by its key in `phrases.toml`."""
+
+    def today(self, now: datetime) -> date:
+        return now.astimezone(UTC if self.timezone == "UTC" else ZoneInfo(self.timezone)).date()
 
     @field_validator("version")
     @classmethod

@@ -12,9 +12,11 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import AfterValidator, JsonValue, ValidationInfo
 
 from supportbot.config.base import declared
+from supportbot.fields.numbers import price
 
 Values = Mapping[str, Any]
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
+_LINK = re.compile(r"\w+://(?:\{\{.*?\}\}|\S)+")
+_BARE_VALUE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 class TemplateFault(Exception):
@@ -36,9 +38,24 @@ class Money(Decimal):
         return Decimal(self)
 
     def __str__(self) -> str:
-        if symbol := _SYMBOLS.get(self.currency or ""):
-            return f"{symbol}{self.amount}"
-        return f"{self.amount} {self.currency or ''}".strip()
+        return price(self.amount, self.currency)
+
+
+class Readable(str):
+    """A fact that is stored in one form and read in another, as a date is.
+
+    It is the stored text to whatever a template does with it. Only `render` prints it as people write it.
+    """
+
+    show: Callable[[str], str]
+
+    @classmethod
+    def of(cls, value: JsonValue, show: Callable[[str], str]) -> JsonValue:
+        if not isinstance(value, str):
+            return value
+        readable = cls(value)
+        readable.show = show
+        return readable
 
 
 class YesNo(int):
@@ -78,10 +95,14 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 _LENIENT = Sandbox()
 _STRICT = Sandbox(undefined=jinja2.StrictUndefined)
+_FOR_PEOPLE = Sandbox(finalize=lambda value: value.show(str(value)) if isinstance(value, Readable) else value)
 
 
 def render(template: str, values: Values) -> str:
-    return render_in(_LENIENT, template, values)
+    """A text for a person to read. Within a link, a value stays as it is stored."""
+    if "://" in template:
+        template = _LINK.sub(lambda link: _BARE_VALUE.sub(r"{{ \1 ~ '' }}", link[0]), template)
+    return render_in(_FOR_PEOPLE, template, values)
 
 
 def render_in(sandbox: Sandbox, template: str, values: Values) -> str:
@@ -95,13 +116,13 @@ def holds(condition: str, values: Values, *, strict: bool = False) -> bool:
 
 
 def evaluate(template: str, values: Values, *, strict: bool = True) -> JsonValue:
-    """Like `render`, but a lone `{{ value }}` keeps its type. Without `strict`, one that is missing is None."""
+    """A value for a program. A lone `{{ value }}` keeps its type; without `strict`, one that is missing is None."""
     lone = re.fullmatch(r"\{\{([^{}]*)\}\}", template.strip())
     if not lone:
-        return render(template, values)
+        return render_in(_LENIENT, template, values)
     value = _call(template, _expression(lone[1], strict), values)
     if isinstance(value, str) or (strict and isinstance(value, jinja2.Undefined)):
-        return render(template, values)
+        return render_in(_LENIENT, template, values)
     return _from_template(value)
 
 
@@ -111,7 +132,7 @@ def items(expression: str, values: Values) -> list[Any]:
 
 
 def shown(value: JsonValue) -> str:
-    """A fact as a customer would write it."""
+    """A value of no known field, as text. For a customer, `Field.kind.show` also writes out dates and times."""
     return str(YesNo(value) if isinstance(value, bool) else _for_template(value))
 
 

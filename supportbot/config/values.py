@@ -1,15 +1,13 @@
 """The typed inputs and results of a service. One declaration gives both the check and the schema that Claude sees."""
 
 from collections.abc import Mapping
-from datetime import date
-from decimal import Decimal
 from typing import Annotated, Any, Literal, Self, get_args
 
 import pydantic
-from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, JsonValue, create_model, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, create_model, model_validator
 
 from supportbot.config.base import Model, Name
-from supportbot.config.fields import FieldType
+from supportbot.fields import KINDS, FieldType
 
 OPEN_QUESTIONS = "open_questions"
 ValueType = Literal[FieldType, "any"]
@@ -27,9 +25,19 @@ class Value(Model):
 
     @model_validator(mode="after")
     def _choices_go_with_the_type(self) -> Self:
-        if (self.type == "choice") != bool(self.choices):
+        if (not self.takes_any_json and "choices" in KINDS[self.type].own_keys) != bool(self.choices):
             raise ValueError("a choice, and nothing else, has choices; write them as a list, such as [small, large]")
         return self
+
+    @property
+    def takes_any_json(self) -> bool:
+        return self.type not in KINDS
+
+    @property
+    def annotation(self) -> Any:
+        if self.takes_any_json:
+            return Annotated[JsonValue, pydantic.WithJsonSchema({})]
+        return Literal[self.choices] if self.choices else KINDS[self.type].annotation
 
 
 def _spelt_out(data: Any) -> Any:
@@ -48,27 +56,10 @@ Values = Annotated[
 ]
 
 
-class _Money(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-    amount: Decimal
-    currency: str | None = None
-
-
-_TYPES: dict[str, Any] = {
-    "email": Annotated[str, pydantic.Field(pattern=r"^[^@\s]+@[^@\s]+$")],
-    "number": FiniteFloat | int,
-    "money": Annotated[_Money, BeforeValidator(lambda value: value if isinstance(value, dict) else {"amount": value})],
-    "date": date,
-    "yes_no": bool,
-    "any": Annotated[JsonValue, pydantic.WithJsonSchema({})],
-}
-
-
 def model_of(values: Values) -> type[BaseModel]:
     def field(name: str, value: Value) -> tuple[Any, Any]:
-        kind: Any = Literal[value.choices] if value.choices else _TYPES.get(value.type, str)
-        return kind, pydantic.Field(None if value.optional else ..., alias=name, description=value.description or None)
+        default = None if value.optional else ...
+        return value.annotation, pydantic.Field(default, alias=name, description=value.description or None)
 
     # Numbered, since a value may be named like one of pydantic's own attributes, such as `json`.
     fields: dict[str, Any] = {f"v{number}": field(*pair) for number, pair in enumerate(values.items())}

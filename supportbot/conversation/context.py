@@ -6,6 +6,7 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows, Target
+from supportbot.config.templates import Readable
 from supportbot.conversation.events import SECRET
 from supportbot.conversation.handoff import Context
 from supportbot.conversation.references import as_json, reference
@@ -19,6 +20,7 @@ def template_values(state: State, flows: Flows) -> dict[str, JsonValue]:
     values = values_of(state.at_hand) | ({"customer_id": state.customer_id} if state.verified else {})
     visible = flows.visible_to(state.owner) | (state.at_hand.keys() if state.serving else set())
     results = state.task.findings() if state.task else {}
+    values |= {name: Readable.of(values[name], flows.fields[name].kind.show) for name in values.keys() & flows.fields}
     return {name: value for name, value in values.items() if name in visible} | results
 
 

@@ -13,7 +13,7 @@ from supportbot.language.lexicon import plain
 
 def takes_yes_or_no(question: Question | None, flows: Flows) -> bool:
     field = flows.fields.get(question.asking) if question else None
-    return field.type == "yes_no" if field else question is not None and question.asking == "confirm"
+    return field.kind.is_yes_or_no if field else question is not None and question.asking == "confirm"
 
 
 def options_after(state: State, flows: Flows) -> list[Option]:
@@ -31,7 +31,7 @@ def options_after(state: State, flows: Flows) -> list[Option]:
     if takes_yes_or_no(question, flows):
         return [_option(flows.phrase("option_yes")), _option(flows.phrase("option_no"))]
     field = flows.fields.get(question.asking)
-    return [_option(choice) for choice in field.choices] if field and not field.secret else []
+    return [_option(choice) for choice in field.kind.options] if field and not field.secret else []
 
 
 def labels_of(suggestions: Sequence[Target | Section], flows: Flows) -> list[str]:

@@ -84,7 +84,8 @@ def confirmation(name: str, state: State, flows: Flows) -> Question:
     if action.confirm:
         text = render(action.confirm, template_values(state, flows))
     else:
-        values = [f"{flows.label(field)}: {shown(value)}" for field, value in inputs.items() if value is not None]
+        show = {field: flows.fields[field].kind.show if field in flows.fields else shown for field in inputs}
+        values = [f"{flows.label(field)}: {show[field](value)}" for field, value in inputs.items() if value is not None]
         text = flows.phrase("confirm", action=name.replace("_", " "), values=values)
     return Question(kind="action", text=text, subject=name, inputs=inputs)
 

@@ -6,7 +6,6 @@ from supportbot.config.base import HUMAN, unknown
 from supportbot.config.fields import Field
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import CODE, EMAIL
-from supportbot.config.templates import shown
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
 from supportbot.conversation import ownership, permission, prose
@@ -103,7 +102,7 @@ def _learned(move: m.Learn, state: State, flows: Flows) -> list[e.Event]:
     known = state.at_hand.get(move.field)
     if known and known.value == move.value and known.confidence >= move.confidence:
         return []
-    if move.source == ADVICE and not field.allows(move.value):
+    if move.source == ADVICE and not field.kind.allows(move.value):
         raise Refused(f"Claude's advice is no valid {move.field}")
     if move.source in ("customer", ADVICE):
         _check_not_bound(move.field, state)
@@ -152,7 +151,7 @@ def _question(
             fact = state.at_hand.get(name)
             if not fact or not fact.is_guess:
                 raise Refused(f"{name} is not a guess")
-            text = flows.phrase("check_guess", label=flows.label(name), value=shown(fact.value))
+            text = flows.phrase("check_guess", label=flows.label(name), value=flows.fields[name].kind.show(fact.value))
             return e.Question(kind="guess", text=text, subject=name)
         case m.AskYesNo(kind, text, subject):
             return e.Question(kind=kind, text=text, subject=subject)

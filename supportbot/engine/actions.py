@@ -17,12 +17,12 @@ from supportbot.actions.base import CallFailed, NoEffect, within
 from supportbot.actions.python import call_python
 from supportbot.config.calls import Call
 from supportbot.config.flows import Flows
-from supportbot.config.patterns import matches
 from supportbot.config.specialist import Action
 from supportbot.conversation.events import SECRET, ActionFinished, ActionStarted, Announced
 from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.state import fingerprint
 from supportbot.errors import Declined
+from supportbot.patterns import matches
 from supportbot.understanding.redaction import redact
 
 MAX_RESULT_CHARACTERS = 100_000

@@ -123,7 +123,7 @@ def _facts(record: Customer, source: Source, flows: Flows) -> list[e.Event]:
     for name, value in record.items():
         if (field := flows.fields.get(name)) and not field.secret and value not in (None, ""):
             if isinstance(value, str):
-                value = value.lower() if field.type == "email" else mask(value, flows, {})
+                value = field.kind.from_record(value, lambda text: mask(text, flows, {}))
             events.append(
                 e.FactLearned(field=name, fact=Fact(value=value, source=source), per_task=field.per == "task")
             )

@@ -131,7 +131,7 @@ class TurnLoop:
 
     async def _receive(self, message: Message, masked_secrets: Sequence[str]) -> Moves:
         state, reader, now = self.state, self.services.reader, self.services.clock()
-        concealed = conceal(message.text, state, now.date(), reader.finder)
+        concealed = conceal(message.text, state, self.flows.settings.today(now), reader.finder)
         concealed.secrets.update({name: e.SECRET for name in masked_secrets if name in self.flows.secrets})
         has_lapsed = state.turns > 0 and state.owner != HUMAN and now - state.now > SILENCE
         self._open(message, concealed, now)

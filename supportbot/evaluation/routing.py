@@ -30,7 +30,7 @@ class Routing:
     @classmethod
     def from_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
         reader = Reader.for_flows(flows, progress)
-        opening = Expectation(today=datetime.now(UTC).date())
+        opening = Expectation(today=flows.settings.today(datetime.now(UTC)))
         targets = [target for agent in flows.specialists for target in (Target(agent), *flows.intents_of(agent))]
         return cls(reader.router, lambda text: reader.route(text, opening), tuple(targets), has_desks=True)
 

@@ -28,7 +28,7 @@ def conceal(text: str, state: State, today: date, finder: ValueFinder) -> Concea
     asked = question.subject if question and question.kind != "action" and question.subject in flows.fields else None
     in_play = flows.secrets if state.challenge or not flows.settings.identity else flows.secrets - {CODE}
     secrets: dict[str, JsonValue] = {}
-    if asked and asked in in_play and finder.takes_any_text(asked):
+    if asked and asked in in_play and flows.fields[asked].kind.takes_any_text:
         # Any words may be the secret, so only a fixed form such as "never mind" is left to be read.
         if flows.phrasebook.cover(text) is None:
             is_question = text.rstrip().endswith("?") and " " in text.strip()

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import CODE
 from supportbot.language.lexicon import plain
-from supportbot.understanding.facts import Extraction, Extractor, is_identifier
+from supportbot.understanding.facts import Extraction, Extractor
 
 
 class ValueFinder:
@@ -28,10 +28,6 @@ class ValueFinder:
         flows, settings = self.flows, self.flows.settings
         fields = {name: field for name, field in flows.fields.items() if name != without}
         return Extractor(fields, flows.words, region=settings.region.upper(), date_order=settings.date_order)
-
-    def takes_any_text(self, name: str) -> bool:
-        field = self.flows.fields[name]
-        return field.free_text and not is_identifier(name, field, self.flows.words)
 
     def extract(
         self,

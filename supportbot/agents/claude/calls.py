@@ -32,7 +32,7 @@ class Calls(Part):
     def __init__(self, state: State, reader: Reader, message: str, sources: list[str]) -> None:
         """What a search finds is added to `sources`."""
         super().__init__(state, reader.flows)
-        self._evidence, self._agent = Evidence(message, state, reader), state.owner
+        self._evidence, self._agent = Evidence(message, state, reader.flows), state.owner
         self._tools, self._knowledge, self._sources = tools.tools_of(state.owner, self.flows), reader.knowledge, sources
         self._lookups = Lookups(state, self.flows, self.flows.consults_of(state.owner))
         self._consults = {tools.consult_name(service) for service in self.flows.consults_of(state.owner)}

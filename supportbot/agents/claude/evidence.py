@@ -1,22 +1,22 @@
 """Checks what Claude reports of the customer against what the customer wrote."""
 
+from functools import cached_property
+
 from pydantic import JsonValue
 
 from supportbot.agents.claude.tools import Stated, Unfounded
 from supportbot.config.base import unknown
+from supportbot.config.flows import Flows
 from supportbot.conversation.advice import on_record
 from supportbot.conversation.handoff import Fact
 from supportbot.conversation.state import State, values_of
 from supportbot.language.lexicon import plain
-from supportbot.understanding.facts import GUESS
-from supportbot.understanding.reading.reader import Reader
-
-_NEED_INTERPRETING = ("choice", "date", "money", "number", "yes_no")
+from supportbot.understanding.facts import GUESS, Extractor
 
 
 class Evidence:
-    def __init__(self, message: str, state: State, reader: Reader) -> None:
-        self._message, self._state, self._flows, self._finder = message, state, reader.flows, reader.finder
+    def __init__(self, message: str, state: State, flows: Flows) -> None:
+        self._message, self._state, self._flows = message, state, flows
 
     def fact(self, stated: Stated) -> Fact:
         """Raises `Unfounded` unless the value is valid, and is the customer's or one of the owner's own results."""
@@ -38,12 +38,12 @@ class Evidence:
             if field.per == "task" and on_record(stated.value, state):
                 return Fact(value=values[0], source="action")
             raise Unfounded(f"the customer did not write '{stated.quote}', and no result of yours holds the value")
-        is_literal = field.type not in _NEED_INTERPRETING and stated.value.casefold() in source.casefold()
-        if (is_literal and (field.free_text or field.type == "name")) or values[0] in self._values(source, name):
+        is_literal = field.kind.is_literal and stated.value.casefold() in source.casefold()
+        if (is_literal and field.kind.from_model(stated.value)) or values[0] in self._values(source, name):
             return Fact(value=values[0])
-        if state.language and field.type in _NEED_INTERPRETING:
+        if state.language and not field.kind.is_literal:
             return Fact(value=values[0], confidence=GUESS)  # the engine can't read it, so the customer will be asked
-        if field.type != "yes_no" and stated.quote in source and values[0] in self._values(stated.quote, name):
+        if not field.kind.is_yes_or_no and stated.quote in source and values[0] in self._values(stated.quote, name):
             return Fact(value=values[0], confidence=1.0 if is_literal else GUESS)
         raise Unfounded(f"the customer's words do not give '{stated.value}' for {name}; ask them")
 
@@ -56,16 +56,19 @@ class Evidence:
 
     def _values(self, text: str, name: str) -> list[JsonValue]:
         field = self._flows.fields[name]
-        if field.type == "yes_no":
-            return [text.lower() in ("yes", "true")] if text.lower() in ("yes", "true", "no", "false") else []
-        if field.free_text or field.type == "name":
-            return [text.strip()] if text.strip() else []
-        found = self._finder.extract(
-            text, today=self._state.now.date(), asked=name, known=values_of(self._state.at_hand)
-        ).found
-        is_narrowed = field.pattern or field.currency  # so that what suits another field of its type may not suit it
+        if (values := field.kind.from_model(text)) is not None:
+            return values
+        state, fields = self._state, self._flows.fields
+        today, known = self._flows.settings.today(state.now), values_of(state.at_hand if state.task else state.known)
+        is_narrowed = field.pattern or field.currency or field.when  # What suits a field of its type may not suit it.
         return [
             fact.value
-            for fact in found
-            if self._flows.fields[fact.field].type == field.type and (fact.field == name or not is_narrowed)
+            for fact in self._extractor.extract(text, today=today, asked=name, known=known).found
+            if fact.field == name or (isinstance(fields[fact.field].kind, type(field.kind)) and not is_narrowed)
         ]
+
+    @cached_property
+    def _extractor(self) -> Extractor:
+        flows, settings = self._flows, self._flows.settings
+        fields = {name: field for name, field in flows.fields.items() if not field.secret}
+        return Extractor(fields, flows.words, region=settings.region, date_order=settings.date_order)

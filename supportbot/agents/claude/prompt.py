@@ -73,12 +73,12 @@ def service_request(name: str, flows: Flows) -> dict[str, Any]:
 
 def view(message: str, state: State, flows: Flows, finder: ValueFinder) -> str:
     """The turn as the owner may see it. It is JSON, so no text in it can pass for part of the prompt."""
-    owner, task = state.owner, state.task
+    owner, task, today = state.owner, state.task, flows.settings.today(state.now)
     visible = flows.visible_to(owner)
     hidden = [str(value) for name, value in values_of(state.answered).items() if name not in visible]
 
     def withheld(text: str) -> str:
-        for fact in reversed(finder.extract(text, today=state.now.date(), known=values_of(state.at_hand)).found):
+        for fact in reversed(finder.extract(text, today=today, known=values_of(state.at_hand)).found):
             text = text if fact.field in visible else text[: fact.start] + WITHHELD + text[fact.end :]
         for value in hidden:
             text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", WITHHELD, text, flags=re.IGNORECASE)
@@ -100,7 +100,7 @@ def view(message: str, state: State, flows: Flows, finder: ValueFinder) -> str:
     requested_with = task.requested_with[: None if is_earlier else -1] if task else []
     context = context_for(task.target if task else Target(owner), state, flows)
     turn = {
-        "today": state.now.date().isoformat(),
+        "today": flows.settings.today(state.now).isoformat(),
         "language": state.language or "English",
         **context.model_dump(mode="json", exclude={"intent", "customer_id", "advice"}),
         "verified": state.verified,
@@ -116,8 +116,7 @@ def view(message: str, state: State, flows: Flows, finder: ValueFinder) -> str:
 
 
 def _describe(field: Field) -> str:
-    kind = f"one of {', '.join(field.choices)}" if field.choices else field.type
-    return ", ".join(filter(None, [field.label, kind, field.pattern and f"matching {field.pattern}"]))
+    return ", ".join(filter(None, [field.label, field.kind.description, field.pattern and f"matching {field.pattern}"]))
 
 
 @cache

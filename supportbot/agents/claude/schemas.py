@@ -15,7 +15,7 @@ def consult_definition(name: str, flows: Flows) -> dict[str, Any]:
     inputs = _untitled(service.inputs_model.model_json_schema())
     inputs["description"] = "One that is left out is the known value of that name."
     inputs["required"] = [
-        key for key in inputs.get("required", ()) if key not in flows.fields and service.inputs[key].type != "any"
+        key for key in inputs.get("required", ()) if key not in flows.fields and not service.inputs[key].takes_any_json
     ]
     reason = {"type": "string", "description": "Why this is the next thing to ask, in a few words for the log."}
     schema = {"type": "object", "properties": {"reason": reason, "inputs": inputs}, "required": ["reason", "inputs"]}

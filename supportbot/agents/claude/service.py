@@ -67,7 +67,7 @@ class ClaudeService(Part):
         assert task
         failed: dict[str, JsonValue] = {name: each.error for name, each in task.consulted.items() if each.error}
         view: dict[str, JsonValue] = {
-            "today": state.now.date().isoformat(),
+            "today": self.flows.settings.today(state.now).isoformat(),
             "verified": state.verified,
             "inputs": {name: fact.value for name, fact in self._context.facts.items()},
             "open_questions": list(self._context.open_questions),

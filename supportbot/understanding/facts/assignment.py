@@ -1,24 +1,24 @@
-"""Which field a value belongs to, if any."""
+"""Which field a candidate belongs to, if any."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from supportbot.understanding.facts.message import GUESS, Candidate, Message, Needs, Span
-from supportbot.understanding.facts.offers import Offers
-from supportbot.understanding.facts.setting import Setting
-from supportbot.understanding.facts.slot import Slot
-from supportbot.understanding.facts.vocabulary import Phrases
+from supportbot.fields import GUESS, Kind
+from supportbot.fields.kind import Candidate, Needs
+from supportbot.fields.scanned import ScannedText
+from supportbot.fields.vocabulary import Phrases
+from supportbot.understanding.facts.surroundings import Surroundings
 
-_SHORTEST_UNLABELLED_ID = 4  # in "order 2 more", 2 is no order number
+_SHORTEST_UNLABELLED_ID = 4  # In "order 2 more", 2 is no order number.
 
 
 class Assigned(NamedTuple):
-    setting: Setting
-    slot: Slot
+    around: Surroundings
+    kind: Kind
     candidate: Candidate
 
 
@@ -26,145 +26,152 @@ class Assigned(NamedTuple):
 class Assigner:
     """Gives out the stretches of one message, so that no character serves two fields."""
 
+    text: ScannedText
+    stretches: Sequence[Surroundings]
     labels: Phrases
     """The labels of every field, and of things for which the bot has none."""
     asked: str | None
     wanted: Sequence[str]
     known: Mapping[str, JsonValue]
     filled: set[str] = field(default_factory=set)
-    """Fields that this message has given a value so far."""
-    disputed: set[str] = field(default_factory=set)
-    """Fields whose known value this message denies."""
+    """The fields that this message has given a value so far."""
 
-    def assign(self, message: Message, offers: Mapping[Span, Offers]) -> list[Assigned]:
-        peers: defaultdict[Slot, list[Span]] = defaultdict(list)
-        settings: dict[Span, Setting] = {}
-        for span in sorted(offers, key=lambda span: (span[0], -span[1])):
-            settings[span] = Setting(message, *span, peers)
-            for slot in offers[span]:
-                peers[slot].append(span)
-        for slot, spans in peers.items():
-            others = [span for span in spans if slot.is_new and not settings[span].is_old]
-            # "I lost access to A, use B". A date that merely stands beside an old one may be any other.
-            if len(others) == 1 < len(spans) and (slot.is_personal or not settings[others[0]].is_stated):
-                settings[others[0]] = Setting(message, *others[0], peers, replaces=True)
-        self.disputed = {
-            slot.name
-            for span, offered in offers.items()
-            for slot, offer in offered.items()
-            if self._repeats(slot, offer) and settings[span].is_denied
-        }
+    def assign(self) -> list[Assigned]:
         assigned: list[Assigned] = []
         taken: set[int] = set()
-        # Twice over: a value that two fields tie for may be settled once the others have found theirs.
-        for span, setting in [*settings.items()] * 2:
-            if taken.isdisjoint(range(*span)) and (choice := self._choose(setting, offers[span])):
+        # A value that two fields tie for may be settled once the others have found theirs, so there are two rounds.
+        for around in [*self.stretches] * 2:
+            if taken.isdisjoint(range(around.start, around.end)) and (choice := self._choose(around)):
                 assigned.append(choice)
-                taken.update(range(*span))
-                if choice.candidate.value is not None and not setting.is_denied:
-                    self.filled.add(choice.slot.name)
+                taken.update(range(around.start, around.end))
+                if choice.candidate.value is not None and not around.is_denied:
+                    self.filled.add(choice.kind.name)
         return sorted(assigned, key=lambda each: each.candidate.start)
 
-    def _choose(self, setting: Setting, offers: Offers) -> Assigned | None:
-        possible = {slot: offer for slot, offer in offers.items() if self._may_take(setting, slot, offer)}
-        evident = {slot for slot, offer in possible.items() if self._is_evident(setting, slot, offer)}
-        expected = {slot for slot, offer in possible.items() if self._is_expected(setting, slot, offer)}
-        ranks = {slot: self._rank(setting, slot, possible) for slot in evident | expected}
+    def _choose(self, around: Surroundings) -> Assigned | None:
+        evident = {kind for kind in around.candidates if self._is_evident(around, kind)}
+        possible = [kind for kind in around.candidates if kind in evident or self._is_expected(around, kind)]
+        possible = [kind for kind in possible if self._may_take(around, kind)]
+        ranks = {kind: self._rank(around, kind) if possible[1:] else () for kind in possible}
         best = max(ranks.values(), default=None)
-        winners = [slot for slot, rank in ranks.items() if rank == best]
-        if len(winners) != 1:
+        if len(winners := [kind for kind in possible if ranks[kind] == best]) != 1:
             return None
-        (slot,) = winners
-        if slot in evident or setting.nearness(slot) or setting.is_new or setting.is_denied:
-            return Assigned(setting, slot, offers[slot])
+        kind, candidate = winners[0], around.candidates[winners[0]]
+        if kind in evident or around.nearness(kind) or around.is_denied or around.range_place is not None:
+            return Assigned(around, kind, candidate)
         # Only the task speaks for the field, and then a plainer name, the last part of a rank, settles nothing.
-        has_rival = any(ranks[other][:-1] == ranks[slot][:-1] for other in expected - {slot})
-        return None if has_rival else Assigned(setting, slot, replace(offers[slot], confidence=GUESS))
+        if any(ranks[other][:-1] == ranks[kind][:-1] for other in possible if other is not kind):
+            return None
+        is_alone = all(other is kind or not self._is_in_play(other) for other in around.candidates)
+        is_sure = is_alone and (around.is_new or (around.is_wished and _is_unmistakable(around, kind)))
+        return Assigned(around, kind, candidate if is_sure else candidate._replace(confidence=GUESS))
 
-    def _repeats(self, slot: Slot, offer: Candidate) -> bool:
-        return offer.value is not None and self.known.get(slot.name) == offer.value
+    def _may_take(self, around: Surroundings, kind: Kind) -> bool:
+        wording = kind.wording
+        if wording.is_new and (around.is_old or not (kind.is_personal or self._is_in_play(kind) or not self.wanted)):
+            return False
+        if kind.is_personal:
+            is_misowned = around.owner == ("own" if wording.is_someone_elses and kind.name != self.asked else "other")
+            is_misowned = is_misowned and not (wording.is_someone_elses and around.owner == "other")
+            if (is_misowned and not around.nearness(kind)) or (around.is_new and not wording.is_new):
+                return False
+        return not (around.is_aside(kind) or self._is_labelled_otherwise(around, kind))
 
-    def _may_take(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
-        is_unwanted = self.wanted and slot.name not in (self.asked, *self.wanted) and not slot.is_personal
-        if slot.is_new and (setting.is_old or is_unwanted):
-            return False
-        if slot.is_personal and setting.is_new and not slot.is_new:
-            return False
-        if slot.is_personal and setting.is_someone_elses and not (slot.is_someone_elses or setting.nearness(slot)):
-            return False
-        is_for_another = slot.is_personal and slot.is_someone_elses and slot.name != self.asked
-        if is_for_another and setting.is_own and not setting.nearness(slot):
-            return False
-        return not (setting.is_aside(slot) or self._is_labelled_otherwise(setting, slot, offer))
-
-    def _is_labelled_otherwise(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
+    def _is_labelled_otherwise(self, around: Surroundings, kind: Kind) -> bool:
         """Whether the customer calls the value something else: a zip code is not the code that was asked for."""
-        unmistakable = offer.needs is Needs.NOTHING and slot.field.type not in ("name", "phone")
-        if unmistakable or slot.field.type in ("choice", "date") or setting.names_after(slot):
+        if _is_unmistakable(around, kind) or around.names_after(kind):
             return False
-        label = setting.label(self.labels)
-        generic = setting.message.vocabulary["field_generic_words"]
-        is_longer = len(label) > len(setting.label(slot.labels))
-        return is_longer and slot.words.isdisjoint(word for word in label if word not in generic)
+        label, generic = around.label(self.labels), kind.vocabulary["field_generic_words"]
+        is_longer = len(label) > len(around.label(kind.wording.labels))
+        return is_longer and kind.wording.words.isdisjoint(word for word in label if word not in generic)
 
-    def _is_evident(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
-        asked = slot.name == self.asked
-        if slot.is_new and not (asked or setting.is_new):
+    def _is_evident(self, around: Surroundings, kind: Kind) -> bool:
+        """Whether the question or the customer's own words speak for the field."""
+        wording, is_asked = kind.wording, kind.name == self.asked
+        start, end, value, needs, _ = around.candidates[kind]
+        if wording.is_new and not (is_asked or around.is_new):
             return False
-        if slot.is_someone_elses and not (asked or setting.is_someone_elses or setting.nearness(slot)):
+        if wording.is_someone_elses and not (is_asked or around.owner == "other" or around.nearness(kind)):
             return False
-        if offer.needs is Needs.SILENCE:
-            return self.asked is None and slot.name not in self.known
-        if offer.needs is Needs.NOTHING or setting.names(slot) or setting.label(slot.cues):
+        if needs is Needs.SILENCE:
+            return self.asked is None and kind.name not in self.known
+        if needs is Needs.NOTHING or around.names(kind) or (needs < Needs.LABEL and around.label(wording.cues)):
             return True
-        is_substantial = slot.field.type != "text" or offer.end - offer.start >= _SHORTEST_UNLABELLED_ID
-        about_it = is_substantial and bool(setting.label(slot.subjects))
-        if offer.needs is Needs.ANSWERING:
-            is_awaited = offer.value is not None and (asked or slot.name in self.wanted)
-            return (asked and setting.fills_clause) or (about_it and is_awaited)
-        return asked or about_it or (offer.needs is Needs.EXPECTING and setting.cues(slot))
+        is_about_it = (not kind.is_literal or end - start >= _SHORTEST_UNLABELLED_ID) and around.label(wording.subjects)
+        if needs >= Needs.ANSWERING:
+            is_answer = is_asked and needs is Needs.ANSWERING and self.text.fills_clause(start, end)
+            return is_answer or bool(is_about_it and value is not None and self._is_in_play(kind))
+        return is_asked or bool(is_about_it) or (needs is Needs.EXPECTING and around.cues(kind))
 
-    def _is_expected(self, setting: Setting, slot: Slot, offer: Candidate) -> bool:
+    def _is_expected(self, around: Surroundings, kind: Kind) -> bool:
         """Whether the task in hand speaks for the field, though the customer's words do not."""
-        if offer.needs not in (Needs.NOTHING, Needs.EXPECTING):
+        needs, text, name = around.candidates[kind].needs, self.text, kind.name
+        if needs > Needs.EXPECTING or not (name in self.wanted or (name in self.known and needs is Needs.NOTHING)):
             return False
-        if slot.name not in self.known:
-            # A value mentioned beside a request for a change is as likely the old one.
-            is_offered = setting.is_new or setting.fills_clause or setting.message.corrects
-            return slot.name in self.wanted and (is_offered or not slot.is_new)
-        amends = setting.message.corrects or setting.is_denied or setting.is_new or slot.name in self.disputed
-        amends = amends or bool(slot.side and setting.nearness(slot))
-        in_play = slot.name in self.wanted or offer.needs is Needs.NOTHING
-        return in_play and (amends or setting.message.fills_message(offer.start, offer.end))
+        if text.corrects or around.is_new:
+            return True
+        if name not in self.known:  # A value beside a request for a change is as likely the old one.
+            return not kind.wording.is_new or text.fills_clause(around.start, around.end)
+        if around.is_denied or name in self._disputed or (kind.wording.side and around.nearness(kind)):
+            return True
+        is_put_forward = kind.is_ordered and (around.is_wished or self._says_only_values)
+        return is_put_forward or text.fills_message(around.start, around.end)
 
-    def _rank(self, setting: Setting, slot: Slot, offers: Offers) -> tuple[float, ...]:
+    def _rank(self, around: Surroundings, kind: Kind) -> tuple[float, ...]:
         """The customer's own words count most, then the question, then the task."""
-        offer, name, nearness = offers[slot], slot.name, setting.nearness(slot)
+        candidate, name, wording, nearness = around.candidates[kind], kind.name, kind.wording, around.nearness(kind)
         # Qualifiers tell like from like. "The code for my account" is no account number.
-        has_sibling = slot.field.type != "text" and sum(other.field.type == slot.field.type for other in offers) > 1
-        is_open = name not in self.filled or setting.mends
-        is_repeated = self._repeats(slot, offer)
-        is_corrected = setting.message.corrects and name in self.known
-        is_distinctive = offer.needs is Needs.NOTHING
+        alike = [it for it in around.candidates if it.type == kind.type and (it.is_personal or not it.is_literal)]
+        pair = sorted(filter(self._is_in_play, alike), key=lambda other: other.wording.side == "end")
+        goes_on = (around.is_listed or around.range_place == 1) and not pair[1:]
+        is_open = name not in self.filled or around.mends or goes_on
+        is_repeated = candidate.value is not None and self.known.get(name) == candidate.value
+        is_distinctive = candidate.needs is Needs.NOTHING
         return (
-            offer.value is not None or (name == self.asked and slot.side == "end" and has_sibling),
+            candidate.value is not None or (name == self.asked and bool(alike[1:])),
             # What the customer says
-            setting.is_denied and is_repeated,
-            (slot.is_new and setting.is_new) or (slot.is_old and setting.is_old),
-            setting.names(slot),
-            is_distinctive and slot.field.pattern is not None,
-            nearness if has_sibling else 0,
-            name in self.disputed,
+            around.is_denied and is_repeated,
+            (wording.is_new and around.is_new) or (wording.is_old and around.is_old),
+            len(pair) == 2 and around.range_place is not None and pair[around.range_place] is kind,
+            around.names(kind),
+            is_distinctive and kind.field.pattern is not None,
+            kind.is_personal or kind in pair or not pair,
+            nearness if alike[1:] else 0,
+            name in self._disputed,
             # What was asked
             name == self.asked and is_open,
             is_distinctive,
             nearness,
             # What is known and wanted
             is_repeated,
-            list(self.known).index(name) if is_corrected else -1,
-            not slot.is_new,
+            -candidate.needs,
+            list(self.known).index(name) if self.text.corrects and name in self.known else -1,
+            not wording.is_new,
             is_open and name in self.wanted and name not in self.known,
             is_open and nearness > 0,
-            slot.name_part == "first" and name in self.wanted,
-            -slot.specificity,
+            kind.part == "first" and name in self.wanted,
+            -wording.specificity,
         )
+
+    def _is_in_play(self, kind: Kind) -> bool:
+        return kind.name == self.asked or kind.name in self.wanted
+
+    @cached_property
+    def _disputed(self) -> set[str]:
+        """The fields whose known value this message denies."""
+        denied = (pair for around in self.stretches if around.is_denied for pair in around.candidates.items())
+        return {kind.name for kind, each in denied if kind.name in self.known and self.known[kind.name] == each.value}
+
+    @cached_property
+    def _says_only_values(self) -> bool:
+        """As "Friday at 7 for 4 people" does."""
+        text, rest = self.text, dict(enumerate(self.text.keys))
+        for each in self.stretches:
+            if any(candidate.needs <= Needs.EXPECTING for candidate in each.candidates.values()):
+                for at in range(text.index(each.start), text.index(each.end) + bool(text.noun_after(each.end))):
+                    rest.pop(at, None)
+        return text.is_filler(tuple(word for word in rest.values() if word not in text.vocabulary.grammar))
+
+
+def _is_unmistakable(around: Surroundings, kind: Kind) -> bool:
+    return around.candidates[kind].needs <= (kind.unmistakable_from or 0)

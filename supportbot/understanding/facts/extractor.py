@@ -1,20 +1,24 @@
-"""Finds the values in a message and gives each to a field."""
+"""Finds the values in a message, and settles how those of one field bear on each other."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
+from itertools import islice, pairwise
 
 from pydantic import JsonValue
 
 from supportbot.config.fields import Field
+from supportbot.fields import GUESS, KINDS, Conventions, DateOrder, Kind, kinds_of
+from supportbot.fields.kind import Situation
+from supportbot.fields.names import split_name
+from supportbot.fields.scanned import Mention, ScannedText, Span, longest
+from supportbot.fields.vocabulary import Phrases, Vocabulary
 from supportbot.language import Words
 from supportbot.understanding.facts.assignment import Assigned, Assigner
-from supportbot.understanding.facts.date_forms import DateOrder
-from supportbot.understanding.facts.message import GUESS, Message
-from supportbot.understanding.facts.names import split_name
-from supportbot.understanding.facts.offers import Finders
-from supportbot.understanding.facts.slot import Slot
-from supportbot.understanding.facts.vocabulary import Phrases, Vocabulary
+from supportbot.understanding.facts.corrections import link, settled
+from supportbot.understanding.facts.surroundings import Surroundings
+
+_MOST_CANDIDATES = 200  # For one field, since a pasted table of figures is not worth a second.
 
 
 @dataclass(frozen=True)
@@ -32,27 +36,22 @@ class Found:
 @dataclass(frozen=True)
 class Extraction:
     found: tuple[Found, ...] = ()
-    """In text order. A field may appear several times."""
+    """In text order. A field appears once for each of its values that the message does not itself take back."""
     invalid: tuple[str, ...] = ()
     """Fields for which the customer tried to give a value, but gave no valid one."""
     denied: tuple[Found, ...] = ()
     """Values that the customer says are wrong."""
-    has_candidates: bool = field(default=True, compare=False, repr=False)
-    """If not, the same text gives nothing whatever is wanted or known."""
 
 
 class Extractor:
     def __init__(
         self, fields: Mapping[str, Field], words: Words, *, region: str = "US", date_order: DateOrder | None = None
     ) -> None:
-        self._vocabulary = Vocabulary(words)
-        slots: list[Slot] = []
-        for name in fields:
-            slots.append(Slot.of(name, fields[name], self._vocabulary, slots))
-        self._finders = Finders(slots, self._vocabulary, region, date_order)
-        typed = self._finders.by_slot
-        self._open_questions = {slot.name for slot in slots if slot.field.free_text and slot not in typed}
-        labels = [label for slot in typed for label in slot.labels]
+        self._conventions = Conventions(Vocabulary(words), region.upper(), date_order)
+        kinds = kinds_of(fields, self._conventions).values()
+        self._open_questions = {kind.name for kind in kinds if kind.takes_any_text}
+        self._kinds = [kind for kind in kinds if not (kind.takes_any_text or kind.is_yes_or_no)]
+        labels = [label for kind in self._kinds for label in kind.wording.labels.texts]
         self._labels = Phrases([*labels, *words["field_other_labels"]])
 
     def extract(
@@ -69,54 +68,81 @@ class Extractor:
         `asked` is the field that the bot has just asked for, `wanted` are those that the task in hand uses,
         and `known` holds the values so far, in the order in which they were learned.
         """
-        message = Message(text, self._vocabulary, today, known)
-        offers = self._finders.offers(message, asked)
-        if not offers:
-            return Extraction(has_candidates=False)
+        scanned = ScannedText(text, self._conventions.vocabulary, self._conventions.language)
         # The answer to an open question is full of numbers and words that are meant for no other field.
-        assigner = Assigner(self._labels, asked, () if asked in self._open_questions else wanted, known)
-        assigned = assigner.assign(message, offers)
-
-        denied = [each for each in assigned if each.setting.is_denied and each.candidate.value is not None]
-        given = [each for each in assigned if not each.setting.is_denied]
+        wanted = () if asked in self._open_questions else wanted
+        stretches: dict[Span, Surroundings] = {}
+        for kind in self._kinds:
+            if kind.name in (asked, *wanted) or not kind.needs_pointing_at or kind.wording.pointers & scanned.words:
+                opener = kind.previous.name if kind.previous and kind.wording.side == "end" else ""
+                situation = Situation(today, kind.name == asked, known.get(kind.name), known.get(opener))
+                _gather(kind, scanned, situation, stretches)
+        ordered = sorted(stretches.values(), key=lambda each: (each.start, -each.end))
+        assigned = Assigner(scanned, ordered, self._labels, asked, wanted, known).assign()
+        given = settled([each for each in assigned if not each.around.is_denied], known)
         valid = [each for each in given if each.candidate.value is not None]
-        parts = {slot.name_part: slot.name for slot in self._finders.by_slot if slot.name in wanted}
+        denied = [each for each in assigned if each.around.is_denied and each.candidate.value is not None]
+        answered = {each.kind for each in valid}
+        parts = {kind.part: kind.name for kind in self._kinds if kind.name in wanted}
         return Extraction(
-            found=tuple(found for each in _current(valid) for found in _in_parts(each, parts, asked)),
-            invalid=tuple(dict.fromkeys(each.slot.name for each in given if each.slot.name not in assigner.filled)),
+            found=tuple(found for each in valid for found in _in_parts(each, parts, asked, known)),
+            invalid=tuple(dict.fromkeys(each.kind.name for each in given if each.kind not in answered)),
             denied=tuple(map(_found, denied)),
         )
 
 
-def _current(valid: Sequence[Assigned]) -> list[Assigned]:
-    """In "from Basic to Pro", a field that takes both keeps only the new value."""
-    replaced = {each.slot for each in valid if each.setting.is_new}
-    kept = [each for each in valid if each.setting.is_new or each.slot not in replaced]
-    has_newer = {each.slot for each in kept if not each.setting.is_old}
-    return [each for each in kept if each.slot.is_personal or not (each.setting.is_old and each.slot in has_newer)]
+def _gather(kind: Kind, text: ScannedText, situation: Situation, stretches: dict[Span, Surroundings]) -> None:
+    """Adds a field's candidates to the stretches, and notes how each is linked to the next."""
+    own: list[Surroundings] = []
+    for candidate in sorted(islice(kind.find(text, situation), _MOST_CANDIDATES), key=lambda it: (it.start, -it.end)):
+        span, typed = candidate[:2], text.typed[candidate.start : candidate.end]
+        if kind.options or "@" in typed or not _is_claimed(span, kind, text, situation.is_asked):
+            around = stretches[span] = stretches.get(span) or Surroundings(text, *span)
+            around.candidates.setdefault(kind, candidate if kind.fits(typed) else candidate._replace(value=None))
+            if not own or around.start >= own[-1].end:
+                own.append(around)
+    for one, other in pairwise(own):
+        link(one, other, kind)
+    current = [each for each in own if not each.is_old] if kind.wording.is_new and own[1:] else []
+    # "I lost access to A, use B". A date that merely stands beside an old one may be any other.
+    if len(current) == 1 and (kind.is_personal or not text.vocabulary["value_copulas"].closing(current[0].before)):
+        current[0].is_new = True
+
+
+def _is_claimed(span: Span, kind: Kind, text: ScannedText, is_asked: bool) -> bool:
+    """Whether or not the bot has a field for them, the digits of a date, a time or a price are no quantity or code."""
+    claim = next((each for each in text.once(_claims) if each.start <= span[0] < each.end), None)
+    if claim and claim[:2] == span:
+        return kind.is_ordered and not is_asked and claim not in kind.claims(text)
+    return bool(claim and (claim.start < span[0] or span[1] < claim.end))
+
+
+def _claims(text: ScannedText) -> list[Mention]:
+    return longest(mention for kind in KINDS.values() for mention in kind.claims(text))
 
 
 def _found(assigned: Assigned) -> Found:
-    setting, slot, candidate = assigned
-    lead = setting.lead(slot) if candidate.lead is None or setting.is_new else candidate.lead
-    return Found(slot.name, candidate.value, candidate.start, candidate.end, lead, candidate.confidence)
+    around, kind, candidate = assigned
+    return Found(kind.name, candidate.value, candidate.start, candidate.end, around.lead(kind), candidate.confidence)
 
 
-def _in_parts(assigned: Assigned, parts: Mapping[str | None, str], asked: str | None) -> list[Found]:
+def _in_parts(
+    assigned: Assigned, parts: Mapping[str | None, str], asked: str | None, known: Mapping[str, JsonValue]
+) -> list[Found]:
     """A full name as a first and a last name, if the task wants both. Any other value stays whole."""
-    setting, slot, _ = assigned
-    whole, message = _found(assigned), setting.message
-    if not (slot.name_part and "first" in parts and "last" in parts) or setting.nearness(slot):
+    (around, kind, _), whole = assigned, _found(assigned)
+    if not (kind.part and "first" in parts and "last" in parts) or around.nearness(kind):
         return [whole]
-    first, last = split_name(str(whole.value), message.vocabulary)
-    is_repeated = first.casefold() == str(message.known.get(parts["first"])).casefold()
+    first, last = split_name(str(whole.value), kind.vocabulary)
+    is_repeated = first.casefold() == str(known.get(parts["first"])).casefold()
     if not last or (asked == parts["last"] and first and not is_repeated):
         return [whole]
-    is_clear = is_repeated or (" " not in first and asked != parts["first"])  # "Mary Jane" may be one first name
-    confidence, found = whole.confidence if is_clear else GUESS, []
-    for part, value in ("first", first), ("last", last):
-        start = (message.text.find if part == "first" else message.text.rfind)(value, whole.start, whole.end)
-        if value and start >= 0:
+    is_clear = is_repeated or (" " not in first and asked != parts["first"])  # "Mary Jane" may be one first name.
+    found, typed = [], around.text.typed
+    for part, value, find in (("first", first, typed.find), ("last", last, typed.rfind)):
+        if value and (start := find(value, whole.start, whole.end)) >= 0:
             lead = whole.lead if start == whole.start else start
-            found.append(Found(parts[part], value, start, start + len(value), lead, confidence))
+            found.append(
+                Found(parts[part], value, start, start + len(value), lead, whole.confidence if is_clear else GUESS)
+            )
     return sorted(found, key=lambda each: each.start)

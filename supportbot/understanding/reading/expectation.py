@@ -61,10 +61,14 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
     if last and not question and last.turn == state.turns - 1 and last.outcome in ("failed", "declined"):
         # They may try another value, and need not say what it is for if the task took only one.
         own = [name for name in flows.needs(last.target) if flows.fields[name].per == "task"]
-        field = own[0] if len(own) == 1 and not (flows.fields[own[0]].free_text or own[0] in flows.secrets) else None
+        field = (
+            own[0]
+            if len(own) == 1 and not (flows.fields[own[0]].kind.takes_any_text or own[0] in flows.secrets)
+            else None
+        )
     unresolved = list(takewhile(lambda heard: heard.is_unresolved, reversed(earlier)))[: MESSAGES_IN_A_THOUGHT - 1]
     return Expectation(
-        today=state.now.date(),
+        today=flows.settings.today(state.now),
         owner=state.owner,
         question=question,
         options=tuple(state.options),

@@ -47,7 +47,9 @@ class Reader:
         if (picked := self._picked(utterance)) is not None:
             return picked
         field = utterance.expected.field
-        takes_any_text = field is not None and expectation.asks("field", "person") and self.finder.takes_any_text(field)
+        takes_any_text = (
+            field is not None and expectation.asks("field", "person") and self.flows.fields[field].kind.takes_any_text
+        )
         if not (takes_any_text or _gives_the_value(utterance)) and _is_foreign(utterance):
             return [Talk("other_language"), *values.distributed(utterance, [], utterance.extraction)]
 
@@ -72,7 +74,7 @@ class Reader:
         ):
             return [item]
         is_answered = bool(acts) or _gives_the_value(utterance) or utterance.says("decline")
-        raised: list[Act] = []
+        raised = []
         for matter in matters:
             if _counts(matter, utterance, is_answered, matter in apart):
                 raised.append(self._act(matter, utterance))
@@ -160,7 +162,7 @@ class Reader:
         requests = [act for act in acts if isinstance(act, Request)]
         task = utterance.expected.task
         target = next((request.target for request in requests if request.target != task), task)
-        if target != task and extraction is utterance.extraction and extraction.has_candidates:
+        if target != task and extraction is utterance.extraction:
             extraction = utterance.extract(target)  # the new request may want other fields
         elif utterance.expected.asks("action") and not extraction.found and not utterance.says("yes"):
             extraction = _as_correction(utterance)
@@ -193,7 +195,7 @@ def _as_correction(utterance: Utterance) -> Extraction:
     assert utterance.expected.question
     for name in utterance.expected.question.inputs:
         field = utterance.flows.fields.get(name)
-        if field and not (field.type in ("name", "choice") or field.free_text or field.secret):
+        if field and (field.kind.is_ordered or field.pattern) and not field.secret:
             extraction = utterance.extract(utterance.expected.task, asked=name)
             if extraction.found or extraction.invalid:
                 return extraction

@@ -75,7 +75,7 @@ def _in_sets(values: Sequence[Value], target: Target | None, utterance: Utteranc
         for name in dict.fromkeys(v.field for v in values)
     }
     lists = [name for name, found in by_field.items() if found[1:] and name in needs]
-    names_things = lists[1:] or any(fields[name].choices or fields[name].type == "text" for name in lists)
+    names_things = lists[1:] or any(fields[name].kind.names_a_thing for name in lists)
     if not names_things or utterance.lexicon.has(utterance.words, "alternatives"):
         return [_one_each(values, utterance)] if values else []
     same = _one_each([value for value in values if value.field not in lists], utterance)
@@ -195,7 +195,7 @@ def _look_back(utterance: Utterance, asked: str) -> Iterator[Value]:
     """A value from an earlier message, read again as if it had been the answer. That makes it a guess."""
     expected = utterance.expected
     for text in reversed(expected.history):
-        if utterance.tools.finder.takes_any_text(asked):
+        if utterance.flows.fields[asked].kind.takes_any_text:
             values = [text] if len(utterance.lexicon.substance(plain(text)).split()) > 1 else []
         else:
             values = [found.value for found in utterance.extract(None, text, asked).found if found.field == asked]  # type: ignore[misc]

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from supportbot.config.fields import Field
-from supportbot.understanding.facts.identifiers import Pattern
-from supportbot.understanding.facts.slot import Slot, is_identifier
-from supportbot.understanding.facts.vocabulary import Vocabulary, keys
+from supportbot.fields import Conventions, Kind, kinds_of
+from supportbot.fields.text import Text
+from supportbot.fields.vocabulary import Vocabulary, keys
+from supportbot.patterns import TokenPattern
 from supportbot.understanding.redaction.stated import LOOK_BACK, is_called, words_before
 
 
@@ -20,7 +21,7 @@ class Exemptions:
         """Whether the bot asked for this very thing. The engine keeps a secret answer out of the record."""
         if not self._asked or not (field := self._fields.get(self._asked)):
             return False
-        if field.secret and field.pattern and Pattern(field.pattern).matches(value):
+        if field.secret and field.pattern and TokenPattern(field.pattern).matches(value):
             return True
         title = keys(f"{self._asked.replace('_', ' ')} {field.label or ''}")
         return self._vocabulary[nouns].among(title) and (field.secret or nouns != "private_password_words")
@@ -35,35 +36,37 @@ class Exemptions:
         vocabulary = self._vocabulary
         label = vocabulary["value_links"].strip_end(words_before(text, start))
         is_called_a_card = is_called("private_card_words", text, vocabulary, start)
-        for slot in self._slots:
-            is_named = slot.labels.closing(label) or slot.subjects.closing(label)
-            if not (is_named or slot.name == self._asked):
+        for kind in self._kinds:
+            is_named = kind.wording.labels.closing(label) or kind.wording.subjects.closing(label)
+            if not (is_named or kind.name == self._asked):
                 continue
-            if is_genuine if vocabulary["private_card_words"].has_any(slot.qualifiers) else is_called_a_card:
+            if is_genuine if vocabulary["private_card_words"].words & kind.wording.qualifiers else is_called_a_card:
                 continue  # a gift card's number may pass, but never a bank card's
-            if pattern := self._patterns.get(slot.name):
+            if pattern := self._patterns.get(kind.name):
                 if _covers(pattern, text, start, end) and not (is_genuine and _is_loose(pattern, text[start:end])):
                     return True
-            elif is_identifier(slot.name, slot.field, vocabulary.words) and (is_named or not is_genuine):
+            elif isinstance(kind, Text) and not kind.takes_any_text and (is_named or not is_genuine):
                 return True
         return False
 
     @cached_property
-    def _slots(self) -> list[Slot]:
+    def _kinds(self) -> list[Kind]:
         """The fields whose values may stay in the record."""
-        return [Slot.of(name, field, self._vocabulary) for name, field in self._fields.items() if not field.secret]
+        return [
+            kind for kind in kinds_of(self._fields, Conventions(self._vocabulary)).values() if not kind.field.secret
+        ]
 
     @cached_property
-    def _patterns(self) -> dict[str, Pattern]:
-        return {slot.name: Pattern(slot.field.pattern) for slot in self._slots if slot.field.pattern}
+    def _patterns(self) -> dict[str, TokenPattern]:
+        return {kind.name: TokenPattern(kind.field.pattern) for kind in self._kinds if kind.field.pattern}
 
 
-def _is_loose(pattern: Pattern, number: str) -> bool:
+def _is_loose(pattern: TokenPattern, number: str) -> bool:
     """Whether the pattern would take the number just as well with several digits fewer, or more."""
     return any(match[0] == other for other in (number[:-4], number + "0000") for match in pattern.matches(other))
 
 
-def _covers(pattern: Pattern, text: str, start: int, end: int) -> bool:
+def _covers(pattern: TokenPattern, text: str, start: int, end: int) -> bool:
     offset = max(start - LOOK_BACK, 0)
     nearby = pattern.matches(text[offset : end + LOOK_BACK])
     return any(match.start() <= start - offset and end - offset <= match.end() for match in nearby)

@@ -7,12 +7,18 @@ from typing import NamedTuple
 import regex
 
 from supportbot.config.fields import Field
+from supportbot.fields.scanned import MASK
+from supportbot.fields.vocabulary import Vocabulary
 from supportbot.language import Words
-from supportbot.understanding.facts.message import MASK
-from supportbot.understanding.facts.vocabulary import Vocabulary
 from supportbot.understanding.redaction.bank_numbers import find_cards, find_ibans
 from supportbot.understanding.redaction.exemptions import Exemptions
-from supportbot.understanding.redaction.stated import HIDDEN, find_codes, find_passwords, is_called
+from supportbot.understanding.redaction.stated import (
+    HIDDEN,
+    find_codes,
+    find_passwords,
+    is_called,
+    is_labelled_otherwise,
+)
 
 _CODE_AFTER_EXPIRY = regex.compile(r"(?<=\[card ending \d{4}\][\s,]{1,3}\d\d/\d{2,4}[\s,]{1,3})\d{3,4}\b")
 _SHORT_CODES = (("private_pin_words", (4, 8), "[PIN]"), ("private_security_code_words", (3, 4), "[security code]"))
@@ -52,7 +58,8 @@ def _bank_numbers(text: str, vocabulary: Vocabulary, exempt: Exemptions) -> Iter
         text = text[:start] + HIDDEN * (end - start) + text[end:]  # its digits are no card
     for card in find_cards(text, partial(is_called, "private_card_words", text, vocabulary)):
         start, end = card.start, card.end
-        if not (exempt.is_a_known_id(text, start, end) or exempt.is_an_answer(text, start, end, card.is_genuine)):
+        is_exempt = is_labelled_otherwise(text, vocabulary, start) or exempt.is_a_known_id(text, start, end)
+        if not (is_exempt or exempt.is_an_answer(text, start, end, card.is_genuine)):
             yield _Mask(start, end, f"[card ending {card.digits[-4:]}]")
 
 

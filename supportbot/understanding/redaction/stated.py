@@ -6,8 +6,8 @@ from itertools import takewhile
 
 import regex
 
-from supportbot.understanding.facts.message import Span
-from supportbot.understanding.facts.vocabulary import Keys, Vocabulary, key, keys
+from supportbot.fields.scanned import Span
+from supportbot.fields.vocabulary import Keys, Vocabulary, key, keys
 
 HIDDEN = "•"
 """Stands in for each character of what is masked already."""
@@ -28,8 +28,20 @@ def words_before(text: str, position: int) -> Keys:
 def is_called(nouns: str, text: str, vocabulary: Vocabulary, position: int) -> bool:
     """Whether a word of the list `nouns` comes shortly before the position."""
     before = words_before(text, position)[-_NEAR:]
-    label = vocabulary["value_links"].strip_end(before)
+    label = vocabulary["value_links", "identifier_suffixes"].strip_end(before)
     return vocabulary[nouns].among(before) and not vocabulary["private_other_numbers"].closing(label)
+
+
+def is_labelled_otherwise(text: str, vocabulary: Vocabulary, position: int) -> bool:
+    """Whether the number at the position is called one that is no card's, such as a tracking number."""
+    before, nouns = words_before(text, position), vocabulary["private_other_numbers"]
+    label = vocabulary["value_links"].strip_end(before)
+    subject = vocabulary["identifier_suffixes"].strip_end(label)
+    # A card may follow "charge my order to", "pay for order", "for your reference" and "card serial number".
+    is_outright = vocabulary["identifier_kinds"].closing(label) or label[-1:] == ("tracking",) or before[-1:] == ("#",)
+    is_in_passing = before[-1:] in (("to",), ("on",)) or (label[-1:] == ("reference",) and "for" in label[-3:])
+    may_be_a_card = is_in_passing or vocabulary["private_card_words"].among(subject[-3:])
+    return bool(is_outright and (nouns.closing(label) or nouns.closing(subject)) and not may_be_a_card)
 
 
 def find_codes(nouns: str, lengths: tuple[int, int], text: str, vocabulary: Vocabulary) -> Iterator[Span]:
@@ -50,7 +62,7 @@ def _password_spans(text: str, vocabulary: Vocabulary) -> Iterator[Span | None]:
     for match in _statements("private_password_words", one_or_two, text, vocabulary):
         links = keys(" ".join(match.captures("link")))
         is_set = "to" in links and is_called("private_setting_verbs", text, vocabulary, match.start())
-        is_stated = is_set or vocabulary["private_copulas"].has_any(links)
+        is_stated = is_set or vocabulary["private_copulas"].among(links)
         first, *others = match.spans("value")
         if span := _stated_password(first, text, vocabulary) if is_stated else _likely_password(first, text):
             yield span

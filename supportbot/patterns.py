@@ -4,6 +4,7 @@ import logging
 import time
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import regex
 
@@ -14,6 +15,9 @@ MATCH_SECONDS = 0.1
 FAIR_SECONDS = 0.0002
 FAIR_SECONDS_PER_CHARACTER = 0.000002
 RESERVE_REFILL_SECONDS = 1
+_MOST_CASE_CHANGES = 64
+_ESCAPE_CLASS_OR_ANCHOR = regex.compile(r"(?P<anchor>[$^]|\\[AZzb])|\\[pP]\{[^}]*\}|\\.|\[\^?\]?(?:\\.|[^\]])*\]")
+_LITERAL_PREFIX = regex.compile(r"(?:\(\?i\))?(?:\((?:\?:|\?P?<\w+>)?)?((?:(?:[\w#/ -]|\\[-.#/ ])(?![?*+{|]))*)")
 
 log = logging.getLogger(__name__)
 
@@ -91,3 +95,46 @@ def sample(pattern: str | None) -> str | None:
     runs = r"(?:(?<digits>\\d|\[0-9\])|\[A-Z\])(?:\{(?<count>\d+)(?:,\d*)?\})?"
     value = regex.sub(runs, filled, pattern or "").strip("^$").replace("\\", "")
     return value if pattern and any(match[0] == value for match in matches(pattern, value)) else None
+
+
+class TokenPattern:
+    """A field's pattern, for finding whole tokens in a sentence whatever their letter case."""
+
+    def __init__(self, pattern: str) -> None:
+        bare = _ESCAPE_CLASS_OR_ANCHOR.sub(lambda part: "" if part["anchor"] else part[0], pattern)
+        self._whole = rf"\A(?:{pattern})\Z"
+        self._token = rf"(?<![\w@]|\w-)(?!(?<=\d[.,:/])\d)(?:{bare})(?![\w@]|-\w|[.,:/]\d|\.\w+@)"
+        prefix = _LITERAL_PREFIX.match(bare)
+        self.prefix = prefix[1].replace("\\", "") if prefix else ""
+        self.stem = self.prefix.rstrip("-_#/. ")
+        # A bot may have many patterns, and most can be ruled out without being run.
+        self._required = self.prefix.lower() if bare.startswith(self.prefix) and "|" not in bare else ""
+
+    def matches(self, text: str) -> list[regex.Match[str]]:
+        return matches(self._token, text, ignore_case=True) if self._required in text.lower() else []
+
+    def loosely_prefixed(self, text: str) -> list[regex.Match[str]]:
+        """Tokens that open with the prefix's letters, such as "ord 123". The group `rest` is what follows those."""
+        if not any(map(str.isalpha, self.stem)) or self.stem.lower() not in text.lower():
+            return []
+        rest = r"[\p{Pd}\s_#:.]{0,3}(?P<rest>(?=\w*\d)\w++(?:-\w++)*+)(?![\w@]|/\w|[.,:]\d)"
+        return list(_compiled(rf"(?<![\w@]|\w[-/]){regex.escape(self.stem)}{rest}", True).finditer(text))
+
+    def is_distinctive(self, value: str) -> bool:
+        """Whether the value would hardly match by chance, as a plain word or number might."""
+        if not (any(map(str.isdecimal, value)) and any(map(str.isalpha, value))):
+            return len(self.stem) > 1 and self.stem != self.prefix and not self.stem.isdecimal()
+        return not any(self.in_its_case(filler * len(value)) for filler in "a1")
+
+    def in_its_case(self, typed: str) -> str | None:
+        """The text in a letter case in which it matches, if there is one."""
+        if not matches(self._whole, typed, ignore_case=True):
+            return None
+        prefix = self.prefix if typed.lower().startswith(self.prefix.lower()) else ""
+        rest = typed[len(prefix) :]
+        mixed = (
+            form
+            for cut in range(min(len(rest), _MOST_CASE_CHANGES))
+            for form in (rest[:cut].upper() + rest[cut:].lower(), rest[:cut].lower() + rest[cut:].upper())
+        )
+        return next((prefix + form for form in chain([rest], mixed) if matches(self._whole, prefix + form)), None)

@@ -1,0 +1,169 @@
+"""What every type of field can do."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date
+from enum import IntEnum, auto
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+from pydantic import JsonValue
+
+from supportbot import patterns
+from supportbot.fields.scanned import Mention, ScannedText
+from supportbot.fields.vocabulary import Vocabulary
+from supportbot.fields.wording import Wording
+
+if TYPE_CHECKING:
+    from supportbot.config.fields import Field
+
+DateOrder = Literal["DMY", "MDY"]
+GUESS = 0.7
+"""The confidence in a value that has to be confirmed before an action uses it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Conventions:
+    """How a bot's customers write."""
+
+    vocabulary: Vocabulary
+    region: str = "US"
+    date_order: DateOrder | None = None
+    language: str = "en"
+
+    @cached_property
+    def locale(self) -> str:
+        """The name of Babel's locale. English has one for the world at large, "001"."""
+        from babel.localedata import exists
+
+        return next(filter(exists, (f"{self.language}_{self.region}", f"{self.language}_001")), self.language)
+
+
+class Needs(IntEnum):
+    """The evidence that a candidate needs: the less distinctive it is, the more. A label before it always does."""
+
+    NOTHING = auto()
+    EXPECTING = auto()
+    """The field is asked for or cued, or the task wants it and no rival."""
+    ASKING = auto()
+    ANSWERING = auto()
+    """The field is asked for, and the clause says nothing else."""
+    SILENCE = auto()
+    """No question is open, and the field has no value yet."""
+    LABEL = auto()
+
+
+class Candidate(NamedTuple):
+    start: int
+    end: int
+    value: JsonValue
+    """None for an attempt that is not valid."""
+    needs: Needs
+    confidence: float = 1.0
+
+
+class Situation(NamedTuple):
+    """What the conversation has to say about one field."""
+
+    today: date
+    is_asked: bool
+    current: JsonValue
+    """The field's value so far."""
+    period_start: JsonValue
+    """Where the period starts that this field ends."""
+
+
+class Kind:
+    type: ClassVar[str]
+    annotation: ClassVar[Any] = str
+    """What pydantic checks a service's value of this type against."""
+    own_keys: ClassVar[tuple[str, ...]] = ()
+    """The keys that only a field of this type may have."""
+    is_literal: ClassVar[bool] = True
+    """Whether a value is the customer's own characters, as opposed to what their words mean."""
+    is_personal: ClassVar[bool] = False
+    """Whether a value tells who somebody is."""
+    is_ordered: ClassVar[bool] = False
+    """Whether two values can make a range."""
+    is_named_after: ClassVar[bool] = False
+    """Whether the field's name may directly follow a value, as in "3 seats"."""
+    names_a_thing: ClassVar[bool] = False
+    """Whether two values stand for two things, as two ids do, and are no sign of doubt about one."""
+    is_yes_or_no: ClassVar[bool] = False
+    needs_pointing_at: ClassVar[bool] = False
+    """Whether a field that the task doesn't want can be spared the search, unless the message has one of its words."""
+    unmistakable_from: ClassVar[Needs | None] = Needs.NOTHING
+    """A candidate that needs no more than this is of the type, whatever the customer calls it."""
+
+    def __init__(self, name: str, field: "Field", conventions: Conventions, previous: "Kind | None" = None) -> None:
+        """`previous` is the last field of this type that was declared before this one."""
+        self.name, self.field, self.conventions, self.previous = name, field, conventions, previous
+        self.vocabulary = conventions.vocabulary
+
+    @cached_property
+    def wording(self) -> Wording:
+        after = bool(self.previous and self.previous.wording.side == "start")
+        return Wording(self.name, self.field, self.vocabulary, is_measured=not self.is_literal, follows_start=after)
+
+    @property
+    def takes_any_text(self) -> bool:
+        """Whether any words at all are an answer."""
+        return False
+
+    @property
+    def part(self) -> str | None:
+        """Which part of a whole the field holds, such as the "first" of a name."""
+        return None
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The labels of the buttons that answer the field's question."""
+        return tuple(self.field.choices)
+
+    @property
+    def sample(self) -> str | None:
+        """A valid answer, for a hint."""
+        built_in = next(iter(self.vocabulary.words.get(f"sample_{self.type}", ())), None)
+        return self.field.example or patterns.sample(self.field.pattern) or built_in
+
+    @property
+    def requirement(self) -> str | None:
+        """A sentence that tells the customer why a value of the right type may still be refused."""
+        return None
+
+    @property
+    def description(self) -> str:
+        """The type in a few words, for a model."""
+        return f"one of {', '.join(self.options)}" if self.options else f"{self.field.when or ''} {self.type}".strip()
+
+    def show(self, value: JsonValue) -> str:
+        """The value as a customer would write it."""
+        return str(value)
+
+    def allows(self, value: object) -> bool:
+        """Whether a value that was not found in a message fits the pattern and the choices."""
+        pattern, text = self.field.pattern, str(value)
+        fits = not pattern or any(match[0] == text for match in patterns.matches(pattern, text))
+        return fits and (not self.options or text in self.options)
+
+    def from_record(self, value: str, mask: Callable[[str], str]) -> str:
+        """A value from the company's records, as a fact."""
+        return mask(value)
+
+    def from_model(self, text: str) -> list[JsonValue] | None:
+        """The value that a model means by the text, if there is one. None if it has to be found as a customer's is."""
+        return None
+
+    def find(self, text: ScannedText, situation: Situation) -> Iterable[Candidate]:
+        """Whatever may be a value, in text order. Which field gets it is not decided here."""
+        return ()
+
+    def fits(self, typed: str) -> bool:
+        """A pattern narrows any type: only addresses at one domain, say."""
+        pattern = self.field.pattern
+        return not pattern or bool(patterns.matches(rf"\A(?:{pattern})\Z", typed, ignore_case=True))
+
+    @staticmethod
+    def claims(text: ScannedText) -> Iterable[Mention]:
+        """What is unmistakably of this type, so that no part of it is another field's value."""
+        return ()

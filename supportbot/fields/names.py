@@ -1,0 +1,143 @@
+"""People's names, known by their shape and by where they stand. There is no list of names."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import regex
+from pydantic import JsonValue
+
+from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
+from supportbot.fields.scanned import REACH, ScannedText
+from supportbot.fields.vocabulary import Keys, Vocabulary, key
+
+_WORD = regex.compile(r"(?!.*(\p{Ll})\1\1)\p{L}[\p{L}\p{M}\u200c\u200d'’-]{0,39}(?<!['’]s)")  # "Nooo" is none.
+# Each token is one letter: a Title, Initial or Particle, or a word that is Rare, Everyday, a reMark or a grammar word
+# that Looks like a name. Those four are capitals where the word is capitalised.
+_AFFIXES = r"(?:[TI]\.?|P){0,4}"
+_SHAPE = regex.compile(
+    rf"(?:{_AFFIXES}(?:[RE]|L(?=[REP]))){{2,6}}[PI]?"  # "Jan de Vries", "An Tran"
+    rf"|{_AFFIXES}(?:R[ML](?![REMLre#])|rl(?![A-Za-z-]))"  # "Anna Driver", "li he"
+    rf"|(?:{_AFFIXES}[REre]){{1,6}}[PI]?|T?P+"  # "minh le", "Ben"
+)
+_LONG_WORD = 7
+
+
+class _Run(NamedTuple):
+    """Consecutive words that could be a name."""
+
+    start: int
+    end: int
+    shape: str
+    is_closed: bool
+    """Whether what follows starts something else, unlike "member" in "I'm Gold member"."""
+    looks_english: bool
+
+
+class Name(Kind):
+    type = "name"
+    is_personal = True
+    unmistakable_from = None
+
+    @property
+    def part(self) -> str | None:
+        return min(self.wording.qualifiers & {"first", "last"}, default=None)
+
+    def from_model(self, text: str) -> list[JsonValue]:
+        return [text.strip()] if text.strip() else []
+
+    def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+        runs, previous = text.once(_runs), None
+        if situation.is_asked and len(runs) == 2 and text.fills_message(runs[0].start, runs[1].end):
+            last, first = (text.typed[run.start : run.end] for run in runs)
+            is_inverted = len(runs[0].shape.lstrip("P")) == 1 and "r" in (runs[0].shape + runs[1].shape).lower()
+            if is_inverted and text.typed[runs[0].end : runs[1].start].strip() == ",":  # "Berg, Ida"
+                yield Candidate(runs[0].start, runs[1].end, f"{first} {last}", Needs.ASKING, GUESS)
+                return
+        for run in runs:
+            confidence, needs = self._judge(run, text, situation, previous)
+            if confidence:
+                yield Candidate(run.start, run.end, text.typed[run.start : run.end], needs, confidence)
+                previous = run
+
+    def _judge(self, run: _Run, text: ScannedText, situation: Situation, previous: _Run | None) -> tuple[float, Needs]:
+        """The confidence that the run is a name, which is 0 if it is none, and the evidence that it needs."""
+        lists, before, after = self.vocabulary, text.before(run.start), text.after(run.end)
+        is_full, is_rare, is_capitalised = len(run.shape) > 1, "r" in run.shape.lower(), run.shape.isupper()
+        is_plausible = run.is_closed and not run.looks_english and (is_capitalised or is_rare)
+        opens_clause = text.is_filler(text.clause_before(run.start))
+        is_introduced = bool(lists["name_introductions"].closing(before))
+        link = lists["value_trailing_links"].opening(after)  # "Ida Berg is my name"
+        if self._is_declared(before) or (opens_clause and link and self.wording.labels.opening(after[link:])):
+            return is_capitalised or (run.is_closed and (is_full or not run.looks_english)), Needs.NOTHING
+        is_offered = is_introduced or lists["value_lead_ins"].closing(before)
+        if situation.is_asked and not previous and (opens_clause or is_offered):
+            if text.fills_message(run.start, run.end) and not (run.looks_english and (is_introduced or not is_full)):
+                return 1.0 if is_capitalised or (is_plausible and is_full) else GUESS, Needs.ASKING
+            # Anything less is as likely an exclamation or a request, unless it is introduced or has details with it.
+            is_backed = is_offered or text.has_digits or "@" in text.typed
+            if is_plausible and is_full and (is_capitalised or is_backed):
+                return 1.0, Needs.ASKING
+            return GUESS * bool(is_plausible and (is_backed or (is_full and text.is_filler(before)))), Needs.ASKING
+        gap = text.keys[text.index(previous.end) : text.index(run.start)] if previous else ()
+        is_paired = gap and not lists["value_links", "value_denials"].strip_end(gap[gap[0] == "," :])  # "A, not B"
+        is_signed = opens_clause and after[:1] in (("here",), ("speaking",), ("btw",), ("by",))
+        if is_plausible and (is_introduced or is_paired or (is_signed and text.fills_clause(run.start, run.end))):
+            # After "I'm" or "this is" nearly anything may follow, so the words themselves must look like a name.
+            greets = lists["name_greetings"].opening(text.keys)
+            needs = Needs.EXPECTING if situation.current and not is_paired else Needs.NOTHING
+            if is_capitalised and (is_full or (is_rare and greets)):
+                return 1.0, needs
+            return GUESS * bool(is_rare and (is_capitalised or greets or (is_full and "is" not in before[-1:]))), needs
+        is_bare = opens_clause and is_full and is_rare and is_capitalised and run.is_closed
+        if is_bare and text.corrects:
+            return GUESS, Needs.EXPECTING
+        return GUESS * (is_bare and not before and len(after) < 2 and "M" not in run.shape), Needs.SILENCE
+
+    def _is_declared(self, before: Keys) -> bool:
+        """Whether the words say outright that a person's name follows, which "the product name is" does not."""
+        lists = self.vocabulary
+        unlinked = lists["value_links", "name_links"].strip_end(before)
+        if not (label := self.wording.labels.closing(unlinked)) or before[-1] == "on":
+            return bool(lists["name_declarations"].closing(before))
+        owner = lists["name_adjectives", "field_new_words", "field_old_words"].strip_end(unlinked[:-label])[-1:]
+        is_plain = not owner or not owner[0].isalpha() or owner[0] in lists.grammar
+        return is_plain or owner[0] in lists["value_fillers", "value_change_verbs"] or self.wording.is_about(owner)
+
+
+def split_name(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
+    """The first name and the last, which keeps its particles. After a title, a lone name is the last."""
+    words = [word for word in name.split() if key(word).rstrip(".") not in vocabulary["name_titles"]]
+    if len(words) < 2 and words == name.split():
+        return name, ""
+    at = next((at for at, word in enumerate(words) if at and key(word) in vocabulary["name_particles"]), -1)
+    return " ".join(words[:at]), " ".join(words[at:])
+
+
+def _runs(text: ScannedText) -> Iterator[_Run]:
+    for match in _SHAPE.finditer("".join(_letter(text, at) for at in range(len(text.keys)))):
+        tokens, following = text.tokens[match.start() : match.end()], text.after(text.tokens[match.end() - 1].end())
+        is_closed = not following or not following[0].isalpha() or text.vocabulary["name_followers"].opening(following)
+        is_closed = is_closed or text.tokens[match.end()][0].isupper() > tokens[-1][0].isupper()
+        endings = tuple(text.vocabulary.words["name_unlikely_endings"])
+        doubtful = (token[0] for token in tokens if token[0].islower() or len(tokens) == 1)
+        looks_english = any(len(word) >= _LONG_WORD and word.lower().endswith(endings) for word in doubtful)
+        yield _Run(tokens[0].start(), tokens[-1].end(), match[0], bool(is_closed), looks_english)
+
+
+def _letter(text: ScannedText, at: int) -> str:
+    lists, word, typed = text.vocabulary, text.keys[at], text.tokens[at][0]
+    if not typed[0].isalpha():
+        return "." if typed == "." else "#" if typed[0] in ":#" or typed[0].isdecimal() else ","
+    if len(word) == 1 and typed.upper() != typed.lower() and word not in lists["name_particles"]:
+        return "I" if word not in lists.grammar or text.keys[at + 1 : at + 2] == (".",) else "-"
+    if word in lists["name_titles", "name_particles"]:
+        return "T" if word in lists["name_titles"] else "P"
+    if word in lists.grammar or word in lists["value_fillers"]:
+        letter = "l" if word in lists["name_lookalikes"] else "-"
+    elif not _WORD.fullmatch(typed) or lists["name_declarations"].closing(text.keys[max(at - REACH, 0) : at + 1]):
+        letter = "-"
+    else:
+        is_remark = lists.is_remark(word) or ("-" in word and all(map(lists.is_remark, word.split("-"))))
+        letter = "e" if lists.is_everyday(word) else "m" if is_remark else "r"
+    # Capitals throughout tell nothing, while "O'Neil" and "d'Arcy" count as capitalised.
+    return letter.upper() if not typed.isupper() and typed.lower() != typed else letter
