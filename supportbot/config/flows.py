@@ -158,8 +158,16 @@ class Flows:
 
     @cached_property
     def phrasebook(self) -> Phrasebook:
-        kinds = [kind for kind in (*language.forms(), *language.talk()) if kind != "off_topic"]
-        return Phrasebook({kind: self.examples[kind] for kind in kinds}, self.words["courtesies"])
+        return self._phrasebook(winning=())
+
+    @cached_property
+    def answer_phrasebook(self) -> Phrasebook:
+        """For a yes-or-no question, where "that's it" agrees. Anywhere else it ends the conversation."""
+        return self._phrasebook(winning=("yes", "no"))
+
+    def _phrasebook(self, winning: tuple[str, ...]) -> Phrasebook:
+        kinds = [kind for kind in (*language.forms(), *language.talk()) if kind not in ("off_topic", *winning)]
+        return Phrasebook({kind: self.examples[kind] for kind in (*kinds, *winning)}, self.words["courtesies"])
 
     @cached_property
     def outcome_phrasebook(self) -> Phrasebook:

@@ -5,147 +5,129 @@ from collections.abc import Sequence
 
 from supportbot.language.lexicon import plain
 from supportbot.understanding.reading.acts import Act, Answer, Talk
-from supportbot.understanding.reading.clauses import joined
-from supportbot.understanding.reading.forms import Form
-from supportbot.understanding.reading.utterance import FILLER, Part, Utterance
+from supportbot.understanding.reading.clauses import Clause, joined
+from supportbot.understanding.reading.forms import FILLER, Form
+from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.classifier import Prediction
 
-_AGREES = 0.7
-_HARMLESS = 0.7
-_CLEAR_OUTCOME = 0.8
+_AGREES, _NODS, _HARMLESS, _CLEAR_OUTCOME = 0.7, 0.9, 0.7, 0.8  # The least share for each verdict.
+_OUTCOME_DISCOUNT = 0.8  # A reply about advice names the bot's own things, which no example does.
 _COURTEOUS = (FILLER, "thanks", "greeting")
 _BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration", "already_told")
 _AFTER_A_YES = (*_BEFORE_A_YES, "bye", "question", "where", "status", "help", "bot")
 _HOLDS_BACK = ("doubt", "condition", "wait", "why", "repeat")
+_NO_OUTCOME = ("person", "bot", "repeat", "why", "wrong_route", "greeting")
 
 
-def read(utterance: Utterance, parts: Sequence[Part]) -> list[Act]:
-    """`parts` are those that are not a plainly separate request."""
+def answer_in(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
+    """`clauses` are those that are not a plainly separate request."""
     if utterance.expected.asks("clarify") and utterance.says("no", "none_of_these") and not utterance.content:
-        return [_answer(False, parts[0])]
-    if not (utterance.takes_yes_or_no and parts):
-        return []
+        return _answer(False, clauses[0])
+    if not (utterance.takes_yes_or_no and clauses):
+        return None
     if asks_if_it_helped(utterance):
-        return _outcome(utterance, parts)
-    yeses = [part for part in parts if _agrees(part, utterance)]
-    noes = [part for part in parts if part.talk == "no" and not part.is_question]
-    if noes and not any(
-        part.talk == "yes" or (part.talk in _HOLDS_BACK and part.start >= noes[-1].start) for part in parts
-    ):
-        return [_answer(False, noes[0])]
-    if not yeses or noes:
-        return []
+        return _outcome(clauses, utterance)
+    if noes := [each for each in clauses if each.talk == "no" and not each.is_question]:
+        wavers = (each.talk == "yes" or (each.talk in _HOLDS_BACK and each.start >= noes[-1].start) for each in clauses)
+        return None if any(wavers) else _answer(False, noes[0])
+    if not (yeses := [each for each in clauses if _agrees(each, utterance)]):
+        return None
     if utterance.expected.asks("action"):
-        return [_answer(True, yeses[0])] if _authorises(utterance, parts, yeses) else []
-    is_held_back = any(part.kind in (*_HOLDS_BACK, "cancel", "denial") for part in parts if not part.is_question)
-    return [] if is_held_back else [_answer(True, yeses[0])]
+        return _answer(True, yeses[0]) if _authorises(clauses, yeses, utterance) else None
+    is_held_back = any(each.kind in (*_HOLDS_BACK, "cancel", "denial") for each in clauses if not each.is_question)
+    return None if is_held_back else _answer(True, yeses[0])
 
 
 def asks_if_it_helped(utterance: Utterance) -> bool:
-    lexicon, asks = utterance.lexicon, utterance.question_words
-    return (
-        utterance.expected.asks("step", "field")
-        and lexicon.has(asks, "outcome_questions")
-        and not lexicon.has(asks, "offers")
-    )
+    lexicon, words = utterance.lexicon, utterance.question_words
+    is_about_an_outcome = lexicon.has(words, "outcome_questions") and not lexicon.has(words, "offers")
+    return utterance.expected.asks("step", "field") and is_about_an_outcome
 
 
-def _outcome(utterance: Utterance, parts: Sequence[Part]) -> list[Act]:
-    if all(part.talk in ("person", "bot", "repeat", "why", "wrong_route", "greeting") for part in parts):
-        return []
-    mend, read = utterance.tools.router.mend, utterance.tools.forms.outcome
-    text = mend(utterance.text.strip()) if len(parts) == len(utterance.parts) else joined(parts)
+def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
+    if all(clause.talk in _NO_OUTCOME for clause in clauses):
+        return None
+    read = utterance.tools.forms.outcome
+    text = utterance.router.mend(utterance.text.strip()) if len(clauses) == len(utterance.clauses) else joined(clauses)
     outcome = read(text, utterance.embedded)
-    if not outcome.is_exact and parts[1:] and " " in parts[-1].words:  # the verdict tends to come last
-        last = read(parts[-1].text, utterance.embedded)
+    if not outcome.is_exact and clauses[1:] and " " in clauses[-1].words:  # The verdict tends to come last.
+        last = read(clauses[-1].text, utterance.embedded)
         odds = {kind: share * (last.share(kind) + 0.01) ** 0.5 for kind, share in outcome.shares.items()}
         outcome = Form.of(Prediction.of(odds, outcome.familiarity))
-    share, scores = outcome.share(outcome.kind), tuple(outcome.shares.items())
-    span = parts[0].start, parts[-1].end
-    if share < _CLEAR_OUTCOME or outcome.familiarity < utterance.tools.router.familiar * 0.8:
-        return []
-    if outcome.kind == "later":
-        return (
-            []
-            if any(part.is_question for part in parts)
-            else [Talk("wait", span=span, confidence=share, scores=scores)]
-        )
-    return [Answer(outcome.kind == "solved", span=span, confidence=share, scores=scores)]
+    share, span = outcome.share(outcome.kind), (clauses[0].start, clauses[-1].end)
+    if share < _CLEAR_OUTCOME or outcome.familiarity < utterance.router.familiar * _OUTCOME_DISCOUNT:
+        return None
+    if outcome.kind != "later":
+        return Answer(outcome.kind == "solved", span=span, confidence=share, scores=outcome.scores)
+    asks = any(clause.is_question for clause in clauses)
+    return None if asks else Talk("wait", span=span, confidence=share, scores=outcome.scores)
 
 
-def _agrees(part: Part, utterance: Utterance) -> bool:
-    if part.is_question:
-        return False
+def _agrees(clause: Clause, utterance: Utterance) -> bool:
     # "Refund it" says yes in the question's own verb. With "cancel it", there is no telling what is to be cancelled.
-    verb, _, rest = utterance.lexicon.without(part.words, "courtesies").partition(" ")
-    commands = rest == "it" and verb in utterance.question_words.split() and not utterance.lexicon.has(verb, "hedges")
-    is_command = commands and bool(utterance.lexicon.substance(verb))
-    return (
-        is_command or part.form.share("yes") >= _AGREES or (part.talk == "ok" and part.form.share("ok", "yes") >= 0.9)
-    )
+    lexicon, share = utterance.lexicon, clause.form.share
+    verb, _, rest = lexicon.without(clause.words, "courtesies").partition(" ")
+    is_own_verb = verb in lexicon.substance(utterance.question_words).split() and not lexicon.has(verb, "hedges")
+    nods = clause.talk == "ok" and share("ok", "yes") >= _NODS
+    return not clause.is_question and ((rest == "it" and is_own_verb) or share("yes") >= _AGREES or nods)
 
 
-def _authorises(utterance: Utterance, parts: Sequence[Part], yeses: Sequence[Part]) -> bool:
-    expected, lexicon = utterance.expected, utterance.lexicon
-    assert expected.question
-    specialist = utterance.flows.specialists.get(expected.owner)
-    action = specialist.actions.get(expected.question.subject or "") if specialist else None
-    is_irreversible = action is not None and action.irreversible
-    others = [part for part in parts if part not in yeses and not _echoes(part, utterance)]
-    outright = [part for part in yeses if part.talk != "ok"]
-    if is_irreversible:
-        outright = [part for part in outright if not lexicon.says_only(part.words, "light_yeses")]
-    if _is_vetoed(utterance, parts) or (is_irreversible and any(part.is_question for part in utterance.parts)):
+def _authorises(clauses: Sequence[Clause], yeses: Sequence[Clause], utterance: Utterance) -> bool:
+    expected = utterance.expected
+    outright = [each for each in yeses if each.talk != "ok"]
+    if expected.is_irreversible:
+        asks = any(each.is_question for each in utterance.clauses)
+        outright = [each for each in outright if not (asks or utterance.lexicon.says_only(each.words, "light_yeses"))]
+    if _is_vetoed(clauses, utterance):
         return False
-    if not outright:
-        is_alone = len(parts) == len(utterance.parts) and all(part.talk in _COURTEOUS for part in others)
-        return is_alone and not (expected.is_repeated or is_irreversible)
-    return all(_is_harmless(part, part.start >= outright[0].start, utterance) for part in others)
+    others = [each for each in clauses if each not in yeses and not _echoes(each, utterance)]
+    if outright:
+        return all(_is_harmless(each, each.start >= outright[0].start, utterance) for each in others)
+    is_alone = len(clauses) == len(utterance.clauses) and all(each.talk in _COURTEOUS for each in others)
+    return is_alone and not (expected.is_repeated or expected.is_irreversible)
 
 
-def _is_harmless(part: Part, follows_the_yes: bool, utterance: Utterance) -> bool:
-    if part.is_question and (part.kind in ("yes", "ok") or not follows_the_yes):
+def _is_harmless(clause: Clause, follows_the_yes: bool, utterance: Utterance) -> bool:
+    if clause.is_question and (clause.kind in ("yes", "ok") or not follows_the_yes):
         return False
-    lexicon = utterance.lexicon
-    is_further = lexicon.has(part.opener, "joins") and not lexicon.has(part.words, "pronouns")
+    is_further = utterance.lexicon.has(clause.opener, "joins") and not utterance.lexicon.has(clause.words, "pronouns")
     kinds = (*_AFTER_A_YES, *["request"] * is_further) if follows_the_yes else _BEFORE_A_YES
-    return part.form.share(*kinds) >= _HARMLESS
+    return clause.form.share(*kinds) >= _HARMLESS
 
 
-def _echoes(part: Part, utterance: Utterance) -> bool:
+def _echoes(clause: Clause, utterance: Utterance) -> bool:
     """Whether it only says again what the question did, as in "yes, cancel it"."""
-    assert utterance.expected.question
-    question = utterance.expected.question
+    question, lexicon = utterance.expected.question, utterance.lexicon
+    assert question
     names = [question.subject or "", str(utterance.expected.task), *map(utterance.flows.label, question.inputs)]
     own = plain(" ".join([utterance.question_words, *names])).split()
-    said = utterance.lexicon.substance(utterance.lexicon.without(part.words, "agreeing")).split()
-    return bool(said) and set(said) <= set(own) and not part.is_question
+    said = lexicon.substance(lexicon.without(clause.words, "agreeing")).split()
+    return bool(said) and set(said) <= set(own) and not clause.is_question
 
 
-def _is_vetoed(utterance: Utterance, parts: Sequence[Part]) -> bool:
+def _is_vetoed(clauses: Sequence[Clause], utterance: Utterance) -> bool:
     """Whether anything negates the action, sets a condition, doubts it, or gives another value."""
     lexicon, question = utterance.lexicon, utterance.expected.question
     assert question
-    if set(re.findall(r"[1-9]\d*", " ".join(part.text for part in parts))) - set(
-        re.findall(r"[1-9]\d*", question.text)
-    ):
+    if _figures(" ".join(clause.text for clause in clauses)) - _figures(question.text):
         return True
-    for part in utterance.parts:
-        is_idiom = part.form.is_exact and part.kind in _AFTER_A_YES  # such as "why not"
-        is_asking = part.is_question and part.form.share("question") >= _HARMLESS
-        words = lexicon.without(
-            f"{part.opener} {'' if is_idiom and part.kind != 'frustration' else part.words}", "whether"
-        )
+    for clause in utterance.clauses:
+        is_idiom = clause.form.is_exact and clause.kind in _AFTER_A_YES and clause.kind != "frustration"  # "Why not"
+        words = lexicon.without(f"{clause.opener} {'' if is_idiom else clause.words}", "whether")
         new_words = " ".join(word for word in words.split() if word not in utterance.question_words.split())
-        if lexicon.has(words, "conditions") or lexicon.has(new_words if part in parts else part.opener, "hedges"):
+        if lexicon.has(words, "conditions") or lexicon.has(new_words if clause in clauses else clause.opener, "hedges"):
             return True
-        if part in parts and not is_asking and lexicon.has(new_words, "particulars"):
-            return True
-        if part in parts and lexicon.has(words, "negations") and part.form.share("remark") < _HARMLESS:
+        only_asks = clause.is_question and clause.form.share("question") >= _HARMLESS
+        differs = lexicon.has(new_words, "particulars") and not only_asks
+        negates = lexicon.has(words, "negations") and clause.form.share("remark") < _HARMLESS
+        if clause in clauses and (differs or negates):
             return True
     return False
 
 
-def _answer(yes: bool, part: Part) -> Answer:
-    scores = tuple(part.form.shares.items())[:3]
-    return Answer(yes, span=(part.start, part.end), confidence=scores[0][1], scores=scores)
+def _figures(text: str) -> set[str]:
+    return set(re.findall(r"[1-9]\d*", text))
+
+
+def _answer(yes: bool, clause: Clause) -> Answer:
+    return Answer(yes, span=clause.span, confidence=clause.form.share(clause.form.kind), scores=clause.form.scores)

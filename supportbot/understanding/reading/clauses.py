@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from supportbot.language.lexicon import Lexicon, alternation, plain
+from supportbot.understanding.reading.forms import FILLER, Form
 
 MAX_CLAUSES = 24
+_UNREAD = Form.exactly(FILLER)
 _MASK = re.compile(r"\[(?:secret|password|IBAN|PIN|security code)\]|(?<=\[card) ending \d+(?=\])")
 _LIST_MARK = r"(?:(?<=\n)|(?<=[:.?!] )|\A) *(?:\(?[1-9][.)]|[-*•]) +(?=\w)"
 _PAUSE = r"[!?;,\n…]+|:(?=\s)|\.+(?![a-z\d_])|\s[-–—]+\s"
@@ -23,10 +26,21 @@ class Clause:
     is_listed: bool = False
     """It opens an item of a numbered or bulleted list."""
     is_question: bool = False
+    form: Form = _UNREAD
+    talk: str | None = None
+    """The kind of talk that it is, if it says nothing about the bot's business."""
 
-    @property
+    @cached_property
     def words(self) -> str:
         return plain(self.text)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    @property
+    def kind(self) -> str:
+        return self.talk or self.form.kind
 
 
 def joined(clauses: Sequence[Clause]) -> str:
@@ -40,14 +54,11 @@ def joined(clauses: Sequence[Clause]) -> str:
 
 def without_list_marks(text: str) -> str:
     """The numbers of a list's items are no values."""
-    return (
-        re.sub(_LIST_MARK, lambda mark: "•".ljust(len(mark[0])), text)
-        if len(re.findall(_LIST_MARK, text)) > 1
-        else text
-    )
+    is_a_list = len(re.findall(_LIST_MARK, text)) > 1
+    return re.sub(_LIST_MARK, lambda mark: "•".ljust(len(mark[0])), text) if is_a_list else text
 
 
-def asks(words: str, lexicon: Lexicon) -> bool:
+def opens_a_question(words: str, lexicon: Lexicon) -> bool:
     """Whether it opens as a question does, with or without the mark."""
     return lexicon.starts(lexicon.without(words, "courtesies"), "question_openers")
 
@@ -63,12 +74,9 @@ class ClauseSplitter:
         if len(clauses) <= MAX_CLAUSES:
             return clauses
         # Each clause costs a pass through the encoder, and a request stands near one end of a long message.
-        first, middle, last = (
-            clauses[: MAX_CLAUSES // 2],
-            clauses[MAX_CLAUSES // 2 : -MAX_CLAUSES // 2],
-            clauses[-MAX_CLAUSES // 2 :],
-        )
-        return [*first, Clause(joined(middle), middle[0].start, middle[-1].end), *last]
+        kept = MAX_CLAUSES // 2
+        middle = clauses[kept:-kept]
+        return [*clauses[:kept], Clause(joined(middle), middle[0].start, middle[-1].end), *clauses[-kept:]]
 
     def _clauses(self, text: str) -> Iterator[Clause]:
         start, before = 0, "\n"
@@ -78,7 +86,7 @@ class ClauseSplitter:
             if closer[:1].isalpha() and words and self._goes_on(words, plain(closer)):
                 continue
             if words:
-                is_question = "?" in closer or asks(words, self._lexicon)
+                is_question = "?" in closer or opens_a_question(words, self._lexicon)
                 starts_sentence = any(mark in before for mark in ".!?:\n•")
                 own = " ".join(text[start:end].split())
                 yield Clause(own, start, end, plain(before), starts_sentence, "•" in before, is_question)

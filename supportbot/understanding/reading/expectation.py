@@ -26,6 +26,8 @@ class Expectation:
     options: tuple[Option, ...] = ()
     is_repeated: bool = False
     """The question came again after a remark of the bot's, which an "ok" may only acknowledge."""
+    is_irreversible: bool = False
+    """The question is whether to do something that can't be undone."""
     awaits_code: bool = False
     field: str | None = None
     """The field that a bare value is for."""
@@ -66,6 +68,8 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
             if len(own) == 1 and not (flows.fields[own[0]].kind.takes_any_text or own[0] in flows.secrets)
             else None
         )
+    desk = flows.specialists.get(state.owner)
+    action = desk.actions.get(question.subject or "") if desk and question and question.kind == "action" else None
     unresolved = list(takewhile(lambda heard: heard.is_unresolved, reversed(earlier)))[: MESSAGES_IN_A_THOUGHT - 1]
     return Expectation(
         today=flows.settings.today(state.now),
@@ -73,6 +77,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         question=question,
         options=tuple(state.options),
         is_repeated=state.pending is not None and state.pending.repeated,
+        is_irreversible=action is not None and action.irreversible,
         awaits_code=state.challenge is not None,
         field=field if field in flows.fields else None,
         previous_field=next((heard.asking for heard in earlier[-1:] if state.at_hand.get(heard.asking or "")), None),

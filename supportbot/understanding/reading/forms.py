@@ -12,11 +12,14 @@ from supportbot.config.flows import Flows
 from supportbot.understanding.routing.classifier import Classifier, Prediction
 from supportbot.understanding.routing.encoder import Encoder
 from supportbot.understanding.routing.meaning import Embedded
-from supportbot.understanding.routing.router import OFF_TOPIC
+from supportbot.understanding.routing.router import GUESSES, OFF_TOPIC
 
 # The encoder finds "it works" much like "it doesn't work", so wording counts for more here than it does for topics.
 _FORMS_WORDING = 0.4
 _OUTCOMES_WORDING = 0.8
+LIKELY = 0.5
+FILLER = "filler"
+"""The kind of a clause that only hands over a value, as "it's" does."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ class Form:
     @property
     def kind(self) -> str:
         return next(iter(self.shares))
+
+    @property
+    def scores(self) -> tuple[tuple[str, float], ...]:
+        return tuple(self.shares.items())[:GUESSES]
 
     def share(self, *kinds: str) -> float:
         return sum(self.shares.get(kind, 0.0) for kind in kinds)

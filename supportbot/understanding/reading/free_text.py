@@ -3,62 +3,59 @@
 from collections.abc import Sequence
 
 from supportbot.understanding.reading.acts import Value
-from supportbot.understanding.reading.requests import Matter
-from supportbot.understanding.reading.utterance import FILLER, Part, Utterance
-from supportbot.understanding.routing.router import VERY_SURE
+from supportbot.understanding.reading.clauses import Clause
+from supportbot.understanding.reading.forms import FILLER
+from supportbot.understanding.reading.matters import Matter
+from supportbot.understanding.reading.utterance import Utterance
 
 _SAYS_SOMETHING = (None, "aside", "frustration", "help")
 _ENDS_IT = ("person", "cancel", "wrong_route", "already_told")
-_PLAINLY = 0.6  # the familiarity from which talk is not just a like-sounding answer
+_PLAINLY_TALK, _PLAINLY_A_TOPIC = 0.6, 0.5  # Below these familiarities, an answer only happens to sound so.
+_WORDS_IN_A_CORRECTION = 3
 
 
-def is_new_matter(matter: Matter, utterance: Utterance) -> bool:
+def is_further(matter: Matter, utterance: Utterance) -> bool:
     """An answer often sounds like a request, so it takes one that is worded so, and is surely for something else."""
-    if not matter.route.topic or matter.route.topic == utterance.expected.task or _is_quoted(utterance):
+    route = matter.route
+    if matter.is_denied or route.topic in (None, utterance.expected.task) or _is_quoted(utterance):
         return False
-    return matter.is_added or (matter.asks and matter.route.confidence >= VERY_SURE and matter.route.familiarity >= 0.5)
+    return matter.is_added or (matter.asks and route.is_very_sure and route.familiarity >= _PLAINLY_A_TOPIC)
 
 
-def answer(utterance: Utterance, matters: Sequence[Matter]) -> Value | None:
-    """It is the answer, up to any further matter, unless it refuses, asks back or only steers."""
+def answer(utterance: Utterance, further: Sequence[Matter], denials: Sequence[Matter]) -> Value | None:
+    """The message is the answer, up to any further matter, unless it refuses, corrects, asks back or only steers."""
     expected, text = utterance.expected, utterance.text
     assert expected.field
-    end = min((matter.span[0] for matter in matters if not matter.is_denied), default=len(text))
-    own = [part for part in utterance.parts if part.start < end]
-    telling = [part for part in own if not _steers(part)]
-    if not _is_quoted(utterance):
-        is_refused = any(matter.is_denied and matter.route.best == expected.task for matter in matters)
-        is_corrected = utterance.extraction.denied or any(
-            expected.known.get(found.field, found.value) != found.value
-            and len(utterance.lexicon.substance(utterance.words).split()) < 4
-            for found in utterance.extraction.found
-        )
-        ends_it = any(part.talk in _ENDS_IT and _steers(part) for part in own)
-        if (
-            is_refused
-            or is_corrected
-            or ends_it
-            or (own and not telling and not utterance.extraction.found)
-            or _asks_back(telling, utterance)
-        ):
-            return None
-    value = text[: own[-1].end if own and end < len(text) else end].strip()
-    return Value(expected.field, value, span=(0, end)) if value.strip(" ?.!") and (own or end == len(text)) else None
-
-
-def _steers(part: Part) -> bool:
-    return part.talk not in _SAYS_SOMETHING and (part.talk == FILLER or part.form.familiarity >= _PLAINLY)
+    own = [clause for clause in utterance.clauses if not further or clause.start < further[0].span[0]]
+    is_refused = any(denial.route.best == expected.task for denial in denials)
+    if not _is_quoted(utterance) and (is_refused or _corrects(utterance) or _gives_none(own, utterance)):
+        return None
+    end = len(text) if not further else own[-1].end if own else 0
+    return Value(expected.field, text[:end].strip(), span=(0, end)) if text[:end].strip(" ?.!\n") else None
 
 
 def _is_quoted(utterance: Utterance) -> bool:
     return utterance.text.lstrip().startswith(('"', "“", "'")) or utterance.lexicon.opens(utterance.words, "quoting")
 
 
-def _asks_back(telling: Sequence[Part], utterance: Utterance) -> bool:
-    """A question is no answer, unless a question was wanted."""
-    lexicon = utterance.lexicon
-    asks = [
-        part.is_question and (lexicon.starts(part.words, "question_openers") or part.kind != "request")
-        for part in telling
-    ]
-    return bool(asks) and all(asks) and not lexicon.has(utterance.question_words, "wants_a_question")
+def _corrects(utterance: Utterance) -> bool:
+    is_short = len(utterance.lexicon.substance(utterance.words).split()) <= _WORDS_IN_A_CORRECTION
+    return bool(utterance.extraction.denied) or (is_short and any(map(utterance.corrects, utterance.extraction.found)))
+
+
+def _gives_none(clauses: Sequence[Clause], utterance: Utterance) -> bool:
+    lexicon, telling = utterance.lexicon, [clause for clause in clauses if not _steers(clause)]
+    if any(clause.talk in _ENDS_IT for clause in clauses if _steers(clause)):
+        return True
+    if not telling:
+        return bool(clauses) and not utterance.extraction.found
+    # "Can you leave it with a neighbour?" is an instruction, where "Can I change it later?" asks back.
+    asks_back = all(
+        clause.is_question and (lexicon.starts(clause.words, "question_openers") or clause.kind != "request")
+        for clause in telling
+    )
+    return asks_back and not lexicon.has(utterance.question_words, "wants_a_question")
+
+
+def _steers(clause: Clause) -> bool:
+    return clause.talk not in _SAYS_SOMETHING and (clause.talk == FILLER or clause.form.familiarity >= _PLAINLY_TALK)

@@ -18,7 +18,16 @@ def pressed(utterance: Utterance) -> int | None:
     return None
 
 
-def by_position(words: str, count: int, lexicon: Lexicon) -> list[int]:
+def suggestions(utterance: Utterance) -> list[int]:
+    """Those that are picked by their place, or the one whose label alone has all the words, as in "the refund one"."""
+    lexicon, labels = utterance.lexicon, [set(plain(each.label).split()) for each in utterance.expected.options[:-1]]
+    said = set(lexicon.substance(lexicon.without(utterance.words, "answer_words")).split())
+    named = [row for row, label in enumerate(labels) if said and said <= label]
+    is_named = len(named) == 1 and not lexicon.has(utterance.words, "negations")
+    return _by_position(utterance.words, len(labels), lexicon) or (named if is_named else [])
+
+
+def _by_position(words: str, count: int, lexicon: Lexicon) -> list[int]:
     """Those of `count` things that are picked by number, by "the last" or by "both", and by nothing else."""
     fillers = lexicon.words["position_fillers"]
     positions = [entry.split() for entry in lexicon.words["positions"][:count]]
@@ -43,7 +52,7 @@ def listed_value(utterance: Utterance) -> Value | None:
         offered = offered or dict(_figures(utterance.flows.fields[name]))
         if not offered:
             continue
-        rows = by_position(utterance.words, len(entries), lexicon) or _described(utterance, list(offered.values()))
+        rows = _by_position(utterance.words, len(entries), lexicon) or _described(utterance, list(offered.values()))
         if len(rows) == 1 and (value := list(offered)[rows[0] % len(offered)]) != expected.known.get(name):
             return Value(name, value, span=(0, len(utterance.text)))
     return None
@@ -52,12 +61,14 @@ def listed_value(utterance: Utterance) -> Value | None:
 def _described(utterance: Utterance, descriptions: Sequence[str]) -> list[int]:
     """The items that have every word of the message that tells any of them apart."""
     lexicon, items = utterance.lexicon, [set(plain(words).split()) for words in descriptions]
-    parts = [part for part in utterance.content if not (part.kind in ("question", "doubt") and part.is_question)]
+    clauses = [
+        clause for clause in utterance.content if not (clause.kind in ("question", "doubt") and clause.is_question)
+    ]
     said = {
         word
-        for part in parts
-        if not lexicon.has(part.words, "negations")
-        for word in lexicon.substance(part.words).split()
+        for clause in clauses
+        if not lexicon.has(clause.words, "negations")
+        for word in lexicon.substance(clause.words).split()
     }
     said -= set(utterance.question_words.split()) if utterance.expected.asks("action") else set()
     telling = {word for word in said if 0 < sum(word in item for item in items) < len(items)}
@@ -67,10 +78,10 @@ def _described(utterance: Utterance, descriptions: Sequence[str]) -> list[int]:
 def _figures(field: Field) -> list[tuple[str, str]]:
     """Each choice with the figures after it, where the question offers "Starter ($12) or Pro ($49)"."""
     choices = {plain(choice): choice for choice in field.choices}
-    lead, *parts = re.split(f"({alternation(choices)})", plain(field.ask or ""))
+    lead, *clauses = re.split(f"({alternation(choices)})", plain(field.ask or ""))
     if re.search(r"\d", lead):
         return []  # each figure may stand before its choice
     return [
         (choices[name], " ".join(re.findall(r"\d+", words)))
-        for name, words in zip(parts[::2], parts[1::2], strict=True)
+        for name, words in zip(clauses[::2], clauses[1::2], strict=True)
     ]

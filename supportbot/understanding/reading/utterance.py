@@ -1,64 +1,45 @@
-"""One message while it is being read: its values, its clauses, and what each clause does and is about."""
+"""One message while it is being read: its own words, its values, and what each of its clauses is about."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
-from supportbot import language
 from supportbot.config.flows import Flows, Target
-from supportbot.config.specialist import CODE
 from supportbot.conversation.options import takes_yes_or_no
 from supportbot.language.lexicon import alternation, plain
 from supportbot.understanding.facts import Extraction, Found
 from supportbot.understanding.finder import ValueFinder
-from supportbot.understanding.reading.clauses import Clause, ClauseSplitter, asks, joined
+from supportbot.understanding.reading import talk
+from supportbot.understanding.reading.clauses import Clause, ClauseSplitter, joined, without_list_marks
 from supportbot.understanding.reading.expectation import Expectation
-from supportbot.understanding.reading.forms import Form, FormReader
+from supportbot.understanding.reading.forms import FormReader
+from supportbot.understanding.reading.mail import MailTrimmer
 from supportbot.understanding.routing.classifier import Prediction
 from supportbot.understanding.routing.meaning import Embedded
-from supportbot.understanding.routing.router import VERY_SURE, Route, Router
-
-FILLER = "filler"
-"""The kind of a clause that only hands over a value, as "it's" does."""
-_LIKELY = 0.5
-_FAMILIAR = 0.35
-_ABOUT_A_FIELD = ("decline", "where", "why", "already_told", "wait")
-_CALLS_FOR_CERTAINTY = ("person", "cancel", "bye", "wrong_route", "undo")
-"""Each of these ends something."""
+from supportbot.understanding.routing.router import Route, Router
 
 
-@dataclass(frozen=True)
 class Tools:
-    """What is fitted once for a bot."""
+    """What is made once for a bot."""
 
-    flows: Flows
-    router: Router
-    forms: FormReader
-    splitter: ClauseSplitter
-    finder: ValueFinder
-
-
-@dataclass(frozen=True)
-class Part(Clause):
-    """A clause, with what it does."""
-
-    form: Form = Form.exactly(FILLER)
-    talk: str | None = None
-    """The kind of talk that it is, if it says nothing about the bot's business."""
-
-    @property
-    def kind(self) -> str:
-        return self.talk or self.form.kind
+    def __init__(self, flows: Flows, router: Router) -> None:
+        self.flows, self.router, self.forms = flows, router, FormReader(flows, router.encoder)
+        self.mail, self.splitter = MailTrimmer(flows.words), ClauseSplitter(flows.lexicon)
+        self.finder = ValueFinder(flows)
+        self.retraction = re.compile(rf"(?i)\W*(?:\w+\W+){{0,2}}?{alternation(flows.words['retractions'])}\W*")
 
 
 class Utterance:
     def __init__(self, text: str, expectation: Expectation, tools: Tools) -> None:
-        self.text, self.words, self.expected, self.tools = text, plain(text), expectation, tools
-        self.flows, self.lexicon = tools.flows, tools.flows.lexicon
-        self.takes_yes_or_no = takes_yes_or_no(expectation.question, self.flows)
+        self.tools, self.flows, self.lexicon, self.router = tools, tools.flows, tools.flows.lexicon, tools.router
+        self.text, self.expected = self._redirected(without_list_marks(tools.mail.own_words(text)), expectation)
+        self.words = plain(self.text)
         self.embedded: Embedded = {}
         self._predictions: dict[str, Prediction] = {}
+        self.takes_yes_or_no = takes_yes_or_no(expectation.question, self.flows)
+        asked = self.flows.fields.get(self.expected.field or "") if expectation.asks("field", "person") else None
+        self.takes_any_text = asked is not None and asked.kind.takes_any_text
         self.extraction = self.extract(expectation.task or expectation.waiting or expectation.ended)
 
     def extract(self, target: Target | None, text: str | None = None, asked: str | None = None) -> Extraction:
@@ -77,22 +58,20 @@ class Utterance:
         )
 
     @cached_property
-    def parts(self) -> list[Part]:
-        clauses = self.tools.splitter.split(self._without_values())
-        return [
-            part for clause in clauses for part in self._read(replace(clause, text=self.tools.router.mend(clause.text)))
-        ]
+    def clauses(self) -> list[Clause]:
+        cut = (replace(each, text=self.router.mend(each.text)) for each in self.tools.splitter.split(self._unvalued))
+        return [clause for each in cut for clause in talk.labelled(each, self)]
 
     @property
-    def content(self) -> list[Part]:
-        """The parts that are about something."""
-        return [part for part in self.parts if not part.talk]
+    def content(self) -> list[Clause]:
+        """The clauses that are about something."""
+        return [clause for clause in self.clauses if not clause.talk]
 
     def says(self, *kinds: str) -> bool:
-        return any(part.talk in kinds for part in self.parts)
+        return any(clause.talk in kinds for clause in self.clauses)
 
-    def part_at(self, position: int) -> Part | None:
-        return next((part for part in self.parts if part.start <= position <= part.end), None)
+    def clause_at(self, position: int) -> Clause | None:
+        return next((clause for clause in self.clauses if clause.start <= position <= clause.end), None)
 
     @cached_property
     def question_words(self) -> str:
@@ -100,129 +79,61 @@ class Utterance:
         text = self.expected.question.text if self.expected.question else ""
         return plain(" ".join(re.findall(r"(?:[^.!?\n]|\.(?=\w))*\?", text)) or text)
 
+    def corrects(self, found: Found) -> bool:
+        return self.expected.known.get(found.field, found.value) != found.value
+
+    @property
+    def gives_the_value(self) -> bool:
+        """Whether it tries to give the value that was asked for, or corrects one that is known."""
+        asked, found = self.expected.field, self.extraction.found
+        return asked in self.extraction.invalid or any(each.field == asked or self.corrects(each) for each in found)
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it is in neither English nor the language of the bot's own examples."""
+        lexicon, every = self.lexicon, [word for word in plain(self._unvalued).split() if word.isalpha()]
+        strange = [word for word in every if word not in self.router.vocabulary]
+        foreign = sum(not word.isascii() or lexicon.has(word, "foreign") for word in strange)
+        return foreign > sum(lexicon.has(word, "english") for word in every) and 2 * len(strange) >= len(every)
+
     def predict(self, text: str) -> Prediction:
         if text not in self._predictions:
-            self._predictions[text] = self.tools.router.predict(text, self.embedded)
+            self._predictions[text] = self.router.predict(text, self.embedded)
         return self._predictions[text]
 
     def route(self, clauses: Sequence[Clause]) -> Route:
-        return self.tools.router.decide(self.predict(text := joined(clauses)), text, self.expected.ruled_out)
+        return self.router.decide(self.predict(text := joined(clauses)), text, self.expected.ruled_out)
 
-    def _without_values(self) -> str:
+    def _redirected(self, text: str, expected: Expectation) -> tuple[str, Expectation]:
+        """After "I meant", a value is for the field before, if there is no telling the two apart by their kind."""
+        asked, before = (self.flows.fields.get(name or "") for name in (expected.field, expected.previous_field))
+        are_alike = asked and before and (type(asked.kind), asked.pattern) == (type(before.kind), before.pattern)
+        if are_alike and (retraction := self.tools.retraction.match(text)):
+            return text[retraction.end() :].rjust(len(text)), replace(expected, field=expected.previous_field)
+        return text, expected
+
+    @cached_property
+    def _unvalued(self) -> str:
         """A value would mislead the classifiers, but a choice such as "iPhone" says something of the request."""
         text = self.text
         for found in (*self.extraction.found, *self.extraction.denied):
             if not self.flows.fields[found.field].choices or found.field == self.expected.field:
-                start, noun = self._stand_in(found)
-                text = text[:start] + noun[: found.end - start].ljust(found.end - start) + text[found.end :]
+                start, end, noun = self._stand_in(found)
+                text = text[:start] + noun[: end - start].ljust(end - start) + text[end:]
         return text
 
-    def _stand_in(self, found: Found) -> tuple[int, str]:
-        """In "ORD-1 never came" the id stands for a noun. In "my order number is ORD-1" the words before it go too."""
-        lead = plain(self.text[found.lead : found.start])
-        if not self.flows.fields[found.field].pattern or self.lexicon.has(lead, "labelling"):
-            return found.lead, ""
-        noun = self.flows.label(found.field).split()[0]
-        is_named = found.field == self.expected.field or plain(noun) in self.words or self.expected.asks("action")
-        is_beside = self.lexicon.has(" ".join(plain(self.text[: found.start]).split()[-1:]), "prepositions")
-        return (
-            found.lead if found.field == self.expected.field else found.start
-        ), "" if is_named or is_beside else noun
-
-    def _read(self, clause: Clause) -> Iterator[Part]:
-        lexicon, words = self.lexicon, clause.words
-
-        def part(form: Form, text: str = clause.text, **changes: object) -> Part:
-            return self._in_context(Part(**(vars(clause) | {"text": text, "form": form} | changes)))  # type: ignore[arg-type]
-
-        is_own = words in self.tools.router.examples and not self.expected.question
-        phrases = None if is_own else self.flows.phrasebook.cover(words)
-        if phrases and (len(phrases) == 1 or all(self._applies(kind) for _, kind in phrases)):
-            is_asked = self.text[clause.end :].lstrip(" .!").startswith("?")
-            yield from (part(Form.exactly(kind), text, is_question=is_asked) for text, kind in phrases)
-        elif phrases == [] or self._only_hands_over(words):
-            yield Part(**vars(clause), talk=FILLER)
-        elif self.takes_yes_or_no and self._runs_on_from_an_answer(clause):
-            # Without punctuation, as in "yes how long will it take", the answer is a clause of its own all the same.
-            first, rest = re.split(r"\W+", clause.text.lstrip("\"'“( "), maxsplit=1)
-            yield from self._read(replace(clause, text=first, end=clause.start + len(first), is_question=False))
-            is_question = clause.is_question or asks(plain(rest), lexicon)
-            yield from self._read(Clause(rest, clause.start + len(first), clause.end, "", False, False, is_question))
-        else:
-            yield self._about_a_field(clause) or part(self.tools.forms.form(clause.text, self.embedded))
-
-    def _only_hands_over(self, words: str) -> bool:
-        given = [found.field for found in self.extraction.found] + [self.expected.field or ""] * ("[" in self.text)
-        named = [name for name in given if name == self.expected.field or (name and self.flows.fields[name].pattern)]
-        labels = {word for name in named for label in self.tools.finder.labels.get(name, ()) for word in label.split()}
-        return bool(given) and labels.issuperset(self.lexicon.substance(words).split())
-
-    def _about_a_field(self, clause: Clause) -> Part | None:
-        """The examples speak of "it", so "I can't find my order number" is read as "I can't find it"."""
-        names = [name for name, field in self.flows.fields.items() if field.pattern or name == self.expected.field]
-        labels = [
-            label
-            for name in names
-            for label in self.tools.finder.labels[name]
-            if " " in label or name == self.expected.field
-        ]
-        if not any(label in clause.words for label in labels):
-            return None
-        noun = rf"(?:{self.lexicon.pattern('noun_openers')} )?{alternation(labels)}(?: {self.lexicon.pattern('labelling')})?"
-        text = re.sub(noun, "it", clause.words)
-        kind = self.flows.phrasebook.kind_of(text)
-        form = Form.exactly(kind) if kind else self.tools.forms.form(text, self.embedded)
-        is_about_it = (
-            form.kind in _ABOUT_A_FIELD
-            and form.share(form.kind) >= VERY_SURE
-            and (self.expected.field or form.kind == "decline")
+    def _stand_in(self, found: Found) -> tuple[int, int, str]:
+        """The stretch that goes with a value, and the noun for it: in "ORD-1 never came" the id stands for one."""
+        lexicon, field = self.lexicon, self.flows.fields[found.field]
+        counted = re.match(r" +([^\W\d]+)", self.text[found.end :]) if field.kind.is_named_after else None
+        if counted and field.kind.is_ordered and self.flows.phrasebook.kind_of(counted[1]) == "person":
+            return found.lead, found.end + counted.end(), ""  # "One person" asks for none.
+        if not field.pattern or lexicon.has(plain(self.text[found.lead : found.start]), "labelling"):
+            return found.lead, found.end, ""
+        if found.field == self.expected.field:
+            return found.lead, found.end, ""
+        noun, word_before = self.flows.label(found.field).split()[0], plain(self.text[: found.start]).rpartition(" ")[2]
+        needs_none = (
+            plain(noun) in self.words or self.expected.asks("action") or lexicon.has(word_before, "prepositions")
         )
-        return Part(**vars(clause), form=form, talk=form.kind) if is_about_it else None
-
-    def _runs_on_from_an_answer(self, clause: Clause) -> bool:
-        is_first = not self.lexicon.without(plain(self.text[: clause.start]), "answer_words", "courtesies")
-        opens_so = " " in clause.words and self.lexicon.starts(clause.words, "answer_words")
-        return is_first and opens_so and not (clause.start and self.lexicon.starts(clause.words, "negations"))
-
-    def _in_context(self, part: Part) -> Part:
-        """The open question shifts the odds: talk that makes no sense here gives way to the next best reading."""
-        form = part.form
-        if form.is_exact:
-            return replace(part, talk=form.kind if self._applies(form.kind) else None)
-        possible = {k: share for k, share in form.shares.items() if k in language.forms() or self._applies(k)}
-        kind = next(iter(possible))
-        share = possible[kind] / max(sum(possible.values()), _LIKELY)
-        is_likely = share >= (VERY_SURE if kind in _CALLS_FOR_CERTAINTY else _LIKELY) and form.familiarity >= _FAMILIAR
-        if kind in language.forms() or not is_likely:
-            return part
-        route = self.route([part])
-        lead = -0.1 if kind == "aside" else 0.15 if share >= 0.9 else 0
-        is_business = route.topic and route.familiarity > form.familiarity + lead
-        return part if is_business else replace(part, talk=kind)
-
-    def _applies(self, kind: str) -> bool:
-        expected = self.expected
-        match kind:
-            case "why" | "already_told" | "decline":
-                return expected.question is not None
-            case "where":
-                return expected.field is not None
-            case "resend" | "no_mailbox":
-                return expected.field == CODE and expected.awaits_code
-            case "none_of_these":
-                return bool(expected.options) and not self.takes_yes_or_no
-            case "undo":
-                return expected.just_wrote
-            case "status":
-                return expected.ended is not None or expected.asks("action")
-            case "cancel" | "wrong_route":
-                return bool(expected.history)
-        return kind in language.talk()
-
-    def fields_named_in(self, words: str) -> list[str]:
-        """The fields whose label or name stands in some words."""
-        return [
-            name
-            for name, labels in self.tools.finder.labels.items()
-            if any(f" {label} " in f" {words} " for label in labels)
-        ]
+        return found.start, found.end, "" if needs_none else noun

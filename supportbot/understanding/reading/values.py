@@ -1,22 +1,48 @@
-"""Gives each value in a message to the task that it is for, and notes the fields that it declines or disowns."""
+"""Gives each value in a message to the task that it is for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from itertools import zip_longest
 
 from supportbot.config.flows import Target
-from supportbot.language.lexicon import plain
 from supportbot.understanding.facts import GUESS, Extraction, Found
-from supportbot.understanding.reading.acts import Act, Decline, Denial, Invalid, Request, Talk, Value, Wrong
+from supportbot.understanding.reading.acts import Act, Denial, Invalid, Request, Value
+from supportbot.understanding.reading.omissions import not_given
 from supportbot.understanding.reading.utterance import Utterance
+
+
+def added_to(acts: Sequence[Act], utterance: Utterance, extraction: Extraction | None = None) -> list[Act]:
+    """The acts with the message's values. With no `extraction`, those are found for the request that it makes."""
+    requests, task = [act for act in acts if isinstance(act, Request)], utterance.expected.task
+    target = next((request.target for request in requests if request.target != task), task)
+    extraction = extraction or (_for_the_task(utterance) if target == task else utterance.extract(target))
+    others = [
+        _with_own_values(act, extraction) if isinstance(act, Denial) else act for act in acts if act not in requests
+    ]
+    denied = [value.span for act in others if isinstance(act, Denial) for value in act.values]
+    extraction = replace(extraction, found=tuple(f for f in extraction.found if (f.start, f.end) not in denied))
+    given = distributed(utterance, requests, extraction)
+    return [*others, *given, *not_given(utterance, given, extraction, target)]
+
+
+def _for_the_task(utterance: Utterance) -> Extraction:
+    """In "no, the 4th" the value is for whichever of the values to confirm it fits, as if that had been asked."""
+    expected = utterance.expected
+    may_correct = expected.asks("action") and not (utterance.extraction.found or utterance.says("yes"))
+    for name in expected.question.inputs if expected.question and may_correct else ():
+        field = utterance.flows.fields.get(name)
+        if field and (field.kind.is_ordered or field.pattern) and not field.secret:
+            extraction = utterance.extract(expected.task, asked=name)
+            if extraction.found or extraction.invalid:
+                return extraction
+    return utterance.extraction
 
 
 def value_of(found: Found) -> Value:
     return Value(found.field, found.value, span=(found.start, found.end), confidence=found.confidence)
 
 
-def claimed_by(denial: Denial, extraction: Extraction) -> Denial:
+def _with_own_values(denial: Denial, extraction: Extraction) -> Denial:
     """The values in "don't refund INV-1001" are for no task."""
     start, end = denial.span
     return replace(denial, values=tuple(value_of(found) for found in extraction.found if start <= found.start <= end))
@@ -44,7 +70,9 @@ def distributed(utterance: Utterance, requests: Sequence[Request], extraction: E
         end = min((other.span[0] for other in requests if other.span[0] > request.span[0]), default=len(utterance.text))
         start = 0 if request.span[0] == first else request.span[0]
         inside = [value for value in own if start <= value.span[1] and value.span[0] < end and value.span[1] <= end + 1]
-        shared = [value for value in own if len({other.value for other in own if other.field == value.field}) == 1]
+        shared = [
+            value for value in own if len({repr(other.value) for other in own if other.field == value.field}) == 1
+        ]
         mine = inside + [value for value in shared if all(other.field != value.field for other in inside)]
         for number, each in enumerate(_in_sets(mine, request.target, utterance) or [[]]):
             if request.target == expected.task and not (number or _is_on_top(request, each, utterance)):
@@ -86,8 +114,8 @@ def _one_each(values: Sequence[Value], utterance: Utterance) -> list[Act]:
     """Of several for one field, the one in the clause that asks is a guess: "I owe $45 but can pay $20"."""
 
     def asks(value: Value) -> float:
-        part = utterance.part_at(value.span[0])
-        return part.form.share("request", "correction", "condition") if part else 0
+        clause = utterance.clause_at(value.span[0])
+        return clause.form.share("request", "correction", "condition") if clause else 0
 
     acts: list[Act] = []
     for name in dict.fromkeys(value.field for value in values):
@@ -103,10 +131,10 @@ def _one_each(values: Sequence[Value], utterance: Utterance) -> list[Act]:
 
 def _is_only_asked_about(found: Found, utterance: Utterance) -> bool:
     """Whether a value other than the task's stands in a question about it, which is then no correction."""
-    if utterance.expected.known.get(found.field, found.value) == found.value:
+    if not utterance.corrects(found):
         return False
-    part = utterance.part_at(found.start)
-    return part is not None and part.is_question and utterance.lexicon.starts(part.words, "asking_about")
+    clause = utterance.clause_at(found.start)
+    return clause is not None and clause.is_question and utterance.lexicon.starts(clause.words, "asking_about")
 
 
 def _task_to_repeat(values: Sequence[Value], utterance: Utterance) -> Request | None:
@@ -117,88 +145,11 @@ def _task_to_repeat(values: Sequence[Value], utterance: Utterance) -> Request | 
         return None
     last = expected.known if expected.task else expected.last_values
     new = [value for value in values if value.field in flows.needs(target) and value.value != last.get(value.field)]
+    span = 0, len(utterance.text)
     if not expected.task:
-        return (
-            Request(target, is_correction=True, span=(0, len(utterance.text)))
-            if new or (values and expected.field)
-            else None
-        )
+        return Request(target, is_correction=True, span=span) if new or (values and expected.field) else None
     rest = lexicon.without(utterance.words, "answer_words")
-    is_on_top = (
-        lexicon.has(rest, "additions", "closing_additions") or lexicon.starts(rest, "joins")
-    ) and not lexicon.has(rest, "retractions", "instead")
-    has_others = new and all(value.field in last for value in new) and not utterance.says("no")
-    return Request(target, is_added=True, span=(0, len(utterance.text))) if is_on_top and has_others else None
-
-
-def not_given(utterance: Utterance, given: Sequence[Act], extraction: Extraction, target: Target | None) -> list[Act]:
-    """What the message says of the fields for which it has no value."""
-    expected, lexicon = utterance.expected, utterance.lexicon
-    wanted = utterance.flows.needs(target) if target else ()
-    filled = {value.field for act in given for value in (act.values if isinstance(act, Request) else _values([act]))}
-    acts: list[Act] = [
-        Wrong(found.field) for found in extraction.denied if expected.known.get(found.field) == found.value
-    ]
-    if target == expected.task and not filled:
-        acts += map(Wrong, _called_wrong(utterance, [name for name in wanted if name in expected.known]))
-        if (
-            not acts
-            and expected.asks("action")
-            and any(part.form.share("correction") >= 0.6 for part in utterance.content)
-        ):
-            acts += (
-                [Talk("correction")]
-                if not any(isinstance(act, Request) and act.target != target for act in given)
-                else []
-            )
-
-    declines = [part for part in utterance.parts if part.talk in ("decline", "no_mailbox")]
-    declined = [name for part in declines for name in utterance.fields_named_in(part.words) if name in wanted]
-    if expected.field and expected.asks("field") and expected.field not in filled and not utterance.takes_yes_or_no:
-        is_refused = all(part.talk == "no" for part in utterance.parts) and lexicon.starts(
-            utterance.question_words, "yes_no_openers"
-        )
-        if utterance.says("already_told"):
-            acts += _look_back(utterance, expected.field)
-        elif (declines and not declined) or (utterance.parts and is_refused):
-            declined.append(expected.field)
-    asks_back = any(part.is_question and part.talk != "decline" for part in utterance.parts) and target == expected.task
-    acts += [] if asks_back else map(Decline, dict.fromkeys(declined))
-    return [act for act in acts if not (isinstance(act, Wrong | Decline) and act.field in filled)]
-
-
-def _called_wrong(utterance: Utterance, known: Sequence[str]) -> list[str]:
-    """The values to ask for again, after "wrong email", "the other one" or a half-mended "oops, Jones"."""
-    expected, lexicon = utterance.expected, utterance.lexicon
-    to_confirm = [name for name in known if expected.question and name in expected.question.inputs]
-    typed = {name: plain(str(expected.known[name])).split() for name in to_confirm if name not in expected.lists}
-    said = [word for part in utterance.content for word in lexicon.substance(part.words).split() if len(word) > 2]
-    if respelled := [
-        name
-        for name, words in typed.items()
-        if any(w not in words and get_close_matches(w, words, 1, 0.75) for w in said)
-    ]:
-        return respelled
-    objections = [
-        part.words
-        for part in utterance.parts
-        if lexicon.has(part.words, "wrong", "another") or (to_confirm and part.kind == "correction")
-    ]
-    named = [name for words in objections for name in utterance.fields_named_in(words) if name in known]
-    is_plain = any(lexicon.has(words, "slips") or lexicon.says_only(words, "wrong", "another") for words in objections)
-    return named or (
-        to_confirm if is_plain and len(to_confirm) == 1 and utterance.flows.fields[to_confirm[0]].per == "task" else []
-    )
-
-
-def _look_back(utterance: Utterance, asked: str) -> Iterator[Value]:
-    """A value from an earlier message, read again as if it had been the answer. That makes it a guess."""
-    expected = utterance.expected
-    for text in reversed(expected.history):
-        if utterance.flows.fields[asked].kind.takes_any_text:
-            values = [text] if len(utterance.lexicon.substance(plain(text)).split()) > 1 else []
-        else:
-            values = [found.value for found in utterance.extract(None, text, asked).found if found.field == asked]  # type: ignore[misc]
-        if values and values[-1] not in expected.known.values():
-            yield Value(asked, values[-1], confidence=GUESS)
-            return
+    adds = lexicon.has(rest, "additions", "closing_additions") or lexicon.starts(rest, "joins")
+    takes_back = lexicon.has(rest, "retractions", "instead") or utterance.says("no")
+    is_on_top = adds and not takes_back and new and all(value.field in last for value in new)
+    return Request(target, is_added=True, span=span) if is_on_top else None

@@ -61,6 +61,10 @@ class Route:
         return self.decision in ("route", "desk")
 
     @property
+    def is_very_sure(self) -> bool:
+        return self.confidence >= VERY_SURE
+
+    @property
     def topic(self) -> Topic | None:
         """What it is sure of."""
         if self.decision == "desk" and self.desk:

@@ -1,0 +1,200 @@
+"""Finds the matters that a message raises: requests, questions for the articles, and requests that it rules out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from supportbot.config.flows import Target
+from supportbot.language.lexicon import plain
+from supportbot.understanding.reading.clauses import Clause, joined
+from supportbot.understanding.reading.forms import LIKELY
+from supportbot.understanding.reading.utterance import Utterance
+from supportbot.understanding.routing.classifier import Prediction
+from supportbot.understanding.routing.router import Route
+
+_ASKS = ("request", "question", "doubt")
+_WORDS_IN_A_NOUN = 3
+_AS_FAMILIAR = 0.05
+# Weights in the blend, in which the whole message has 1.
+_ANY_SENTENCE, _SURE_SENTENCE, _WITH_EARLIER_MESSAGES = 0.15, 3.0, 2.0
+_JUST_OFFERED = 4.0
+
+
+@dataclass(frozen=True)
+class Matter:
+    route: Route
+    clauses: tuple[Clause, ...]
+    is_added: bool = False
+    """The customer says outright that it is a further matter."""
+    is_denied: bool = False
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.clauses[0].start, self.clauses[-1].end
+
+    @property
+    def words(self) -> str:
+        return plain(f"{self.clauses[0].opener} {joined(self.clauses)}")
+
+    def holds(self, clause: Clause) -> bool:
+        return self.span[0] <= clause.start < self.span[1]
+
+    def reads_as(self, *kinds: str) -> bool:
+        return self.share(*kinds) >= LIKELY
+
+    def share(self, *kinds: str) -> float:
+        return max(clause.form.share(*kinds) for clause in self.clauses)
+
+    @property
+    def is_question(self) -> bool:
+        return any(clause.is_question or (clause.kind == "question" and " " in clause.words) for clause in self.clauses)
+
+    @property
+    def asks(self) -> bool:
+        """Whether it is worded as a request or a question, and does not merely mention something."""
+        kinds = _ASKS if len(self.words.split()) > _WORDS_IN_A_NOUN else ("request",)
+        return self.reads_as(*kinds) or any(clause.is_question for clause in self.clauses)
+
+
+def matters_in(utterance: Utterance) -> list[Matter]:
+    """Those that are clear, in the order given; failing that, the one best reading of the whole."""
+    denials = [denial for clause in utterance.content if (denial := _denial(clause, utterance))]
+    clauses = [clause for clause in utterance.content if not any(clause in denial.clauses for denial in denials)]
+    if not clauses:
+        return denials
+    thoughts = _thoughts(clauses, utterance)
+    whole = _whole(clauses, thoughts, utterance)
+    separate: list[Matter] = []
+    for thought in thoughts if thoughts[1:] else ():
+        if thought.route.topic and all(_is_separate(earlier, thought, whole, utterance) for earlier in separate):
+            separate.append(thought)
+        elif thought.route.topic and thought.asks and not separate[-1].asks:
+            separate[-1] = thought  # what came before only set the scene
+    found = separate if separate[1:] else [whole]
+    return [*denials, *(_unless_hypothetical(matter, utterance) for matter in found)]
+
+
+def _denial(clause: Clause, utterance: Utterance) -> Matter | None:
+    """The encoder barely notices a negation, so the clause is compared with what it would say without."""
+    lexicon = utterance.lexicon
+    negation = lexicon.find(clause.words, "negations")
+    if not negation or not negation.after or clause.is_question or clause.words in utterance.router.examples:
+        return None
+    is_noun = lexicon.starts(negation.after, "noun_openers") and len(negation.after.split()) <= 1 + _WORDS_IN_A_NOUN
+    is_contrast = is_noun and not negation.before  # "my email, not my phone"
+    if not is_contrast and clause.form.share("denial", "no", "cancel", "wrong_route") < LIKELY:
+        return None
+    negated, affirmed = utterance.route([clause]), utterance.route([replace(clause, text=negation.after)])
+    # "I don't want to renew" stays a request, because "want to renew" is less like it, or means something else.
+    means_the_same = affirmed.best == negated.best and affirmed.familiarity >= negated.familiarity - _AS_FAMILIAR
+    return (
+        Matter(affirmed, (clause,), is_denied=True) if is_contrast or (negated.is_request and means_the_same) else None
+    )
+
+
+def _thoughts(clauses: Sequence[Clause], utterance: Utterance) -> list[Matter]:
+    """Each sentence, cut again where an "and" or an "also" may begin another request."""
+    lexicon, groups = utterance.lexicon, list[list[Clause]]()
+    for earlier, clause in zip([None, *clauses], clauses, strict=False):
+        filled = _with_verb_of(earlier, clause, utterance) if earlier else clause
+        is_joined = lexicon.has(clause.opener, "joins") or filled is not clause
+        if not groups or (clause.starts_sentence and not lexicon.has(clause.opener, "links")) or is_joined:
+            groups.append([])
+        groups[-1].append(filled)
+    return [Matter(utterance.route(group), tuple(group), _is_added(group, utterance)) for group in groups]
+
+
+def _is_added(clauses: Sequence[Clause], utterance: Utterance) -> bool:
+    lexicon, words = utterance.lexicon, plain(f"{clauses[0].opener} {joined(clauses)}")
+    is_one_more = lexicon.has(clauses[0].opener, "joins") and lexicon.starts(clauses[0].words, "another")
+    return (
+        clauses[0].is_listed
+        or is_one_more
+        or lexicon.has(words, "additions")
+        or lexicon.has(words.split()[-1], "closing_additions")
+    )
+
+
+def _with_verb_of(earlier: Clause, later: Clause, utterance: Utterance) -> Clause:
+    """After "change my name", the clause "and my email to ..." is short for "change my email to ..."."""
+    lexicon = utterance.lexicon
+    thing = lexicon.without(
+        later.words.removesuffix(" to"), "noun_openers", "courtesies", "additions", "closing_additions"
+    )
+    is_listed = later.opener == "and" or (later.words.endswith(" to") and not later.starts_sentence)
+    is_noun = 0 < len(thing.split()) < _WORDS_IN_A_NOUN and not lexicon.has(thing, "english", "negations", "pronouns")
+    verb = lexicon.find(earlier.words, "noun_openers")
+    if is_listed and is_noun and verb and verb.before and earlier.form.share("request", "correction") >= LIKELY:
+        return replace(later, text=f"{verb.before} {verb.phrase} {thing}", form=earlier.form)
+    return later
+
+
+def _is_separate(earlier: Matter, later: Matter, whole: Matter, utterance: Utterance) -> bool:
+    """People describe one problem in several sentences more often than they bring two."""
+    first, second = earlier.route.topic, later.route.topic
+    if first == second or later.is_added:
+        return first != second
+    are_elsewhere = False
+    if isinstance(first, Target) and isinstance(second, Target):
+        are_elsewhere = first.agent != second.agent
+        if utterance.flows.leads_on(first, second) or not (are_elsewhere or (first.intent and second.intent)):
+            return False
+    lexicon, both = utterance.lexicon, (earlier, later)
+    is_a_third_thing = whole.route.decision != "desk" and whole.route.topic not in (first, second, None)
+    if is_a_third_thing or not all(each.route.is_very_sure for each in both):
+        return False
+    if not lexicon.has(later.clauses[0].opener, "joins"):
+        return all(each.asks for each in both) and not lexicon.has(later.words, "pronouns")
+
+    def stands_alone(matter: Matter) -> bool:
+        only_tells = not matter.asks and lexicon.starts(matter.clauses[0].words, "subjects")
+        return are_elsewhere if matter.reads_as("problem") else not only_tells
+
+    return all(map(stands_alone, both))
+
+
+def _whole(clauses: Sequence[Clause], thoughts: Sequence[Matter], utterance: Utterance) -> Matter:
+    """A story has more to go on than any sentence of it, but the sentence that asks counts for most."""
+    expected, text = utterance.expected, joined(clauses)
+    evidence = [(utterance.predict(text), 1.0)]
+    groups = [*(thought.clauses for thought in thoughts), *((clause,) for clause in clauses)]
+    for piece, group in {joined(group): group for group in groups}.items():
+        matter = Matter(utterance.route(group), group)
+        if piece != text and matter.route.options:
+            weight = (matter.share(*_ASKS) + matter.share("problem") + _ANY_SENTENCE) * matter.route.familiarity
+            evidence.append((utterance.predict(piece), weight * (_SURE_SENTENCE if matter.route.topic else 1)))
+    route = utterance.router.decide(_blend(evidence, utterance), text, expected.ruled_out)
+    if expected.unresolved and route.decision not in ("route", "article") and not route.talk:
+        thought = " ".join([*map(utterance.router.mend, expected.unresolved), text])
+        evidence.insert(0, (utterance.predict(thought), _WITH_EARLIER_MESSAGES))
+        together = utterance.router.decide(_blend(evidence, utterance), text, expected.ruled_out)
+        route = together if together.options and (route.options or together.topic) else route
+    if expected.task and not route.topic and any(clause.is_question for clause in clauses):
+        route = _about_the_task(text, expected.task, utterance, route)
+    sure = [thought for thought in thoughts if thought.route.topic == route.topic]
+    return Matter(route, tuple(clauses), any(thought.is_added for thought in sure or thoughts))
+
+
+def _about_the_task(question: str, task: Target, utterance: Utterance, alone: Route) -> Route:
+    """Beside the task in hand, "what happens to my notes?" is clear, as long as it leans that way by itself."""
+    text = f"{question} {utterance.flows.describe(task)}"
+    prediction = utterance.predict(text)
+    others = {label: share for label, share in prediction.ranked if label != str(task)}
+    route = utterance.router.decide(Prediction.of(others, prediction.familiarity), text)
+    return route if route.decision == "article" and route.topic in alone.options[:1] else alone
+
+
+def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -> Prediction:
+    offered = {option.leads_to for option in utterance.expected.options}
+    shares: dict[str, float] = defaultdict(float)
+    for prediction, weight in evidence:
+        for label, share in prediction.ranked:
+            shares[label] += weight * share * (_JUST_OFFERED if label in offered else 1)
+    best = max(shares, key=shares.__getitem__)
+    backers = [prediction for prediction, weight in evidence if weight and prediction.ranked[0][0] == best]
+    return Prediction.of(shares, max(each.familiarity for each in backers or [evidence[0][0]]))
+
+
+def _unless_hypothetical(matter: Matter, utterance: Utterance) -> Matter:
+    wonders = matter.route.is_request and utterance.lexicon.opens(matter.clauses[0].words, "hypotheticals")
+    return replace(matter, route=replace(matter.route, decision="clarify")) if wonders else matter

@@ -1,0 +1,62 @@
+"""What counts while a question is open. It takes more to leave a task than to begin one."""
+
+from supportbot.understanding.reading.acts import Act, Talk
+from supportbot.understanding.reading.answers import asks_if_it_helped
+from supportbot.understanding.reading.forms import FILLER
+from supportbot.understanding.reading.matters import Matter
+from supportbot.understanding.reading.utterance import Utterance
+
+
+def stands_apart(matter: Matter, utterance: Utterance) -> bool:
+    """Whether it is plainly a request of its own, and no part of the answer to the open question."""
+    expected, route = utterance.expected, matter.route
+    if matter.is_denied or not route.is_request:
+        return False
+    if matter.is_added or route.best == expected.task:
+        return matter.is_added
+    if not expected.task:
+        return matter.asks or route.is_very_sure or not utterance.takes_yes_or_no
+    if expected.asks("action") and utterance.says("no") and not matter.reads_as("no", "denial", "cancel"):
+        return route.decision == "route" and not utterance.lexicon.has(matter.words, "keeping")
+    if _is_about_the_action(matter, utterance):
+        return False
+    is_elsewhere = route.desk != expected.owner
+    if matter.asks:
+        return route.decision == "route" or is_elsewhere
+    return is_elsewhere and route.is_very_sure and matter.reads_as("problem")
+
+
+def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
+    """Whether a matter that does not stand apart is raised all the same."""
+    expected, route = utterance.expected, matter.route
+    if matter.is_denied or not expected.question:
+        return True
+    if route.is_request and (route.best == expected.task or _is_about_the_action(matter, utterance)):
+        return False
+    if is_answered or (route.decision == "article" and expected.asks("action")):
+        return route.decision == "article" and matter.is_question
+    is_a_detail = any(map(str.isdigit, matter.words))  # "Loyalty number: 55123"
+    return not (route.is_request and expected.task) or matter.asks or (route.is_very_sure and not is_a_detail)
+
+
+def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
+    is_outcome = answer is not None and asks_if_it_helped(utterance)
+    acts: list[Act] = []
+    for clause in utterance.clauses:
+        # To "Shall I cancel your plan?", a bare "cancel" could mean either.
+        is_echo = utterance.expected.asks("action") and clause.words.split()[0] in utterance.question_words.split()
+        if not clause.talk or clause.talk in (FILLER, "aside") or (clause.talk == "cancel" and is_echo):
+            continue
+        # What a reply about advice seems to call off or turn down is the trouble, and not the task.
+        if clause.talk in ("person", "bot") or not is_outcome:
+            confidence = clause.form.share(clause.talk)
+            acts.append(Talk(clause.talk, span=clause.span, confidence=confidence, scores=clause.form.scores))
+    return acts
+
+
+def _is_about_the_action(matter: Matter, utterance: Utterance) -> bool:
+    """Whatever they resemble, "put it on my new card" sets the terms of a yes and "can it go to my bank?" doubts it."""
+    expected = utterance.expected
+    refers_back = utterance.lexicon.has(matter.words, "pronouns", "another", "conditions")
+    is_near = matter.route.desk == expected.owner and (refers_back or matter.reads_as("correction", "condition"))
+    return expected.asks("action") and is_near and not matter.is_added

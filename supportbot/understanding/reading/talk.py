@@ -1,0 +1,121 @@
+"""Says what each clause does, and whether it is mere talk. The open question shifts the odds."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from supportbot import language
+from supportbot.config.specialist import CODE
+from supportbot.language.lexicon import alternation, plain
+from supportbot.understanding.reading.clauses import Clause, opens_a_question
+from supportbot.understanding.reading.forms import FILLER, LIKELY, Form
+from supportbot.understanding.routing.router import VERY_SURE
+
+if TYPE_CHECKING:
+    from supportbot.understanding.reading.utterance import Utterance
+
+_FAMILIAR = 0.35
+_ABOUT_A_FIELD = ("decline", "where", "why", "already_told", "wait")
+_ENDS_SOMETHING = ("person", "cancel", "bye", "wrong_route", "undo", "no_mailbox")
+_CERTAIN = 0.9
+# By how much a clause has to be more like a topic's examples than like the talk's, to be about that topic.
+_LEAD_OVER_AN_ASIDE, _LEAD_OVER_CERTAIN_TALK = -0.1, 0.15
+
+
+def labelled(clause: Clause, utterance: "Utterance") -> Iterator[Clause]:
+    """The clause with its form. One that runs several fixed forms together, as "ok thanks" does, becomes several."""
+    flows, expected = utterance.flows, utterance.expected
+    is_an_example = clause.words in utterance.router.examples and not expected.question
+    phrasebook = flows.answer_phrasebook if utterance.takes_yes_or_no else flows.phrasebook
+    phrases = None if is_an_example else phrasebook.cover(clause.words)
+    if phrases and (len(phrases) == 1 or all(applies(kind, utterance) for _, kind in phrases)):
+        is_asked = utterance.text[clause.end :].lstrip(" .!").startswith("?")
+        for text, kind in phrases:
+            talk = kind if applies(kind, utterance) else None
+            yield replace(clause, text=text, is_question=is_asked, form=Form.exactly(kind), talk=talk)
+    elif phrases == [] or _only_hands_over(clause, utterance):
+        yield replace(clause, talk=FILLER)
+    elif utterance.takes_yes_or_no and _runs_on_from_an_answer(clause, utterance):
+        first, rest = re.split(r"\W+", re.sub(r"^\W+", "", clause.text), maxsplit=1)
+        cut, is_question = clause.start + len(first), clause.is_question or opens_a_question(plain(rest), flows.lexicon)
+        yield from labelled(replace(clause, text=first, end=cut, is_question=False), utterance)
+        yield from labelled(Clause(rest, cut, clause.end, starts_sentence=False, is_question=is_question), utterance)
+    else:
+        yield _about_a_field(clause, utterance) or _classified(clause, utterance)
+
+
+def applies(kind: str, utterance: "Utterance") -> bool:
+    """Whether that kind of talk makes sense at this point."""
+    expected = utterance.expected
+    match kind:
+        case "why" | "already_told" | "decline":
+            return expected.question is not None
+        case "where":
+            return expected.field is not None
+        case "resend" | "no_mailbox":
+            return expected.field == CODE and expected.awaits_code
+        case "none_of_these":
+            return bool(expected.options) and not utterance.takes_yes_or_no
+        case "undo":
+            return expected.just_wrote
+        case "status":
+            return expected.ended is not None or expected.asks("action")
+        case "cancel" | "wrong_route":
+            return bool(expected.history)
+    return kind in language.talk()
+
+
+def _classified(clause: Clause, utterance: "Utterance") -> Clause:
+    """Talk that makes no sense here gives way to the next best reading, and any talk to a topic that fits better."""
+    form = utterance.tools.forms.form(clause.text, utterance.embedded)
+    clause = replace(clause, form=form)
+    possible = {
+        kind: share for kind, share in form.shares.items() if kind in language.forms() or applies(kind, utterance)
+    }
+    kind = next(iter(possible))
+    share = possible[kind] / max(sum(possible.values()), LIKELY)
+    is_likely = share >= (VERY_SURE if kind in _ENDS_SOMETHING else LIKELY) and form.familiarity >= _FAMILIAR
+    if kind in language.forms() or not is_likely:
+        return clause
+    route = utterance.route([clause])
+    lead = _LEAD_OVER_AN_ASIDE if kind == "aside" else _LEAD_OVER_CERTAIN_TALK if share >= _CERTAIN else 0
+    is_business = route.topic and route.familiarity > form.familiarity + lead
+    return clause if is_business else replace(clause, talk=kind)
+
+
+def _only_hands_over(clause: Clause, utterance: "Utterance") -> bool:
+    """Whether nothing is left of it but what a value is called, as in "my order number is"."""
+    asked, fields = utterance.expected.field, utterance.flows.fields
+    given = [found.field for found in utterance.extraction.found] + [asked or ""] * ("[" in utterance.text)
+    named = [name for name in given if name and (name == asked or fields[name].pattern)]
+    labels = {word for name in named for label in utterance.tools.finder.labels[name] for word in label.split()}
+    return bool(given) and labels.issuperset(utterance.lexicon.substance(clause.words).split())
+
+
+def _about_a_field(clause: Clause, utterance: "Utterance") -> Clause | None:
+    """The examples speak of "it", so "I can't find my order number" is read as "I can't find it"."""
+    flows, asked, pattern = utterance.flows, utterance.expected.field, utterance.lexicon.pattern
+    labels = [
+        label
+        for name, field in flows.fields.items()
+        for label in utterance.tools.finder.labels[name]
+        if label in clause.words and (name == asked or (field.pattern and " " in label))
+    ]
+    if not labels:
+        return None
+    text = re.sub(
+        rf"(?:{pattern('noun_openers')} )?{alternation(labels)}(?: {pattern('labelling')})?", "it", clause.words
+    )
+    kind = flows.phrasebook.kind_of(text)
+    form = Form.exactly(kind) if kind else utterance.tools.forms.form(text, utterance.embedded)
+    is_about_it = form.kind in (_ABOUT_A_FIELD if asked else ("decline",)) and form.share(form.kind) >= VERY_SURE
+    return replace(clause, form=form, talk=form.kind) if is_about_it else None
+
+
+def _runs_on_from_an_answer(clause: Clause, utterance: "Utterance") -> bool:
+    """Without punctuation, as in "yes how long will it take", the answer is a clause of its own all the same."""
+    lexicon = utterance.lexicon
+    is_first = not lexicon.without(plain(utterance.text[: clause.start]), "answer_words", "courtesies")
+    opens_so = " " in clause.words and lexicon.starts(clause.words, "answer_words")
+    return is_first and opens_so and not (clause.start and lexicon.starts(clause.words, "negations"))
