@@ -9,7 +9,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import Field
 
-from supportbot import Reply, Turn, demo
+from supportbot import Article, Option, Reply, Turn, demo
 from supportbot.config.base import HUMAN
 from supportbot.message import ChatMessage
 from supportbot.server import tokens
@@ -33,6 +33,10 @@ class ChatTurn(Documented):
     text: str | None
     """The customer's message as it is stored, with secrets masked. Null when a staff member opened the turn."""
     replies: list[Reply]
+    options: list[Option]
+    """What can be picked now. Sending one's `text` as the next message picks it."""
+    articles: list[Article]
+    """The sections of help articles that the replies quote."""
     with_person: bool
     """Whether a person has the conversation now."""
     demo_notes: list[DemoNote] = Field([], exclude_if=lambda notes: not notes)
@@ -40,9 +44,15 @@ class ChatTurn(Documented):
 
     @classmethod
     def of(cls, turn: Turn) -> Self:
-        with_person = turn.owner == HUMAN
         return cls(
-            id=turn.id, number=turn.number, at=turn.at, text=turn.text, replies=turn.replies, with_person=with_person
+            id=turn.id,
+            number=turn.number,
+            at=turn.at,
+            text=turn.text,
+            replies=turn.replies,
+            options=turn.options,
+            articles=turn.articles,
+            with_person=turn.owner == HUMAN,
         )
 
 

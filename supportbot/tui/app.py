@@ -9,7 +9,8 @@ from textual.binding import Binding
 from textual.command import CommandPalette
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import Footer, Input, OptionList, Static
+from textual.events import Event, Key, Paste
+from textual.widgets import Button, Footer, Input, OptionList, Static
 
 from supportbot import Bot, SupportbotError, Turn, demo
 from supportbot.config.specialist import EMAIL
@@ -17,6 +18,7 @@ from supportbot.conversation.events import SECRET
 from supportbot.desk import login_name
 from supportbot.engine.inbox import new_id
 from supportbot.tui import guide
+from supportbot.tui.buttons import OptionButton, OptionButtons
 from supportbot.tui.desk import DeskScreen
 from supportbot.tui.feed import TurnFeed
 from supportbot.tui.inspector import Inspector
@@ -29,19 +31,21 @@ from supportbot.tui.transcript import Transcript
 from supportbot.tui.watcher import changes
 from supportbot.tui.window import Window
 
-_ONLY_IN_THE_CHAT = {"help", "desk", "new", "browse", "inspect", "reset_demo", "save", "page"}
+_ONLY_IN_THE_CHAT = {"help", "desk", "new", "browse", "inspect", "reading", "reset_demo", "save", "page"}
 
 
 class ChatApp(Window):
     BINDINGS = [
         Binding("f1", "help", "Help"),
         Binding("f2", "desk", "Desk"),
+        Binding("f3", "reading", "Reading"),
         Binding("ctrl+n", "new", "New"),
         Binding("ctrl+o", "browse", "History"),
         Binding("ctrl+l", "inspect", "Handoffs"),
         Binding("ctrl+r", "reset_demo", "Reset demo"),
         Binding("ctrl+s", "save", "Save as a test", show=False),
         Binding("escape", "focus('prompt')", show=False),
+        Binding("tab", "first_option", show=False, priority=True),
         Binding("pageup", "page(-1)", show=False),
         Binding("pagedown", "page(1)", show=False),
     ]
@@ -57,10 +61,13 @@ class ChatApp(Window):
         self.transcript, self.inspector = Transcript(self._palette, bot.mode != "local"), Inspector(bot, self._palette)
         self.prompt, self.banner, self.heading = Prompt(), Static(guide.BANNER, id="banner"), Static(id="heading")
         self.prompt.id, self.feed = "prompt", TurnFeed(bot, self._show)
+        self.options = OptionButtons(self.prompt)
+        self._latest: Turn | None = None
 
     def compose(self) -> ComposeResult:
         yield self.heading
-        yield Horizontal(Vertical(self.transcript, self.feed, self.banner, self.prompt, id="chat"), self.inspector)
+        chat = Vertical(self.transcript, self.feed, self.banner, self.options, self.prompt, id="chat")
+        yield Horizontal(chat, self.inspector)
         yield Footer(show_command_palette=False)
 
     async def on_mount(self) -> None:
@@ -85,22 +92,42 @@ class ChatApp(Window):
             self.transcript.anchor()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "first_option":
+            return self.focused is self.prompt and bool(self.options.buttons)
         is_covered = any(not isinstance(screen, CommandPalette) for screen in self.screen_stack[1:])
         return not (is_covered and action in _ONLY_IN_THE_CHAT) and (action != "reset_demo" or self.bot.is_demo)
 
+    async def on_event(self, event: Event) -> None:
+        """Typing goes to the prompt from anywhere in the chat. The focus moves before the key is routed."""
+        is_typed = isinstance(event, Key) and (event.is_printable or event.key == "backspace")
+        if (is_typed or isinstance(event, Paste)) and not event.is_forwarded and len(self.screen_stack) == 1:
+            self.screen.set_focus(self.prompt)
+        await super().on_event(event)
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if message := event.value.strip():
-            self.transcript.add_sent(message_id := new_id(), message)
-            self._send(message, self.conversation, message_id, self.feed.turns_shown)
+            self._submit(message, self.feed.turns_shown, was_typed=True)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        if isinstance(button := event.button, OptionButton) and button in self.options.buttons:
+            self.screen.set_focus(self.prompt)
+            self._submit(button.option.text, button.turn.number, was_typed=False)
+
+    def _submit(self, message: str, seen: int, *, was_typed: bool) -> None:
+        self.transcript.add_sent(message_id := new_id(), message)
+        self._offer_options()
+        self._send(message, self.conversation, message_id, seen, was_typed)
 
     @work
-    async def _send(self, message: str, conversation: str, message_id: str, seen: int) -> None:
+    async def _send(self, message: str, conversation: str, message_id: str, seen: int, was_typed: bool) -> None:
         self._count_in_flight(+1)
         try:
             turn = await self.bot.send(message, conversation, id=message_id, customer=self.customer, turns_seen=seen)
         except SupportbotError as error:
             self.transcript.withdraw(message_id)
-            self.prompt.value = self.prompt.value or message
+            self._offer_options()
+            if was_typed:
+                self.prompt.value = self.prompt.value or message
             self.transcript.add(text(error), "note error", "not sent")
         else:
             was_erased = conversation == self.conversation and turn.number <= seen
@@ -121,6 +148,12 @@ class ChatApp(Window):
                 self.prompt.remember(turn.text)
         self.banner.display = turns[-1].owner == "human"
         self._show_notes(turns[-1])
+        self._latest = turns[-1]
+        self._offer_options()
+
+    def _offer_options(self) -> None:
+        self.options.offer(None if self.transcript.has_unanswered else self._latest)
+        self.prompt.placeholder = "Type a message, or Tab to the buttons" if self.options.buttons else "Type a message"
 
     def _show_notes(self, turn: Turn | None) -> None:
         for mail in self._mailbox.new_mail():
@@ -132,11 +165,12 @@ class ChatApp(Window):
             self.transcript.add(text(notice), "note error", "for the operator")
 
     async def _open(self, conversation: str) -> None:
-        self.conversation, self.banner.display = conversation, False
+        self.conversation, self.banner.display, self._latest = conversation, False, None
         title = Content.assemble(("supportbot", "bold"), "  ", text(self.bot.company))
         self.heading.update(Content.assemble(title, muted(f"  {self.bot.mode} mode · conversation {conversation}")))
         self.transcript.clear()
         self.inspector.clear()
+        self._offer_options()
         self.feed.follow(conversation)
         await self.feed.catch_up()
         if not self.feed.turns_shown:
@@ -177,6 +211,12 @@ class ChatApp(Window):
             log.action_select()
         else:
             self.notify("There has been no handoff yet.", timeout=3)
+
+    def action_reading(self) -> None:
+        self.inspector.open_readings()
+
+    def action_first_option(self) -> None:
+        self.screen.set_focus(self.options.buttons[0])
 
     def action_page(self, direction: int) -> None:
         self.transcript.turn_page(direction)

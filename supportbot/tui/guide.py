@@ -17,10 +17,13 @@ already said. The panes on the right show what a customer would not see.
   [i]let me talk to a person[/]
 
 [b]Keys[/]
+  [$accent]Tab[/]          to the buttons; arrows move, Enter or a click picks
+  [$accent]Esc[/]          back to the prompt, as does typing
   [$accent]Up, Down[/]     your earlier messages
   [$accent]PgUp, PgDn[/]   scroll the conversation
+  [$accent]F3[/]           how each message was read, with scores
   [$accent]Ctrl+L[/]       the latest handoff in full; click for the others
-  [$accent]Tab, Esc[/]     the next pane; back to typing
+  [$accent]Shift+Tab[/]    from pane to pane
   [$accent]F2[/]           the desk, to answer as a staff member; and back
   [$accent]Ctrl+N[/]       a new conversation
   [$accent]Ctrl+O[/]       find an earlier one, to play it or resume it

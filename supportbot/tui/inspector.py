@@ -1,15 +1,18 @@
-"""Beside the chat: who owns it, what is known and who may see that, and each handoff."""
+"""Beside the chat: who owns it, what is known and who may see that, how messages were read, and each handoff."""
 
 from collections.abc import Iterator, Sequence
 
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
+from textual.events import Click
 from textual.widgets import OptionList, Static
 
 from supportbot import Bot, Handoff, Turn
 from supportbot.config.templates import shown
 from supportbot.text import counted, one_line
+from supportbot.tui.reading import ReadingScreen, reading_of
 from supportbot.tui.screens import HandoffScreen
 from supportbot.tui.style import Palette, muted, text
 
@@ -22,14 +25,18 @@ class Inspector(Vertical):
         super().__init__()
         self._bot, self._palette = bot, palette
         self._handoffs: list[Handoff] = []
+        self._messages: list[Turn] = []
 
     def compose(self) -> ComposeResult:
         owner, known, log = Static(id="owner"), VerticalScroll(Static(id="facts"), id="known"), OptionList()
         owner.border_title, known.border_title, log.border_title = "Owner", "Known, and who sees it", "Handoffs"
-        yield from (owner, known, log)
+        read = VerticalScroll(Static(id="reading"), id="read")
+        read.border_title, read.border_subtitle = "Read as", "F3 for all"
+        yield from (owner, read, known, log)
 
     def clear(self) -> None:
-        self._handoffs = []
+        self._handoffs, self._messages = [], []
+        self.query_one("#reading", Static).update(muted("Nothing yet."))
         self.query_one("#owner", Static).update(self._palette.name("triage"))
         self.query_one("#facts", Static).update(muted("Nothing yet."))
         self.query_one(OptionList).clear_options().border_subtitle = None
@@ -40,11 +47,22 @@ class Inspector(Vertical):
         self.query_one("#owner", Static).update(owner)
         known = Content("\n").join(self._known(name, turn) for name in _identity_first(turn.already_asked))
         self.query_one("#facts", Static).update(known or muted("Nothing yet."))
+        if turn.text is not None:
+            self._messages.append(turn)
+            self.query_one("#reading", Static).update(reading_of(turn))
+            self.query_one("#read").scroll_home(animate=False)
         if turn.handoffs:
             tree = list(_as_tree(turn.handoffs))
             self._handoffs += [handoff for handoff, _ in tree]
             log = self.query_one(OptionList).add_options(self._entry(handoff, depth) for handoff, depth in tree)
             log.highlighted, log.border_subtitle = len(self._handoffs) - 1, "click to inspect"
+
+    @on(Click, "#reading")
+    def open_readings(self) -> None:
+        if self._messages:
+            self.app.push_screen(ReadingScreen(self._messages))
+        else:
+            self.notify("There has been no message yet.", timeout=3)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.app.push_screen(HandoffScreen(self._handoffs[event.option_index], self._palette))

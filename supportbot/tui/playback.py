@@ -51,6 +51,7 @@ class PlaybackScreen(Screen[bool]):
         Binding("d", "next_difference", "Difference"),
         Binding("r", "dismiss(True)", "Resume"),
         Binding("s", "save", "Save test"),
+        Binding("f3", "reading", "Reading", show=False),
         Binding("escape", "dismiss(False)", "Close"),
     ]
 
@@ -96,6 +97,11 @@ class PlaybackScreen(Screen[bool]):
             self._go_to(next((number for number in differing if number > self.shown), differing[0]))
         elif self._replayed is not None:
             self.notify("No turn would differ today.", timeout=3)
+
+    def action_reading(self) -> None:
+        self.playing = False
+        self._go_to(self.shown)
+        self._inspector.open_readings()
 
     async def action_save(self) -> None:
         await save_as_test(self, self._bot, self._conversation)

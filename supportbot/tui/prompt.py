@@ -27,7 +27,7 @@ class Prompt(Line):
     BINDINGS = [Binding("up", "recall(-1)", show=False), Binding("down", "recall(1)", show=False)]
 
     def __init__(self) -> None:
-        super().__init__(placeholder="Type a message", select_on_focus=False)
+        super().__init__(select_on_focus=False)
         self._earlier: list[str] = []
         self._position = 0
         self._draft = ""

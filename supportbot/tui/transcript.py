@@ -32,6 +32,10 @@ class Transcript(VerticalScroll):
         self._unanswered: dict[str, Static] = {}
         """By id, the messages that have been sent and have had no turn yet. They stay below all else."""
 
+    @property
+    def has_unanswered(self) -> bool:
+        return bool(self._unanswered)
+
     def clear(self) -> None:
         self._unanswered = {}
         self.anchor(False)

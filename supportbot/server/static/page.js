@@ -37,6 +37,15 @@ function replyBubble({ agent, text }) {
   return bubble("bot", agent === "triage" ? "Assistant" : `${desk} assistant`, text);
 }
 
+// Any other scheme could run a script or start a program.
+function articleLinks({ articles }) {
+  const linked = articles.filter(({ url }) => /^https?:\/\//i.test(url));
+  return [...new Map(linked.map(({ url, title }) => [url, title]))].map(([href, title]) => {
+    const link = Object.assign(element("a", "", `Read “${title}”`), { href, target: "_blank", rel: "noreferrer" });
+    return element("p", "article", link);
+  });
+}
+
 function announce(bubbles) {
   for (const { firstChild: who, lastChild: words } of bubbles) {
     const line = Object.assign(element("p", ""), { textContent: `${who.textContent}: ${words.textContent}` });
@@ -70,6 +79,37 @@ function showWorking() {
   $("working").hidden = !$("outbox").firstChild || document.body.classList.contains("with-person");
 }
 
+let latestOptions = [];
+let isCaughtUp = false; // a hidden or disconnected tab may have missed a turn
+let shownOptions = null;
+
+// On a touch screen, focusing the box would cover the reply with the keyboard.
+function focusAfterOptions() {
+  $(matchMedia("(pointer: coarse)").matches ? "transcript" : "text").focus({ preventScroll: true });
+}
+
+function optionButton({ label, text }) {
+  const button = Object.assign(element("button", "", label), { type: "button", dir: "auto" });
+  button.addEventListener("click", (event) => {
+    // The reply can come between the halves of a double click, and put the next question's Yes under the mouse.
+    if (event.detail > 1 || !button.isConnected) return;
+    focusAfterOptions();
+    send(text, { wasTyped: false });
+  });
+  return button;
+}
+
+function showOptions() {
+  const options = isCaughtUp && !$("outbox").firstChild && !$("text").disabled ? latestOptions : [];
+  if (options === shownOptions) return;
+  shownOptions = options;
+  if ($("options").contains(document.activeElement)) focusAfterOptions();
+  keepingUp(() => {
+    $("options").replaceChildren(...options.map(optionButton));
+    $("options").hidden = !options.length;
+  });
+}
+
 // The server doesn't keep these, so the tab does: a code has to outlast a reload.
 function demoBubbles(turn) {
   if (turn.demo_notes) storage("sessionStorage")?.setItem(turn.id, JSON.stringify(turn.demo_notes));
@@ -80,6 +120,7 @@ function demoBubbles(turn) {
 function setLocked(reason) {
   say("notice", reason);
   for (const control of document.querySelectorAll("#composer *, .suggestions *")) control.disabled = Boolean(reason);
+  showOptions();
 }
 
 const view = {
@@ -92,13 +133,15 @@ const view = {
     const pending = $(`sending-${turn.id}`);
     const replies = turn.replies.map(replyBubble);
     const own = turn.text === null ? [] : [bubble("own", "You", turn.text)];
-    const shown = element("div", "", ...own, ...replies, ...(pending ? [] : demoBubbles(turn)));
+    const shown = element("div", "", ...own, ...replies, ...articleLinks(turn), ...(pending ? [] : demoBubbles(turn)));
     shown.id = `turn-${turn.id}`;
+    latestOptions = turn.with_person ? [] : turn.options;
     keepingUp(() => {
       pending?.remove();
       $("turns").append(shown);
       showOwner(turn);
       showWorking();
+      showOptions();
     });
     if (pending || !isHistory) announce(replies);
   },
@@ -110,6 +153,8 @@ const view = {
   reachable(isReachable) {
     if (!isReachable) say("notice", "The connection is lost. Trying again…");
     else if (!$("text").disabled) say("notice", "");
+    isCaughtUp = isReachable && !document.hidden;
+    showOptions();
   },
 
   delayed(error) {
@@ -124,12 +169,13 @@ const view = {
   },
 };
 
-async function send(text) {
+async function send(text, { wasTyped = true } = {}) {
   const sentIn = conversation;
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const pending = Object.assign(bubble("own", "You", text), { id: `sending-${id}` });
   $("outbox").append(pending);
   showWorking();
+  showOptions();
   $("transcript").scrollTop = $("transcript").scrollHeight;
   try {
     const notes = demoBubbles(await sentIn.send(text, id));
@@ -137,17 +183,19 @@ async function send(text) {
     announce(notes);
   } catch (error) {
     if (sentIn !== conversation) return;
-    $("text").value ||= text;
+    if (wasTyped) $("text").value ||= text;
     if ([401, 403].includes(error.status)) view.lockedOut(error);
     else say("notice", `Not sent. ${error.message}`);
   } finally {
     pending.remove();
     showWorking();
+    showOptions();
   }
 }
 
 function start(token) {
   conversation?.close();
+  latestOptions = [];
   for (const id of ["turns", "outbox"]) $(id).replaceChildren();
   showOwner({ with_person: false });
   showWorking();
@@ -195,6 +243,8 @@ addEventListener("storage", (event) => event.key === TOKEN && !customerToken && 
 
 // A browser has only six HTTP/1.1 connections to a server, so a hidden tab gives up its stream.
 function followIfVisible() {
+  isCaughtUp = false;
+  showOptions();
   if (document.hidden) conversation.unfollow();
   else conversation.follow();
 }

@@ -1,0 +1,53 @@
+"""The latest turn's options, as buttons above the prompt."""
+
+from textual.binding import Binding
+from textual.containers import ItemGrid, VerticalScroll
+from textual.events import Click
+from textual.widget import Widget
+from textual.widgets import Button
+
+from supportbot import Option, Turn
+from supportbot.config.base import HUMAN
+from supportbot.tui.style import text
+
+EDGE_COLUMNS = 4
+"""What a button needs beside its label: its border, its padding and the gap to the next one."""
+
+
+class OptionButton(Button):
+    FOCUS_ON_CLICK = False
+    # A priority binding runs before the next key is routed, so keys that come in a burst keep their order.
+    BINDINGS = [
+        Binding("enter", "press", show=False, priority=True),
+        Binding("right,down,tab", "app.focus_next", show=False, priority=True),
+        Binding("left,up,shift+tab", "app.focus_previous", show=False, priority=True),
+        Binding("escape", "app.focus('prompt')", show=False, priority=True),
+    ]
+
+    def __init__(self, option: Option, turn: Turn) -> None:
+        super().__init__(text(" ".join(option.label.split())), compact=True)
+        self.option, self.turn = option, turn
+
+    def on_click(self, event: Click) -> None:
+        # The reply can come between the halves of a double click, and put the next question's Yes under the mouse.
+        if event.chain > 1:
+            event.prevent_default()
+
+
+class OptionButtons(VerticalScroll, can_focus=False):
+    def __init__(self, prompt: Widget) -> None:
+        super().__init__()
+        self._prompt = prompt
+        self.buttons: list[OptionButton] = []
+        """Those that can be pressed now. Any other is stale, though it may take a moment to leave the screen."""
+
+    def offer(self, turn: Turn | None) -> None:
+        if self.screen.focused in self.buttons:
+            self.screen.set_focus(self._prompt)
+        self.remove_children()
+        self.buttons = [OptionButton(option, turn) for option in turn.options] if turn and turn.owner != HUMAN else []
+        self.display = bool(self.buttons)
+        if self.buttons:
+            width = max(button.label.cell_length for button in self.buttons) + EDGE_COLUMNS
+            self.mount(ItemGrid(*self.buttons, min_column_width=width, max_column_width=width))
+            self.scroll_home(animate=False)
