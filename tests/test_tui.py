@@ -96,7 +96,7 @@ async def test_a_handoff_can_be_opened_and_every_pane_fits(bot, size):
     async with window(bot, size) as ui:
         await ui.send("I'm Kofi Mensah, which room is BK-1234?", "The TV is broken")
         assert "booking BK-1234\n  └ accounts reception" in ui.text("#facts")
-        for pane in ui.app.query("Transcript, Prompt, #owner, #known, OptionList, Footer"):
+        for pane in ui.app.query("Transcript, Prompt, #owner, #read, #known, OptionList, Footer"):
             assert pane.size.height and ui.app.screen.region.contains_region(pane.region)
         await ui.press("ctrl+l")
         assert isinstance(ui.app.screen, HandoffScreen)
@@ -178,7 +178,7 @@ async def test_the_command_palette_offers_the_screens_own_commands(bot):
         chat = ui.app.screen
         await ui.press("ctrl+p")
         offered = {command.title for command in ui.app.get_system_commands(chat)}
-        assert offered == {"Help", "Desk", "New", "History", "Handoffs", "Save as a test", "Theme", "Quit"}
+        assert offered == {"Help", "Desk", "Reading", "New", "History", "Handoffs", "Save as a test", "Theme", "Quit"}
 
 
 async def test_keys_that_come_in_a_burst_keep_their_order(bot):

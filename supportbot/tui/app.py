@@ -38,7 +38,7 @@ class ChatApp(Window):
     BINDINGS = [
         Binding("f1", "help", "Help"),
         Binding("f2", "desk", "Desk"),
-        Binding("f3", "reading", "Reading"),
+        Binding("f3", "reading", "Reading", show=False),
         Binding("ctrl+n", "new", "New"),
         Binding("ctrl+o", "browse", "History"),
         Binding("ctrl+l", "inspect", "Handoffs"),

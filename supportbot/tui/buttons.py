@@ -10,8 +10,7 @@ from supportbot import Option, Turn
 from supportbot.config.base import HUMAN
 from supportbot.tui.style import text
 
-EDGE_COLUMNS = 4
-"""What a button needs beside its label: its border, its padding and the gap to the next one."""
+PADDING_COLUMNS = 2
 
 
 class OptionButton(Button):
@@ -19,14 +18,23 @@ class OptionButton(Button):
     # A priority binding runs before the next key is routed, so keys that come in a burst keep their order.
     BINDINGS = [
         Binding("enter", "press", show=False, priority=True),
-        Binding("right,down,tab", "app.focus_next", show=False, priority=True),
-        Binding("left,up,shift+tab", "app.focus_previous", show=False, priority=True),
+        Binding("right,down", "next", show=False, priority=True),
+        Binding("left,up", "previous", show=False, priority=True),
+        Binding("tab", "app.focus_next", show=False, priority=True),
+        Binding("shift+tab", "app.focus_previous", show=False, priority=True),
         Binding("escape", "app.focus('prompt')", show=False, priority=True),
     ]
 
     def __init__(self, option: Option, turn: Turn) -> None:
-        super().__init__(text(" ".join(option.label.split())), compact=True)
+        # Rows of buttons touch, so a mark shows where each one starts.
+        super().__init__(text(" ".join(["▸", *option.label.split()])), compact=True)
         self.option, self.turn = option, turn
+
+    def action_next(self) -> None:
+        self.screen.focus_next(OptionButton)
+
+    def action_previous(self) -> None:
+        self.screen.focus_previous(OptionButton)
 
     def on_click(self, event: Click) -> None:
         # The reply can come between the halves of a double click, and put the next question's Yes under the mouse.
@@ -48,6 +56,9 @@ class OptionButtons(VerticalScroll, can_focus=False):
         self.buttons = [OptionButton(option, turn) for option in turn.options] if turn and turn.owner != HUMAN else []
         self.display = bool(self.buttons)
         if self.buttons:
-            width = max(button.label.cell_length for button in self.buttons) + EDGE_COLUMNS
-            self.mount(ItemGrid(*self.buttons, min_column_width=width, max_column_width=width))
+            width = max(button.label.cell_length for button in self.buttons) + PADDING_COLUMNS
+            grid = ItemGrid(*self.buttons, min_column_width=width, stretch_height=False)
+            # Not `max_column_width`, with which a long label would run off the edge and not wrap.
+            grid.styles.max_width = (width + 1) * len(self.buttons)
+            self.mount(grid)
             self.scroll_home(animate=False)

@@ -8,23 +8,23 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from supportbot import Turn
+from supportbot import Reading, Turn
+from supportbot.conversation.events import SECRET
 from supportbot.tui.screens import Dialog
 from supportbot.tui.style import muted, text
 
 
 def reading_of(turn: Turn) -> Content:
-    return Content("\n").join(_lines(turn)) or muted("No act was read.")
+    nothing = "Secrets are not read." if turn.text == SECRET else "No reading."
+    return Content("\n").join(line for reading in turn.reading for line in _lines(reading)) or muted(nothing)
 
 
-def _lines(turn: Turn) -> Iterator[Content]:
-    """Scores come first, so that they stand in one column and a narrow pane never cuts one off."""
-    for reading in turn.reading:
-        score = text(f"{reading.score:.2f} ", "$text-primary")
-        yield Content.assemble(score, text(reading.act, "bold"), text(f" {reading.about}" if reading.about else ""))
-        if reading.words:
-            yield text(f"     “{reading.words}”", "italic $foreground 60%")
-        yield from (muted(f"{score:.2f} or {rival}") for rival, score in reading.rivals.items())
+def _lines(reading: Reading) -> Iterator[Content]:
+    """Scores come first in their lines, so that they stand in one column and a narrow pane never cuts one off."""
+    yield text(reading.act, "bold") + text(f" “{reading.words}”" if reading.words else "", "italic")
+    if reading.about:
+        yield text(f"{reading.score:.2f} {reading.about}", "$text-primary")
+    yield from (muted(f"{score:.2f} {rival}") for rival, score in reading.rivals.items())
 
 
 class ReadingScreen(Dialog[None]):
