@@ -63,6 +63,10 @@ def words(page):
     return page.locator("#turns .words")
 
 
+def options(page):
+    return page.get_by_role("group", name="Suggested replies").get_by_role("button")
+
+
 async def test_a_customer_chats_escalates_hears_from_staff_reloads_and_starts_anew(page, bot):
     async with serving(bot) as web:
         urls = []
@@ -129,6 +133,78 @@ async def test_the_page_outlasts_a_lost_answer_a_restart_and_an_erasure(page, bo
         await forget(flows=HOTEL, conversation=conversation.id)
         await say(page, "When is breakfast?", "seven to ten")
         await expect(words(page)).to_have_count(2)
+
+
+async def test_options_are_text_outlast_a_reload_and_take_the_keyboard(page, edited_hotel, backend):
+    label = MARKUP + "x" * 80
+    async with Bot.open(edited_hotel("repairs.yaml", "Penthouse", f'"{label}"')) as bot, serving(bot) as web:
+        await page.goto(str(web.base_url))
+        await say(page, "The TV is broken", "Which floor")
+        await expect(page.locator("[aria-live=polite]")).to_contain_text("Suggested replies: Ground; Mezzanine")
+        await page.reload()
+        await expect(options(page)).to_have_text(["Ground", "Mezzanine", label])
+        assert await page.get_by_role("log").evaluate("log => log.scrollWidth <= innerWidth")
+        await page.keyboard.type("a draft")
+        for key in ("Shift+Tab", "Shift+Tab", "Enter"):
+            await page.keyboard.press(key)
+        await expect(words(page).last).to_contain_text("What does the screen show?")
+        await expect(page.locator("#turns .own").last).to_contain_text("Mezzanine")
+        await expect(options(page)).to_have_count(0)
+        await expect(page.get_by_label("Your message")).to_be_focused()
+        await expect(page.get_by_label("Your message")).to_have_value("a draft")
+
+
+async def test_a_stale_option_does_nothing(page, bot):
+    async def press_twice(button):
+        await button.evaluate("button => { button.click(); button.click() }")
+
+    async with serving(bot) as web:
+        await page.goto(str(web.base_url))
+        await say(page, "The TV is broken", "Which floor")
+        earlier = await options(page).last.element_handle()
+        await press_twice(options(page).first)
+        await say(page, "Snow", "Did that help?")
+        await press_twice(earlier)
+        await options(page).first.dispatch_event("click", {"detail": 2})  # the second half of a double click
+
+        (conversation,) = await bot.conversations()
+        overtaken = await options(page).first.element_handle()
+        await bot.desk("Marguerite").reply(conversation.id, "I'll come up.")
+        await expect(options(page)).to_have_count(0)
+        await press_twice(overtaken)
+        await say(page, "Thanks", "Thanks")  # messages go in order, so any other would be there by now
+        sent = [turn.text for turn in await bot.history(conversation.id) if turn.text]
+        assert sent == ["The TV is broken", "Ground", "Snow", "Thanks"]
+
+
+async def test_options_are_withdrawn_while_offline_and_in_a_new_chat(page, bot):
+    async with serving(bot) as web:
+        await page.goto(str(web.base_url))
+        await say(page, "Return the deposit for BK-1111", "Shall I return")
+        await expect(options(page)).to_have_text(["Yes", "No"])
+    await expect(options(page)).to_have_count(0)
+    async with serving(bot, port=web.base_url.port):
+        await expect(options(page)).to_have_text(["Yes", "No"])
+        await page.get_by_role("button", name="New chat").click()
+        await page.get_by_role("button", name="Start anew").click()
+        await expect(options(page)).to_have_count(0)
+
+
+async def test_only_an_article_on_the_web_is_linked(page, tmp_path, backend):
+    flows = shutil.copytree(HOTEL, tmp_path / "flows")
+    (flows / "knowledge").mkdir()
+    urls = {"Is there a sauna?": "https://hotel.example/sauna", "Are dogs allowed?": "javascript:alert(1)//https://"}
+    for number, (question, url) in enumerate(urls.items()):
+        article = f"---\ntitle: {number} {MARKUP}\nurl: {url}\n---\n## {question}\n\nYes, on floor {number}.\n"
+        (flows / f"knowledge/{number}.md").write_text(article)
+    async with Bot.open(flows) as bot, serving(bot) as web:
+        await page.goto(str(web.base_url))
+        for number, question in enumerate(urls):
+            await say(page, question, f"on floor {number}")
+        await page.reload()
+        await expect(words(page)).to_have_count(4)
+        await expect(page.get_by_role("link")).to_have_text([f"Read “0 {MARKUP}”"])
+        await expect(page.get_by_role("link")).to_have_attribute("href", "https://hotel.example/sauna")
 
 
 async def test_the_demo_can_be_tried_with_its_mailed_code(page):

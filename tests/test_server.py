@@ -154,7 +154,8 @@ async def test_a_browser_sees_only_what_was_said_in_its_own_conversation(web, bo
     await bot.desk("Marguerite").close(conversation.id)
     seen = await web.get("/chat/messages", headers=ines)
     turns = seen.json()["turns"]
-    assert {key for turn in turns for key in turn} == {"id", "number", "at", "text", "replies", "with_person"}
+    public = {"id", "number", "at", "text", "replies", "options", "articles", "with_person"}
+    assert {key for turn in turns for key in turn} == public
     assert [turn["with_person"] for turn in turns] == [True, True, False]
     assert not any(private in seen.text for private in ("Marguerite", "4111", conversation.id))
     async with web.stream("GET", "/chat/events", headers=ines) as response:
@@ -162,6 +163,16 @@ async def test_a_browser_sees_only_what_was_said_in_its_own_conversation(web, bo
         assert [(await anext(stream))["data"] for _ in turns] == turns
     assert await transcript(web, other) == []
     assert refusal(await web.get("/chat/messages", headers=bearer(conversation.id))) == (401, "bad_token")
+
+
+async def test_a_browser_gets_options_and_articles_but_no_reading(demo_bot):
+    async with serving(demo_bot) as web:
+        who = await guest(web)
+        quoted, unsure = [(await say(web, who, text)).json() for text in ("Are my notes encrypted?", "money")]
+        assert quoted["articles"] == [{"title": "Privacy and security", "heading": quoted["text"], "url": None}]
+        assert unsure["options"][-1] == {"label": "None of these", "text": "None of these", "leads_to": None}
+        assert (await web.get("/chat/messages", headers=who)).json()["turns"] == [quoted, unsure]
+        assert "reading" not in unsure and (await send(web, "money")).json()["reading"]
 
 
 async def test_a_customers_token_signs_them_in_to_their_session(web, bot):

@@ -143,7 +143,8 @@ const view = {
       showWorking();
       showOptions();
     });
-    if (pending || !isHistory) announce(replies);
+    const labels = latestOptions.map(({ label }) => label).join("; ");
+    if (pending || !isHistory) announce(labels ? [...replies, bubble("bot", $("options").ariaLabel, labels)] : replies);
   },
 
   erased() {
