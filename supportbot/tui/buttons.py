@@ -7,7 +7,6 @@ from textual.widget import Widget
 from textual.widgets import Button
 
 from supportbot import Option, Turn
-from supportbot.config.base import HUMAN
 from supportbot.tui.style import text
 
 PADDING_COLUMNS = 2
@@ -53,7 +52,7 @@ class OptionButtons(VerticalScroll, can_focus=False):
         if self.screen.focused in self.buttons:
             self.screen.set_focus(self._prompt)
         self.remove_children()
-        self.buttons = [OptionButton(option, turn) for option in turn.options] if turn and turn.owner != HUMAN else []
+        self.buttons = [OptionButton(option, turn) for option in turn.options] if turn else []
         self.display = bool(self.buttons)
         if self.buttons:
             width = max(button.label.cell_length for button in self.buttons) + PADDING_COLUMNS

@@ -135,7 +135,7 @@ const view = {
     const own = turn.text === null ? [] : [bubble("own", "You", turn.text)];
     const shown = element("div", "", ...own, ...replies, ...articleLinks(turn), ...(pending ? [] : demoBubbles(turn)));
     shown.id = `turn-${turn.id}`;
-    latestOptions = turn.with_person ? [] : turn.options;
+    latestOptions = turn.options;
     keepingUp(() => {
       pending?.remove();
       $("turns").append(shown);
