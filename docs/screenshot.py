@@ -19,6 +19,7 @@ MESSAGES = [
     "Also my app crashes on my iPhone",
     "That fixed it",
     "Change my email",
+    "dana.w@example.org",
 ]
 
 
@@ -38,7 +39,7 @@ async def photograph(size: tuple[int, int]) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, nargs=2, default=(124, 38), metavar=("COLUMNS", "ROWS"))
+    parser.add_argument("--size", type=int, nargs=2, default=(124, 43), metavar=("COLUMNS", "ROWS"))
     parser.add_argument("--output", type=Path, default=Path(__file__).with_name("chat.svg"))
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
