@@ -55,7 +55,7 @@ class OptionButtons(VerticalScroll, can_focus=False):
         self.buttons = [OptionButton(option, turn) for option in turn.options] if turn else []
         self.display = bool(self.buttons)
         if self.buttons:
-            width = max(button.label.cell_length for button in self.buttons) + PADDING_COLUMNS
+            width = max(text(button.label).cell_length for button in self.buttons) + PADDING_COLUMNS
             grid = ItemGrid(*self.buttons, min_column_width=width, stretch_height=False)
             # Not `max_column_width`, with which a long label would run off the edge and not wrap.
             grid.styles.max_width = (width + 1) * len(self.buttons)
