@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 import subprocess
@@ -17,7 +18,7 @@ from tests.hotel import backend as hotel_backend
 from tests.postgres import cluster, each_database, postgres  # noqa: F401 - fixtures
 
 pytest_plugins = ["tests.garage.fixtures"]
-HOTEL = Path(__file__).parent / "hotel"
+HOTEL, BISTRO = Path(__file__).parent / "hotel", Path(__file__).parent / "bistro"
 
 
 @pytest.fixture(autouse=True)
@@ -30,6 +31,21 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(autouse=True)
+def internal_faults():
+    """The engine turns a bug into an escalation, which a test might take for the right one.
+
+    So any fault fails the test, unless the test takes it off this list.
+    """
+    faults, handler, log = [], logging.Handler(logging.ERROR), logging.getLogger("supportbot")
+    handler.emit = lambda record: faults.append(record.exc_info[1]) if "internal fault" in record.msg else None
+    log.addHandler(handler)
+    yield faults
+    log.removeHandler(handler)
+    if faults:
+        raise faults[0]
+
+
 @cache
 def reader_of(folder, for_flows=Reader.for_flows):
     return for_flows(load_flows(folder))
@@ -37,8 +53,8 @@ def reader_of(folder, for_flows=Reader.for_flows):
 
 @pytest.fixture(autouse=True)
 def shared_readers(monkeypatch):
-    """Reading the flows is most of the time that opening a bot takes, so the two that never change are read once."""
-    fixed, for_flows = (HOTEL, paths.DEMO_FLOWS), Reader.for_flows
+    """Reading the flows is most of the time that opening a bot takes, so those that never change are read once."""
+    fixed, for_flows = (HOTEL, BISTRO, paths.DEMO_FLOWS), Reader.for_flows
     monkeypatch.setattr("supportbot.bot.load_flows", lambda at: reader_of(at).flows if at in fixed else load_flows(at))
     monkeypatch.setattr(Reader, "for_flows", lambda f: reader_of(f.folder) if f.folder in fixed else for_flows(f))
 
@@ -98,6 +114,12 @@ async def bot(backend, clock):
 @pytest.fixture
 def chat(bot):
     return Chat(bot)
+
+
+@pytest.fixture
+async def bistro(clock):
+    async with Bot.open(BISTRO, clock=clock) as opened:
+        yield Chat(opened)
 
 
 @pytest.fixture

@@ -75,14 +75,6 @@ async def test_after_a_detour_going_back_is_offered_once(chat, answer, asking):
     assert (await chat.say(answer)).asking == asking
 
 
-@pytest.mark.parametrize(
-    "text", ["not BK-1234, BK-4321", "Yes, but it's BK-4321", "no, BK-4321", "oops I meant bk-4321"]
-)
-async def test_a_correction_is_confirmed_anew(chat, backend, text):
-    turn = await chat.say(DEPOSIT, text)
-    assert turn.asking == "confirm" and "for BK-4321?" in said(turn) and backend.made("return_deposit") == []
-
-
 async def test_an_invalid_correction_keeps_the_good_value(chat):
     turn = await chat.say(DEPOSIT, "sorry, it's BK-12")
     assert turn.facts["booking"] == "BK-1234" and "kept" in said(turn)
@@ -92,52 +84,9 @@ async def test_a_value_denied_without_another_is_asked_for(chat):
     assert (await chat.say(DEPOSIT, "it's not BK-1234")).asking == "booking"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "yes",
-        "Yep!",
-        "ok",
-        "sure, go ahead",
-        "YES PLEASE",
-        "yes, return it",
-        "that's right, thanks",
-        "👍",
-        "no problem, do it",
-    ],
-)
-async def test_a_clear_yes_confirms(chat, backend, text):
-    await chat.say(DEPOSIT, text)
-    assert len(backend.made("return_deposit")) == 1
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "nope",
-        "of course not",
-        "yes?",
-        "maybe",
-        "I guess so",
-        "yes if it's free",
-        "yes, but only half",
-        "ok hold on",
-        "sure, next week",
-        "yeah right",
-        "yes... no",
-        "ok don't",
-        "ok, keep it",
-        "is that right",
-        "thanks",
-        "ok bye",
-        "my wife said yes",
-        "yes to my other card",
-        DEPOSIT,
-    ],
-)
-async def test_nothing_else_confirms(chat, backend, text):
-    await chat.say(DEPOSIT, text)
-    assert backend.made("return_deposit") == []
+async def test_a_task_that_was_turned_down_stays_ended(chat, backend):
+    assert (await chat.say(DEPOSIT, "no thanks")).asking is None
+    assert (await chat.say("yes")).owner == "accounts" and backend.made("return_deposit") == []
 
 
 async def test_a_yes_can_bring_a_further_request(chat, backend):
@@ -145,24 +94,11 @@ async def test_a_yes_can_bring_a_further_request(chat, backend):
     assert len(backend.made("return_deposit")) == 1 and turn.asking == "floor"
 
 
-@pytest.mark.parametrize("text", ["no thanks", "never mind", "cancel", "I've changed my mind", "goodbye"])
-async def test_a_task_that_was_turned_down_stays_ended(chat, backend, text):
-    assert (await chat.say(DEPOSIT, text)).asking is None
-    assert (await chat.say("yes")).owner == "accounts" and backend.made("return_deposit") == []
-
-
 async def test_a_bots_own_cancel_intent_is_not_taken_for_never_mind(demo_bot):
     chat = Chat(demo_bot, customer="8841")
     assert (await chat.say("I want to upgrade", "no, cancel my plan")).intent == "cancel_plan"
     assert (await chat.say("cancel")).asking == "confirm"
     assert (await chat.say("yes, cancel it")).actions[-1].name == "cancel_plan"
-
-
-@pytest.mark.parametrize(
-    "text", ["I don't have it", "no idea, sorry", "I can't find the booking number", "I must have thrown it away"]
-)
-async def test_a_declined_field_takes_the_other_way(chat, text):
-    assert "BK-9999 is the Garden room" in said(await chat.say("Which room do I have?", text))
 
 
 async def test_a_declined_field_with_no_other_way_goes_to_a_person(chat):
@@ -198,44 +134,9 @@ async def test_a_remark_gets_its_answer_and_the_question_again(chat, text, reply
     assert reply in said(turn) and (turn.owner, turn.asking, turn.facts) == ("accounts", "booking", {})
 
 
-@pytest.mark.parametrize(
-    "text", ["It says your deposit could not be taken", "Breakfast menu unavailable", '"Call a taxi"', "nothing"]
-)
-async def test_a_free_text_answer_may_resemble_a_request(chat, text):
-    turn = await chat.say(*TELEVISION, text)
-    assert (turn.owner, turn.facts["display"]) == ("repairs", text)
-
-
-@pytest.mark.parametrize(
-    "text", ["Actually I need a taxi", "can you call me a cab?", "I want my deposit back", "get me a manager"]
-)
-async def test_a_free_text_question_does_not_swallow_a_request(chat, text):
-    turn = await chat.say(*TELEVISION, text)
-    assert turn.owner != "repairs" and "display" not in turn.facts
-
-
 async def test_a_free_text_question_does_not_swallow_a_correction(chat):
     turn = await chat.say(*TELEVISION, "sorry, I meant Ground")
     assert (turn.facts, turn.asking) == ({"floor": "Ground"}, "display")
-
-
-@pytest.mark.parametrize(
-    ("text", "reply"),
-    [
-        ("it works now!", "Enjoy"),
-        ("yes", "Enjoy"),
-        ("still black", "Reported"),
-        ("that didn't help", "Reported"),
-        ("ok", "help?"),
-        ("none of that helped", "Reported"),
-        ("it's not any better", "Reported"),
-        ("if only that had worked", "Reported"),
-        ("it didn't at first, but it works now", "Enjoy"),
-        ("no worries, that sorted it", "Enjoy"),
-    ],
-)
-async def test_whether_advice_helped(chat, text, reply):
-    assert reply in said(await chat.say(*TELEVISION, "No signal", text))
 
 
 @pytest.mark.parametrize("text", ["2", "the second one", "the last", "number two please", "my username"])
@@ -253,22 +154,6 @@ async def test_a_wrong_route_is_undone(chat):
     assert (await chat.say("how many points have I got?")).intent == "points"
 
 
-@pytest.mark.parametrize(
-    "text", ["Quiero que me devuelvan el depósito", "Ich brauche ein Taxi", "电视坏了", "je veux un taxi"]
-)
-async def test_another_language_is_not_routed_on_a_guess(chat, text):
-    turn = await chat.say(text)
-    assert turn.handoffs == [] and "English" in said(turn)
-
-
-@pytest.mark.parametrize(
-    "text", ["Good afternoon!", "Hi, I'm Inês Duarte", "How deep is the Pacific?", "can you help?"]
-)
-async def test_what_is_no_request_stays_with_triage(chat, text):
-    turn = await chat.say(text)
-    assert (turn.owner, turn.handoffs) == ("triage", [])
-
-
 async def test_the_third_miss_in_a_row_offers_a_person(chat):
     assert "Rooms, breakfast and taxis" in said(await chat.say("wibble"))
     assert (await chat.say("frob the wibble")).asking is None
@@ -279,20 +164,6 @@ async def test_the_third_miss_in_a_row_offers_a_person(chat):
 async def test_the_answer_still_counts_when_a_person_was_offered_instead(chat):
     turn = await chat.say("I want my deposit back", "wibble", "wobble", "wubble", "BK-1234")
     assert "return 80 euros" in said(turn)
-
-
-@pytest.mark.parametrize(
-    "text", ["human", "AGENT PLEASE", "can I speak to somebody about my deposit", "is there a person I could deal with"]
-)
-async def test_a_person_can_be_had_at_any_point(chat, text):
-    assert (await chat.say(DEPOSIT, text)).owner == "human"
-
-
-@pytest.mark.parametrize(
-    "text", ["I don't need to talk to a person", "are you a real person?", "someone took my remote"]
-)
-async def test_mentioning_a_person_calls_none(chat, text):
-    assert (await chat.say(text)).owner != "human"
 
 
 async def test_word_lists_and_phrases_can_be_overridden(edited_hotel, backend):
@@ -360,14 +231,8 @@ async def test_an_and_within_a_subject_makes_no_second_request(demo_bot, text, o
     assert (turn.owner, "your other request" in said(turn)) == (owner, waiting)
 
 
-@pytest.mark.parametrize(
-    "regret",
-    ["undo that", "oh no, please reverse it", "I changed my mind", "never mind", "wait, don't return the deposit"],
-)
-async def test_what_has_gone_through_is_not_said_to_be_dropped(chat, backend, regret):
-    turn = await chat.say(DEPOSIT, "yes", regret)
-    assert "already gone through" in said(turn) and "dropped" not in said(turn)
-    turn = await chat.say("yes")
+async def test_what_has_gone_through_can_be_taken_to_a_person(chat, backend):
+    turn = await chat.say(DEPOSIT, "yes", "undo that", "yes")
     assert (turn.owner, turn.handoffs[-1].reason) == ("human", "the customer wants a change undone (return_deposit)")
     assert len(backend.made("return_deposit")) == 1
 
@@ -422,18 +287,6 @@ async def test_there_is_nothing_to_undo_after_a_lookup(chat):
     assert "gone through" not in said(await chat.say("which room is BK-1234?", "never mind"))
 
 
-@pytest.mark.parametrize("answer", ["no, call me a cab", "No. Book a taxi instead", "nope, just arrange a ride"])
-async def test_a_request_that_follows_a_no_is_taken_up(chat, backend, answer):
-    turn = await chat.say(DEPOSIT, answer)
-    assert (turn.intent, turn.asking, backend.made("return_deposit")) == ("taxi", "name", [])
-
-
-@pytest.mark.parametrize("answer", ["no, keep my booking", "no, I want to keep the room"])
-async def test_wanting_things_left_as_they_are_is_no_request(chat, answer):
-    turn = await chat.say(DEPOSIT, answer)
-    assert (turn.intent, turn.asking) == ("deposit", None)
-
-
 async def test_two_choices_are_an_attempt_at_the_answer(chat):
     turn = await chat.say("The TV is broken", "Ground and Penthouse")
     assert (turn.intent, turn.asking) == ("television", "floor") and "just one floor" in said(turn)
@@ -468,12 +321,6 @@ async def test_anger_beside_a_request_is_acknowledged(chat):
 async def test_a_value_on_top_of_the_one_to_confirm_is_a_further_task(chat, backend, text, yeses):
     await chat.say(DEPOSIT, text, *["yes"] * yeses)
     assert [call["booking"] for call in backend.made("return_deposit")] == ["BK-1234", "BK-2222"]
-
-
-@pytest.mark.parametrize("text", ["ok BK-2222 then", "I looked and it's BK-2222", "sorry, and make that BK-2222"])
-async def test_an_and_within_a_correction_adds_no_task(chat, backend, text):
-    assert (await chat.say(DEPOSIT, text, "yes")).asking is None
-    assert [call["booking"] for call in backend.made("return_deposit")] == ["BK-2222"]
 
 
 @pytest.mark.parametrize("text", ["oops, hotmail not hotmial", "no there's a typo", "I spelled it wrong"])

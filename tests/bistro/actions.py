@@ -1,0 +1,6 @@
+def book(day, time, people):
+    return {}
+
+
+def refund(order):
+    return {}
