@@ -18,7 +18,7 @@ class Remarks(Part):
         super().__init__(state, flows)
         self.acts, self.question = acts, (question := state.question("open"))
         is_about_a_field = question and question.kind in ("field", "person") and question.subject in flows.fields
-        self.field = question.subject if question and is_about_a_field else None
+        self.field = question.subject if question and is_about_a_field and state.task else None
         self.guesses = next((unsure.guesses for unsure in acts.of(a.Unsure) if unsure.guesses), ())
         is_settled = (
             acts.of(a.Request) or acts.passages or acts.yes is False or acts.says("bye", "cancel", "wrong_route")

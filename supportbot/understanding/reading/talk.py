@@ -15,7 +15,7 @@ from supportbot.understanding.routing.router import VERY_SURE
 if TYPE_CHECKING:
     from supportbot.understanding.reading.utterance import Utterance
 
-_FAMILIAR = 0.35
+_FAMILIAR, _PLAINLY_BUSINESS = 0.35, 0.75
 _ABOUT_A_FIELD = ("decline", "where", "why", "already_told", "wait")
 _ENDS_SOMETHING = ("person", "cancel", "bye", "wrong_route", "undo", "no_mailbox")
 _CERTAIN = 0.9
@@ -78,10 +78,13 @@ def _classified(clause: Clause, utterance: "Utterance") -> Clause:
     is_likely = share >= (VERY_SURE if kind in _ENDS_SOMETHING else LIKELY) and form.familiarity >= _FAMILIAR
     if kind in language.forms() or not is_likely:
         return clause
-    route = utterance.route([clause])
     lead = _LEAD_OVER_AN_ASIDE if kind == "aside" else _LEAD_OVER_CERTAIN_TALK if share >= _CERTAIN else 0
-    is_business = route.topic and route.familiarity > form.familiarity + lead
-    return clause if is_business else replace(clause, talk=kind)
+    return clause if _is_business(clause, form.familiarity + lead, utterance) else replace(clause, talk=kind)
+
+
+def _is_business(clause: Clause, familiarity: float, utterance: "Utterance") -> bool:
+    route = utterance.route([clause])
+    return route.topic is not None and route.familiarity > familiarity
 
 
 def _only_hands_over(clause: Clause, utterance: "Utterance") -> bool:
@@ -110,7 +113,9 @@ def _about_a_field(clause: Clause, utterance: "Utterance") -> Clause | None:
     kind = flows.phrasebook.kind_of(text)
     form = Form.exactly(kind) if kind else utterance.tools.forms.form(text, utterance.embedded)
     is_about_it = form.kind in (_ABOUT_A_FIELD if asked else ("decline",)) and form.share(form.kind) >= VERY_SURE
-    return replace(clause, form=form, talk=form.kind) if is_about_it else None
+    if is_about_it and not _is_business(clause, max(form.familiarity, _PLAINLY_BUSINESS), utterance):
+        return replace(clause, form=form, talk=form.kind)
+    return None
 
 
 def _runs_on_from_an_answer(clause: Clause, utterance: "Utterance") -> bool:

@@ -133,11 +133,14 @@ class Router:
         shares = dict(prediction.ranked)
         if (any_article := shares.pop(_ANY_ARTICLE, None)) is None:
             return prediction
-        hits = self.knowledge.search(text, embedded, least=0)[: 3 * GUESSES]
+        hits = self.knowledge.search(text, embedded, least=-1)[: 3 * GUESSES]
+        # The sample may lack the very section, so a hit that is nearer than any example counts by itself.
+        if prediction.ranked[0][0] != _ANY_ARTICLE:
+            any_article += math.exp(_SEARCH_SHARPNESS * (hits[0].score - prediction.familiarity - _ARTICLE_MARGIN))
         odds = {_label(hit.passage.section): math.exp(_SEARCH_SHARPNESS * hit.score) for hit in reversed(hits)}
+        is_best = any_article > max(shares.values())
         shares |= {label: any_article * odd / sum(odds.values()) for label, odd in odds.items()}
-        is_best = prediction.ranked[0][0] == _ANY_ARTICLE
-        return Prediction.of(shares, hits[0].score if hits and is_best else prediction.familiarity)
+        return Prediction.of(shares, hits[0].score if is_best else prediction.familiarity)
 
     def decide(self, prediction: Prediction, text: str, excluding: Collection[Topic] = ()) -> Route:
         known = [(self._topics[label], share) for label, share in prediction.ranked if label in self._topics]
