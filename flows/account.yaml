@@ -124,6 +124,9 @@ intents:
       - back from six months abroad and I'm stuck at the sign-in screen
       - got it wrong three times and now I'm told to try again later
       - I've had the same password for years and would like a stronger one
+      - I can't get into my notes at all
+      - why won't it let me into my own account
+      - it won't take my email and password
     steps:
       - verify: identity
       - run: mail_reset_link
@@ -219,6 +222,9 @@ intents:
       - after my password it asks for a number from some gadget, and I've no such thing
       - my security key snapped and I never printed the recovery codes
       - Authy codes always come up as invalid
+      - the sign-in code goes to a handset that I no longer own
+      - the digits for logging in still appear on my previous mobile
+      - I swapped phones and the verification codes stayed behind on the old one
     steps:
       - verify: identity
       - run: profile

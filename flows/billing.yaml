@@ -543,13 +543,20 @@ intents:
       - I've decided on Pro, go ahead and switch me
       - I left in the spring and would like to start my plan up again
       - get me off this overpriced tier and onto the basic one
+      - the plan I have costs more than I can justify, so take me down a level
+      - I want the less expensive one
+      - I no need the big package, give me the small
+      - it is only me using it, so the lowest tier would do
+      - this tier is overkill for us
     steps:
       - verify: identity
       - collect: plan
       - run: quote_plan
       - if: quote_plan.is_current
         then:
-          - say: You're already on {{ plan }}, so there's nothing to change.
+          - say: >-
+              You're already on {{ plan }}. If you'd like another plan, just name it:
+              Starter is $12 a month, Pro $49 and Business $73.
         else:
           - run: change_plan
           - say: Done. You're now on {{ plan }}, at {{ quote_plan.monthly }} a month from {{ quote_plan.starts }}.
@@ -581,6 +588,9 @@ intents:
       - compare Pro and Business for me
       - is Starter for a single user only
       - what's the damage per month for the top tier
+      - how much storage is included in each plan
+      - how many people does that plan allow
+      - what do I get on the bigger plan
     steps:
       - say: |-
           We have three plans, each billed monthly:

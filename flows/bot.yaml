@@ -83,3 +83,17 @@ examples:
     - Netflix is buffering on my telly
     - which laptop should I buy for college
     - what's a good method for taking lecture notes
+    - put our tax number on the invoices
+    - the invoices need to show the company name and a PO number
+    - can you reissue my bills with a different billing address
+    - where do I enter a VAT ID
+    - we are tax exempt, how do I send you the certificate
+    - could you fill in our supplier form
+    - I need your W-9
+    - we need a signed data processing agreement
+    - can I move my billing date to the first of the month
+    - can I give someone a subscription as a present
+    - can I merge two accounts into one
+    - how do I hand the account over to a colleague who replaces me
+    - how do I print a note
+    - can I set a reminder on a note

@@ -176,7 +176,8 @@ async def test_closing_a_bot_finishes_its_turns_and_refuses_more(backend):
         await bot.send("yes", "chat")
 
 
-async def test_a_message_that_breaks_the_reader_goes_to_a_person(chat, monkeypatch):
+async def test_a_message_that_breaks_the_reader_goes_to_a_person(chat, monkeypatch, internal_faults):
     monkeypatch.setattr(Reader, "read", lambda *_: 1 / 0)
     turn = await chat.say("hello")
     assert turn.owner == "human" and turn.replies
+    assert isinstance(internal_faults.pop(), ZeroDivisionError)

@@ -165,3 +165,41 @@ async def test_an_article_is_found_by_its_own_examples_and_gives_its_link(flows,
         {"title": "Visiting", "heading": "Companions", "url": "https://example.org/visiting"}
     ]
     assert said(turn).count("terrace") == 1 and "pets" not in said(turn)
+
+
+async def test_a_question_about_what_was_just_done_does_not_do_it_again(demo_bot):
+    chat = Chat(demo_bot, customer="8841")
+    turn = await chat.say("I have a new card to pay with", "will the new card be used for next month?")
+    assert not turn.actions and "as much as I know: I've sent a secure link" in said(turn)
+    turn = await Chat(demo_bot, "other", "8841").say("I have a new card to pay with", "could you send it again")
+    assert [action.name for action in turn.actions] == ["mail_card_link"]
+
+
+async def test_thanks_with_a_remark_is_no_request(chat):
+    turn = await chat.say("Please return the deposit for BK-1234", "yes", "thanks, that's a weight off my mind")
+    assert said(turn) == "You're welcome!"
+
+
+async def test_an_intent_that_only_tells_answers_a_question_at_a_confirmation(demo_bot):
+    chat = Chat(demo_bot, customer="8841")
+    turn = await chat.say("switch me to Starter", "how much storage does it come with?")
+    if turn.asking == "clarify":
+        turn = await chat.say("See the plans and prices")
+    assert "5 GB" in said(turn) and said(turn).endswith("Shall I switch you to Starter?")
+
+
+async def test_a_person_is_offered_once_guesses_and_an_explanation_have_failed(demo_bot):
+    chat = Chat(demo_bot)
+    assert (await chat.say("money")).asking == "clarify"
+    assert "pass you to a person?" in said(await chat.say("No, I want to know if you sponsor football teams"))
+    assert (await chat.say("yes")).owner == "human"
+
+
+async def test_what_a_mail_only_quotes_is_offered_and_not_acted_on(chat):
+    turn = await chat.say("Please see below.\n\nOn 3 Nov 2026, Jo wrote:\n> Please return my deposit")
+    assert turn.asking == "clarify" and turn.options[0].leads_to == "accounts.deposit" and not turn.handoffs
+
+
+async def test_a_further_request_that_is_unclear_is_not_passed_over_in_silence(chat):
+    turn = await chat.say("I need a taxi, and can you polish my zebra as well?")
+    assert turn.intent == "taxi" and "didn't follow your other request" in said(turn)

@@ -52,4 +52,6 @@ def _local_is_sure(acts: a.Acts, state: State, has_secret: bool, flows: Flows) -
         return True
     if state.prose_turn == state.turns - 1 and not acts.says("person", "cancel", "bye"):
         return False  # it answers something that Claude asked
-    return not (any(isinstance(act, a.Unsure | a.Enquiry) for act in acts) or acts.says("other_language", "off_topic"))
+    return not (
+        any(isinstance(act, a.Unsure | a.Enquiry) for act in acts) or acts.says("other_language", "off_topic", "more")
+    )

@@ -9,6 +9,8 @@ from supportbot.conversation.state import State, values_of
 from supportbot.understanding.reading import acts as a
 
 _COURTESIES = {"greeting", "thanks", "help", "repeat", "ok", "yes", "no"}
+_FRAGMENT = 25  # In characters. A shorter message may be part of a thought that is still coming.
+_LONGEST_MENU = 9
 
 
 class Remarks(Part):
@@ -41,11 +43,14 @@ class Remarks(Part):
         elif just_ended == "cancelled" and not state.task:
             yield self.say("cancelled")
             yield from [self.say("anything_else")] if self._idle else []
+        elif self.question and self.question.options and not (acts.of(a.Request) or acts.passages) and self._is_lost:
+            yield m.Miss(counts=True)
+            yield m.AskYesNo("person", self.flows.phrase("cannot_help"))
         elif self.question and self.question.options and acts.yes is False and not acts.of(a.Request):
-            yield from self.apologise("none_of_these", counts=False)
+            yield from self.apologise("question" if state.task else "none_of_these", counts=False)
         elif not understood:
             yield from self._nothing_to_act_on()
-        elif self._idle and not (just_ended or state.turn.missed or acts.says("repeat", "wait")):
+        elif self._idle and not (just_ended or state.turn.missed or acts.says("repeat", "wait", "more")):
             yield from self._invite()
         if self.standing_offer and not self.finished:
             yield m.Clarify(self.standing_offer)
@@ -66,6 +71,12 @@ class Remarks(Part):
     def _idle(self) -> bool:
         """Whether no question will follow."""
         return not (self.state.task or self.state.waiting or self.standing_offer or self.finished)
+
+    @property
+    def _is_lost(self) -> bool:
+        """Whether the customer has explained in vain, after guesses that were no use."""
+        is_unclear = any(isinstance(act, a.Unsure | a.Enquiry) for act in self.acts) or self.acts.says("off_topic")
+        return is_unclear and (self.acts.yes is False or max(act.span[1] for act in self.acts) > _FRAGMENT)
 
     def _offer(self) -> Moves:
         yield from self.apologise(None)
@@ -95,6 +106,11 @@ class Remarks(Part):
             and self._changes_the_account(state.task.target)
         ):
             yield self.say("own_account")
+        if acts.says("more"):
+            just_ended = any(task.turn == state.turns - 1 for task in state.ended)
+            yield self.say("no_more", said=state.last_replies[-2] if just_ended else None)
+        if requests and (acts.of(a.Unsure) or a.Enquiry(None) in acts or acts.says("off_topic")):
+            yield self.say("other_request_unclear")
         if acts.says("status") and not understood:
             yield self._status()
         if acts.says("why") and self.question and not understood:
@@ -105,7 +121,7 @@ class Remarks(Part):
             yield self.say("found_earlier")
         if acts.says("correction") and not understood:
             yield self.say("what_to_change")
-        if understood and a.Enquiry(None) in acts and not requests:
+        if understood and a.Enquiry(None) in acts and not (requests or (self.question and self.question.options)):
             yield self.say("nothing_more")
         for invalid in acts.of(a.Invalid):
             if state.at_hand.get(invalid.field) and all(value.field != invalid.field for value in acts.of(a.Value)):
@@ -158,6 +174,8 @@ class Remarks(Part):
         if acts.of(a.Denial) or (acts.says("cancel") and not task):
             yield self.say("refusal" if acts.of(a.Denial) else "never_mind")
             yield from self._invite() if self._idle else []
+        elif self.standing_offer and acts.says("yes"):
+            yield self.say("which_one")
         elif is_courtesy and not task:
             yield from self._courtesy()
         elif self.field and (acts.of(a.Request) or (is_courtesy and acts and not acts.says("no", "yes"))):
@@ -169,7 +187,7 @@ class Remarks(Part):
         acts, has_helped = self.acts, bool(self.state.ended) or self.state.turns > 2
         if acts.says("greeting"):
             yield self.say("greeting")
-        elif acts.says("thanks") and not acts.says("help", "no", "yes"):
+        elif acts.says("thanks") and not acts.says("help", "no"):
             return (yield self.say("thanks"))
         if self._idle and acts.says("help"):
             yield self._abilities()
@@ -194,8 +212,12 @@ class Remarks(Part):
             yield from self.apologise(phrase, label=self.flows.label(name), hint=self._hint(name))
         else:
             yield from self.apologise("off_topic" if acts.says("off_topic") else "not_understood")
-        if self._idle and not acts.says("frustration"):
+        if self._idle and not (acts.says("frustration") or acts.of(a.Enquiry)):
             yield self._abilities()
 
     def _abilities(self) -> m.Say:
-        return self.say("abilities", desks=[desk.description.rstrip(".") for desk in self.flows.specialists.values()])
+        """The desks, but the only desk of a small bot says less than its intents do."""
+        desks = [Target(agent) for agent in self.flows.specialists]
+        intents = self.flows.intents_of(desks[0].agent) if len(desks) == 1 else ()
+        shown = intents if 0 < len(intents) <= _LONGEST_MENU else desks
+        return self.say("abilities", desks=[self.flows.describe(each).rstrip(".") for each in shown])

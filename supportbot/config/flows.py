@@ -15,7 +15,17 @@ from supportbot.config.functions import load_function
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.source import Source
 from supportbot.config.specialist import Action, Intent, Service, Specialist
-from supportbot.config.steps import ConsultStep, IfStep, Place, ReturnStep, RunStep, TransferStep
+from supportbot.config.steps import (
+    AskStep,
+    CollectStep,
+    ConsultStep,
+    IfStep,
+    Place,
+    ReturnStep,
+    RunStep,
+    SayStep,
+    TransferStep,
+)
 from supportbot.config.templates import render
 from supportbot.language import Words
 from supportbot.language.lexicon import Lexicon, Phrasebook
@@ -104,6 +114,17 @@ class Flows:
 
     def actions_of(self, target: Target) -> list[Action]:
         return [self.specialists[target.agent].actions[name] for name in self.action_names(target)]
+
+    def only_tells(self, target: Target) -> bool:
+        """Whether an intent does nothing but say something, as an article does."""
+        nodes = intent.nodes if (intent := self.intent(target)) else ()
+        return bool(nodes) and all(isinstance(node.step, SayStep) for node in nodes)
+
+    def writes_unasked(self, target: Target) -> bool:
+        """Whether an intent makes a change with no question at which a customer could see that they were misread."""
+        nodes = intent.nodes if (intent := self.intent(target)) else ()
+        asks = any(isinstance(node.step, AskStep | CollectStep) for node in nodes)
+        return not asks and any(not (action.read_only or action.confirm) for action in self.actions_of(target))
 
     def leads_on(self, one: Target, other: Target) -> bool:
         """Whether the steps of either intent can transfer to the other."""

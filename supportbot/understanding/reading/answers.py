@@ -21,7 +21,7 @@ _NO_OUTCOME = ("person", "bot", "repeat", "why", "wrong_route", "greeting")
 
 def answer_in(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
     """`clauses` are those that are not a plainly separate request."""
-    if utterance.expected.asks("clarify") and utterance.says("no", "none_of_these") and not utterance.content:
+    if utterance.turns_down_the_guesses:
         return _answer(False, clauses[0])
     if not (utterance.takes_yes_or_no and clauses):
         return None

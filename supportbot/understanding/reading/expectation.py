@@ -12,6 +12,7 @@ from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation.events import Entry, Option, Question
 from supportbot.conversation.state import State, values_of
+from supportbot.language.lexicon import plain
 from supportbot.understanding.routing.router import Topic
 
 MESSAGES_IN_A_THOUGHT = 3
@@ -38,6 +39,8 @@ class Expectation:
     waiting: Target | None = None
     ended: Target | None = None
     """The task that has only just ended."""
+    last_said: str = ""
+    """The plain words in which the bot has just answered a question or reported a task done."""
     just_wrote: bool = False
     known: Mapping[str, JsonValue] = default(default_factory=dict)
     """The values that the task in hand has or, with none, those of the whole conversation."""
@@ -68,6 +71,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
             if len(own) == 1 and not (flows.fields[own[0]].kind.takes_any_text or own[0] in flows.secrets)
             else None
         )
+    was_served = state.last_replies[-1:] == [flows.phrase("anything_else")] and (not last or last.outcome == "done")
     desk = flows.specialists.get(state.owner)
     action = desk.actions.get(question.subject or "") if desk and question and question.kind == "action" else None
     unresolved = list(takewhile(lambda heard: heard.is_unresolved, reversed(earlier)))[: MESSAGES_IN_A_THOUGHT - 1]
@@ -84,6 +88,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         task=state.task.target if state.task else None,
         waiting=state.waiting[0].target if state.waiting else None,
         ended=last.target if last else None,
+        last_said=plain(" ".join(state.last_replies[:-1])) if was_served else "",
         just_wrote=state.just_wrote,
         known=values_of(state.at_hand),
         last_values=values_of({name: latest.fact for name, latest in state.latest.items()}),

@@ -40,6 +40,11 @@ class MailTrimmer:
             return f"{body[: start - 1]}\n{text[start:end]}{body[end:]}"
         return body
 
+    def quoted_words(self, text: str) -> str:
+        start = _QUOTE_TO_THE_END.search(text)
+        quote = text[start.end() :] if start else "\n".join(_QUOTED_LINE.findall(text))
+        return self.own_words(re.sub(r"(?m)^[ \t>-]+", "", quote)).strip()
+
 
 def _blanked_from(ending: re.Pattern[str], text: str) -> str:
     """An ending counts only after some words, or a forwarded mail would leave nothing."""

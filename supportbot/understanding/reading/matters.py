@@ -71,7 +71,9 @@ def matters_in(utterance: Utterance) -> list[Matter]:
         elif thought.route.topic and thought.asks and not separate[-1].asks:
             separate[-1] = thought  # what came before only set the scene
     found = separate if separate[1:] else [whole]
-    return [*denials, *(_unless_hypothetical(matter, utterance) for matter in found)]
+    if whole.route.topic and separate and not separate[0].is_added:  # What comes on top must not go unanswered.
+        found += [each for each in thoughts[1:] if each.is_added and each.asks and not each.route.topic]
+    return [*denials, *(_with_care(matter, utterance) for matter in found)]
 
 
 def _denial(clause: Clause, utterance: Utterance) -> Matter | None:
@@ -170,8 +172,8 @@ def _whole(clauses: Sequence[Clause], thoughts: Sequence[Matter], utterance: Utt
         evidence.insert(0, (utterance.predict(thought), _WITH_EARLIER_MESSAGES))
         together = utterance.router.decide(_blend(evidence, utterance), text, expected.ruled_out)
         route = together if together.options and (route.options or together.topic) else route
-    if expected.task and not route.topic and any(clause.is_question for clause in clauses):
-        route = _about_the_task(text, expected.task, utterance, route)
+    if (task := expected.task or expected.ended) and not route.topic and any(each.is_question for each in clauses):
+        route = _about_the_task(text, task, utterance, route)
     sure = [thought for thought in thoughts if thought.route.topic == route.topic]
     return Matter(route, tuple(clauses), any(thought.is_added for thought in sure or thoughts))
 
@@ -186,7 +188,7 @@ def _about_the_task(question: str, task: Target, utterance: Utterance, alone: Ro
 
 
 def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -> Prediction:
-    offered = {option.leads_to for option in utterance.expected.options}
+    offered = {option.leads_to for option in utterance.expected.options if not utterance.turns_down_the_guesses}
     shares: dict[str, float] = defaultdict(float)
     for prediction, weight in evidence:
         for label, share in prediction.ranked:
@@ -196,6 +198,13 @@ def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -
     return Prediction.of(shares, max(each.familiarity for each in backers or [evidence[0][0]]))
 
 
-def _unless_hypothetical(matter: Matter, utterance: Utterance) -> Matter:
-    wonders = matter.route.is_request and utterance.lexicon.opens(matter.clauses[0].words, "hypotheticals")
-    return replace(matter, route=replace(matter.route, decision="clarify")) if wonders else matter
+def _with_care(matter: Matter, utterance: Utterance) -> Matter:
+    """A request is only offered if it is a "what if", or if a misread would be acted on before it could be seen."""
+    route = matter.route
+    wonders = utterance.lexicon.opens(matter.clauses[0].words, "hypotheticals")
+    is_risky = route.decision == "route" and not route.is_very_sure and utterance.flows.writes_unasked(route.best)
+    return (
+        replace(matter, route=replace(route, decision="clarify"))
+        if route.is_request and (wonders or is_risky)
+        else matter
+    )

@@ -19,10 +19,12 @@ def pressed(utterance: Utterance) -> int | None:
 
 
 def suggestions(utterance: Utterance) -> list[int]:
-    """Those that are picked by their place, or the one whose label alone has all the words, as in "the refund one"."""
+    """Those that are picked by their place, by words that one label alone has, or by a yes to the only one."""
     lexicon, labels = utterance.lexicon, [set(plain(each.label).split()) for each in utterance.expected.options[:-1]]
     said = set(lexicon.substance(lexicon.without(utterance.words, "answer_words")).split())
     named = [row for row, label in enumerate(labels) if said and said <= label]
+    if len(labels) == 1 and utterance.says("yes") and not utterance.content:
+        return [0]
     is_named = len(named) == 1 and not lexicon.has(utterance.words, "negations")
     return _by_position(utterance.words, len(labels), lexicon) or (named if is_named else [])
 

@@ -10,7 +10,7 @@ from supportbot.understanding.reading import answers, free_text, picks, relevanc
 from supportbot.understanding.reading.acts import Act, Acts, Answer, Enquiry, Talk, Unsure, Value
 from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.matters import Matter, matters_in
-from supportbot.understanding.reading.requests import act_of, passage_of, request_for
+from supportbot.understanding.reading.requests import act_of, passage_of, question_of, request_for
 from supportbot.understanding.reading.utterance import Tools, Utterance
 from supportbot.understanding.routing.classifier import Progress
 from supportbot.understanding.routing.router import Route, Router, Topic
@@ -34,7 +34,8 @@ class Reader:
         if not (utterance.takes_any_text or utterance.gives_the_value) and utterance.is_foreign:
             return Acts([Talk("other_language"), *values.distributed(utterance, [], utterance.extraction)])
         matters = matters_in(utterance)
-        return Acts(_as_free_text(utterance, matters) or _in_full(utterance, matters))
+        acts = _as_free_text(utterance, matters) or _in_full(utterance, matters)
+        return Acts(_with_guesses_from_the_quote(acts, text, utterance))
 
     def route(self, text: str, expectation: Expectation) -> Route:
         """Where an opening message would go first, even if that is no more than the best guess."""
@@ -58,6 +59,8 @@ def _as_a_pick(utterance: Utterance) -> list[Act]:
         return []
     if not question:
         return [Talk("person", span=span)]
+    if question.asking not in (*utterance.flows.fields, "confirm"):
+        return []  # The field has been taken out of the flows since it was asked for.
     if question.among:
         return [Value(question.asking, question.among[pressed].value, span=span)]
     if utterance.takes_yes_or_no:
@@ -74,6 +77,17 @@ def _chosen(topic: Topic, utterance: Utterance) -> list[Act]:
     if not utterance.flows.intent(topic):
         return [Unsure()]  # It has been taken out of the flows since it was offered.
     return values.added_to([request_for(topic, said)], said)
+
+
+def _with_guesses_from_the_quote(acts: list[Act], text: str, utterance: Utterance) -> list[Act]:
+    """A mail may only point at what it quotes. Those may be anyone's words, so they are never acted on unasked."""
+    is_unclear = all(isinstance(act, Unsure | Talk | Value) or act == Enquiry(None) for act in acts)
+    quote = utterance.tools.mail.quoted_words(text) if is_unclear and not utterance.expected.task else ""
+    route = utterance.router.route(quote) if quote else None
+    if not (route and route.topic and utterance.content):
+        return acts
+    guesses = Unsure(route.options, span=(0, len(text)), confidence=route.confidence, scores=route.scores)
+    return [guesses, *(act for act in acts if isinstance(act, Talk | Value))]
 
 
 def _as_free_text(utterance: Utterance, matters: list[Matter]) -> list[Act]:
@@ -100,10 +114,12 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     is_answered = answer is not None or utterance.gives_the_value or utterance.says("decline", "yes")
     raised: list[Act] = []
     for matter in matters:
-        if matter in apart or relevance.counts(matter, utterance, is_answered):
+        if relevance.looks_back(matter, utterance):
+            raised.append(relevance.as_talk(matter, utterance))
+        elif matter in apart or relevance.counts(matter, utterance, is_answered):
             raised.append(act_of(matter, utterance))
         elif matter.is_question and (agrees or not has_values):
-            raised.append(Enquiry(None, span=matter.span, scores=matter.route.scores))
+            raised.append(question_of(matter, utterance))
         elif matter.route.topic == utterance.expected.task and not is_answered:
             raised.append(act_of(matter, utterance))
     return [*filter(None, [answer]), *relevance.talk_in(utterance, answer), *values.added_to(raised, utterance)]

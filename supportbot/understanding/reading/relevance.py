@@ -6,6 +6,8 @@ from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
 
+_WORTH_A_TURN = 0.3  # The least share at which a guess is better than saying that there is no more to tell.
+
 
 def stands_apart(matter: Matter, utterance: Utterance) -> bool:
     """Whether it is plainly a request of its own, and no part of the answer to the open question."""
@@ -39,6 +41,32 @@ def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
     return not (route.is_request and expected.task) or matter.asks or (route.is_very_sure and not is_a_detail)
 
 
+def looks_back(matter: Matter, utterance: Utterance) -> bool:
+    """Whether it only remarks on the task that has just been done, or asks more about it. Neither is a new request."""
+    expected, route, lexicon = utterance.expected, matter.route, utterance.lexicon
+    if expected.question or not expected.last_said or matter.is_denied or matter.is_added:
+        return False
+    if any(found.value != expected.last_values.get(found.field) for found in utterance.extraction.found):
+        return False
+    if route.topic not in (None, expected.ended) or lexicon.has(matter.words, "another", "again"):
+        return False
+    if not matter.is_question:
+        is_content = utterance.says("thanks", "bye", "ok", "yes") or matter.reads_as("remark", "aside", "thanks")
+        return is_content and not matter.reads_as("request", "problem", "correction")
+    if route.topic and not (expected.last_values.keys() & utterance.flows.needs(route.best) or expected.just_wrote):
+        return False  # To look it up again costs nothing, and may well answer the question.
+    echoes = not set(lexicon.substance(matter.words).split()).isdisjoint(expected.last_said.split())
+    is_elsewhere = route.options[:1] not in ((), (expected.ended,)) and route.scores[0][1] >= _WORTH_A_TURN
+    return not (matter.reads_as("request") or is_elsewhere) and (echoes or lexicon.has(matter.words, "pronouns"))
+
+
+def as_talk(matter: Matter, utterance: Utterance) -> Talk:
+    """For a matter that only looks back."""
+    wants_more = matter.is_question and not utterance.says("status")
+    kind = "more" if wants_more else "thanks" if matter.reads_as("thanks") else "ok"
+    return Talk(kind, span=matter.span, scores=matter.route.scores)
+
+
 def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
     is_outcome = answer is not None and asks_if_it_helped(utterance)
     acts: list[Act] = []
@@ -47,6 +75,8 @@ def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
         is_echo = utterance.expected.asks("action") and clause.words.split()[0] in utterance.question_words.split()
         if not clause.talk or clause.talk in (FILLER, "aside") or (clause.talk == "cancel" and is_echo):
             continue
+        if clause.talk == "frustration" and utterance.says("thanks") and utterance.expected.ended:
+            continue  # It tells of what is over.
         # What a reply about advice seems to call off or turn down is the trouble, and not the task.
         if clause.talk in ("person", "bot") or not is_outcome:
             confidence = clause.form.share(clause.talk)
@@ -58,5 +88,9 @@ def _is_about_the_action(matter: Matter, utterance: Utterance) -> bool:
     """Whatever they resemble, "put it on my new card" sets the terms of a yes and "can it go to my bank?" doubts it."""
     expected = utterance.expected
     refers_back = utterance.lexicon.has(matter.words, "pronouns", "another", "conditions")
-    is_near = matter.route.desk == expected.owner and (refers_back or matter.reads_as("correction", "condition"))
-    return expected.asks("action") and is_near and not matter.is_added
+    wonders = matter.reads_as("question", "doubt") and not matter.route.is_very_sure
+    is_near = matter.route.desk == expected.owner and (
+        refers_back or wonders or matter.reads_as("correction", "condition")
+    )
+    only_tells = matter.is_question and utterance.flows.only_tells(matter.route.best)
+    return expected.asks("action") and is_near and not (matter.is_added or only_tells)

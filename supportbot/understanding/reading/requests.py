@@ -9,13 +9,15 @@ from supportbot.understanding.reading.acts import Act, Denial, Enquiry, Request,
 from supportbot.understanding.reading.clauses import joined
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
+from supportbot.understanding.routing.router import Topic
 
 _WORTH_A_GUESS = ("off_topic", "help", "greeting", "thanks", "frustration", "bot", "bye", "cancel", "wrong_route")
 """The talk that may be taken from a whole message, when no clause of it was clear."""
+_MAY_ANSWER = 0.05
 
 
 def act_of(matter: Matter, utterance: Utterance) -> Act:
-    route, topic = matter.route, matter.route.topic
+    route, topic = matter.route, matter.route.topic or _once_more(matter, utterance)
     act: Act
     if matter.is_denied:
         act = Denial(route.best)
@@ -25,11 +27,18 @@ def act_of(matter: Matter, utterance: Utterance) -> Act:
         act = replace(request_for(topic, utterance), guesses=route.options, is_added=matter.is_added)
     elif route.talk in _WORTH_A_GUESS:
         act = Talk(route.talk)
-    elif route.options and _may_be_offered(matter, utterance):
-        act = Unsure(route.options)
+    elif guesses := _worth_offering(matter, utterance):
+        act = Unsure(guesses)
     else:
         act = Enquiry(None) if matter.is_question else Unsure()
     return replace(act, span=matter.span, confidence=route.confidence, scores=route.scores)
+
+
+def _once_more(matter: Matter, utterance: Utterance) -> Target | None:
+    """The task that has just ended, for "send it again" and the like."""
+    lexicon, expected = utterance.lexicon, utterance.expected
+    refers_back = lexicon.has(matter.words, "again") and lexicon.has(matter.words, "pronouns")
+    return expected.ended if refers_back and matter.reads_as("request", "resend") and not expected.task else None
 
 
 def request_for(target: Target, utterance: Utterance) -> Request:
@@ -53,8 +62,27 @@ def passage_of(section: Section, question: str, utterance: Utterance) -> Passage
     return next((hit.passage for hit in hits if hit.passage in passages), next(iter(passages), None))
 
 
-def _may_be_offered(matter: Matter, utterance: Utterance) -> bool:
-    """Within a task, only what asks for something else is worth a further question."""
-    expected = utterance.expected
-    is_a_detour = matter.asks and not expected.asks("action") and matter.route.options[0] != expected.task
-    return not expected.task or is_a_detour
+def _worth_offering(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]:
+    """Within a task, only what asks for something else is worth a further question. No guess is made twice."""
+    expected, guesses = utterance.expected, matter.route.options
+    offered = expected.question.options if expected.question else ()
+    if utterance.turns_down_the_guesses or set(guesses) <= set(offered):
+        guesses = tuple(guess for guess in guesses if guess not in offered)
+    if expected.asks("action"):
+        return _possible_answers(matter, utterance)
+    return guesses if not expected.task or (matter.asks and guesses[:1] != (expected.task,)) else ()
+
+
+def question_of(matter: Matter, utterance: Utterance) -> Act:
+    """For a question that starts nothing."""
+    guesses, scores = _possible_answers(matter, utterance), matter.route.scores
+    return replace(Unsure(guesses) if guesses else Enquiry(None), span=matter.span, scores=scores)
+
+
+def _possible_answers(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]:
+    """The guesses that only inform, for a question that holds up a confirmation."""
+    if not (matter.is_question and utterance.expected.asks("action")) or utterance.says("yes", "no"):
+        return ()
+    shares = dict(matter.route.scores)
+    likely = [guess for guess in matter.route.options if shares.get(str(guess), 0) >= _MAY_ANSWER]
+    return tuple(guess for guess in likely if isinstance(guess, Section) or utterance.flows.only_tells(guess))

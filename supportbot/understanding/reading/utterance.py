@@ -70,6 +70,11 @@ class Utterance:
     def says(self, *kinds: str) -> bool:
         return any(clause.talk in kinds for clause in self.clauses)
 
+    @property
+    def turns_down_the_guesses(self) -> bool:
+        said_first = self.clauses[:1] if self.content else self.clauses
+        return self.expected.asks("clarify") and any(clause.talk in ("no", "none_of_these") for clause in said_first)
+
     def clause_at(self, position: int) -> Clause | None:
         return next((clause for clause in self.clauses if clause.start <= position <= clause.end), None)
 

@@ -29,6 +29,7 @@ MAX_SECTION_EXAMPLES = 3_000
 _TALK = ":"  # starts the label of a built-in kind of talk; no agent's name can
 _ANY_ARTICLE = "article:"
 _TALK_EXAMPLES = 12  # of each kind: here talk only has to keep its ground, and a fit's time grows with the cube
+_CHOICE_EXAMPLES = 8
 _DESK_DISCOUNT = 0.75  # a route that goes on to ask which request it is costs little if it is wrong
 _ARTICLE_MARGIN = 0.06  # a question is always near some section, whether or not that answers it
 _OFFER_DISCOUNT = 0.6
@@ -115,6 +116,12 @@ class Router:
             for name, intent in specialist.intents.items():
                 own_words = filter(None, [name.replace("_", " "), intent.description])
                 examples[Target(agent, name)] = [*intent.examples, *own_words]
+        for name, field in flows.fields.items():
+            takers = [target for target in examples if name in flows.needs(target)]
+            if len(takers) == 1:  # Whoever names such a choice is likely to mean that intent.
+                examples[takers[0]] += [
+                    f"{choice} {flows.label(name)}" for choice in list(field.choices)[:_CHOICE_EXAMPLES]
+                ]
         small_talk = _not_the_bots_own(flows, [plain(text) for texts in examples.values() for text in texts])
         thresholds, talk_words = (
             flows.settings.thresholds,
