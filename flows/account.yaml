@@ -230,6 +230,7 @@ intents:
       - run: profile
       - if: profile.two_factor
         then:
+          - say: Two-factor is on for your account. If that's how you want it, just say no to this.
           - run: reset_two_factor
           - say: Two-factor is off. Once you're in, please turn it back on under Settings, then Security.
         else:
@@ -345,6 +346,7 @@ intents:
       - I'm ditching my mail provider and need my login moved over
       - edit e-mail
       - the address you mail me at is about to stop existing
+      - move my login over to this address
     steps:
       - verify: identity
       - collect: new_email

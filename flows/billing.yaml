@@ -234,13 +234,15 @@ intents:
       - can u refund me
       - put it back on my card, the thing's no use to me
       - I regret buying it, please undo the payment
+      - any chance I could have those few dollars back
+      - I want the $30 back that I paid for that session
     steps:
       - verify: identity
-      - if: not invoice_id
-        then:
-          - run: statement
-          - say: *invoices
-      - {collect: invoice_id, among: statement.invoices}
+      - &list_them {if: not invoice_id, then: [{run: statement}]}
+      - &which_invoice
+        collect: invoice_id
+        among: statement.invoices
+        show: "{{ item.id }}: {{ item.amount }}, {{ item.item }}, {{ item.issued }} ({{ item.status }})"
       - run: get_invoice
       - if: get_invoice.status == "paid"
         then:
@@ -323,11 +325,8 @@ intents:
       - the total doesn't add up and I want somebody to look into it
     steps:
       - verify: identity
-      - if: not invoice_id
-        then:
-          - run: statement
-          - say: *invoices
-      - {collect: invoice_id, among: statement.invoices}
+      - *list_them
+      - *which_invoice
       - run: get_invoice
       - say: "{{ invoice_id }} is {{ get_invoice.amount }} for {{ get_invoice.item }}, billed on {{ get_invoice.issued }}."
       - run: open_dispute
@@ -439,6 +438,9 @@ intents:
       - just take my money and switch me back on
       - I seem to have fallen behind and should like to put that right
       - txn bounced, retry pls
+      - I want pay the bill that is open
+      - now I would like to pay what I owe
+      - I am behind with an invoice and want to pay it today
     steps:
       - verify: identity
       - run: statement
@@ -593,7 +595,7 @@ intents:
       - what do I get on the bigger plan
     steps:
       - say: |-
-          We have three plans, each billed monthly:
+          We have three plans, each at one monthly price for everyone on it:
           • Starter, $12: one person, 5 GB of storage
           • Pro, $49: up to five people, 100 GB of storage
           • Business, $73: up to twenty people, 1 TB of storage

@@ -97,3 +97,8 @@ examples:
     - how do I hand the account over to a colleague who replaces me
     - how do I print a note
     - can I set a reminder on a note
+    - stop sending me promotional emails
+    - unsubscribe me from your newsletter
+    - I get too many adverts from you in my inbox
+    - the company tax number has to be written on the invoice
+    - can you add our VAT number to the invoice

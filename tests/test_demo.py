@@ -150,7 +150,7 @@ async def test_with_no_duplicate_a_refund_or_a_query_is_offered(demo_bot, home, 
     turn = await chat.say(message)
     assert turn.asking == "confirm" and "can't see a double charge" in said(turn) and "Shall I refund" not in said(turn)
     assert offer in said(await chat.say("yes", *answers))
-    assert sum("Here are your invoices" in said(turn) for turn in chat.turns) == 1
+    assert sum("INV-2002: $73.00" in said(turn) for turn in chat.turns) == 1
     assert refunded(home) is None
 
 

@@ -4,7 +4,7 @@ from supportbot.agents.base import Moves, Part
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation import moves as m
-from supportbot.conversation.options import takes_yes_or_no
+from supportbot.conversation.options import labels_of, takes_yes_or_no
 from supportbot.conversation.state import State, values_of
 from supportbot.understanding.reading import acts as a
 
@@ -109,7 +109,8 @@ class Remarks(Part):
         if acts.says("more"):
             just_ended = any(task.turn == state.turns - 1 for task in state.ended)
             yield self.say("no_more", said=state.last_replies[-2] if just_ended else None)
-        if requests and (acts.of(a.Unsure) or a.Enquiry(None) in acts or acts.says("off_topic")):
+        unclear = [act for act in acts if isinstance(act, a.Unsure) or act in (a.Enquiry(None), a.Talk("off_topic"))]
+        if requests and any(act.span[0] > requests[0].span[0] for act in unclear):
             yield self.say("other_request_unclear")
         if acts.says("status") and not understood:
             yield self._status()
@@ -126,6 +127,8 @@ class Remarks(Part):
         for invalid in acts.of(a.Invalid):
             if state.at_hand.get(invalid.field) and all(value.field != invalid.field for value in acts.of(a.Value)):
                 yield self.say("invalid_kept", label=self.flows.label(invalid.field))
+            elif requests and state.task and invalid.field in self.flows.needs(state.task.target) and understood:
+                yield self.say("invalid", label=self.flows.label(invalid.field), hint=self._hint(invalid.field))
         if acts.says("repeat") and not understood:
             yield from (m.Say(text) for text in state.last_replies if not self.question or text != self.question.text)
         if acts.says("wait") and not (
@@ -212,12 +215,12 @@ class Remarks(Part):
             yield from self.apologise(phrase, label=self.flows.label(name), hint=self._hint(name))
         else:
             yield from self.apologise("off_topic" if acts.says("off_topic") else "not_understood")
-        if self._idle and not (acts.says("frustration") or acts.of(a.Enquiry)):
-            yield self._abilities()
+        if self._idle and not (acts.says("frustration") or (acts.of(a.Enquiry) and self.state.ended)):
+            yield self._abilities(names_a_person=not acts.of(a.Enquiry))
 
-    def _abilities(self) -> m.Say:
+    def _abilities(self, names_a_person: bool = True) -> m.Say:
         """The desks, but the only desk of a small bot says less than its intents do."""
         desks = [Target(agent) for agent in self.flows.specialists]
         intents = self.flows.intents_of(desks[0].agent) if len(desks) == 1 else ()
         shown = intents if 0 < len(intents) <= _LONGEST_MENU else desks
-        return self.say("abilities", desks=[self.flows.describe(each).rstrip(".") for each in shown])
+        return self.say("abilities", desks=labels_of(shown, self.flows), person=names_a_person)

@@ -1,6 +1,6 @@
 """What each kind of step comes to, in moves."""
 
-from typing import Any, assert_never
+from typing import assert_never
 
 from supportbot.agents.base import Moves, Part
 from supportbot.agents.verification import Verification
@@ -8,7 +8,7 @@ from supportbot.config import steps as s
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Target
 from supportbot.config.specialist import Action
-from supportbot.config.templates import evaluate, holds, items, render
+from supportbot.config.templates import Values, evaluate, holds, items, render
 from supportbot.conversation import advice
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
@@ -25,6 +25,8 @@ from supportbot.conversation.permission import (
     unconfirmed_guess,
 )
 from supportbot.conversation.state import Task
+from supportbot.language.lexicon import plain
+from supportbot.understanding import picker
 
 
 class StepFollower(Part):
@@ -41,7 +43,9 @@ class StepFollower(Part):
                 yield from [passed()] if state.verified else Verification(state, self.flows).moves()
             case s.CollectStep(collect=field):
                 if field not in state.at_hand or (state.at_hand[field] is None and step.if_declined is None):
-                    yield from self.obtain(field, _entries(field, items(step.among, values)) if step.among else ())
+                    entries = _entries(step, values)
+                    meant = self._already_described(field, entries, task)
+                    yield from [m.Learn(field, meant.value)] if meant else self.obtain(field, entries)
                 elif state.at_hand[field]:
                     yield passed()
                 else:
@@ -81,6 +85,19 @@ class StepFollower(Part):
                 raise m.Refused("only a service can return")
             case _:
                 assert_never(step)
+
+    def _already_described(self, field: str, entries: tuple[Entry, ...], task: Task) -> Entry | None:
+        """The one item that the request spoke of or, once a value has been called wrong, that this message does."""
+        lexicon, descriptions = self.flows.lexicon, [entry.words for entry in entries]
+        if field in self.state.at_hand or field in task.listed:
+            return None
+        if field not in task.withdrawn:
+            rows = picker.mentioned("\n".join(task.requested_with), descriptions, lexicon)
+        else:
+            words = plain(self.state.heard[-1].text)
+            said = [] if lexicon.has(words, "negations", "wrong", "another") else lexicon.substance(words).split()
+            rows = picker.described(said, descriptions)
+        return entries[rows[0]] if len(rows) == 1 else None
 
     def _consult(self, step: s.ConsultStep, node: s.Node, task: Task) -> Moves:
         values, requests = template_values(self.state, self.flows), []
@@ -167,11 +184,13 @@ class StepFollower(Part):
         yield from self.take_up(m.Start(target, f"a step of {task.target}", facts, advised=task.advised))
 
 
-def _entries(field: str, rows: list[Any]) -> tuple[Entry, ...]:
+def _entries(step: s.CollectStep, values: Values) -> tuple[Entry, ...]:
     """An item is the value itself, or holds it under the field's name or under `id`."""
-    items = [row if isinstance(row, dict) else {field: row} for row in rows]
-    return tuple(
-        Entry(value=item.get(field, item.get("id")), words=" ".join(map(str, item.values())))
-        for item in items
-        if field in item or "id" in item
-    )
+    field, entries = step.collect, []
+    for item in items(step.among, values) if step.among else ():
+        record = item if isinstance(item, dict) else {field: item}
+        if field in record or "id" in record:
+            label = " ".join(render(step.show, {**values, "item": item}).split()) if step.show else None
+            words = " ".join(map(str, record.values()))
+            entries.append(Entry(value=record.get(field, record.get("id")), words=words, label=label))
+    return tuple(entries)

@@ -6,7 +6,14 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo
 
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
-from supportbot.config.templates import Condition, Template, names_in, names_in_condition
+from supportbot.config.templates import (
+    Condition,
+    ItemTemplate,
+    Template,
+    names_beside_item,
+    names_in,
+    names_in_condition,
+)
 
 
 class _Step(Model):
@@ -35,6 +42,8 @@ class CollectStep(_Step):
     """Asks for a field, unless it is known."""
     among: Condition | None = None
     """A list from a result, from which the customer may pick by position or by anything in an item."""
+    show: ItemTemplate | None = None
+    """A template over `item`. With it, the question lists the items by these labels, which its buttons have too."""
     if_declined: "Steps | None" = None
     """What to do when the customer can't or won't say. Without it, a person takes over."""
 
@@ -44,7 +53,7 @@ class CollectStep(_Step):
 
     @property
     def reads(self) -> frozenset[str]:
-        return names_in_condition(self.among or "none")
+        return names_in_condition(self.among or "none") | names_beside_item(self.show or "")
 
 
 class RunStep(_Step):

@@ -228,10 +228,19 @@ def _check_template(template: str, info: ValidationInfo) -> str:
     return _checked(template, names_in, info)
 
 
+def names_beside_item(template: str) -> frozenset[str]:
+    return names_in(template) - {"item"}
+
+
+def _check_item_template(template: str, info: ValidationInfo) -> str:
+    return _checked(template, names_beside_item, info)
+
+
 def _check_condition(condition: str, info: ValidationInfo) -> str:
     bare = re.sub(r"^\{\{([^{}]*)\}\}$", r"\1", condition.strip()).strip()
     return _checked(bare, names_in_condition, info)
 
 
 Template = Annotated[str, AfterValidator(_check_template)]
+ItemTemplate = Annotated[str, AfterValidator(_check_item_template)]
 Condition = Annotated[str, AfterValidator(_check_condition)]

@@ -22,6 +22,7 @@ class Entry(Record):
 
     value: JsonValue
     words: str
+    label: str | None = None
 
 
 class Option(Record):

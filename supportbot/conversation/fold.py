@@ -68,6 +68,8 @@ def apply(state: State, event: e.Event) -> None:
         case e.FactWithdrawn():
             _void(state, event.field)
             _forget(state, event.field)
+            if state.task and event.field not in state.task.withdrawn:
+                state.task.withdrawn.append(event.field)
         case e.CodeSent():
             state.challenge = event
         case e.CodeRejected():

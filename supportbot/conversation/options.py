@@ -27,7 +27,7 @@ def options_after(state: State, flows: Flows) -> list[Option]:
         suggestions = [_option(label, str(each)) for label, each in zip(labels, question.options, strict=True)]
         return [*suggestions, _option(flows.phrase("option_none"))]
     if question.among:
-        return [_option(str(entry.value)) for entry in question.among]
+        return [Option(label=entry.label or str(entry.value), text=str(entry.value)) for entry in question.among]
     if takes_yes_or_no(question, flows):
         return [_option(flows.phrase("option_yes")), _option(flows.phrase("option_no"))]
     field = flows.fields.get(question.asking)

@@ -146,6 +146,8 @@ def _question(
                 raise Refused(f"{state.owner} has no use for {name}")
             built_in = flows.phrase(f"ask_{name}") if name in (EMAIL, CODE) and flows.settings.identity else None
             text = field.ask or built_in or flows.phrase("ask", label=flows.label(name), choices=list(field.choices))
+            if labels := [entry.label for entry in among if entry.label]:
+                text = flows.phrase("pick", question=text, labels=labels)
             return e.Question(kind="field", text=text, subject=name, among=among)
         case m.CheckGuess(name):
             fact = state.at_hand.get(name)

@@ -56,6 +56,8 @@ class Task:
     """The latest turn in which it had the floor."""
     listed: dict[str, tuple[Entry, ...]] = field(default_factory=dict)
     """By field, the items that the customer was given to pick from."""
+    withdrawn: list[str] = field(default_factory=list)
+    """The fields whose value the customer has called wrong."""
     trail: list[StepPassed] = field(default_factory=list)
     results: dict[str, ActionFinished] = field(default_factory=dict)
     current: list[str] = field(default_factory=list)

@@ -10,7 +10,7 @@ _LISTS |= dict.fromkeys(("shift", "month_shift", "week_shift"), "date_shifts")
 
 
 def dates_in(text: ScannedText) -> list[Mention]:
-    """The part `weak` marks what may well be no date, and `closes` the end of a range."""
+    """The part `weak` marks what may well be no date, `closes` the end of a range, and `length` that of a period."""
     lists = text.vocabulary
     if not (has_digit(text.in_figures[0]) or lists.compiled(_date_words).search(text.lowered)):
         return []
@@ -18,7 +18,11 @@ def dates_in(text: ScannedText) -> list[Mention]:
     for start, end, parts in mentions:
         parts |= {part: lists.meanings(_LISTS[part]).of(parts[part]) or parts[part] for part in parts.keys() & _LISTS}
         is_vague = parts.keys() == {"first", "second"} or text.lowered[start:end] in lists["date_lookalikes"].texts
-        if parts.keys() == {"day"} or (is_vague and text.word_before(start) not in ("on", "for", "from", "until")):
+        if (
+            parts.keys() == {"day"}
+            or "length" in parts
+            or (is_vague and text.word_before(start) not in ("on", "for", "from", "until"))
+        ):
             parts["weak"] = "yes"
     for one, other in pairwise(mentions):
         link = text.lowered[one.end : other.start].strip()
@@ -85,6 +89,7 @@ def _grammar(lists: Vocabulary) -> str:
         rf"{on}{nth}(?:\sof\sthe\smonth)?",
         rf"{week_shift}\sweek(?:['’]s|,)?\s(?:on\s)?{weekday}|{weekday},?\s(?:of\s)?{week_shift}\sweek",
         rf"(?:{shift}\s)?{weekday}",
+        rf"(?P<length>{span}(?:\s(?:after\sthat|later))?)",
         rf"{day}{no_unit}(?:,?\s(?P<year>20\d\d))?",
     ]
     return rf"(?<![\w@/$£€#]|\d[.,:]|\b\p{{L}}+-)(?:{'|'.join(forms)})(?![\w@/]|[.,:]\d|['’]s)"

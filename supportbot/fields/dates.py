@@ -56,9 +56,11 @@ class Date(Kind):
             spoken = self._tense(text.clause_before(start) + text.clause_after(end), "words")
             direction = asked or spoken or self._tense(tuple(self.wording.words), "words")
             opening = previous if self.wording.side == "end" or "closes" in parts else None
+            if "length" in parts and not opening:
+                continue
             calendar = _Calendar(today, direction, self.conventions.date_order, opening, current)
             day, is_sure = calendar.read(parts)
-            needs = Needs.ANSWERING if "weak" in parts else Needs.EXPECTING
+            needs = Needs.ANSWERING if "weak" in parts and "length" not in parts else Needs.EXPECTING
             if day and ((day - today).days * required < 0 or (self._is_birthday and "year" not in parts)):
                 day = None
             # "My last visit was on 3 May" does not say when the next is to be.
@@ -95,7 +97,9 @@ class _Calendar:
             if "unit" in parts or "named" in parts:
                 count = int(parts.get("count", 1)) * (-1 if "ago" in parts else 1)
                 months, days = (int(each) * count for each in parts.get("unit", "0 0").split())
-                return _months_on(self.today, months) + timedelta(days + int(parts.get("named", 0))), not months
+                origin = self.opening if "length" in parts and self.opening else self.today
+                day = _months_on(origin, months) + timedelta(days + int(parts.get("named", 0)))
+                return day, not (months or "length" in parts)  # A period may or may not include its last day.
             day, is_sure = self._by_date(parts) if "day" in parts or "first" in parts else self._by_weekday(parts)
             return day if int(parts.get("weekday", 0)) in (0, day.isoweekday()) else None, is_sure
         return None, True

@@ -13,7 +13,7 @@ from supportbot.understanding.routing.classifier import Prediction
 _AGREES, _NODS, _HARMLESS, _CLEAR_OUTCOME = 0.7, 0.9, 0.7, 0.8  # The least share for each verdict.
 _OUTCOME_DISCOUNT = 0.8  # A reply about advice names the bot's own things, which no example does.
 _COURTEOUS = (FILLER, "thanks", "greeting")
-_BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration", "already_told")
+_BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration")
 _AFTER_A_YES = (*_BEFORE_A_YES, "bye", "question", "where", "status", "help", "bot")
 _HOLDS_BACK = ("doubt", "condition", "wait", "why", "repeat")
 _NO_OUTCOME = ("person", "bot", "repeat", "why", "wrong_route", "greeting")
@@ -92,7 +92,7 @@ def _is_harmless(clause: Clause, follows_the_yes: bool, utterance: Utterance) ->
         return False
     is_further = utterance.lexicon.has(clause.opener, "joins") and not utterance.lexicon.has(clause.words, "pronouns")
     kinds = (*_AFTER_A_YES, *["request"] * is_further) if follows_the_yes else _BEFORE_A_YES
-    return clause.form.share(*kinds) >= _HARMLESS
+    return clause.form.share(*kinds) >= _HARMLESS or clause.form.share("already_told") >= _NODS
 
 
 def _echoes(clause: Clause, utterance: Utterance) -> bool:
@@ -112,7 +112,9 @@ def _is_vetoed(clauses: Sequence[Clause], utterance: Utterance) -> bool:
     if _figures(" ".join(clause.text for clause in clauses)) - _figures(question.text):
         return True
     for clause in utterance.clauses:
-        is_idiom = clause.form.is_exact and clause.kind in _AFTER_A_YES and clause.kind != "frustration"  # "Why not"
+        is_idiom = (
+            clause.form.is_exact and clause.kind in (*_AFTER_A_YES, "already_told") and clause.kind != "frustration"
+        )  # "Why not"
         words = lexicon.without(f"{clause.opener} {'' if is_idiom else clause.words}", "whether")
         new_words = " ".join(word for word in words.split() if word not in utterance.question_words.split())
         if lexicon.has(words, "conditions") or lexicon.has(new_words if clause in clauses else clause.opener, "hedges"):

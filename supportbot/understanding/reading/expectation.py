@@ -39,11 +39,15 @@ class Expectation:
     waiting: Target | None = None
     ended: Target | None = None
     """The task that has only just ended."""
+    done: Target | None = None
+    """The same, if it was carried out."""
     last_said: str = ""
     """The plain words in which the bot has just answered a question or reported a task done."""
     just_wrote: bool = False
     known: Mapping[str, JsonValue] = default(default_factory=dict)
     """The values that the task in hand has or, with none, those of the whole conversation."""
+    settled: tuple[str, ...] = ()
+    """The fields that verifying has put beyond question."""
     last_values: Mapping[str, JsonValue] = default(default_factory=dict)
     """The latest value of each per-task field."""
     lists: Mapping[str, tuple[Entry, ...]] = default(default_factory=dict)
@@ -71,7 +75,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
             if len(own) == 1 and not (flows.fields[own[0]].kind.takes_any_text or own[0] in flows.secrets)
             else None
         )
-    was_served = state.last_replies[-1:] == [flows.phrase("anything_else")] and (not last or last.outcome == "done")
+    was_served = state.last_replies[-1:] == [flows.phrase("anything_else")]
     desk = flows.specialists.get(state.owner)
     action = desk.actions.get(question.subject or "") if desk and question and question.kind == "action" else None
     unresolved = list(takewhile(lambda heard: heard.is_unresolved, reversed(earlier)))[: MESSAGES_IN_A_THOUGHT - 1]
@@ -88,6 +92,8 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         task=state.task.target if state.task else None,
         waiting=state.waiting[0].target if state.waiting else None,
         ended=last.target if last else None,
+        done=last.target if last and last.outcome == "done" else None,
+        settled=state.settled_by_verification,
         last_said=plain(" ".join(state.last_replies[:-1])) if was_served else "",
         just_wrote=state.just_wrote,
         known=values_of(state.at_hand),

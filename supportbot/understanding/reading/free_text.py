@@ -1,7 +1,10 @@
-"""Reads a message that follows a question which any words could answer."""
+"""Reads the values of fields that any words could fill."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from supportbot.config.flows import Target
+from supportbot.language.lexicon import plain
+from supportbot.understanding.facts import GUESS, Found
 from supportbot.understanding.reading.acts import Value
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.forms import FILLER
@@ -11,7 +14,7 @@ from supportbot.understanding.reading.utterance import Utterance
 _SAYS_SOMETHING = (None, "aside", "frustration", "help")
 _ENDS_IT = ("person", "cancel", "wrong_route", "already_told")
 _PLAINLY_TALK, _PLAINLY_A_TOPIC = 0.6, 0.5  # Below these familiarities, an answer only happens to sound so.
-_WORDS_IN_A_CORRECTION = 3
+_WORDS_IN_A_CORRECTION = _WORDS_IN_AN_ACCOUNT = 3
 
 
 def is_further(matter: Matter, utterance: Utterance) -> bool:
@@ -32,6 +35,29 @@ def answer(utterance: Utterance, further: Sequence[Matter], denials: Sequence[Ma
         return None
     end = len(text) if not further else own[-1].end if own else 0
     return Value(expected.field, text[:end].strip(), span=(0, end)) if text[:end].strip(" ?.!\n") else None
+
+
+def volunteered(target: Target, utterance: Utterance) -> Iterator[Found]:
+    """What a request already says for its free-text fields: words to pass on, or an account of what is wrong."""
+    flows, lexicon, text = utterance.flows, utterance.lexicon, utterance.text.rstrip()
+    for name in flows.needs(target):
+        if not flows.fields[name].kind.takes_any_text or name in flows.secrets:
+            continue
+        question = plain(flows.fields[name].ask or flows.label(name))
+        if lexicon.has(question, "wants_words") and (dictated := utterance.tools.dictation.search(text)):
+            start, end = dictated.span("words")
+        elif lexicon.has(question, "wants_an_account") and _tells_more_than_the_examples(target, utterance):
+            start, end = utterance.content[0].start, len(text)
+        else:
+            continue
+        yield Found(name, " ".join(text[start:end].split()).strip('"“”'), start, end, start, GUESS)
+
+
+def _tells_more_than_the_examples(target: Target, utterance: Utterance) -> bool:
+    intent, lexicon = utterance.flows.intent(target), utterance.lexicon
+    usual = set(plain(" ".join(intent.examples if intent else ())).split())
+    told = " ".join(clause.words for clause in utterance.content if clause.kind == "problem")
+    return len(set(lexicon.without(told, "courtesies", "fillers", "english").split()) - usual) >= _WORDS_IN_AN_ACCOUNT
 
 
 def _is_quoted(utterance: Utterance) -> bool:

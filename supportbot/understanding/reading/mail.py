@@ -9,6 +9,7 @@ from supportbot.language import Words
 from supportbot.language.lexicon import alternation
 
 _HEADERS = re.compile(r"\A(?:\s*(?:from|to|cc|date|sent): .*\n|\s*subject:(?: *(?:re|fwd?):)*)+", re.IGNORECASE)
+_SALUTATION = re.compile(r"\A\s*Dear(?: [\w./]+){1,4}(?=[,\n]\s*\w)")  # "Dear Manager" asks for no manager.
 _QUOTED_LINE = re.compile(r"^[ \t]*>.*", re.MULTILINE)
 _ATTRIBUTION = r"\bOn [^>]{0,40}\d[^>]{0,120}?(?:>\s?)?wrote:"
 _QUOTE_IN_LINES = re.compile(rf"{_ATTRIBUTION}(?=\s*\n>)")
@@ -27,11 +28,12 @@ class MailTrimmer:
             rf"|{starts}{sign_off}, (?:{_NAME}(?: |\Z)){{1,4}}(?![a-z])"  # or on the same one
             rf"|{starts}{sign_off}[.!]\s+(?:{_NAME} ?){{1,3}}\s*\Z"
             rf"|(?<=[.!?]\n\n){_NAME}(?: {_NAME}){{1,2}}\n"  # or a full name alone, with details below it
+            rf"|(?<=[.!?]\n\n){_NAME}\s*\Z"  # or a first name to end on
             rf"|(?:{starts}|(?=[A-Z]))(?i:{alternation(words['footers'])})"
         )
 
     def own_words(self, text: str) -> str:
-        for pattern in (_HEADERS, _QUOTE_IN_LINES, _QUOTED_LINE):
+        for pattern in (_HEADERS, _SALUTATION, _QUOTE_IN_LINES, _QUOTED_LINE):
             text = pattern.sub(lambda part: " " * len(part[0]), text)
         text = _blanked_from(_QUOTE_TO_THE_END, text)
         body, postscript = _blanked_from(self._ending, text), _POSTSCRIPT.search(text)

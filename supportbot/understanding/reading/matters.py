@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from supportbot.config.articles import Section
 from supportbot.config.flows import Target
 from supportbot.language.lexicon import plain
 from supportbot.understanding.reading.clauses import Clause, joined
@@ -137,6 +138,8 @@ def _is_separate(earlier: Matter, later: Matter, whole: Matter, utterance: Utter
     first, second = earlier.route.topic, later.route.topic
     if first == second or later.is_added:
         return first != second
+    if isinstance(first, Section) and isinstance(second, Section) and later.clauses[0].opener == "and":
+        return True
     are_elsewhere = False
     if isinstance(first, Target) and isinstance(second, Target):
         are_elsewhere = first.agent != second.agent
@@ -174,6 +177,9 @@ def _whole(clauses: Sequence[Clause], thoughts: Sequence[Matter], utterance: Utt
         route = together if together.options and (route.options or together.topic) else route
     if (task := expected.task or expected.ended) and not route.topic and any(each.is_question for each in clauses):
         route = _about_the_task(text, task, utterance, route)
+    asked_for = {each.route.topic for each in thoughts if each.asks and each.route.decision == "route"}
+    if route.decision == "route" and asked_for and route.best not in asked_for and len(clauses) > 1:
+        route = replace(route, decision="clarify")  # The story points one way, and the sentence that asks another.
     sure = [thought for thought in thoughts if thought.route.topic == route.topic]
     return Matter(route, tuple(clauses), any(thought.is_added for thought in sure or thoughts))
 
@@ -184,7 +190,7 @@ def _about_the_task(question: str, task: Target, utterance: Utterance, alone: Ro
     prediction = utterance.predict(text)
     others = {label: share for label, share in prediction.ranked if label != str(task)}
     route = utterance.router.decide(Prediction.of(others, prediction.familiarity), text)
-    return route if route.decision == "article" and route.topic in alone.options[:1] else alone
+    return route if route.decision == "article" and route.topic in alone.options else alone
 
 
 def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -> Prediction:
@@ -195,7 +201,8 @@ def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -
             shares[label] += weight * share * (_JUST_OFFERED if label in offered else 1)
     best = max(shares, key=shares.__getitem__)
     backers = [prediction for prediction, weight in evidence if weight and prediction.ranked[0][0] == best]
-    return Prediction.of(shares, max(each.familiarity for each in backers or [evidence[0][0]]))
+    whole = evidence[0][0]
+    return Prediction.of(shares, max(each.familiarity for each in backers or [whole]), whole.nearness)
 
 
 def _with_care(matter: Matter, utterance: Utterance) -> Matter:

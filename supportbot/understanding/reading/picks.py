@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from supportbot.config.fields import Field
 from supportbot.language.lexicon import Lexicon, alternation, plain
+from supportbot.understanding.picker import described
 from supportbot.understanding.reading.acts import Value
 from supportbot.understanding.reading.utterance import Utterance
 
@@ -61,8 +62,7 @@ def listed_value(utterance: Utterance) -> Value | None:
 
 
 def _described(utterance: Utterance, descriptions: Sequence[str]) -> list[int]:
-    """The items that have every word of the message that tells any of them apart."""
-    lexicon, items = utterance.lexicon, [set(plain(words).split()) for words in descriptions]
+    lexicon = utterance.lexicon
     clauses = [
         clause for clause in utterance.content if not (clause.kind in ("question", "doubt") and clause.is_question)
     ]
@@ -73,8 +73,7 @@ def _described(utterance: Utterance, descriptions: Sequence[str]) -> list[int]:
         for word in lexicon.substance(clause.words).split()
     }
     said -= set(utterance.question_words.split()) if utterance.expected.asks("action") else set()
-    telling = {word for word in said if 0 < sum(word in item for item in items) < len(items)}
-    return [row for row, item in enumerate(items) if telling and telling <= item]
+    return described(said, descriptions)
 
 
 def _figures(field: Field) -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ from supportbot.understanding.reading import answers, free_text, picks, relevanc
 from supportbot.understanding.reading.acts import Act, Acts, Answer, Enquiry, Talk, Unsure, Value
 from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.matters import Matter, matters_in
-from supportbot.understanding.reading.requests import act_of, passage_of, question_of, request_for
+from supportbot.understanding.reading.requests import act_of, named_by_its_verb, passage_of, question_of, request_for
 from supportbot.understanding.reading.utterance import Tools, Utterance
 from supportbot.understanding.routing.classifier import Progress
 from supportbot.understanding.routing.router import Route, Router, Topic
@@ -104,6 +104,8 @@ def _as_free_text(utterance: Utterance, matters: list[Matter]) -> list[Act]:
 
 def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     """The answer to the open question, then the talk, then the matters that are raised and the values given."""
+    if matters and all(relevance.looks_back(matter, utterance) for matter in matters):
+        return [*relevance.talk_in(utterance, None), *(relevance.as_talk(matter, utterance) for matter in matters)]
     apart = [matter for matter in matters if relevance.stands_apart(matter, utterance)]
     own = [clause for clause in utterance.clauses if not any(matter.holds(clause) for matter in apart)]
     answer = answers.answer_in(own, utterance)
@@ -114,12 +116,13 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     is_answered = answer is not None or utterance.gives_the_value or utterance.says("decline", "yes")
     raised: list[Act] = []
     for matter in matters:
-        if relevance.looks_back(matter, utterance):
-            raised.append(relevance.as_talk(matter, utterance))
-        elif matter in apart or relevance.counts(matter, utterance, is_answered):
+        if matter in apart or relevance.counts(matter, utterance, is_answered):
             raised.append(act_of(matter, utterance))
         elif matter.is_question and (agrees or not has_values):
             raised.append(question_of(matter, utterance))
         elif matter.route.topic == utterance.expected.task and not is_answered:
             raised.append(act_of(matter, utterance))
-    return [*filter(None, [answer]), *relevance.talk_in(utterance, answer), *values.added_to(raised, utterance)]
+    talk = relevance.talk_in(utterance, answer)
+    if Talk("cancel") in talk and (request := named_by_its_verb(utterance)):
+        talk, raised = [], [request]
+    return [*filter(None, [answer]), *talk, *values.added_to(raised, utterance)]

@@ -36,7 +36,8 @@ def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
     if route.is_request and (route.best == expected.task or _is_about_the_action(matter, utterance)):
         return False
     if is_answered or (route.decision == "article" and expected.asks("action")):
-        return route.decision == "article" and matter.is_question
+        asks = matter.is_question or (matter.reads_as("request", "condition") and not is_answered)
+        return route.decision == "article" and asks
     is_a_detail = any(map(str.isdigit, matter.words))  # "Loyalty number: 55123"
     return not (route.is_request and expected.task) or matter.asks or (route.is_very_sure and not is_a_detail)
 
@@ -44,19 +45,22 @@ def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
 def looks_back(matter: Matter, utterance: Utterance) -> bool:
     """Whether it only remarks on the task that has just been done, or asks more about it. Neither is a new request."""
     expected, route, lexicon = utterance.expected, matter.route, utterance.lexicon
-    if expected.question or not expected.last_said or matter.is_denied or matter.is_added:
+    if expected.question or not expected.last_said or matter.is_denied or matter.is_added or utterance.says("cancel"):
         return False
+    if lexicon.has(matter.words, "keeping") and route.topic in (None, expected.ended) and not matter.asks:
+        return True
     if any(found.value != expected.last_values.get(found.field) for found in utterance.extraction.found):
         return False
-    if route.topic not in (None, expected.ended) or lexicon.has(matter.words, "another", "again"):
+    if route.topic not in (None, expected.done) or lexicon.has(matter.words, "another", "again"):
         return False
     if not matter.is_question:
         is_content = utterance.says("thanks", "bye", "ok", "yes") or matter.reads_as("remark", "aside", "thanks")
         return is_content and not matter.reads_as("request", "problem", "correction")
     if route.topic and not (expected.last_values.keys() & utterance.flows.needs(route.best) or expected.just_wrote):
         return False  # To look it up again costs nothing, and may well answer the question.
-    echoes = not set(lexicon.substance(matter.words).split()).isdisjoint(expected.last_said.split())
-    is_elsewhere = route.options[:1] not in ((), (expected.ended,)) and route.scores[0][1] >= _WORTH_A_TURN
+    said = set(lexicon.substance(matter.words).split())
+    echoes = " " not in matter.words or not said.isdisjoint(expected.last_said.split())
+    is_elsewhere = route.options[:1] not in ((), (expected.done,)) and route.scores[0][1] >= _WORTH_A_TURN
     return not (matter.reads_as("request") or is_elsewhere) and (echoes or lexicon.has(matter.words, "pronouns"))
 
 
@@ -87,7 +91,7 @@ def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
 def _is_about_the_action(matter: Matter, utterance: Utterance) -> bool:
     """Whatever they resemble, "put it on my new card" sets the terms of a yes and "can it go to my bank?" doubts it."""
     expected = utterance.expected
-    refers_back = utterance.lexicon.has(matter.words, "pronouns", "another", "conditions")
+    refers_back = utterance.lexicon.has(matter.words, "pronouns", "another", "conditions", "wrong")
     wonders = matter.reads_as("question", "doubt") and not matter.route.is_very_sure
     is_near = matter.route.desk == expected.owner and (
         refers_back or wonders or matter.reads_as("correction", "condition")

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Target
+from supportbot.language.lexicon import plain
 from supportbot.understanding.reading.acts import Act, Denial, Enquiry, Request, Talk, Unsure
 from supportbot.understanding.reading.clauses import joined
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
-from supportbot.understanding.routing.router import Topic
+from supportbot.understanding.routing.router import GUESSES, Topic
 
 _WORTH_A_GUESS = ("off_topic", "help", "greeting", "thanks", "frustration", "bot", "bye", "cancel", "wrong_route")
 """The talk that may be taken from a whole message, when no clause of it was clear."""
@@ -41,6 +42,18 @@ def _once_more(matter: Matter, utterance: Utterance) -> Target | None:
     return expected.ended if refers_back and matter.reads_as("request", "resend") and not expected.task else None
 
 
+def named_by_its_verb(utterance: Utterance) -> Act | None:
+    """With nothing to call off, "cancel it" asks for one of the bot's own ways to cancel something."""
+    expected, flows = utterance.expected, utterance.flows
+    if expected.task or expected.waiting or expected.question or expected.just_wrote or not expected.done:
+        return None
+    verbs = {clause.words.split()[0] for clause in utterance.clauses if clause.talk == "cancel"}
+    targets = [target for agent in flows.specialists for target in flows.intents_of(agent)]
+    named = tuple(target for target in targets if plain(target.intent or "").partition(" ")[0] in verbs)
+    confirms = len(named) == 1 and any(action.confirm for action in flows.actions_of(named[0]))
+    return request_for(named[0], utterance) if confirms else Unsure(named[:GUESSES]) if named else None
+
+
 def request_for(target: Target, utterance: Utterance) -> Request:
     lexicon, words = utterance.lexicon, utterance.words
     relatives = "|".join(lexicon.phrases("relatives"))
@@ -68,6 +81,8 @@ def _worth_offering(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]:
     offered = expected.question.options if expected.question else ()
     if utterance.turns_down_the_guesses or set(guesses) <= set(offered):
         guesses = tuple(guess for guess in guesses if guess not in offered)
+    if expected.waiting and not (expected.task or expected.question or matter.asks):
+        return ()  # To go back to the task that waits is the better offer.
     if expected.asks("action"):
         return _possible_answers(matter, utterance)
     return guesses if not expected.task or (matter.asks and guesses[:1] != (expected.task,)) else ()
@@ -81,7 +96,9 @@ def question_of(matter: Matter, utterance: Utterance) -> Act:
 
 def _possible_answers(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]:
     """The guesses that only inform, for a question that holds up a confirmation."""
-    if not (matter.is_question and utterance.expected.asks("action")) or utterance.says("yes", "no"):
+    expected = utterance.expected
+    is_answered = utterance.says("no") or (utterance.says("yes") and not expected.is_irreversible)
+    if is_answered or not (matter.is_question and expected.asks("action")):
         return ()
     shares = dict(matter.route.scores)
     likely = [guess for guess in matter.route.options if shares.get(str(guess), 0) >= _MAY_ANSWER]

@@ -69,14 +69,17 @@ def applies(kind: str, utterance: "Utterance") -> bool:
 def _classified(clause: Clause, utterance: "Utterance") -> Clause:
     """Talk that makes no sense here gives way to the next best reading, and any talk to a topic that fits better."""
     form = utterance.tools.forms.form(clause.text, utterance.embedded)
-    clause = replace(clause, form=form)
+    is_marked = "?" in utterance.text[clause.end :]  # With no mark, "is good" only opens as a question does.
+    is_statement = not is_marked and form.share("yes") >= VERY_SURE
+    clause = replace(clause, form=form, is_question=clause.is_question and not is_statement)
     possible = {
         kind: share for kind, share in form.shares.items() if kind in language.forms() or applies(kind, utterance)
     }
     kind = next(iter(possible))
     share = possible[kind] / max(sum(possible.values()), LIKELY)
     is_likely = share >= (VERY_SURE if kind in _ENDS_SOMETHING else LIKELY) and form.familiarity >= _FAMILIAR
-    if kind in language.forms() or not is_likely:
+    is_a_detail = kind in ("bot", "help") and utterance.gives_the_value and not clause.is_question
+    if kind in language.forms() or not is_likely or is_a_detail:
         return clause
     lead = _LEAD_OVER_AN_ASIDE if kind == "aside" else _LEAD_OVER_CERTAIN_TALK if share >= _CERTAIN else 0
     return clause if _is_business(clause, form.familiarity + lead, utterance) else replace(clause, talk=kind)

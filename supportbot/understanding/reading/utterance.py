@@ -27,6 +27,11 @@ class Tools:
         self.flows, self.router, self.forms = flows, router, FormReader(flows, router.encoder)
         self.mail, self.splitter = MailTrimmer(flows.words), ClauseSplitter(flows.lexicon)
         self.finder = ValueFinder(flows)
+        passes_on = (
+            rf"{alternation(flows.words['passing_on'])} (?:the|my|your) \w+ (?:know (?:that )?|to |that |(?=not to ))"
+        )
+        quotes = rf"{alternation(flows.words['saying'])}[:,]? +(?:that )?"
+        self.dictation = re.compile(rf"(?i)(?:{passes_on}|{quotes})(?P<words>[^\s.?!]+ [^.?!\n]+)")
         self.retraction = re.compile(rf"(?i)\W*(?:\w+\W+){{0,2}}?{alternation(flows.words['retractions'])}\W*")
 
 
@@ -48,14 +53,26 @@ class Utterance:
         # A new task starts with none of the per-task values, so another's must not keep it from taking its own.
         is_same_task = target in (None, expected.task)
         known = {k: v for k, v in expected.known.items() if is_same_task or k not in fields or fields[k].per != "task"}
-        return self.tools.finder.extract(
+        wanted = self.flows.needs(target) if target else ()
+        extraction = self.tools.finder.extract(
             self.text if text is None else text,
             today=expected.today,
             asked=asked or (expected.field if text is None else None),
-            wanted=self.flows.needs(target) if target else (),
+            wanted=[name for name in wanted if name not in expected.settled],
             known=known,
             awaits_code=expected.awaits_code,
         )
+        if text is not None:
+            return extraction
+        return replace(extraction, found=tuple(self._as_a_change(found, wanted) for found in extraction.found))
+
+    def _as_a_change(self, found: Found, wanted: Sequence[str]) -> Found:
+        """Once verified, "switch my login to B" says what the address is to become, and not who is writing."""
+        fields, settled = self.flows.fields, self.expected.settled
+        if found.field not in settled or not plain(self.text[: found.start]).endswith(" to"):
+            return found
+        alike = [name for name in wanted if name not in settled and fields[name].type == fields[found.field].type]
+        return replace(found, field=alike[0]) if len(alike) == 1 and fields[alike[0]].kind.wording.is_new else found
 
     @cached_property
     def clauses(self) -> list[Clause]:

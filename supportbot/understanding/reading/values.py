@@ -6,7 +6,8 @@ from itertools import zip_longest
 
 from supportbot.config.flows import Target
 from supportbot.understanding.facts import GUESS, Extraction, Found
-from supportbot.understanding.reading.acts import Act, Denial, Invalid, Request, Value
+from supportbot.understanding.reading import free_text
+from supportbot.understanding.reading.acts import Act, Denial, Invalid, Request, Unsure, Value
 from supportbot.understanding.reading.omissions import not_given
 from supportbot.understanding.reading.utterance import Utterance
 
@@ -16,13 +17,25 @@ def added_to(acts: Sequence[Act], utterance: Utterance, extraction: Extraction |
     requests, task = [act for act in acts if isinstance(act, Request)], utterance.expected.task
     target = next((request.target for request in requests if request.target != task), task)
     extraction = extraction or (_for_the_task(utterance) if target == task else utterance.extract(target))
+    if target and target != task:
+        taken = {found.field for found in extraction.found}
+        said = (found for found in free_text.volunteered(target, utterance) if found.field not in taken)
+        extraction = replace(extraction, found=(*extraction.found, *said))
+    if any(isinstance(act, Request | Unsure) and act.guesses and not _names_an_intent(act) for act in acts):
+        # Until it is clear what is wanted, another address may as well be the new one.
+        settled = utterance.expected.settled
+        extraction = replace(extraction, found=tuple(each for each in extraction.found if each.field not in settled))
     others = [
         _with_own_values(act, extraction) if isinstance(act, Denial) else act for act in acts if act not in requests
     ]
     denied = [value.span for act in others if isinstance(act, Denial) for value in act.values]
     extraction = replace(extraction, found=tuple(f for f in extraction.found if (f.start, f.end) not in denied))
     given = distributed(utterance, requests, extraction)
-    return [*others, *given, *not_given(utterance, given, extraction, target)]
+    return [*others, *given, *not_given(utterance, [*others, *given], extraction, target)]
+
+
+def _names_an_intent(act: Act) -> bool:
+    return isinstance(act, Request) and act.target.intent is not None
 
 
 def _for_the_task(utterance: Utterance) -> Extraction:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Self
 
@@ -36,13 +36,14 @@ class Prediction:
     """Every label with its probability, best first, supposing that one of them is right."""
     familiarity: float
     """From 0 to 1, how much the text is like the best label's examples at all. Low for out-of-scope text."""
+    nearness: Mapping[str, float] = field(default_factory=dict)
+    """For each label, how near in meaning its nearest example is."""
 
     @classmethod
-    def of(cls, odds: Mapping[str, float], familiarity: float) -> Self:
+    def of(cls, odds: Mapping[str, float], familiarity: float, nearness: Mapping[str, float] | None = None) -> Self:
         total = sum(odds.values()) or 1
-        return cls(
-            tuple(sorted(((label, odd / total) for label, odd in odds.items()), key=lambda x: -x[1])), familiarity
-        )
+        ranked = sorted(((label, odd / total) for label, odd in odds.items()), key=lambda pair: -pair[1])
+        return cls(tuple(ranked), familiarity, nearness or {})
 
 
 class Classifier:
@@ -56,6 +57,7 @@ class Classifier:
         self._labels = list(examples)
         self._texts = [text for texts in examples.values() for text in texts]
         self._label_of = np.repeat(np.arange(len(examples)), [len(texts) for texts in examples.values()])
+        self._starts = np.searchsorted(self._label_of, np.arange(len(examples)))
 
         size, embedded = len(self._texts), count(1)  # each example is two steps: embedding it and solving for it
         self._wording = WordingIndex(self._texts)
@@ -102,6 +104,7 @@ class Classifier:
         return Prediction(
             ranked=tuple((self._labels[label], float(probabilities[label])) for label in order),
             familiarity=math.sqrt(np.clip(nearest * scores[order[0]], 0, 1)),
+            nearness=dict(zip(self._labels, np.maximum.reduceat(by_meaning, self._starts).tolist(), strict=True)),
         )
 
     def _solve(self, on_solved: Callable[[int], None]) -> bytes:

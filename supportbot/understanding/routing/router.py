@@ -34,6 +34,9 @@ _DESK_DISCOUNT = 0.75  # a route that goes on to ask which request it is costs l
 _ARTICLE_MARGIN = 0.06  # a question is always near some section, whether or not that answers it
 _OFFER_DISCOUNT = 0.6
 _WORTH_OFFERING = 0.25
+# The more examples there are, the nearer one of them comes to any text by chance.
+_NEAR, _NEAR_GROWTH, _FEW_EXAMPLES = 0.23, 0.09, 50
+_WORDS_IN_A_STORY = 4
 _SEARCH_SHARPNESS = 20
 
 
@@ -97,6 +100,7 @@ class Router:
             labelled |= {_label(section): texts for section, texts in sections.items()}
         else:
             labelled[_ANY_ARTICLE] = _sample(facets, MAX_SECTION_EXAMPLES)
+        self._near = _NEAR + _NEAR_GROWTH * math.log(sum(map(len, labelled.values())) / _FEW_EXAMPLES)
         labelled |= {_TALK + kind: texts for kind, texts in small_talk.items() if texts}
         self._classifier = Classifier.fit(labelled, encoder, progress)
 
@@ -186,7 +190,10 @@ class Router:
             elif is_sure_of_desk:
                 return replace(route, decision="desk", confidence=desks[desk], options=options, desk=desk)
         likelihood = sum(share for _, share in guesses[:GUESSES]) + max(vague.values(), default=0)
-        if options and familiarity >= self.familiar * _OFFER_DISCOUNT and likelihood >= _WORTH_OFFERING:
+        is_likely = familiarity >= self.familiar * _OFFER_DISCOUNT and likelihood >= _WORTH_OFFERING
+        # A few short examples lose to the built-in small talk on any story, though they rank well among themselves.
+        is_near = any(prediction.nearness.get(_label(option), 0) >= self._near for option in options)
+        if options and (is_likely or (is_near and len(text.split()) >= _WORDS_IN_A_STORY)):
             return replace(route, decision="clarify", options=options)
         return route
 

@@ -1,0 +1,87 @@
+"""What a request already says is not asked for again."""
+
+import json
+
+import pytest
+
+from supportbot import Bot
+from tests.conftest import Chat, said
+
+FIELDS = {
+    "start": {"type": "date", "per": "task", "cues": ["from"], "ask": "From which day?"},
+    "end": {"type": "date", "per": "task", "cues": ["until"], "ask": "Until which day?"},
+    "note": {"per": "task", "ask": "What should the note say?"},
+    "fault": {"per": "task", "ask": "What is wrong with it?"},
+}
+INTENTS = {
+    "pause": (["pause my milk", "stop the milk while I'm away", "suspend deliveries"], ["start", "end"]),
+    "note": (["leave a note for the milkman", "tell the milkman something", "add delivery instructions"], ["note"]),
+    "fault": (["my fridge is broken", "the fridge stopped working", "report a fault with my fridge"], ["fault"]),
+}
+
+
+@pytest.fixture
+async def dairy(tmp_path, clock):
+    intents = {
+        name: {"examples": examples, "steps": [*({"collect": field} for field in fields), {"say": "Done."}]}
+        for name, (examples, fields) in INTENTS.items()
+    }
+    (tmp_path / "dairy.yaml").write_text(json.dumps({"description": "Milk.", "fields": FIELDS, "intents": intents}))
+    async with Bot.open(tmp_path, clock=clock) as bot:
+        yield Chat(bot)
+
+
+@pytest.mark.parametrize(
+    "messages", [["pause my milk from 8 March for two weeks"], ["pause my milk", "8 March", "a fortnight after that"]]
+)
+async def test_a_length_of_time_ends_a_period(dairy, messages):
+    turn = await dairy.say(*messages)
+    assert (turn.facts["start"], turn.facts["end"]) == ("2027-03-08", "2027-03-22")
+
+
+async def test_words_to_pass_on_are_taken_from_the_request(dairy):
+    turn = await dairy.say("Please tell the milkman to use the blue crate. Thanks!")
+    assert turn.facts["note"] == "use the blue crate" and "Done." in said(turn)
+
+
+async def test_an_account_of_the_trouble_is_taken_from_the_request(dairy):
+    text = "My fridge is broken, water keeps dripping from the bottom shelf"
+    assert (await dairy.say(text)).facts["fault"] == text
+
+
+@pytest.mark.parametrize(
+    ("text", "field"), [("Help, my fridge has broken", "fault"), ("a note for the milkman", "note")]
+)
+async def test_a_request_that_says_no_more_is_asked_about(dairy, text, field):
+    assert (await dairy.say(text)).asking == field
+
+
+@pytest.mark.parametrize("text", ["Please refund the $12 payment", "I want a refund for the extra storage"])
+async def test_an_item_is_picked_by_what_the_request_said(demo_bot, text):
+    turn = await demo_bot.send(text, customer="8841")
+    assert (turn.asking, turn.facts["invoice_id"]) == ("confirm", "INV-1004")
+
+
+@pytest.mark.parametrize("text", ["Please refund the $49 payment", "I want a refund, and have for 12 days"])
+async def test_an_item_is_not_picked_by_chance_or_from_two(demo_bot, text):
+    turn = await demo_bot.send(text, customer="8841")
+    assert turn.asking == "invoice_id" and "4. INV-1004: $12.00, Extra storage" in said(turn)
+    assert turn.options[3].label.startswith("INV-1004: $12.00") and turn.options[3].text == "INV-1004"
+
+
+async def test_an_item_that_was_called_wrong_is_not_picked_again(demo_bot):
+    turn = await Chat(demo_bot, customer="8841").say("Please refund the $12 payment", "that's the wrong invoice")
+    assert turn.asking == "invoice_id"
+
+
+async def test_another_address_in_an_unclear_request_is_not_taken_for_another_account(demo_bot):
+    chat = Chat(demo_bot, customer="8841")
+    turn = await chat.say("I'm changing jobs, so could you switch me over to dana@elsewhere.example?")
+    if turn.asking == "clarify":
+        turn = await chat.say("Change your email address")
+    assert said(turn) == "Shall I change your email address to dana@elsewhere.example?"
+
+
+async def test_with_nothing_to_call_off_cancel_it_is_a_request(demo_bot):
+    turn = await Chat(demo_bot, customer="8841").say("What plan am I on?", "Forget it, cancel it")
+    assert said(turn).endswith("Shall I cancel your subscription?")
