@@ -51,7 +51,7 @@ async def main(datasets: Path) -> None:
     print(row("Right desk", "≥ 89%", [(n, got == wanted) for n, wanted, got in in_scope]))
     print(row("Wrong desk", "≤ 3%", [(n, got not in (wanted, None)) for n, wanted, got in in_scope]))
     print(row("Off-topic routed", "≤ 5%", [(n, got is not None) for n, wanted, got in results if wanted == "oos"]))
-    for label, target in (("yes", "≥ 80%"), ("no", "≤ 0.5%")):
+    for label, target in (("yes", "≥ 86%"), ("no", "≤ 0.5%")):
         hits = [(n, acted[each["text"]]) for n, each in enumerate(answers) if each["answer"] == label]
         print(row(f"A {label} acted on", target, hits))
 

@@ -60,7 +60,7 @@ def without_list_marks(text: str) -> str:
 
 def opens_a_question(words: str, lexicon: Lexicon) -> bool:
     """Whether it opens as a question does, with or without the mark."""
-    return lexicon.starts(lexicon.without(words, "courtesies", "interjections"), "question_openers")
+    return lexicon.starts(lexicon.without(words, "courtesies", "before_a_question"), "question_openers")
 
 
 class ClauseSplitter:
