@@ -20,7 +20,7 @@ fields:
     why: It tells me exactly which payment you mean.
   plan:
     type: choice
-    choices: {Starter: [cheap, cheaper, cheapest, smallest], Pro: [professional], Business: [biggest, largest]}
+    choices: {Starter: [cheap, cheaper, cheapest, small, smaller, smallest], Pro: [professional], Business: [biggest, largest]}
     per: task
     ask: "Which plan would you like: Starter ($12 a month), Pro ($49) or Business ($73)?"
 

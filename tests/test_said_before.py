@@ -85,3 +85,38 @@ async def test_another_address_in_an_unclear_request_is_not_taken_for_another_ac
 async def test_with_nothing_to_call_off_cancel_it_is_a_request(demo_bot):
     turn = await Chat(demo_bot, customer="8841").say("What plan am I on?", "Forget it, cancel it")
     assert said(turn).endswith("Shall I cancel your subscription?")
+
+
+async def test_an_account_in_several_sentences_is_taken_whole(dairy):
+    text = "My fridge is broken. It hummed loudly all night and this morning the milk was warm."
+    assert (await dairy.say(text)).facts["fault"] == text
+
+
+async def test_a_new_name_is_taken_from_what_the_account_is_to_say(demo_bot):
+    turn = await demo_bot.send("I want the name on my account to say Dana Okafor", customer="8841")
+    assert said(turn) == "Shall I change the name on your account to Dana Okafor?"
+
+
+async def test_a_choice_that_only_gives_the_reason_is_no_request(demo_bot):
+    turn = await demo_bot.send("Pro costs too much for us. Could we have the Starter plan?", customer="8841")
+    assert turn.facts["plan"] == "Starter" and "other request" not in said(turn)
+
+
+async def test_a_closing_offer_is_not_made_again_once_something_else_was_preferred(demo_bot):
+    turn = await Chat(demo_bot, customer="7310").say("What do I owe?", "I need more time to pay", "yes")
+    assert "is now due on" in said(turn) and turn.asking is None
+
+
+async def test_a_report_that_only_opens_like_a_question_gets_no_answer(demo_bot):
+    turn = await Chat(demo_bot, customer="8841").say("The app crashes on my iPad", "yes, is working good now")
+    assert "sorted" in said(turn) and "your question" not in said(turn)
+
+
+async def test_a_complaint_with_a_figure_is_heard_at_a_list(demo_bot):
+    turn = await Chat(demo_bot, customer="8841").say("I want a refund", "you billed me twice, 49 each time")
+    assert "INV-1002 repeats INV-1001" in said(turn)
+
+
+async def test_a_list_starts_on_a_line_of_its_own(demo_bot):
+    turn = await Chat(demo_bot, customer="8841").say("I want a refund", "blorp")
+    assert "\n1. INV-1001" in said(turn)

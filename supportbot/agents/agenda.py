@@ -2,7 +2,7 @@
 
 from supportbot.agents.base import Attempt, Moves
 from supportbot.agents.steps import StepFollower
-from supportbot.config.steps import IfStep, SayStep, SetStep
+from supportbot.config.steps import AskStep, IfStep, SayStep, SetStep
 from supportbot.conversation import moves as m
 from supportbot.conversation.state import Task
 
@@ -52,14 +52,15 @@ class Agenda(StepFollower):
             yield m.AskYesNo("resume", self.flows.phrase("offer_resume", request=request[:1].lower() + request[1:]))
 
     def _was_overtaken(self, task: Task) -> bool:
-        """Whether the detour was where the task was leading anyway, and left it nothing to do."""
-        last = self.state.ended[-1] if self.state.ended else None
-        if (
-            not last
-            or last.outcome != "done"
-            or task.version is None
-            or not self.flows.leads_on(task.target, last.target)
-        ):
+        """Whether the detour was where the task was leading anyway, or was preferred to the task's closing offer."""
+        last, intent = self.state.ended[-1] if self.state.ended else None, self.flows.intent(task.target)
+        if not (last and last.outcome == "done" and intent and task.version == intent.version):
+            return False
+        node = intent.nodes[task.position] if task.position < len(intent.nodes) else None
+        only_offers = node and isinstance(node.step, AskStep) and node.otherwise == len(intent.nodes)
+        if only_offers and last.wrote and last.target.agent == task.target.agent:
+            return True
+        if not self.flows.leads_on(task.target, last.target):
             return False
         return task.wrote or all(action.read_only for action in self.flows.actions_of(task.target))
 

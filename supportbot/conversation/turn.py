@@ -124,7 +124,7 @@ def _replies(events: Sequence[e.Event]) -> list[Reply]:
             text = next(translations, event.text if isinstance(event, e.Said) else event.question.text)
             if replies and replies[-1].agent == event.agent != HUMAN:
                 earlier = replies.pop().text
-                runs_on = earlier[-1] in ".!?…" and "\n" not in earlier
+                runs_on = earlier[-1] in ".!?…" and "\n" not in earlier and not text.startswith(("1. ", "• "))
                 text = earlier + (" " if runs_on else "\n") + text
             replies.append(Reply(agent=event.agent, text=text))
     return replies

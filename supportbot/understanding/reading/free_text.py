@@ -56,7 +56,8 @@ def volunteered(target: Target, utterance: Utterance) -> Iterator[Found]:
 def _tells_more_than_the_examples(target: Target, utterance: Utterance) -> bool:
     intent, lexicon = utterance.flows.intent(target), utterance.lexicon
     usual = set(plain(" ".join(intent.examples if intent else ())).split())
-    told = " ".join(clause.words for clause in utterance.content if clause.kind == "problem")
+    tells = any(clause.kind == "problem" for clause in utterance.content)
+    told = " ".join(each.words for each in utterance.content if tells and each.kind not in ("request", "question"))
     return len(set(lexicon.without(told, "courtesies", "fillers", "english").split()) - usual) >= _WORDS_IN_AN_ACCOUNT
 
 

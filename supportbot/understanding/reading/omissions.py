@@ -25,7 +25,8 @@ def not_given(utterance: Utterance, given: Sequence[Act], extraction: Extraction
     if target == expected.task and not filled:
         wrong += _called_wrong(utterance, [name for name in wanted if name in expected.known])
         corrects = any(clause.form.share("correction") >= _SURELY_A_CORRECTION for clause in utterance.content)
-        acts += [Talk("correction")] if corrects and expected.asks("action") and not wrong else []
+        adds = utterance.lexicon.has(utterance.words, "additions")
+        acts += [Talk("correction")] if corrects and expected.asks("action") and not (wrong or adds) else []
 
     is_open = expected.asks("field") and expected.field not in filled and not utterance.takes_yes_or_no
     asked = expected.field if is_open else None

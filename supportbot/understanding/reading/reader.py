@@ -114,11 +114,13 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
         return [item]
 
     is_answered = answer is not None or utterance.gives_the_value or utterance.says("decline", "yes")
+    # In a report of how advice went, "is working now" only opens as a question does.
+    only_reports = answer is not None and answers.asks_if_it_helped(utterance) and "?" not in utterance.text
     raised: list[Act] = []
     for matter in matters:
         if matter in apart or relevance.counts(matter, utterance, is_answered):
             raised.append(act_of(matter, utterance))
-        elif matter.is_question and (agrees or not has_values):
+        elif matter.is_question and (agrees or not has_values) and not only_reports:
             raised.append(question_of(matter, utterance))
         elif matter.route.topic == utterance.expected.task and not is_answered:
             raised.append(act_of(matter, utterance))

@@ -38,7 +38,7 @@ def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
     if is_answered or (route.decision == "article" and expected.asks("action")):
         asks = matter.is_question or (matter.reads_as("request", "condition") and not is_answered)
         return route.decision == "article" and asks
-    is_a_detail = any(map(str.isdigit, matter.words))  # "Loyalty number: 55123"
+    is_a_detail = any(map(str.isdigit, matter.words)) and not matter.reads_as("problem")  # "Loyalty number: 55123"
     return not (route.is_request and expected.task) or matter.asks or (route.is_very_sure and not is_a_detail)
 
 

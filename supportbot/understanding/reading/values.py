@@ -116,11 +116,21 @@ def _in_sets(values: Sequence[Value], target: Target | None, utterance: Utteranc
         for name in dict.fromkeys(v.field for v in values)
     }
     lists = [name for name, found in by_field.items() if found[1:] and name in needs]
-    names_things = lists[1:] or any(fields[name].kind.names_a_thing for name in lists)
+    names_things = lists[1:] or any(_are_all_meant(by_field[name], utterance) for name in lists)
     if not names_things or utterance.lexicon.has(utterance.words, "alternatives"):
         return [_one_each(values, utterance)] if values else []
     same = _one_each([value for value in values if value.field not in lists], utterance)
     return [[*same, *filter(None, each)] for each in zip_longest(*(by_field[name] for name in lists))]
+
+
+def _are_all_meant(values: Sequence[Value], utterance: Utterance) -> bool:
+    """In "the large is too big, send a small", the first choice only gives the reason for the second."""
+    field, lexicon = utterance.flows.fields[values[0].field], utterance.lexicon
+    first, last = (utterance.clause_at(value.span[0]) for value in (values[0], values[-1]))
+    if not (field.choices and first and last) or first is last:
+        return field.kind.names_a_thing
+    is_added = lexicon.has(last.opener, "joins") or lexicon.has(last.words, "additions", "closing_additions")
+    return is_added or not (first.kind != "request" and last.kind in ("request", "question"))
 
 
 def _one_each(values: Sequence[Value], utterance: Utterance) -> list[Act]:
@@ -128,7 +138,7 @@ def _one_each(values: Sequence[Value], utterance: Utterance) -> list[Act]:
 
     def asks(value: Value) -> float:
         clause = utterance.clause_at(value.span[0])
-        return clause.form.share("request", "correction", "condition") if clause else 0
+        return clause.form.share("request", "correction", "condition") + clause.is_question if clause else 0
 
     acts: list[Act] = []
     for name in dict.fromkeys(value.field for value in values):
