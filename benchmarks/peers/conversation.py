@@ -1,21 +1,21 @@
 """What the customer says to every side, and what the peers' model answers.
 
-The eight turns are a double charge, the email, the invoice, yes to the refund, a crash, the device, a change of email
-and the new address. supportbot adds a yes to the new address, and its demo also the mailed code. Those are `extra`.
+The eight turns are a request for a refund, the email, the invoice, a yes, a crash, the device, a change of email and
+the new address. supportbot adds a yes to the new address, and its demo also the mailed code. Those are `extra`.
 """
 
 import random
 from dataclasses import dataclass, field
 from typing import Literal
 
-Topic = Literal["charge", "email", "code", "invoice", "yes", "crash", "device", "solved", "change", "address"]
+Topic = Literal["refund", "email", "code", "invoice", "yes", "crash", "device", "solved", "change", "address"]
 
 _OPENINGS = ("", "Hi, ", "Hello, ", "Good morning. ", "Hey there, ")
 _FOLLOW_UPS = ("Also, ", "One more thing: ", "By the way, ", "And ", "Oh, and ")
-_MONTHS = ("this month", "last month", "in March", "in October", "on the last bill", "for my plan")
+_MONTHS = ("for this month", "for last month", "for March", "for October", "on the last bill", "for my plan")
 _MOMENTS = ("on start-up", "when I open it", "all the time", "every few minutes", "as soon as I type", "again")
 _WORDINGS: dict[Topic, tuple[str, ...]] = {
-    "charge": ("{opening}I got charged twice {month}", "{opening}you billed me two times {month}."),
+    "refund": ("{opening}I want a refund of what I paid {month}", "{opening}please give me my money back {month}."),
     "email": ("{email}", "It's {email}", "Sure, {email}", "My email is {email}", "You can use {email}"),
     "code": ("{{code}}", "It's {{code}}", "The code is {{code}}"),
     "invoice": ("{invoice}", "It's {invoice}", "The invoice is {invoice}", "That would be {invoice}"),
@@ -75,7 +75,7 @@ def opening(customer: Customer) -> list[Message]:
     """The eight turns, which take the peers 15 model calls, and the two extras."""
     say, email, invoice = _Speaker(customer, 1), customer.email, customer.invoice
     return [
-        say("charge", Call("transfer_to_billing"), "I'm sorry about that. What's your email address?"),
+        say("refund", Call("transfer_to_billing"), "I'm sorry about that. What's your email address?"),
         say("email", Call("find_customer", {"email": email}), "Thank you. Which invoice is this about?"),
         say("code"),
         say("invoice", Call("get_invoice", {"invoice": invoice}), f"Shall I refund $49.00 for {invoice}?"),

@@ -9,10 +9,6 @@ async def find_customer(email: str | None = None, customer_id: str | None = None
     return {"customer_id": customer_id, "email": emails[customer_id]} if customer_id else {}
 
 
-async def find_duplicate(customer_id: str) -> dict[str, Any]:
-    return {"found": False}
-
-
 async def statement(customer_id: str) -> dict[str, Any]:
     return {"invoices": []}
 

@@ -24,7 +24,7 @@ from benchmarks.peers.peer import Company
 from supportbot import Bot, Turn, paths
 from tests.fake_api import KEY, FakeApi, call, start
 
-_REQUESTS = {"charge": "billing.duplicate_charge", "crash": "tech.crash", "change": "account.change_email"}
+_REQUESTS = {"refund": "billing.refund", "crash": "tech.crash", "change": "account.change_email"}
 
 
 class Supportbot(Company):
