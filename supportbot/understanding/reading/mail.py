@@ -23,12 +23,13 @@ _NAME = r"(?!I\b)[^\W\d_a-z][\w.'-]*"
 class MailTrimmer:
     def __init__(self, words: Words) -> None:
         sign_off, starts = f"(?i:{alternation(words['sign_offs'])})", r"(?:(?<=[.!?] )|(?<=\n))"
+        objection = f"(?i:{alternation([*words['negations'], *words['hedges'], *words['conditions'], *words['wrong']])})"
         self._ending = re.compile(
             rf"(?<=\n){sign_off}[,.!]? *\n\s*(?:\S+ ?){{1,4}}(?:\n|\Z)"  # a name on the next line
             rf"|{starts}{sign_off}, (?:{_NAME}(?: |\Z)){{1,4}}(?![a-z])"  # or on the same one
             rf"|{starts}{sign_off}[.!]\s+(?:{_NAME} ?){{1,3}}\s*\Z"
-            rf"|(?<=[.!?]\n\n){_NAME}(?: {_NAME}){{1,2}}\n"  # or a full name alone, with details below it
-            rf"|(?<=[.!?]\n\n){_NAME}\s*\Z"  # or a first name to end on
+            # or a name alone: to end on, or in full with details below it
+            rf"|(?<=[.!?]\n\n)(?!.{{0,40}}{objection}){_NAME}(?:(?: {_NAME}){{1,2}}(?:\n|\s*\Z)|\s*\Z)"
             rf"|(?:{starts}|(?=[A-Z]))(?i:{alternation(words['footers'])})"
         )
 

@@ -179,7 +179,7 @@ def _whole(clauses: Sequence[Clause], thoughts: Sequence[Matter], utterance: Utt
         route = _about_the_task(text, task, utterance, route)
     asked_for = {each.route.topic for each in thoughts if each.asks and each.route.decision == "route"}
     if route.decision == "route" and asked_for and route.best not in asked_for and len(clauses) > 1:
-        route = replace(route, decision="clarify")  # The story points one way, and the sentence that asks another.
+        route = route.less_sure()  # The story points one way, and the sentence that asks another.
     sure = [thought for thought in thoughts if thought.route.topic == route.topic]
     return Matter(route, tuple(clauses), any(thought.is_added for thought in sure or thoughts))
 
@@ -208,10 +208,7 @@ def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -
 def _with_care(matter: Matter, utterance: Utterance) -> Matter:
     """A request is only offered if it is a "what if", or if a misread would be acted on before it could be seen."""
     route = matter.route
-    wonders = utterance.lexicon.opens(matter.clauses[0].words, "hypotheticals")
+    if route.is_request and utterance.lexicon.opens(matter.clauses[0].words, "hypotheticals"):
+        return replace(matter, route=replace(route, decision="clarify"))
     is_risky = route.decision == "route" and not route.is_very_sure and utterance.flows.writes_unasked(route.best)
-    return (
-        replace(matter, route=replace(route, decision="clarify"))
-        if route.is_request and (wonders or is_risky)
-        else matter
-    )
+    return replace(matter, route=route.less_sure()) if is_risky else matter

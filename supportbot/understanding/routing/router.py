@@ -75,6 +75,11 @@ class Route:
             return Target(self.desk)
         return self.best if self.decision == "route" else self.options[0] if self.decision == "article" else None
 
+    def less_sure(self) -> Self:
+        """The same guesses, to be offered: by their desk, if that much is clear."""
+        share = sum(share for target, share in self.ranked if target.agent == self.desk)
+        return replace(self, decision="desk" if share >= VERY_SURE else "clarify")
+
 
 class Router:
     def __init__(
