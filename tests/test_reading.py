@@ -203,3 +203,9 @@ async def test_what_a_mail_only_quotes_is_offered_and_not_acted_on(chat):
 async def test_a_further_request_that_is_unclear_is_not_passed_over_in_silence(chat):
     turn = await chat.say("I need a taxi, and can you polish my zebra as well?")
     assert turn.intent == "taxi" and "didn't follow your other request" in said(turn)
+
+
+@pytest.mark.parametrize(("text", "field", "value"), [("yes, 7 people", "people", 7), ("great, 4 pm", "time", "16:00")])
+async def test_a_figure_of_the_question_in_another_place_is_a_correction(bistro, text, field, value):
+    turn = await bistro.say("book a table for 4 people on 20 April at 7pm", text)
+    assert (turn.facts[field], turn.asking, turn.actions) == (value, "confirm", [])

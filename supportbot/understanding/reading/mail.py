@@ -23,7 +23,9 @@ _NAME = r"(?!I\b)[^\W\d_a-z][\w.'-]*"
 class MailTrimmer:
     def __init__(self, words: Words) -> None:
         sign_off, starts = f"(?i:{alternation(words['sign_offs'])})", r"(?:(?<=[.!?] )|(?<=\n))"
-        objection = f"(?i:{alternation([*words['negations'], *words['hedges'], *words['conditions'], *words['wrong']])})"
+        objection = (
+            f"(?i:{alternation([*words['negations'], *words['hedges'], *words['conditions'], *words['wrong']])})"
+        )
         self._ending = re.compile(
             rf"(?<=\n){sign_off}[,.!]? *\n\s*(?:\S+ ?){{1,4}}(?:\n|\Z)"  # a name on the next line
             rf"|{starts}{sign_off}, (?:{_NAME}(?: |\Z)){{1,4}}(?![a-z])"  # or on the same one

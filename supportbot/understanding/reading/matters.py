@@ -85,8 +85,8 @@ def _denial(clause: Clause, utterance: Utterance) -> Matter | None:
         return None
     is_noun = lexicon.starts(negation.after, "noun_openers") and len(negation.after.split()) <= 1 + _WORDS_IN_A_NOUN
     is_contrast = is_noun and not negation.before  # "my email, not my phone"
-    share = clause.form.share  # It may well sound like the request that it denies.
-    if not is_contrast and share("denial", "no", "cancel", "wrong_route") < LIKELY * (1 - share("request")):
+    share = clause.form.share  # It may well sound like the request that it denies, or like a reason for another.
+    if not is_contrast and share("denial", "no", "cancel", "wrong_route") < LIKELY * (1 - share("request", "remark")):
         return None
     negated, affirmed = utterance.route([clause]), utterance.route([replace(clause, text=negation.after)])
     # "I don't want to renew" stays a request, because "want to renew" is less like it, or means something else.

@@ -127,4 +127,5 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     talk = relevance.talk_in(utterance, answer)
     if Talk("cancel") in talk and (request := named_by_its_verb(utterance)):
         talk, raised = [], [request]
-    return [*filter(None, [answer]), *talk, *values.added_to(raised, utterance)]
+    rest = [act for act in values.added_to(raised, utterance) if not (agrees and act == Talk("correction"))]
+    return [*filter(None, [answer]), *talk, *rest]

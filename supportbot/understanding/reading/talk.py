@@ -96,7 +96,8 @@ def _only_hands_over(clause: Clause, utterance: "Utterance") -> bool:
     given = [found.field for found in utterance.extraction.found] + [asked or ""] * ("[" in utterance.text)
     named = [name for name in given if name and (name == asked or fields[name].pattern)]
     labels = {word for name in named for label in utterance.tools.finder.labels[name] for word in label.split()}
-    return bool(given) and labels.issuperset(utterance.lexicon.substance(clause.words).split())
+    words = utterance.lexicon.without(clause.words, "closing_additions")
+    return bool(given) and labels.issuperset(utterance.lexicon.substance(words).split())
 
 
 def _about_a_field(clause: Clause, utterance: "Utterance") -> Clause | None:

@@ -41,7 +41,11 @@ def _names_an_intent(act: Act) -> bool:
 def _for_the_task(utterance: Utterance) -> Extraction:
     """In "no, the 4th" the value is for whichever of the values to confirm it fits, as if that had been asked."""
     expected = utterance.expected
-    may_correct = expected.asks("action") and not (utterance.extraction.found or utterance.says("yes"))
+    may_correct = expected.asks("action") and not utterance.extraction.found
+    if may_correct and utterance.says("yes"):  # After a yes it takes a value that is plain by itself.
+        end = max(clause.end for clause in utterance.clauses if clause.talk == "yes")
+        extraction = utterance.extract(expected.task, utterance.text[end:].rjust(len(utterance.text)))
+        return extraction if extraction.found else utterance.extraction
     for name in expected.question.inputs if expected.question and may_correct else ():
         field = utterance.flows.fields.get(name)
         if field and (field.kind.is_ordered or field.pattern) and not field.secret:
@@ -110,7 +114,7 @@ def _is_on_top(request: Request, acts: Sequence[Act], utterance: Utterance) -> b
 
 def _in_sets(values: Sequence[Value], target: Target | None, utterance: Utterance) -> list[list[Act]]:
     """Two ids are two tasks, and so are "yoga on Monday and spin on Friday". Two dates alone leave a doubt."""
-    fields, needs = utterance.flows.fields, utterance.flows.needs(target) if target else ()
+    needs = utterance.flows.needs(target) if target else ()
     by_field = {
         name: list({repr(v.value): v for v in values if v.field == name}.values())
         for name in dict.fromkeys(v.field for v in values)
