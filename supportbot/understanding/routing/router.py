@@ -77,8 +77,8 @@ class Route:
 
     def less_sure(self) -> Self:
         """The same guesses, to be offered: by their desk, if that much is clear."""
-        share = sum(share for target, share in self.ranked if target.agent == self.desk)
-        return replace(self, decision="desk" if share >= VERY_SURE else "clarify")
+        others = sum(share for target, share in self.ranked[1:] if target.agent == self.desk)
+        return replace(self, decision="desk" if self.confidence + others >= VERY_SURE else "clarify")
 
 
 class Router:
