@@ -120,3 +120,18 @@ async def test_a_complaint_with_a_figure_is_heard_at_a_list(demo_bot):
 async def test_a_list_starts_on_a_line_of_its_own(demo_bot):
     turn = await Chat(demo_bot, customer="8841").say("I want a refund", "blorp")
     assert "\n1. INV-1001" in said(turn)
+
+
+async def test_a_code_in_the_request_answers_the_question_for_it(demo_bot):
+    turn = await demo_bot.send("I get error 502 whenever I save on my iPad", customer="8841")
+    assert turn.facts["error_message"] == "error 502"
+
+
+async def test_what_the_trouble_was_is_no_new_request(demo_bot):
+    turn = await Chat(demo_bot, customer="8841").say("My Mac won't sync", "Thanks, I had been signed out. It works now")
+    assert turn.owner == "tech" and "sorted" in said(turn)
+
+
+async def test_an_id_with_a_question_mark_gets_what_can_be_done_with_it(demo_bot):
+    turn = await demo_bot.send("INV-1004?", customer="8841")
+    assert "billing.refund" in [option.leads_to for option in turn.options]

@@ -25,7 +25,8 @@ class Remarks(Part):
         is_settled = (
             acts.of(a.Request) or acts.passages or acts.yes is False or acts.says("bye", "cancel", "wrong_route")
         )
-        self.standing_offer = question.options if question and not is_settled else ()
+        goes_on = state.task and acts.says("yes") and question and not question.options[1:]
+        self.standing_offer = question.options if question and not (is_settled or goes_on) else ()
 
     def moves(self, understood: bool) -> Moves:
         """`understood` says that the message has already moved something on."""
@@ -131,9 +132,8 @@ class Remarks(Part):
                 yield self.say("invalid", label=self.flows.label(invalid.field), hint=self._hint(invalid.field))
         if acts.says("repeat") and not understood:
             yield from (m.Say(text) for text in state.last_replies if not self.question or text != self.question.text)
-        if acts.says("wait") and not (
-            understood or acts.says("cancel", "undo") or any(isinstance(act, a.Denial | a.Enquiry) for act in acts)
-        ):
+        is_more = self.guesses or any(isinstance(act, a.Denial | a.Enquiry) for act in acts)
+        if acts.says("wait") and not (understood or is_more or acts.says("cancel", "undo")):
             yield self.say("wait")
 
     def _changes_the_account(self, target: Target) -> bool:
@@ -177,6 +177,8 @@ class Remarks(Part):
         if acts.of(a.Denial) or (acts.says("cancel") and not task):
             yield self.say("refusal" if acts.of(a.Denial) else "never_mind")
             yield from self._invite() if self._idle else []
+        elif self.question and self.question.options and task and acts.says("yes") and not self.standing_offer:
+            return  # That yes is for the task's own question, which follows.
         elif self.standing_offer and acts.says("yes"):
             yield self.say("which_one")
         elif is_courtesy and not task:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from supportbot.language.lexicon import plain
 from supportbot.understanding.reading.acts import Act, Answer, Talk
 from supportbot.understanding.reading.clauses import Clause, joined
-from supportbot.understanding.reading.forms import FILLER, Form
+from supportbot.understanding.reading.forms import FILLER, LIKELY, Form
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.classifier import Prediction
 
@@ -36,7 +36,8 @@ def answer_in(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
         return None
     if utterance.expected.asks("action"):
         return _answer(True, yeses[0]) if _authorises(clauses, yeses, utterance) else None
-    is_held_back = any(each.kind in (*_HOLDS_BACK, "cancel", "denial") for each in clauses if not each.is_question)
+    others = [each for each in clauses if not (each.is_question or each in yeses)]
+    is_held_back = any(each.form.share(*_HOLDS_BACK, "cancel", "denial") >= LIKELY for each in others)
     return None if is_held_back else _answer(True, yeses[0])
 
 
@@ -60,7 +61,8 @@ def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
         outcome = Form.of(Prediction.of(odds, outcome.familiarity))
     share, span = outcome.share(outcome.kind), (clauses[0].start, clauses[-1].end)
     if share < _CLEAR_OUTCOME or outcome.familiarity < utterance.router.familiar * _OUTCOME_DISCOUNT:
-        return None
+        only_agrees = all(clause.talk == "yes" and "yes" in clause.words.split() for clause in clauses)
+        return _answer(True, clauses[0]) if only_agrees else None
     if outcome.kind != "later":
         return Answer(outcome.kind == "solved", span=span, confidence=share, scores=outcome.scores)
     asks = any(clause.is_question for clause in clauses)

@@ -1,5 +1,6 @@
 """Reads the values of fields that any words could fill."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from supportbot.config.flows import Target
@@ -38,7 +39,7 @@ def answer(utterance: Utterance, further: Sequence[Matter], denials: Sequence[Ma
 
 
 def volunteered(target: Target, utterance: Utterance) -> Iterator[Found]:
-    """What a request already says for its free-text fields: words to pass on, or an account of what is wrong."""
+    """What a request already says for its free-text fields: words to pass on, a code, or an account of trouble."""
     flows, lexicon, text = utterance.flows, utterance.lexicon, utterance.text.rstrip()
     for name in flows.needs(target):
         if not flows.fields[name].kind.takes_any_text or name in flows.secrets:
@@ -46,6 +47,8 @@ def volunteered(target: Target, utterance: Utterance) -> Iterator[Found]:
         question = plain(flows.fields[name].ask or flows.label(name))
         if lexicon.has(question, "wants_words") and (dictated := utterance.tools.dictation.search(text)):
             start, end = dictated.span("words")
+        elif coded := re.search(rf"(?i)\b{re.escape(plain(name).split()[0])}(?: code)?:? #?[a-z-]*\d[\w-]+", text):
+            start, end = coded.span()  # "error 500", for an error message
         elif lexicon.has(question, "wants_an_account") and _tells_more_than_the_examples(target, utterance):
             start, end = utterance.content[0].start, len(text)
         else:

@@ -13,7 +13,7 @@ from supportbot.understanding.reading.matters import Matter, matters_in
 from supportbot.understanding.reading.requests import act_of, named_by_its_verb, passage_of, question_of, request_for
 from supportbot.understanding.reading.utterance import Tools, Utterance
 from supportbot.understanding.routing.classifier import Progress
-from supportbot.understanding.routing.router import Route, Router, Topic
+from supportbot.understanding.routing.router import GUESSES, Route, Router, Topic
 
 MAX_MESSAGE_CHARACTERS = 8_000
 
@@ -128,4 +128,15 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     if Talk("cancel") in talk and (request := named_by_its_verb(utterance)):
         talk, raised = [], [request]
     rest = [act for act in values.added_to(raised, utterance) if not (agrees and act == Talk("correction"))]
-    return [*filter(None, [answer]), *talk, *rest]
+    return [*filter(None, [answer]), *talk, *rest, *_guesses_by_value(rest, utterance)]
+
+
+def _guesses_by_value(acts: list[Act], utterance: Utterance) -> list[Act]:
+    """A bare "and ORD-2?" asks for one of the things that can be done with an order."""
+    flows, expected = utterance.flows, utterance.expected
+    given = {act.field for act in acts if isinstance(act, Value) and flows.fields[act.field].pattern}
+    if expected.task or expected.waiting or "?" not in utterance.text or not all(isinstance(a, Value) for a in acts):
+        return []
+    intents = (target for agent in flows.specialists for target in flows.intents_of(agent))
+    takers = tuple(target for target in intents if given.intersection(flows.needs(target)))
+    return [Unsure(takers[:GUESSES], span=(0, len(utterance.text)))] if takers else []

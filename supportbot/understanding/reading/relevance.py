@@ -20,7 +20,7 @@ def stands_apart(matter: Matter, utterance: Utterance) -> bool:
         return matter.asks or route.is_very_sure or not utterance.takes_yes_or_no
     if expected.asks("action") and utterance.says("no") and not matter.reads_as("no", "denial", "cancel"):
         return route.decision == "route" and not utterance.lexicon.has(matter.words, "keeping")
-    if _is_about_the_action(matter, utterance):
+    if _is_about_the_action(matter, utterance) or _explains_the_cure(matter, utterance):
         return False
     is_elsewhere = route.desk != expected.owner
     if matter.asks:
@@ -34,6 +34,8 @@ def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
     if matter.is_denied or not expected.question:
         return True
     if route.is_request and (route.best == expected.task or _is_about_the_action(matter, utterance)):
+        return False
+    if _explains_the_cure(matter, utterance):
         return False
     if is_answered or (route.decision == "article" and expected.asks("action")):
         asks = matter.is_question or (matter.reads_as("request", "condition") and not is_answered)
@@ -86,6 +88,12 @@ def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
             confidence = clause.form.share(clause.talk)
             acts.append(Talk(clause.talk, span=clause.span, confidence=confidence, scores=clause.form.scores))
     return acts
+
+
+def _explains_the_cure(matter: Matter, utterance: Utterance) -> bool:
+    """Beside "great, thanks", "I had been signed out" says what the trouble was, and reports no new one."""
+    wants_more = matter.is_added or matter.reads_as("request") or "?" in utterance.text
+    return asks_if_it_helped(utterance) and utterance.says("yes", "thanks") and not wants_more
 
 
 def _is_about_the_action(matter: Matter, utterance: Utterance) -> bool:

@@ -58,7 +58,9 @@ def request_for(target: Target, utterance: Utterance) -> Request:
     lexicon, words = utterance.lexicon, utterance.words
     relatives = "|".join(lexicon.phrases("relatives"))
     is_a_relatives = re.search(rf"\bfor (?:my|our) (?:{relatives})\b|\b(?:my|our) (?:{relatives})s \w", words)
-    is_on_behalf = lexicon.has(words, "on_behalf") and (lexicon.has(words, "relatives") or "behalf" in words)
+    whose = lexicon.find(words, "on_behalf")
+    is_of_people = whose is not None and lexicon.starts(re.sub(r"s\b", "", whose.after), "relatives")  # "her friends"
+    is_on_behalf = whose is not None and not is_of_people and (lexicon.has(words, "relatives") or "behalf" in words)
     return Request(
         target,
         follows_a_yes=utterance.expected.asks("action") and any(each.talk == "yes" for each in utterance.clauses[:1]),

@@ -77,7 +77,10 @@ def _classified(clause: Clause, utterance: "Utterance") -> Clause:
     }
     kind = next(iter(possible))
     share = possible[kind] / max(sum(possible.values()), LIKELY)
-    is_likely = share >= (VERY_SURE if kind in _ENDS_SOMETHING else LIKELY) and form.familiarity >= _FAMILIAR
+    is_unlooked_for = kind in ("bot", "greeting") or (kind in ("yes", "ok") and clause.is_question)
+    is_likely = (
+        share >= (VERY_SURE if kind in _ENDS_SOMETHING or is_unlooked_for else LIKELY) and form.familiarity >= _FAMILIAR
+    )
     is_a_detail = kind in ("bot", "help") and utterance.gives_the_value and not clause.is_question
     if kind in language.forms() or not is_likely or is_a_detail:
         return clause
