@@ -53,6 +53,13 @@ actions:
     requires: identity
     idempotent: true
     confirm: false
+  mail_invoice:
+    description: Emails a copy of one invoice.
+    python: supportbot.demo.billing:mail_invoices
+    requires: identity
+    inputs: [invoice_id]
+    idempotent: true
+    confirm: false
   mail_card_link:
     description: Emails a link for changing the card.
     python: supportbot.demo.billing:mail_card_link
@@ -405,11 +412,16 @@ intents:
       - send over the payment confirmation again
     steps:
       - verify: identity
-      - run: mail_invoices
-      - say: >-
-          {% if not mail_invoices.count %}There are no invoices on your account yet.
-          {%- else %}I've emailed {{ 'all ' ~ mail_invoices.count ~ ' of your invoices' if mail_invoices.count > 2
-          else 'both of your invoices' if mail_invoices.count == 2 else 'your invoice' }} to {{ email }}.{% endif %}
+      - if: invoice_id
+        then:
+          - run: mail_invoice
+          - say: I've emailed {{ invoice_id }} to {{ email }}.
+        else:
+          - run: mail_invoices
+          - say: >-
+              {% if not mail_invoices.count %}There are no invoices on your account yet.
+              {%- else %}I've emailed {{ 'all ' ~ mail_invoices.count ~ ' of your invoices' if mail_invoices.count > 2
+              else 'both of your invoices' if mail_invoices.count == 2 else 'your invoice' }} to {{ email }}.{% endif %}
 
   pay:
     description: Pay what is due, or fix a failed payment.

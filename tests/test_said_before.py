@@ -135,3 +135,13 @@ async def test_what_the_trouble_was_is_no_new_request(demo_bot):
 async def test_an_id_with_a_question_mark_gets_what_can_be_done_with_it(demo_bot):
     turn = await demo_bot.send("INV-1004?", customer="8841")
     assert "billing.refund" in [option.leads_to for option in turn.options]
+
+
+async def test_only_the_invoice_that_was_named_is_mailed(demo_bot):
+    turn = await demo_bot.send("Please email me a copy of invoice INV-1003", customer="8841")
+    assert [(each.name, each.inputs) for each in turn.actions] == [("mail_invoice", {"invoice_id": "INV-1003"})]
+
+
+async def test_the_sender_of_a_forwarded_mail_is_not_the_customer(demo_bot):
+    text = "--- Forwarded message ---\nFrom: Bills <bills@larkspur.example>\nSubject: Overdue\n\nI want to pay my bill"
+    assert (await demo_bot.send(text, customer="7310")).intent == "pay"

@@ -35,6 +35,7 @@ class Remarks(Part):
         yield from self._asides(understood or regrets)
         understood |= len(state.turn.replies) > said
         just_ended = next((last.outcome for last in state.ended[-1:] if last.turn == state.turns), None)
+        were_offered = self.question and self.question.options and not acts.of(a.Request)
         if acts.says("undo") or (regrets and not just_ended):
             yield m.AskYesNo("undo", self.flows.phrase("too_late"))
         elif acts.says("bye") and not state.task:
@@ -44,10 +45,12 @@ class Remarks(Part):
         elif just_ended == "cancelled" and not state.task:
             yield self.say("cancelled")
             yield from [self.say("anything_else")] if self._idle else []
-        elif self.question and self.question.options and not (acts.of(a.Request) or acts.passages) and self._is_lost:
+        elif were_offered and acts.says("cancel") and not state.task:
+            yield self.say("never_mind")
+        elif were_offered and not acts.passages and self._is_lost:
             yield m.Miss(counts=True)
             yield m.AskYesNo("person", self.flows.phrase("cannot_help"))
-        elif self.question and self.question.options and acts.yes is False and not acts.of(a.Request):
+        elif were_offered and acts.yes is False:
             yield from self.apologise("question" if state.task else "none_of_these", counts=False)
         elif not understood:
             yield from self._nothing_to_act_on()

@@ -87,8 +87,9 @@ def open_dispute(customer_id: str, invoice_id: str, idempotency_key: str) -> Res
     return once(idempotency_key, lambda db: open_ticket(db, customer_id, f"Dispute of {invoice_id}"))
 
 
-def mail_invoices(customer_id: str, idempotency_key: str) -> Result:
-    lines = [f"{each['id']}  {each['amount']}  {each['item']}" for each in statement(customer_id)["invoices"]]
+def mail_invoices(customer_id: str, idempotency_key: str, invoice_id: str | None = None) -> Result:
+    invoices = [get_invoice(customer_id, invoice_id)] if invoice_id else statement(customer_id)["invoices"]
+    lines = [f"{each['id']}  {each['amount']}  {each['item']}" for each in invoices]
 
     def send(db: Records) -> Result:
         mail.send(customer(db, customer_id)["email"], "Your Larkspur invoices", "\n".join(lines))

@@ -8,7 +8,8 @@ import re
 from supportbot.language import Words
 from supportbot.language.lexicon import alternation
 
-_HEADERS = re.compile(r"\A(?:\s*(?:from|to|cc|date|sent): .*\n|\s*subject:(?: *(?:re|fwd?):)*)+", re.IGNORECASE)
+_HEADER = r"-{2,} ?(?:original|forwarded) message.*\n|(?:from|to|cc|date|sent): .*\n|subject:(?: *(?:re|fwd?):)*"
+_HEADERS = re.compile(rf"\A(?:\s*(?:{_HEADER}))+", re.IGNORECASE)
 _SALUTATION = re.compile(r"\A\s*Dear(?: [\w./]+){1,4}(?=[,\n]\s*\w)")  # "Dear Manager" asks for no manager.
 _QUOTED_LINE = re.compile(r"^[ \t]*>.*", re.MULTILINE)
 _ATTRIBUTION = r"\bOn [^>]{0,40}\d[^>]{0,120}?(?:>\s?)?wrote:"

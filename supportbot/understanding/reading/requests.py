@@ -83,6 +83,8 @@ def _worth_offering(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]:
     offered = expected.question.options if expected.question else ()
     if utterance.turns_down_the_guesses or set(guesses) <= set(offered):
         guesses = tuple(guess for guess in guesses if guess not in offered)
+    if utterance.says("cancel") and not matter.asks:
+        return ()
     if expected.waiting and not (expected.task or expected.question or matter.asks):
         return ()  # To go back to the task that waits is the better offer.
     if expected.asks("action"):

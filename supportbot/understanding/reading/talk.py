@@ -81,7 +81,7 @@ def _classified(clause: Clause, utterance: "Utterance") -> Clause:
     is_likely = (
         share >= (VERY_SURE if kind in _ENDS_SOMETHING or is_unlooked_for else LIKELY) and form.familiarity >= _FAMILIAR
     )
-    is_a_detail = kind in ("bot", "help") and utterance.gives_the_value and not clause.is_question
+    is_a_detail = kind in ("bot", "help") and not clause.is_question and (utterance.gives_the_value or clause.opener)
     if kind in language.forms() or not is_likely or is_a_detail:
         return clause
     lead = _LEAD_OVER_AN_ASIDE if kind == "aside" else _LEAD_OVER_CERTAIN_TALK if share >= _CERTAIN else 0
