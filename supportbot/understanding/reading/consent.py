@@ -1,0 +1,120 @@
+"""Whether a yes authorises an action: nothing may veto it, and all that is said beside it has to be harmless."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from supportbot.language.lexicon import plain
+from supportbot.understanding.reading.clauses import Clause
+from supportbot.understanding.reading.forms import FILLER
+from supportbot.understanding.reading.utterance import Utterance
+
+_HARMLESS, _SURELY = 0.75, 0.9  # The least share for each verdict.
+_COURTEOUS = (FILLER, "thanks", "greeting")
+_BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration")
+_AFTER_A_YES = (*_BEFORE_A_YES, "bye", "question", "where", "status", "help", "bot")
+HOLDS_BACK = ("doubt", "condition", "wait", "why", "repeat")
+_TAKES_BACK = (*HOLDS_BACK, "no", "cancel", "denial", "problem")
+
+
+def authorises(clauses: Sequence[Clause], yeses: Sequence[Clause], utterance: Utterance) -> bool:
+    expected = utterance.expected
+    outright = [each for each in yeses if each.talk != "ok"]
+    if expected.is_irreversible:
+        asks = any(each.is_question for each in utterance.clauses)
+        outright = [each for each in outright if not (asks or utterance.lexicon.says_only(each.words, "light_yeses"))]
+    if _is_vetoed(clauses, utterance):
+        return False
+    echoes = [each for each in clauses if _echoes(each, utterance) or _restates(each, utterance)]
+    for one, following in pairwise(utterance.clauses):  # "Go ahead and do something else" agrees to nothing.
+        is_led_in = utterance.lexicon.has(one.words, "leading_in") and utterance.text[one.end :].startswith("and ")
+        if is_led_in and following.opener == "and" and not (following in (*yeses, *echoes) or following.talk):
+            return False
+    others = [each for each in clauses if each not in (*yeses, *echoes) and not _signs_off(each, utterance)]
+    if outright:
+        return all(_is_harmless(each, each.start >= outright[0].start, utterance) for each in others)
+    is_alone = len(clauses) == len(utterance.clauses) and all(each.talk in _COURTEOUS for each in others)
+    only_follows = utterance.lexicon.has(utterance.words, "acknowledging")
+    return is_alone and not (only_follows or expected.is_repeated or expected.is_irreversible)
+
+
+def _is_harmless(clause: Clause, follows_the_yes: bool, utterance: Utterance) -> bool:
+    if clause.is_question and (clause.kind in ("yes", "ok") or not follows_the_yes):
+        return False
+    is_further = utterance.lexicon.has(clause.opener, "joins") and not utterance.lexicon.has(clause.words, "pronouns")
+    kinds = (*_AFTER_A_YES, *["request"] * is_further) if follows_the_yes else _BEFORE_A_YES
+    return clause.form.share(*kinds) >= _HARMLESS or clause.form.share("already_told") >= _SURELY
+
+
+def _echoes(clause: Clause, utterance: Utterance) -> bool:
+    """Whether it only says again what the question did, as in "yes, cancel it"."""
+    question, lexicon = utterance.expected.question, utterance.lexicon
+    assert question
+    names = [question.subject or "", str(utterance.expected.task), *map(utterance.flows.label, question.inputs)]
+    own = plain(" ".join([utterance.question_words, *names])).split()
+    said = lexicon.substance(lexicon.without(clause.words, "agreeing")).split()
+    return bool(said) and set(said) <= set(own) and not clause.is_question
+
+
+def _restates(clause: Clause, utterance: Utterance) -> bool:
+    """Whether it only asks for the task again, in words that an example of it has: "I want my money back"."""
+    lexicon, task = utterance.lexicon, utterance.expected.task
+    intent = utterance.flows.intent(task) if task else None
+    said = set(lexicon.substance(clause.words).split())
+    is_usual = intent is not None and any(said <= set(plain(example).split()) for example in intent.examples)
+    sets_terms = lexicon.has(clause.words, "terms") or clause.form.share(*_TAKES_BACK) > 1 - _HARMLESS
+    return (
+        is_usual and not (clause.talk or clause.is_question or sets_terms) and utterance.route([clause]).topic == task
+    )
+
+
+def _signs_off(clause: Clause, utterance: Utterance) -> bool:
+    """Whether it is the name after a closing courtesy. Anywhere else, a capitalised word may be another value."""
+    earlier = utterance.clauses[: utterance.clauses.index(clause)]
+    is_known = not utterance.router.vocabulary.isdisjoint(clause.words.split())
+    is_a_name = clause.text.istitle() and not (is_known or clause.talk or clause.is_question)
+    follows_a_courtesy = any(each.talk in ("thanks", "bye") for each in earlier[-1:])
+    return is_a_name and follows_a_courtesy and clause is utterance.clauses[-1]
+
+
+def _is_vetoed(clauses: Sequence[Clause], utterance: Utterance) -> bool:
+    """Whether anything negates the action, sets a condition, doubts it, or gives another value."""
+    lexicon, question = utterance.lexicon, utterance.expected.question
+    assert question
+    if any(_has_other_figures(clause, utterance) for clause in clauses):
+        return True
+    for clause in utterance.clauses:
+        is_idiom = (
+            clause.form.is_exact and clause.kind in (*_AFTER_A_YES, "already_told") and clause.kind != "frustration"
+        )  # "Why not"
+        words = lexicon.without(f"{clause.opener} {'' if is_idiom else clause.words}", "whether")
+        new_words = " ".join(word for word in words.split() if word not in utterance.question_words.split())
+        if lexicon.has(words, "conditions") or lexicon.has(new_words if clause in clauses else clause.opener, "hedges"):
+            return True
+        only_asks = clause.is_question and clause.form.share("question") >= _HARMLESS
+        differs = lexicon.has(new_words, "particulars") and not (only_asks or clause.talk in ("thanks", "bye"))
+        negates = lexicon.has(words, "negations") and clause.form.share("remark", "thanks") < _HARMLESS
+        if (differs or negates) if clause in clauses else not _is_plainly_apart(clause, utterance):
+            return True
+    return False
+
+
+def _is_plainly_apart(clause: Clause, utterance: Utterance) -> bool:
+    """Terms and doubts can resemble another request, as "to my second card" does a change of card."""
+    is_further = utterance.lexicon.has(clause.opener, "joins") or clause.kind in ("question", "problem")
+    sets_terms = utterance.lexicon.starts(clause.words, "terms") or bool(_figures(clause.text))
+    return clause.form.kind not in ("doubt", "condition") and (is_further or not sets_terms)
+
+
+def _has_other_figures(clause: Clause, utterance: Utterance) -> bool:
+    """Where a question has "for 4 at 7", a figure is the same only among the same words: "for 7" is another."""
+    question, fields = utterance.expected.question, utterance.flows.fields
+    assert question
+    can_be_swapped = any(fields[name].kind.is_ordered for name in question.inputs if name in fields)
+    in_context = re.findall(r"(?:\w+ )?\w*\d\w*(?: \w+)?", clause.words) if can_be_swapped else []
+    is_moved = any(f" {each} " not in f" {plain(question.text)} " for each in in_context)
+    return is_moved or bool(_figures(clause.text) - _figures(question.text))
+
+
+def _figures(text: str) -> set[str]:
+    return set(re.findall(r"[1-9]\d*", text.replace("100%", "")))
