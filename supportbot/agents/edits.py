@@ -25,7 +25,7 @@ class Edits(Part):
 
     def _successor(self, task: Task) -> Target | None:
         """The one intent that has the task's steps or, failing that, its name."""
-        targets = [target for agent in self.flows.specialists for target in self.flows.intents_of(agent)]
+        targets = self.flows.every_intent()
         same_steps = [
             t for t in targets if (intent := self.flows.intent(t)) and intent.steps and intent.version == task.version
         ]

@@ -126,6 +126,9 @@ class Flows:
         asks = any(isinstance(node.step, AskStep | CollectStep) for node in nodes)
         return not asks and any(not (action.read_only or action.confirm) for action in self.actions_of(target))
 
+    def every_intent(self) -> list[Target]:
+        return [target for agent in self.specialists for target in self.intents_of(agent)]
+
     def leads_on(self, one: Target, other: Target) -> bool:
         """Whether the steps of either intent can transfer to the other."""
 

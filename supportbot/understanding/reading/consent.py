@@ -60,12 +60,12 @@ def _restates(clause: Clause, utterance: Utterance) -> bool:
     """Whether it only asks for the task again, in words that an example of it has: "I want my money back"."""
     lexicon, task = utterance.lexicon, utterance.expected.task
     intent = utterance.flows.intent(task) if task else None
-    said = set(lexicon.substance(clause.words).split())
-    is_usual = intent is not None and any(said <= set(plain(example).split()) for example in intent.examples)
     sets_terms = lexicon.has(clause.words, "terms") or clause.form.share(*_TAKES_BACK) > 1 - _HARMLESS
-    return (
-        is_usual and not (clause.talk or clause.is_question or sets_terms) and utterance.route([clause]).topic == task
-    )
+    if not intent or clause.talk or clause.is_question or sets_terms:
+        return False
+    said = set(lexicon.substance(clause.words).split())
+    is_usual = any(said <= set(plain(example).split()) for example in intent.examples)
+    return is_usual and utterance.route([clause]).topic == task
 
 
 def _signs_off(clause: Clause, utterance: Utterance) -> bool:

@@ -137,6 +137,5 @@ def _guesses_by_value(acts: list[Act], utterance: Utterance) -> list[Act]:
     given = {act.field for act in acts if isinstance(act, Value) and flows.fields[act.field].pattern}
     if expected.task or expected.waiting or "?" not in utterance.text or not all(isinstance(a, Value) for a in acts):
         return []
-    intents = (target for agent in flows.specialists for target in flows.intents_of(agent))
-    takers = tuple(target for target in intents if given.intersection(flows.needs(target)))
+    takers = tuple(target for target in flows.every_intent() if given.intersection(flows.needs(target)))
     return [Unsure(takers[:GUESSES], span=(0, len(utterance.text)))] if takers else []

@@ -48,8 +48,7 @@ def named_by_its_verb(utterance: Utterance) -> Act | None:
     if expected.task or expected.waiting or expected.question or expected.just_wrote or not expected.done:
         return None
     verbs = {clause.words.split()[0] for clause in utterance.clauses if clause.talk == "cancel"}
-    targets = [target for agent in flows.specialists for target in flows.intents_of(agent)]
-    named = tuple(target for target in targets if plain(target.intent or "").partition(" ")[0] in verbs)
+    named = tuple(target for target in flows.every_intent() if plain(target.intent or "").partition(" ")[0] in verbs)
     confirms = len(named) == 1 and any(action.confirm for action in flows.actions_of(named[0]))
     return request_for(named[0], utterance) if confirms else Unsure(named[:GUESSES]) if named else None
 
