@@ -23,7 +23,7 @@ fields:
     ask: "Which device is this on: iPhone, iPad, Android, Windows, Mac, Linux or a browser?"
     why: The fix is different on each.
   error_message: {per: task, ask: "What does the error message say?", why: It tells our engineers where to look.}
-  topic: {per: task}
+  topic: {per: task, from: steps}
 
 actions:
   service_status: {python: "supportbot.demo.tech:service_status", read_only: true}

@@ -10,8 +10,9 @@ from supportbot.errors import Claimed, ConfigError, Declined, MessageRefused, St
 
 if TYPE_CHECKING:
     from supportbot.bot import Bot
-    from supportbot.conversation.events import ModelCall, Option, Reading
+    from supportbot.conversation.events import ModelCall, Reading
     from supportbot.conversation.handoff import Context, Fact, Handoff
+    from supportbot.conversation.questions import Option
     from supportbot.conversation.turn import ActionRun, Article, Reply, Turn
     from supportbot.desk import Desk
     from supportbot.privacy import forget, prune

@@ -1,6 +1,7 @@
 """Text from outside, made fit for a terminal or a spreadsheet."""
 
 import re
+from collections.abc import Sequence
 
 # Control characters start escape codes, and the bidirectional overrides can make text read as something else.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -17,6 +18,10 @@ def one_line(text: str, width: int = 70) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def in_a_row(things: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(things[:-1])} {last} {things[-1]}" if things[1:] else "".join(things)
 
 
 def spreadsheet_safe(cell: object) -> object:

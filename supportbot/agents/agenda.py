@@ -2,9 +2,9 @@
 
 from supportbot.agents.base import Attempt, Moves
 from supportbot.agents.steps import StepFollower
-from supportbot.config.steps import AskStep, IfStep, SayStep, SetStep
+from supportbot.config.steps import AskStep, CallStep, ForEachStep, IfStep, SayStep, SetStep
 from supportbot.conversation import moves as m
-from supportbot.conversation.state import Task
+from supportbot.conversation.task import Task
 
 
 class Agenda(StepFollower):
@@ -33,7 +33,7 @@ class Agenda(StepFollower):
         state, task = self.state, self.state.task
         while task and task is state.task and not self.finished and (intent := self.flows.intent(task.target)):
             node = intent.nodes[task.position] if task.position < len(intent.nodes) else None
-            only_tells = node is None or isinstance(node.step, SayStep | SetStep | IfStep)
+            only_tells = node is None or isinstance(node.step, SayStep | SetStep | IfStep | CallStep | ForEachStep)
             if task.just_ran and task.just_ran.status != "done":
                 yield from self._after_failure(task.just_ran)
             elif intent.steps and (state.answer or task.just_ran or only_tells):

@@ -10,7 +10,6 @@ from supportbot.config.articles import Section
 from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
-from supportbot.conversation.events import Entry
 from supportbot.conversation.state import State
 from supportbot.understanding.routing.router import GUESSES
 
@@ -35,13 +34,25 @@ class Part:
     def say(self, phrase: str, **values: Any) -> m.Say:
         return m.Say(self.flows.phrase(phrase, **values))
 
-    def obtain(self, field: str, among: tuple[Entry, ...] = ()) -> Moves:
+    def obtain(self, field: str) -> Moves:
         """Asks for a field that is needed or, if it has been declined, calls a person."""
         if field in self.state.at_hand:
             yield self.say("field_declined")
             yield m.Escalate(f"the customer could not give the {self.flows.label(field)}")
         else:
-            yield m.Ask(field, among)
+            yield m.Ask(field)
+
+    def account_for_loops(self) -> Moves:
+        """When a task stops short within a loop, says which of its writes were made and which were not."""
+        task = self.state.task
+        if not task or not task.open_loops:
+            return
+        run, passes = task.just_ran, {it: task.passes[it] for it in task.open_loops[-1].scopes}
+        unsure = [passes.pop(task.scope).entry.name] if run and run.status == "unknown" and task.scope in passes else []
+        done = [each.entry.name for each in passes.values() if each.wrote]
+        not_done = [each.entry.name for each in passes.values() if not each.wrote]
+        if done or (unsure and not_done):
+            yield self.say("partly_done", done=done, unsure=unsure, not_done=not_done)
 
     def take_up(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
         """Starts a request. If only its desk is known, that desk then asks which of `options` it is."""
@@ -89,6 +100,7 @@ class Part:
                 yield from (m.Learn(name, fact.value) for name, fact in guesses.items())
             case "action", _:
                 yield self.say("not_confirmed")
+                yield from self.account_for_loops()
                 yield m.End("declined")
             case "resume", _:
                 yield m.Resume(state.waiting[0].id) if yes else m.End("dropped", state.waiting[0].id)

@@ -4,7 +4,7 @@ from supportbot.agents.base import Moves, Part
 from supportbot.config.base import HUMAN, TRIAGE
 from supportbot.config.flows import Target
 from supportbot.conversation import moves as m
-from supportbot.conversation.state import Task
+from supportbot.conversation.task import Task
 
 
 class Edits(Part):

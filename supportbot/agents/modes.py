@@ -48,6 +48,8 @@ def _local_is_sure(acts: a.Acts, state: State, has_secret: bool, flows: Flows) -
     if requests := acts.of(a.Request):
         return all(each.target.intent or not flows.intents_of(each.target.agent) for each in requests)
     is_given = question and any(value.field == question.subject for value in acts.of(a.Value))
+    if any(not pick.is_missed for pick in acts.of(a.Pick)) or acts.of(a.ListAnswer):
+        return True
     if has_secret or is_given or acts.of(a.Decline) or acts.passages or acts.yes is not None:
         return True
     if state.prose_turn == state.turns - 1 and not acts.says("person", "cancel", "bye"):

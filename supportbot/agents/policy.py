@@ -4,16 +4,19 @@ from pydantic import JsonValue
 
 from supportbot.agents.agenda import Agenda
 from supportbot.agents.base import Attempt, Moves, Part
+from supportbot.agents.collecting import Collector
 from supportbot.agents.remarks import Remarks
 from supportbot.agents.requests import Requests
 from supportbot.agents.verification import Verification
 from supportbot.config.articles import Passage
 from supportbot.config.base import OTHER_REQUEST, TRIAGE
+from supportbot.config.fields import MAX_VALUES
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
 from supportbot.conversation import moves as m
+from supportbot.conversation.facts import NotListed, TooMany, WrongAccount
 from supportbot.conversation.permission import ConfirmationExpired, NotConfirmed
-from supportbot.conversation.rules import WrongAccount
+from supportbot.conversation.questions import Selection
 from supportbot.conversation.state import State
 from supportbot.understanding.reading import acts as a
 
@@ -51,12 +54,15 @@ class Policy(Part):
         if acts.says("person"):
             values += [value for request in acts.of(a.Request) for value in request.values]
         moves = [m.Learn(name, value) for name, value in self.secrets.items()]
-        moves += [m.Learn(v.field, v.value, v.confidence) for v in values if v.field not in self.flows.secrets]
+        moves += [
+            m.Learn(v.field, v.value, v.confidence, scope=v.scope) for v in values if v.field not in self.flows.secrets
+        ]
         if state.waiting and not (state.task or acts.of(a.Request)):
             needed = self.flows.needs(state.waiting[0].target)
             if self.code or any(move.field in needed for move in moves):
                 yield m.Resume(state.waiting[0].id)
         try:
+            yield from self._pick()
             for move in moves:
                 yield from self._note(move)
             for wrong in acts.of(a.Wrong):
@@ -71,18 +77,50 @@ class Policy(Part):
     def _note(self, move: m.Learn) -> Moves:
         state, before = self.state, self.state.at_hand.get(move.field)
         is_new = not before or before.value != move.value
+        show, label = self.flows.fields[move.field].show, self.flows.label(move.field)
         self.understood |= is_new or bool(before and before.is_guess) or not self.question
         self.changed |= is_new
-        yield move
-        if before and is_new and move.field not in self.flows.secrets:
-            show = self.flows.fields[move.field].kind.show
-            yield self.say("corrected", label=self.flows.label(move.field), value=show(move.value))
-            if state.task and any(step.wrote and move.field in step.used for step in state.task.trail):
-                yield self.say("corrected_too_late", value=show(before.value))
+        try:
+            yield move
+        except NotListed as refusal:
+            yield from self.remarks.apologise("not_listed", label=label, value=", ".join(map(show, refusal.strays)))
+            return
+        except TooMany:
+            return (yield self.say("too_many", most=MAX_VALUES))
+        if before and is_new and move.field in state.at_hand and move.field not in self.flows.secrets:
+            yield self.say("corrected", label=label, value=show(move.value))
+            yield from self._own_up(move.field, before.value)
+
+    def _own_up(self, field: str, before: JsonValue) -> Moves:
+        if self.state.task and any(step.wrote and field in step.used for step in self.state.task.trail):
+            yield self.say("corrected_too_late", value=self.flows.fields[field].show(before))
+
+    def _pick(self) -> Moves:
+        """The latest lists come first, since a change to an earlier one sends the task back past them."""
+        task, collector = self.state.task, Collector(self.state, self.flows)
+        if not task:
+            return
+        for pick in sorted(self.acts.of(a.Pick), key=lambda each: -task.listed_at[each.key]):
+            listing, self.understood = task.listed[pick.key], True
+            before = collector.fact_of(listing, task)
+            if pick.is_missed:
+                yield from self.remarks.apologise("none_fits")
+            if (yield from collector.take(listing, pick.selection, pick.typed)):
+                self.changed = True
+                yield from self._own_up(pick.field, before.value) if before else []
+        for answer in self.acts.of(a.ListAnswer):
+            self.understood = True
+            if answer.lines:
+                yield self.say("about_the_list", lines=answer.lines)
+            elif answer.key:
+                selection = task.listed[answer.key].selection
+                yield self.say("count_listed" if answer.rows else "none_fits", count=len(answer.rows))
+                groups = (*filter(None, [answer.rows]), *selection.open[1:])
+                yield m.Narrow(answer.key, Selection(rows=selection.rows, open=groups))
 
     def _verify(self) -> Moves:
         state = self.state
-        if self.flows.settings.identity and state.challenge and not state.verified:
+        if self.flows.settings.identity and state.challenge and not state.meets("code"):
             said, declines = len(state.turn.replies), any(each.field == CODE for each in self.acts.of(a.Decline))
             yield from Verification(state, self.flows).take(self.code, self.acts.says("resend"), declines)
             self.understood |= len(state.turn.replies) > said
@@ -126,7 +164,7 @@ class Policy(Part):
                 if state.owner != TRIAGE:
                     yield m.Start(Target(TRIAGE), "the customer said that the route was wrong")
                 yield from self.remarks.after_wrong_route()
-        elif state.task and not self.changed:
+        elif state.task and not (self.changed or acts.of(a.Pick)):
             is_replaced = any(request.replaces and request.target != state.task.target for request in requests)
             if ends_all or is_replaced or acts.says("cancel") or state.task.target in denied:
                 yield m.End("cancelled")

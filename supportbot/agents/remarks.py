@@ -2,7 +2,6 @@
 
 from supportbot.agents.base import Moves, Part
 from supportbot.config.flows import Flows, Target
-from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation import moves as m
 from supportbot.conversation.options import labels_of, takes_yes_or_no
 from supportbot.conversation.state import State, values_of
@@ -152,7 +151,7 @@ class Remarks(Part):
             return self.say("why_confirm")
         if why := self.flows.fields[self.field].why:
             return m.Say(why)
-        if self.field in (EMAIL, CODE) and self.flows.settings.identity:
+        if self.field in self.flows.settings.identifying and self.flows.settings.identity:
             return self.say("why_identity")
         return self.say("why", label=self.flows.label(self.field))
 
@@ -215,6 +214,8 @@ class Remarks(Part):
             yield from self.apologise("not_found_earlier")
         elif self.state.task and question and question.kind != "person" and takes_yes_or_no(question, self.flows):
             yield from self.apologise("need_yes_or_no")
+        elif question and (question.among or question.groups) and not acts.says("yes", "no", "ok"):
+            yield from self.apologise("none_fits")
         elif name := next(iter(invalid), self.field):
             phrase = "not_given" if not invalid else "pick_one" if self.flows.fields[name].choices else "invalid"
             yield from self.apologise(phrase, label=self.flows.label(name), hint=self._hint(name))

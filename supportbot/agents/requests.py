@@ -41,7 +41,9 @@ class Requests(Part):
     def _start(self, request: Request) -> m.Start:
         facts = {value.field: Fact(value=value.value, confidence=value.confidence) for value in request.values}
         reason = f"{request.target.intent or 'intent unclear'}, confidence {request.confidence:.2f}"
-        return m.Start(request.target, reason, self._still_meant(request) | facts, request.means_another)
+        return m.Start(
+            request.target, reason, self._still_meant(request) | facts, request.means_another, said=request.said
+        )
 
     def _still_meant(self, request: Request) -> dict[str, Fact]:
         """A no rejects a task's values, unless it was to the action ("no, dispute it") or to one of them alone."""

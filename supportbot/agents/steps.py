@@ -3,16 +3,19 @@
 from typing import assert_never
 
 from supportbot.agents.base import Moves, Part
+from supportbot.agents.collecting import Collector
+from supportbot.agents.loops import Looper
 from supportbot.agents.verification import Verification
 from supportbot.config import steps as s
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Target
+from supportbot.config.linking import Node
 from supportbot.config.specialist import Action
-from supportbot.config.templates import Values, evaluate, holds, items, render
+from supportbot.config.templates import Values, evaluate, holds, render
 from supportbot.conversation import advice
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
-from supportbot.conversation.events import ActionFinished, Entry, StepPassed
+from supportbot.conversation.events import ActionFinished, LoopMark, StepPassed
 from supportbot.conversation.handoff import ADVICE
 from supportbot.conversation.permission import (
     AlreadyDone,
@@ -24,13 +27,11 @@ from supportbot.conversation.permission import (
     needs_confirming,
     unconfirmed_guess,
 )
-from supportbot.conversation.state import Task
-from supportbot.language.lexicon import plain
-from supportbot.understanding import picker
+from supportbot.conversation.task import Task
 
 
 class StepFollower(Part):
-    def _follow(self, node: s.Node, task: Task) -> Moves:
+    def _follow(self, node: Node, task: Task) -> Moves:
         state, step = self.state, node.step
         values = template_values(state, self.flows)
 
@@ -40,16 +41,15 @@ class StepFollower(Part):
 
         match step:
             case s.VerifyStep():
-                yield from [passed()] if state.verified else Verification(state, self.flows).moves()
-            case s.CollectStep(collect=field):
-                if field not in state.at_hand or (state.at_hand[field] is None and step.if_declined is None):
-                    entries = _entries(step, values)
-                    meant = self._already_described(field, entries, task)
-                    yield from [m.Learn(field, meant.value)] if meant else self.obtain(field, entries)
-                elif state.at_hand[field]:
-                    yield passed()
-                else:
-                    yield m.Pass(StepPassed(next=node.otherwise, used=(field,)))
+                yield from [passed()] if state.meets(step.verify) else Verification(state, self.flows).moves()
+            case s.CollectStep():
+                yield from self._collect(step, node, values, task)
+            case s.ForEachStep():
+                yield from Looper(state, self.flows).follow(step, node, values, task)
+            case s.CallStep():
+                yield passed()
+            case s.RefuseStep():
+                yield from self._refuse(render(step.refuse, values), step.choose_again)
             case s.RunStep(run=name):
                 if task.just_ran and task.just_ran.name == name:
                     action = self.flows.specialists[state.owner].actions[name]
@@ -78,7 +78,7 @@ class StepFollower(Part):
             case s.TransferStep():
                 yield from self._transfer(Target.parse(step.transfer), task)
             case s.EscalateStep():
-                yield m.Escalate(render(step.escalate, values))
+                yield from self._hand_over(m.Say(""), render(step.escalate, values))
             case s.ConsultStep():
                 yield from self._consult(step, node, task)
             case s.ReturnStep():
@@ -86,20 +86,45 @@ class StepFollower(Part):
             case _:
                 assert_never(step)
 
-    def _already_described(self, field: str, entries: tuple[Entry, ...], task: Task) -> Entry | None:
-        """The one item that the request spoke of or, once a value has been called wrong, that this message does."""
-        lexicon, descriptions = self.flows.lexicon, [entry.words for entry in entries]
-        if field in self.state.at_hand or field in task.listed:
-            return None
-        if field not in task.withdrawn:
-            rows = picker.mentioned("\n".join(task.requested_with), descriptions, lexicon)
+    def _collect(self, step: s.CollectStep, node: Node, values: Values, task: Task) -> Moves:
+        field, collector, at = step.collect, Collector(self.state, self.flows), len(task.trail)
+        if step.among:
+            yield from collector.offer(step, values, task)
+        fact, listing = self.state.at_hand.get(field), task.listing(field) if step.among else None
+        if len(task.trail) != at:
+            return  # A value that the list lacks has sent the task back.
+        if fact:
+            rows = listing.rows_of(self.flows.fields[field].each(fact.value)) if listing else ()
+            picked = {field: tuple(listing.entries[row] for row in rows)} if listing else {}
+            used = tuple(sorted({*step.reads, *picked}))
+            yield m.Pass(StepPassed(next=node.then, used=used, collected=field, picked=picked))
+        elif field in self.state.at_hand and step.if_declined is not None:
+            yield m.Pass(StepPassed(next=node.otherwise, used=(field,)))
+        elif field in self.state.at_hand or not listing:
+            yield from self.obtain(field)
+        elif listing.entries:
+            yield from collector.ask(listing, task)
         else:
-            words = plain(self.state.heard[-1].text)
-            said = [] if lexicon.has(words, "negations", "wrong", "another") else lexicon.substance(words).split()
-            rows = picker.described(said, descriptions)
-        return entries[rows[0]] if len(rows) == 1 else None
+            yield from self._refuse(self.flows.phrase("nothing_listed", label=self.flows.label(field)))
 
-    def _consult(self, step: s.ConsultStep, node: s.Node, task: Task) -> Moves:
+    def _refuse(self, reason: str, choose_again: str | None = None) -> Moves:
+        """The customer hears why. Then they choose again, or a loop goes on without this pass, or the task ends."""
+        task = self.state.task
+        assert task
+        yield m.Say(reason)
+        if choose_again:
+            trail = task.trail[:]
+            yield m.Withdraw(choose_again)
+            if task.trail != trail:
+                return
+        if Looper(self.state, self.flows).can_go_on_without_this_pass(task):
+            at = task.open_loops[-1].at
+            yield m.Pass(StepPassed(next=at, loop=LoopMark(does="drop", at=at)))
+        else:
+            yield from self.account_for_loops()
+            yield m.End("failed")
+
+    def _consult(self, step: s.ConsultStep, node: Node, task: Task) -> Moves:
         values, requests = template_values(self.state, self.flows), []
         for each in step.consults:
             taken = {
@@ -121,7 +146,7 @@ class StepFollower(Part):
     def _run(self, name: str) -> Moves:
         state, specialist = self.state, self.flows.specialists[self.state.owner]
         for needed in specialist.with_lookups(name):
-            if needed.requires and not state.verified:
+            if not state.meets(needed.requires):
                 return (yield from Verification(state, self.flows).moves())
             for field in needed.inputs:
                 if state.at_hand.get(field) is None and not self._may_go_without(field):
@@ -129,12 +154,12 @@ class StepFollower(Part):
         if guess := unconfirmed_guess(specialist.with_lookups(name), state):
             return (yield m.CheckGuess(guess))
 
-        action = specialist.actions[name]
+        action, task = specialist.actions[name], state.task
+        is_asked_about = needs_confirming(action, state, self.flows)
+        waits = is_asked_about and task and task.scope and task.passes[task.scope].status == "begun"
         try:
             try:
-                yield (
-                    m.Run(name) if state.answer or not needs_confirming(action, state, self.flows) else m.Confirm(name)
-                )
+                yield m.Defer(name) if waits else m.Run(name) if state.answer or not is_asked_about else m.Confirm(name)
             except NotConfirmed:
                 yield m.Confirm(name)
         except NotCurrent:
@@ -146,51 +171,48 @@ class StepFollower(Part):
         except OverLimit as refusal:
             yield from self.over_limit(action, refusal)
         except InDoubt as refusal:
-            yield self.say("action_unknown")
-            yield m.Escalate(str(refusal))
+            yield from self._hand_over(self.say("action_unknown"), str(refusal))
         except AlreadyDone:
-            yield self.say("already_done")
-            yield m.End("failed")
+            yield from self._refuse(self.flows.phrase("already_done"))
 
     def over_limit(self, action: Action, refusal: OverLimit) -> Moves:
-        yield m.Say(action.limit) if action.limit else self.say("over_limit")
-        yield m.Escalate(str(refusal))
+        yield from self._hand_over(m.Say(action.limit) if action.limit else self.say("over_limit"), str(refusal))
+
+    def _hand_over(self, explanation: m.Say, reason: str) -> Moves:
+        yield explanation
+        yield from self.account_for_loops()
+        yield m.Escalate(reason)
 
     def _may_go_without(self, field: str) -> bool:
         """Whether the customer declined it, and the steps have a way round that."""
         assert self.state.task
         intent = self.flows.intent(self.state.task.target)
-        collects = [node.step for node in intent.nodes if isinstance(node.step, s.CollectStep)] if intent else []
+        collects = intent.collects if intent else []
         return field in self.state.at_hand and any(c.collect == field and c.if_declined is not None for c in collects)
 
     def _after_failure(self, run: ActionFinished) -> Moves:
         if run.status == "unknown":
-            yield self.say("action_unknown")
-            yield m.Escalate(f"the outcome of {run.name} is unknown")
+            yield from self._hand_over(self.say("action_unknown"), f"the outcome of {run.name} is unknown")
         else:
             yield from self._stop(run.declined, "action_failed", f"{run.name} failed: {run.error}")
 
     def _stop(self, declined: str | None, phrase: str, reason: str) -> Moves:
         """A decline is the customer's to hear, and any other failure a person's."""
-        yield m.Say(declined) if declined else self.say(phrase)
-        yield m.End("failed") if declined else m.Escalate(reason)
+        task = self.state.task
+        intent = self.flows.intent(task.target) if task else None
+        step = intent.nodes[task.position].step if task and intent and task.position < len(intent.nodes) else None
+        if declined:
+            yield from self._refuse(declined, step.choose_again if isinstance(step, s.RunStep) else None)
+        else:
+            yield from self._hand_over(self.say(phrase), reason)
 
     def _transfer(self, target: Target, task: Task) -> Moves:
         if target.agent == HUMAN:
             yield m.Escalate(f"a step of {task.target}")
             return
-        facts = {name: fact for name, fact in task.known.items() if fact and not self.state.latest[name].spent}
+        unspent = [name for name, latest in self.state.latest.items() if not latest.spent]
+        facts = {name: fact for name, fact in task.known.items() if fact and name in unspent}
         yield m.End("transferred")
-        yield from self.take_up(m.Start(target, f"a step of {task.target}", facts, advised=task.advised))
-
-
-def _entries(step: s.CollectStep, values: Values) -> tuple[Entry, ...]:
-    """An item is the value itself, or holds it under the field's name or under `id`."""
-    field, entries = step.collect, []
-    for item in items(step.among, values) if step.among else ():
-        record = item if isinstance(item, dict) else {field: item}
-        if field in record or "id" in record:
-            label = " ".join(render(step.show, {**values, "item": item}).split()) if step.show else None
-            words = " ".join(map(str, record.values()))
-            entries.append(Entry(value=record.get(field, record.get("id")), words=words, label=label))
-    return tuple(entries)
+        yield from self.take_up(
+            m.Start(target, f"a step of {task.target}", facts, advised=task.advised, said=(*task.said,))
+        )

@@ -1,23 +1,30 @@
-"""The customer's side of a verification: their address, then the code that was mailed to it."""
+"""The customer's side of a verification: the details that name their account, then the code that was mailed to it."""
 
 from pydantic import JsonValue
 
 from supportbot.agents.base import Moves, Part
+from supportbot.config.settings import Identity
 from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation import moves as m
+from supportbot.conversation.state import values_of
+from supportbot.text import in_a_row
+
+Details = dict[str, JsonValue]
 
 
 class Verification(Part):
     def moves(self) -> Moves:
-        """The next step, for a customer who is not verified."""
-        state = self.state
-        if not self.flows.settings.identity:
+        """The next step, for a customer who is not verified, or not yet by a code."""
+        state, identity = self.state, self.flows.settings.identity
+        if not identity:
             yield m.Escalate("the customer is not signed in, and bot.yaml has no identity block to verify them with")
-        elif not state.known.get(EMAIL):
-            yield from self.obtain(EMAIL)
+        elif not (details := self._details(identity)):
+            yield from self._ask_for_details(identity)
+        elif not (identity.code or state.verified):
+            yield from self._identify(details)
         else:
             if not state.challenge or state.challenge.expires < state.now:
-                yield from self._send_code()
+                yield from self._send_code(details)
             if not self.finished:
                 yield m.Ask(CODE)
 
@@ -33,22 +40,57 @@ class Verification(Part):
             except m.Refused as refusal:
                 yield from self._give_up(refusal)
             else:
-                yield self.say("verified" if state.verified else "code_wrong")
+                yield self.say("verified" if state.meets("code") else "code_wrong")
         elif wants_another:
-            yield from self._send_code()
+            yield from self._send_code(state.challenge.by or {EMAIL: state.challenge.email})
         elif declines:
             yield self.say("field_declined")
             yield m.Escalate("the customer could not give the verification code")
 
-    def _send_code(self) -> Moves:
-        again = self.state.challenge is not None
+    def _details(self, identity: Identity) -> Details:
+        """Those of the first way that is complete. After a miss, one new value goes with the others as they were."""
+        state, known = self.state, values_of(self.state.known)
+        if state.verified:
+            return {"customer_id": state.customer_id}
+        values = {name: value for name, value in state.rejected.items() if name not in state.known} | known
+        way = next((way for way in identity.by if values.keys() >= set(way) and known.keys() & set(way)), ())
+        return {name: values[name] for name in way}
+
+    def _ask_for_details(self, identity: Identity) -> Moves:
+        known, label = self.state.known, self.flows.label
+        open_ways = [way for way in identity.by if all(known.get(name, True) for name in way)]
+        if not open_ways:
+            return (yield from self.obtain(next(name for name in identity.details if not known.get(name, True))))
+        begun = [way for way in open_ways if known.keys() & set(way)]
+        missing = [[name for name in way if name not in known] for way in begun[:1] or open_ways]
+        first, *others = dict.fromkeys(name for way in missing for name in way)
+        ways = [in_a_row([label(name) for name in way]) for way in missing]
+        wording = self.flows.phrase("ask_details", ways=ways) if others else None
+        also = (name for way in open_ways for name in way if name != first and name not in known)
+        yield m.Ask(first, wording, alternatives=tuple(dict.fromkeys(also)))
+
+    def _identify(self, details: Details) -> Moves:
         try:
-            yield m.SendCode()
+            yield m.Identify(details)
         except m.Refused as refusal:
             yield from self._give_up(refusal)
         else:
-            assert self.state.challenge
-            yield self.say("code_resent" if again else "code_sent", email=self.state.challenge.email)
+            identity = self.flows.settings.identity
+            assert identity
+            if self.state.verified:
+                yield self.say("identified")
+            elif not self._details(identity):
+                yield self.say("details_wrong")
+
+    def _send_code(self, by: Details) -> Moves:
+        again = self.state.challenge is not None
+        try:
+            yield m.SendCode(by)
+        except m.Refused as refusal:
+            yield from self._give_up(refusal)
+        else:
+            phrase = "code_sent_to_account" if EMAIL not in by else "code_resent" if again else "code_sent"
+            yield self.say(phrase, email=by.get(EMAIL), is_known=self.state.verified)
 
     def _give_up(self, refusal: m.Refused) -> Moves:
         yield self.say("not_verified")

@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PositiveFloat, model_validator
 
 from supportbot.config.base import Model, OneOrMore
-from supportbot.config.templates import names_in, syntax_checked
+from supportbot.config.syntax import names_in
+from supportbot.config.templates import syntax_checked
 
 ENV = "env"
 _ENV_VALUE = re.compile(rf"\b{ENV}(?:\.(\w+)|\[['\"](\w+)['\"]\])")

@@ -7,26 +7,24 @@ from supportbot.config.base import TRIAGE, unknown
 from supportbot.config.flows import Flows
 from supportbot.config.review import Finding
 from supportbot.config.specialist import Procedure, Service, Specialist
-from supportbot.config.templates import keys_in, printed_in
+from supportbot.config.syntax import as_template, keys_in, printed_in
 from supportbot.config.values import OPEN_QUESTIONS
 
 Problems = Iterator[tuple[s.Place, str]]
-_SILENT = (s.RunStep, s.SetStep, s.IfStep, s.ConsultStep, s.ReturnStep)
+_SILENT = (s.RunStep, s.SetStep, s.IfStep, s.CallStep, s.ConsultStep, s.ReturnStep)
 
 
 def check_delegation(specialist: Specialist, flows: Flows) -> Iterator[Finding]:
-    sections: dict[str, dict[str, Procedure]] = {"intents": {**specialist.intents}, "services": {**specialist.services}}
-    for section, procedures in sections.items():
-        for name, procedure in procedures.items():
-            problems = [*_check_consults(procedure, specialist, flows)]
-            if isinstance(procedure, Service):
-                problems += _check_service(procedure, specialist, flows)
-            else:
-                returns = (node.place for node in procedure.nodes if isinstance(node.step, s.ReturnStep))
-                problems += [(place, "only a service can return; an intent ends with its steps") for place in returns]
-            yield from (Finding((section, name, *place), text, is_error=True) for place, text in problems)
-            if not problems and _is_complete(flows):
-                yield from (Finding((section, name, *at), text) for at, text in _warnings(procedure, specialist, flows))
+    for at, procedure in specialist.procedures.items():
+        problems = [*_check_consults(procedure, specialist, flows)]
+        if isinstance(procedure, Service):
+            problems += _check_service(procedure, at, specialist, flows)
+        else:
+            returns = (node.place for node in procedure.nodes if isinstance(node.step, s.ReturnStep))
+            problems += [(place, "only a service can return; an intent ends with its steps") for place in returns]
+        yield from (Finding(place, text, is_error=True) for place, text in problems)
+        if not problems and _is_complete(flows):
+            yield from (Finding(place, text) for place, text in _warnings(procedure, specialist, flows))
 
 
 def _is_complete(flows: Flows) -> bool:
@@ -74,7 +72,7 @@ def _check_consults(procedure: Procedure, specialist: Specialist, flows: Flows) 
         keys.setdefault(each.name, {OPEN_QUESTIONS}).update(flows.service(each.service).result)
     for node in procedure.nodes:
         step = node.step
-        texts = (f"{{{{ {step.condition} }}}}",) if isinstance(step, s.IfStep) else step.texts
+        texts = (*step.texts, *map(as_template, step.expressions))
         for name, key in sorted({pair for text in texts for pair in keys_in(text)}):
             if name in keys and key not in keys[name]:
                 yield node.place, f"in the result of {name}: {unknown('value', key, keys[name])}"
@@ -89,20 +87,22 @@ def _check_consults(procedure: Procedure, specialist: Specialist, flows: Flows) 
             yield from ((node.place, unknown("input", name, inputs)) for name in sorted(given.keys() - inputs))
 
 
-def _check_service(service: Service, specialist: Specialist, flows: Flows) -> Problems:
+def _check_service(service: Service, at: s.Place, specialist: Specialist, flows: Flows) -> Problems:
     for name in sorted(service.inputs.keys() & flows.secrets):
-        yield ("inputs", name), f"'{name}' is secret, so only an action of the owner can take it"
+        yield (*at, "inputs", name), f"'{name}' is secret, so only an action of the owner can take it"
     if OPEN_QUESTIONS in service.result:
-        yield ("result", OPEN_QUESTIONS), f"every result has {OPEN_QUESTIONS}; leave it out here"
+        yield (*at, "result", OPEN_QUESTIONS), f"every result has {OPEN_QUESTIONS}; leave it out here"
     if service.steps and (
         key := min({"instructions", "model", "consults", "max_steps"} & service.model_fields_set, default="")
     ):
-        yield (key,), f"'{key}' is for a service that Claude does; remove it or the steps"
-    facts = {*service.inputs, *(name for n in service.nodes if isinstance(n.step, s.SetStep) for name in n.step.set)}
+        yield (*at, key), f"'{key}' is for a service that Claude does; remove it or the steps"
+    facts = {*service.inputs, *service.filled}
     known = {*facts, "customer_id", *specialist.actions, *(each.name for each in service.consulted)}
     for node in service.nodes:
         step, needed = node.step, set(node.step.reads - known)
-        if not isinstance(step, _SILENT):
+        if isinstance(step, s.ForEachStep):
+            yield node.place, "a service can't loop; put the loop in the intent, and consult the service inside it"
+        elif not isinstance(step, _SILENT) or getattr(step, "choose_again", None):
             yield node.place, "a service never turns to the customer or a person; use run, set, if, consult or return"
         elif isinstance(step, s.RunStep):
             needed |= {name for action in specialist.with_lookups(step.run) for name in action.inputs} - facts

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, field_validator, model_validator
+import pydantic
+from pydantic import AfterValidator, JsonValue, field_validator, model_validator
 
 from supportbot import language
 from supportbot.config.base import Model
@@ -12,6 +13,8 @@ from supportbot.fields import KINDS, Conventions, FieldType, Kind, kinds_of
 from supportbot.fields.vocabulary import Vocabulary
 from supportbot.patterns import check_pattern
 
+MAX_VALUES = 50
+"""In a field with `many`, and so also the passes of a loop."""
 _KEY_NAMES = {"currency": "a currency", "when": "a `when`"}
 
 
@@ -44,6 +47,10 @@ class Field(Model):
     """Words that mark a volunteered value as this field's, beyond its name and label."""
     per: Literal["conversation", "task"] = "conversation"
     """`task` for what can differ between two requests, such as an order number."""
+    many: bool = False
+    """Its value is a list. Without this, several values are several requests."""
+    source: Literal["customer", "steps"] = pydantic.Field("customer", alias="from")
+    """With `steps`, only steps and the company's records fill it, and never a customer or a model."""
     secret: bool = False
     """Given to actions, but never stored or shown."""
     _kind: Kind | None = None
@@ -65,7 +72,16 @@ class Field(Model):
         for kind in KINDS.values():
             for key in (key for key in kind.own_keys if getattr(self, key) and key not in own_keys):
                 raise ValueError(f"only a {kind.type} field has {_KEY_NAMES.get(key, key)}; add type: {kind.type}")
+        if self.many and (self.secret or KINDS[self.type].is_yes_or_no):
+            raise ValueError("a secret or a yes_no field holds one value; remove many")
         return self
+
+    def each(self, value: JsonValue) -> list[JsonValue]:
+        """The one value, or those of a list."""
+        return value if self.many and isinstance(value, list) else [value]
+
+    def show(self, value: JsonValue) -> str:
+        return ", ".join(map(self.kind.show, self.each(value)))
 
     @property
     def kind(self) -> Kind:

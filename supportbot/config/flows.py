@@ -19,6 +19,7 @@ from supportbot.config.steps import (
     AskStep,
     CollectStep,
     ConsultStep,
+    ForEachStep,
     IfStep,
     Place,
     ReturnStep,
@@ -126,6 +127,20 @@ class Flows:
         asks = any(isinstance(node.step, AskStep | CollectStep) for node in nodes)
         return not asks and any(not (action.read_only or action.confirm) for action in self.actions_of(target))
 
+    def picked_by(self, target: Target | None) -> set[str]:
+        """The fields that an intent has picked from a list."""
+        intent = self.intent(target) if target else None
+        return {step.collect for step in intent.collects if step.among} if intent else set()
+
+    def own_to_a_pass(self, desk: Specialist, intent: Intent, position: int) -> list[str]:
+        """The fields of which each pass of the loop at `position` has its own value."""
+        loop = intent.nodes[position]
+        assert isinstance(loop.step, ForEachStep)
+        given = [name for inner in loop.inside for name in desk.given_by(intent.nodes[inner].step)]
+        gathered = loop.step.gather.values()
+        own = [name for name in given if name in gathered or (name in self.fields and self.fields[name].per == "task")]
+        return list(dict.fromkeys([loop.step.for_each, *own]))
+
     def every_intent(self) -> list[Target]:
         return [target for agent in self.specialists for target in self.intents_of(agent)]
 
@@ -164,7 +179,7 @@ class Flows:
         field = self.fields.get(name)
         return (field and field.label) or name.replace("_", " ")
 
-    def phrase(self, key: str, **values: Any) -> str:
+    def phrase(self, key: str, /, **values: Any) -> str:
         template = self.settings.phrases.get(key, language.phrases()[key])
         return render(template, {"company": self.settings.company, **values})
 

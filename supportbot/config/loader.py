@@ -14,11 +14,12 @@ from supportbot.config.delegation import check_delegation
 from supportbot.config.examples import with_examples_from_files
 from supportbot.config.fields import Field, within_bot
 from supportbot.config.flows import Flows
+from supportbot.config.linking import Unlinkable, link
 from supportbot.config.review import review
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.source import Source
 from supportbot.config.specialist import CODE, EMAIL, Specialist
-from supportbot.config.steps import Place
+from supportbot.config.steps import Place, Steps
 from supportbot.config.validation import validate
 from supportbot.errors import ConfigError
 from supportbot.fields import Conventions
@@ -93,8 +94,9 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
     for name, source in desks.items():
         actions = _keys(source.data, "actions")
         results = [*actions, *(service.partition(".")[2] for service in services), *_local_names(source.data)]
-        own = {"agent": [name], "action": actions} | ({"value": {*names["fact"], *results}} if complete else {})
-        if specialist := validate(Specialist, source, names | own):
+        own: dict[str, Collection[str]] = {"agent": [name], "action": actions, "identifying": settings.identifying}
+        own |= {"routine": _keys(source.data, "routines")} | ({"value": {*names["fact"], *results}} if complete else {})
+        if (specialist := validate(Specialist, source, names | own)) and _links(specialist, source):
             specialists[name] = with_examples_from_files(name, specialist, source)
 
     fields = _merge_fields({BOT: settings, **specialists}, sources)
@@ -104,14 +106,26 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
     for name, specialist in specialists.items():
         findings[name] = list(checks.check_specialist(specialist, flows, declared))
         findings[name] += check_delegation(specialist, flows)
-        findings[name] += review(specialist, can_verify=settings.identity is not None)
+        findings[name] += review(specialist, flows)
     for name, found in findings.items():
-        for place, text, is_error in found:
+        for place, text, is_error in dict.fromkeys(found):  # A routine is looked at wherever it is called.
             if is_error:
                 sources[name].report(place, text)
             else:
                 flows.warnings.append(f"{flows.locate(name, place)}: {text}")
     return flows
+
+
+def _links(specialist: Specialist, source: Source) -> bool:
+    written: list[tuple[Steps, Place]] = [(steps, ("routines", name)) for name, steps in specialist.routines.items()]
+    written += [(procedure.steps, (*place, "steps")) for place, procedure in specialist.procedures.items()]
+    try:
+        for steps, place in written:
+            link(steps, place, specialist.routines)
+    except Unlinkable as problem:
+        source.report(problem.place, str(problem))
+        return False
+    return True
 
 
 def _merge_fields(files: dict[str, Settings | Specialist], sources: dict[str, Source]) -> dict[str, Field]:
@@ -144,7 +158,9 @@ def _is_request_body(place: Place) -> bool:
 def _local_names(data: Any) -> Iterator[str]:
     """The names that a file gives to its services' inputs and its consults' results."""
     if isinstance(data, dict):
-        yield from [*_keys(data, "inputs"), *([data["as"]] if isinstance(data.get("as"), str) else [])]
+        inputs = data.get("inputs")
+        named = [*(inputs if isinstance(inputs, dict | list) else ()), data.get("as")]
+        yield from (name for name in named if isinstance(name, str))
     for inner in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
         yield from _local_names(inner)
 

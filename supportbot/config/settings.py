@@ -2,18 +2,19 @@
 
 from datetime import UTC, date, datetime
 from difflib import get_close_matches
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 import pydantic
-from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from supportbot import language
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
 from supportbot.config.calls import Call
 from supportbot.config.fields import Field
 from supportbot.config.server import Server
-from supportbot.config.templates import Template, names_in
+from supportbot.config.syntax import names_in
+from supportbot.config.templates import Template
 
 CONFIG_VERSION = 1
 Share = Annotated[float, pydantic.Field(ge=0, le=1)]
@@ -33,19 +34,36 @@ def _check_timezone(name: str) -> str:
 
 class Identity(Model):
     find: Call
-    """Gets `email` or `customer_id`. Returns `customer_id` and the customer's facts, or nothing for a stranger."""
-    send_code: Call
-    """Gets `email` and `code`."""
+    """Gets the fields of one way in `by`, or `customer_id`. Returns `customer_id` and facts, or nothing."""
+    by: tuple[Annotated[tuple[FieldName, ...], OneOrMore, pydantic.Field(min_length=1)], ...] = pydantic.Field(
+        (("email",),), min_length=1
+    )
+    """The ways in which a customer can say who they are, each a list of fields: `[[email], [name, zip]]`."""
+    code: bool = True
+    """With `false`, knowing the fields of one way is enough. That proves much less than a mailed code."""
+    send_code: Call | None = None
+    """Gets `email` and `code`. With `code: false` it is needed only for what `requires: code`."""
     code_minutes: PositiveFloat = 10
     """How long a code is good for."""
     verified_minutes: PositiveFloat = 60
-    """How long a verification by code lasts."""
+    """How long a verification lasts, unless it is the host's sign-in."""
     tries: PositiveInt = 3
-    """Wrong codes in one conversation."""
+    """Wrong codes or details in one conversation."""
     tries_per_hour: PositiveInt = 6
-    """Wrong codes for one account, across conversations."""
+    """Across conversations: wrong codes for one account, and misses with any one email, name or other detail."""
     mails_per_hour: PositiveInt = 5
     """Codes sent for one account, across conversations."""
+
+    @model_validator(mode="after")
+    def _can_send_its_codes(self) -> Self:
+        if self.code and not self.send_code:
+            raise ValueError("'send_code' is missing; add it, or code: false if knowing the details is enough")
+        return self
+
+    @property
+    def details(self) -> tuple[str, ...]:
+        """The fields of all the ways."""
+        return tuple(dict.fromkeys(name for way in self.by for name in way))
 
 
 class Limits(Model):
@@ -140,7 +158,7 @@ class Settings(Model):
     encoder: str | None = None
     """A Hugging Face model name, a folder, or `none`."""
     region: str = pydantic.Field("US", pattern="^[A-Za-z]{2}$")
-    """The country of phone numbers given without a country code, and whose way of writing dates and times is used."""
+    """The country of phone numbers and addresses that name none, and whose way of writing dates and times is used."""
     timezone: Annotated[str, AfterValidator(_check_timezone)] = "UTC"
     """Of "today" and of times: an IANA name, such as America/Los_Angeles."""
     date_order: Literal["DMY", "MDY"] | None = None
@@ -151,6 +169,11 @@ class Settings(Model):
     """Replaces lists of examples in `talk.toml`, `forms.toml` and `outcomes.toml`, likewise."""
     phrases: dict[Annotated[str, AfterValidator(declared("phrase"))], Template] = {}
     """Rewords what the bot says by itself, by its key in `phrases.toml`."""
+
+    @property
+    def identifying(self) -> tuple[str, ...]:
+        """The fields that verifying a customer may take, and that it settles."""
+        return tuple(dict.fromkeys([*(self.identity.details if self.identity else ()), "email", "code"]))
 
     def today(self, now: datetime) -> date:
         return now.astimezone(UTC if self.timezone == "UTC" else ZoneInfo(self.timezone)).date()

@@ -2,27 +2,31 @@
 
 import hashlib
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, PositiveFloat, PositiveInt, field_validator
+from pydantic import AfterValidator, BeforeValidator, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared
 from supportbot.config.calls import Call
 from supportbot.config.fields import Field
+from supportbot.config.linking import Node, Routines, link
 from supportbot.config.steps import (
+    CallStep,
     CollectStep,
     Consult,
     ConsultStep,
-    Node,
+    ForEachStep,
+    Place,
     RunStep,
     ServiceName,
     SetStep,
+    Step,
     Steps,
     VerifyStep,
-    link,
 )
-from supportbot.config.templates import Condition, Template, names_in, names_in_condition
+from supportbot.config.syntax import names_in, names_in_condition
+from supportbot.config.templates import Condition, Template
 from supportbot.config.values import Values, model_of
 
 EMAIL = "email"
@@ -30,13 +34,21 @@ CODE = "code"
 _FalseIsEmpty = BeforeValidator(lambda text: "" if str(text).lower() in ("false", "no") else text, str | Literal[False])
 
 
+def _by_parameter(inputs: Any) -> Any:
+    names = [inputs] if isinstance(inputs, str) else inputs
+    return {str(name): name for name in names} if isinstance(names, list | tuple) else names
+
+
+_Parameters = Annotated[dict[str, FieldName], BeforeValidator(_by_parameter, list[str] | dict[str, str] | str)]
+
+
 class Action(Call):
     description: str = ""
     """What it does and returns, for Claude."""
-    inputs: Annotated[tuple[FieldName, ...], OneOrMore] = ()
-    """The fields that it takes."""
-    requires: Literal["identity"] | None = None
-    """It runs only for a verified customer, and gets `customer_id`."""
+    parameters: _Parameters = pydantic.Field({}, alias="inputs")
+    """The fields that it takes. As a mapping, `{number: order_id}`, it gets them under its own names."""
+    requires: Literal["identity", "code"] | None = None
+    """It runs only for a verified customer, and gets `customer_id`. `code` takes a mailed code or a sign-in."""
     read_only: bool = False
     """Otherwise it is taken to write."""
     idempotent: bool = False
@@ -59,6 +71,10 @@ class Action(Call):
             raise ValueError('confirm is the question itself, such as "Shall I go ahead?"')
         return confirm
 
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.parameters.values()))
+
     @property
     def safe_to_retry(self) -> bool:
         return self.read_only or self.idempotent
@@ -77,10 +93,28 @@ class Procedure(Model):
     """What an intent and a service share."""
 
     steps: Steps = ()
+    _place: Place = ()
+    _routines: Routines = {}
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
-        return link(self.steps)
+        return link(self.steps, (*self._place, "steps"), self._routines)
+
+    @cached_property
+    def filled(self) -> frozenset[str]:
+        """The fields that its steps give a value, with no question."""
+        steps = [node.step for node in self.nodes]
+        return self.looped | {name for step in steps if isinstance(step, SetStep) for name in step.set}
+
+    @cached_property
+    def looped(self) -> frozenset[str]:
+        """The fields that its loops fill."""
+        loops = [node.step for node in self.nodes if isinstance(node.step, ForEachStep)]
+        return frozenset(name for loop in loops for name in (loop.for_each, *loop.gather))
+
+    @cached_property
+    def collects(self) -> list[CollectStep]:
+        return [node.step for node in self.nodes if isinstance(node.step, CollectStep)]
 
     @cached_property
     def consulted(self) -> list[Consult]:
@@ -99,8 +133,10 @@ class Intent(Procedure):
 
     @cached_property
     def version(self) -> str:
-        """Changes when the steps are edited."""
-        steps = self.model_dump_json(include={"steps"}, exclude_defaults=True)
+        """Changes when the steps are edited, or a routine that they call."""
+        called = [node.step.call for node in self.nodes if isinstance(node.step, CallStep)]
+        parts = [self, *(Procedure.model_construct(steps=self._routines[name]) for name in called)]
+        steps = "".join(part.model_dump_json(include={"steps"}, exclude_defaults=True) for part in parts)
         return hashlib.sha256(steps.encode()).hexdigest()[:12]
 
 
@@ -112,7 +148,7 @@ class Service(Procedure):
     result: Values = pydantic.Field(min_length=1)
     """What it returns. It may always add `open_questions`."""
     steps: Steps = ()
-    """Of `run`, `set`, `if`, `consult` and `return`. Without any, Claude does it."""
+    """Of `run`, `set`, `if`, `call`, `consult` and `return`. Without any, Claude does it."""
     instructions: str = ""
     """For Claude."""
     model: str | None = None
@@ -148,12 +184,27 @@ class Specialist(Model):
     """Their names are global: any specialist may collect one."""
     actions: dict[Name, Action] = {}
     """By name, under which later steps know the result."""
+    routines: dict[Name, Steps] = {}
+    """Named lists of steps, for `call`. They may ask questions and call each other."""
     intents: dict[Name, Intent] = {}
     """The requests that it serves."""
     services: dict[Name, Service] = {}
     """What other agents can consult it for."""
     consults: Annotated[tuple[ServiceName, ...], OneOrMore] = ()
     """The services that Claude may consult while this specialist is the owner."""
+    _identifying: tuple[str, ...] = (EMAIL, CODE)
+
+    @model_validator(mode="after")
+    def _in_its_bot(self, info: pydantic.ValidationInfo) -> Self:
+        self._identifying = tuple((info.context or {}).get("identifying", self._identifying))
+        for place, procedure in self.procedures.items():
+            procedure._place, procedure._routines = place, self.routines
+        return self
+
+    @property
+    def procedures(self) -> dict[Place, Procedure]:
+        sections = {"intents": self.intents.items(), "services": self.services.items()}
+        return {(section, name): each for section, named in sections.items() for name, each in named}
 
     def needs(self, intent: str) -> tuple[str, ...]:
         """The fields that an intent may ask for, in order."""
@@ -168,13 +219,27 @@ class Specialist(Model):
         for node in intent.nodes:
             match node.step:
                 case VerifyStep():
-                    names += [EMAIL, CODE]
+                    names += self._identifying
                 case CollectStep(collect=name):
                     names.append(name)
                 case RunStep(run=name):
                     for action in self.with_lookups(name):
-                        names += [EMAIL, CODE, *action.inputs] if action.requires else action.inputs
+                        names += self._identifying if action.requires else ()
+                        names += [name for name in action.inputs if name not in intent.looped]
         return tuple(dict.fromkeys(names))
+
+    def given_by(self, step: Step) -> list[str]:
+        """The fields that have a value once a step has been passed."""
+        match step:
+            case CollectStep():
+                return [step.collect]
+            case SetStep():
+                return list(step.set)
+            case ForEachStep():
+                return list(step.gather)
+            case RunStep():
+                return [name for action in self.with_lookups(step.run) for name in action.inputs]
+        return []
 
     def lookups(self, action: str) -> list[str]:
         """The read-only actions that an action's limit and confirmation rest on."""
@@ -189,8 +254,8 @@ class Specialist(Model):
         """The facts that this specialist may see."""
         steps = [node.step for intent in self.intents.values() for node in intent.nodes]
         names = {*self.sees, *(name for intent in self.intents for name in self.needs(intent))}
-        names.update(name for step in steps if isinstance(step, SetStep) for name in step.set)
+        names.update(name for intent in self.intents.values() for name in intent.filled)
         names.update(name for action in self.actions.values() for name in action.inputs)
         if any(isinstance(step, VerifyStep) for step in steps) or any(a.requires for a in self.actions.values()):
-            names.update(["customer_id", EMAIL, CODE])
+            names.update(["customer_id", *self._identifying])
         return frozenset(names)

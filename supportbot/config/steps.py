@@ -1,40 +1,41 @@
-"""The steps of an intent, and the graph that they form."""
+"""The steps of an intent."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo, model_validator
 
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
-from supportbot.config.templates import (
-    Condition,
-    ItemTemplate,
-    Template,
-    names_beside_item,
-    names_in,
-    names_in_condition,
-)
+from supportbot.config.syntax import names_beside_item, names_in, names_in_condition
+from supportbot.config.templates import Condition, ItemTemplate, Template
+
+Branch = tuple[str, "Steps"]
+"""Steps within a step, and the key that they stand under."""
+_NO_BRANCH: Branch = ("", ())
 
 
 class _Step(Model):
     @property
-    def branches(self) -> tuple["Steps", "Steps"]:
+    def branches(self) -> tuple["Branch", "Branch"]:
         """The steps that follow when this one goes well, and when it does not."""
-        return (), ()
+        return _NO_BRANCH, _NO_BRANCH
 
     @property
     def texts(self) -> tuple[str, ...]:
         return ()
 
     @property
+    def expressions(self) -> tuple[str, ...]:
+        return ()
+
+    @property
     def reads(self) -> frozenset[str]:
-        """The names in its texts or its condition."""
-        return frozenset().union(*map(names_in, self.texts))
+        """The names in its texts and its expressions."""
+        return frozenset().union(*map(names_in, self.texts), *map(names_in_condition, self.expressions))
 
 
 class VerifyStep(_Step):
-    verify: Literal["identity"]
-    """Verifies the customer, unless that is done."""
+    verify: Literal["identity", "code"]
+    """Verifies the customer, unless that is done. `code` takes a mailed code even where details are enough."""
 
 
 class CollectStep(_Step):
@@ -42,23 +43,78 @@ class CollectStep(_Step):
     """Asks for a field, unless it is known."""
     among: Condition | None = None
     """A list from a result, from which the customer may pick by position or by anything in an item."""
+    key: str | None = None
+    """The key of an item that holds its value. By default the field's name, or else `id`."""
     show: ItemTemplate | None = None
-    """A template over `item`. With it, the question lists the items by these labels, which its buttons have too."""
+    """A template over `item`, for its label in the list and on its button."""
+    only: bool = False
+    """Refuses a value that is not in the list. Without it, a typed one is taken all the same."""
+    like: Condition | None = None
+    """The item that "the same but in black" and "a cheaper one" compare with, such as a field that was picked."""
     if_declined: "Steps | None" = None
     """What to do when the customer can't or won't say. Without it, a person takes over."""
 
+    @model_validator(mode="after")
+    def _has_a_list(self) -> Self:
+        if not self.among and (key := next((key for key in ("key", "only", "like") if getattr(self, key)), None)):
+            raise ValueError(f"'{key}' is about a list; add among, which names the list")
+        return self
+
     @property
-    def branches(self) -> tuple["Steps", "Steps"]:
-        return (), self.if_declined or ()
+    def branches(self) -> tuple[Branch, Branch]:
+        return _NO_BRANCH, ("if_declined", self.if_declined or ())
+
+    @property
+    def expressions(self) -> tuple[str, ...]:
+        return tuple(filter(None, [self.among, self.like]))
 
     @property
     def reads(self) -> frozenset[str]:
-        return names_in_condition(self.among or "none") | names_beside_item(self.show or "")
+        return super().reads | names_beside_item(self.show or "")
 
 
 class RunStep(_Step):
     run: Annotated[str, AfterValidator(declared("action"))]
     """Verifies, collects and confirms as the action needs, and runs it. A no, or a decline, ends the task."""
+    choose_again: FieldName | None = None
+    """If the action declines, the task goes back to where this field was collected, and does not end."""
+
+
+class RefuseStep(_Step):
+    refuse: Template
+    """Tells the customer why the request is against policy, and ends the task."""
+    choose_again: FieldName | None = None
+    """The task goes back to where this field was collected, and does not end."""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return (self.refuse,)
+
+
+class ForEachStep(_Step):
+    for_each: FieldName
+    """Runs the steps once for each value, with that value in this field. One confirmation covers their writes."""
+    over: Condition = Field(alias="in")
+    """A field with `many`, or any other list."""
+    key: str | None = None
+    """In a list of records, the key that holds the value. By default the field's name, or else `id`."""
+    steps: "Steps" = Field(min_length=1)
+    """A `per: task` field that they collect is asked for in each pass, unless it was known before the loop."""
+    gather: dict[FieldName, FieldName] = {}
+    """`{new_skus: new_sku}` fills a field that has `many` with one value from each pass."""
+
+    @property
+    def branches(self) -> tuple[Branch, Branch]:
+        return ("steps", self.steps), _NO_BRANCH
+
+    @property
+    def expressions(self) -> tuple[str, ...]:
+        return (self.over,)
+
+
+class CallStep(_Step):
+    call: Annotated[str, AfterValidator(declared("routine"))]
+    """Follows one of the specialist's routines, and then goes on."""
 
 
 class SetStep(_Step):
@@ -86,8 +142,8 @@ class _Fork(_Step):
     """The steps for false, or for no."""
 
     @property
-    def branches(self) -> tuple["Steps", "Steps"]:
-        return self.then, self.otherwise
+    def branches(self) -> tuple[Branch, Branch]:
+        return ("then", self.then), ("else", self.otherwise)
 
 
 class IfStep(_Fork):
@@ -95,8 +151,8 @@ class IfStep(_Fork):
     """A Jinja expression."""
 
     @property
-    def reads(self) -> frozenset[str]:
-        return names_in_condition(self.condition)
+    def expressions(self) -> tuple[str, ...]:
+        return (self.condition,)
 
 
 class AskStep(_Fork):
@@ -189,6 +245,9 @@ STEP_MODELS: dict[str, type[_Step]] = {
     "say": SayStep,
     "if": IfStep,
     "ask": AskStep,
+    "for_each": ForEachStep,
+    "call": CallStep,
+    "refuse": RefuseStep,
     "transfer": TransferStep,
     "escalate": EscalateStep,
     "consult": ConsultStep,
@@ -221,6 +280,9 @@ Step = Annotated[
     | Annotated[SayStep, Tag("<say>")]
     | Annotated[IfStep, Tag("<if>")]
     | Annotated[AskStep, Tag("<ask>")]
+    | Annotated[ForEachStep, Tag("<for_each>")]
+    | Annotated[CallStep, Tag("<call>")]
+    | Annotated[RefuseStep, Tag("<refuse>")]
     | Annotated[TransferStep, Tag("<transfer>")]
     | Annotated[EscalateStep, Tag("<escalate>")]
     | Annotated[ConsultStep, Tag("<consult>")]
@@ -232,36 +294,3 @@ Steps = tuple[Step, ...]
 
 Place = tuple[str | int, ...]
 """Where something stands in a YAML file: the keys and list positions that lead to it."""
-
-
-@dataclass(frozen=True)
-class Node:
-    """A step and the positions that it can lead to. A position past the last node is the end."""
-
-    step: Step
-    place: Place
-    then: int
-    otherwise: int
-
-
-def link(steps: Steps) -> tuple[Node, ...]:
-    """Flattens nested steps in reading order, so that a task's progress is one number."""
-    return tuple(_link(steps, ("steps",), start=0, after=_size(steps)))
-
-
-def _link(steps: Steps, place: Place, start: int, after: int) -> list[Node]:
-    nodes: list[Node] = []
-    for index, step in enumerate(steps):
-        good, bad = step.branches
-        good_start = start + len(nodes) + 1
-        bad_start = good_start + _size(good)
-        following = after if index == len(steps) - 1 else bad_start + _size(bad)
-        here = (*place, index)
-        nodes.append(Node(step, here, good_start if good else following, bad_start if bad else following))
-        nodes += _link(good, (*here, "then"), good_start, following)
-        nodes += _link(bad, (*here, "if_declined" if isinstance(step, CollectStep) else "else"), bad_start, following)
-    return nodes
-
-
-def _size(steps: Steps) -> int:
-    return sum(1 + sum(map(_size, step.branches)) for step in steps)

@@ -1,18 +1,20 @@
 """Wording and conditions: Jinja in a sandbox. Values are only ever substituted, never evaluated."""
 
 import re
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from decimal import Decimal
 from functools import cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
 import jinja2
-from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import AfterValidator, JsonValue, ValidationInfo
 
 from supportbot.config.base import declared
+from supportbot.config.syntax import names_beside_item, names_in, names_in_condition
 from supportbot.fields.numbers import price
+from supportbot.fields.postal import PARTS, on_one_line
+from supportbot.text import in_a_row
 
 Values = Mapping[str, Any]
 _LINK = re.compile(r"\w+://(?:\{\{.*?\}\}|\S)+")
@@ -50,12 +52,44 @@ class Readable(str):
     show: Callable[[str], str]
 
     @classmethod
-    def of(cls, value: JsonValue, show: Callable[[str], str]) -> JsonValue:
-        if not isinstance(value, str):
+    def of(cls, value: JsonValue, show: Callable[[JsonValue], str]) -> JsonValue:
+        is_an_address = isinstance(value, dict) and value.keys() == set(PARTS)
+        if not (isinstance(value, str) or is_an_address):
             return value
-        readable = cls(value)
+        readable: Any = (_Address if is_an_address else cls)(value)
         readable.show = show
-        return readable
+        return cast(JsonValue, readable)
+
+
+class Picked:
+    """A value that was picked from a list. It is still that value, and has the keys of its record too."""
+
+    _record: Mapping[str, Any]
+
+
+class _Address(dict[str, Any]):
+    show: Callable[[Any], str] = staticmethod(on_one_line)
+
+    def __str__(self) -> str:
+        return self.show(self)
+
+
+class _PickedText(Picked, Readable): ...
+
+
+class _PickedNumber(Picked, int): ...
+
+
+class _PickedAddress(Picked, _Address): ...
+
+
+def with_record(value: Any, record: Mapping[str, Any]) -> Any:
+    kinds: dict[type, Any] = {str: _PickedText, int: _PickedNumber, dict: _PickedAddress}
+    if not (kind := next((kind for plain, kind in kinds.items() if isinstance(value, plain)), None)):
+        return value
+    picked = kind(value)
+    picked._record, picked.show = record, getattr(value, "show", str)
+    return picked
 
 
 class YesNo(int):
@@ -82,6 +116,7 @@ class _Unprintable(jinja2.ChainableUndefined):
 class Sandbox(ImmutableSandboxedEnvironment):
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"undefined": _Unprintable, **options})
+        self.filters["money"] = _money
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
         return {**self.globals, **(d or {})}  # Jinja's own ChainMap is slow to copy, which every rendering does
@@ -90,12 +125,28 @@ class Sandbox(ImmutableSandboxedEnvironment):
         # `order.items` means the result's key, not the method of dict.
         if isinstance(obj, dict) and attribute in obj:
             return obj[attribute]
+        if isinstance(obj, Picked) and attribute in obj._record:
+            return _for_template(obj._record[attribute])
         return super().getattr(obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        is_a_key = isinstance(obj, Picked) and isinstance(argument, str)
+        return self.getattr(obj, argument) if is_a_key else super().getitem(obj, argument)
+
+
+def _money(amount: Any, currency: str = "USD") -> str:
+    return price(f"{amount:,.2f}", getattr(amount, "currency", None) or currency)
+
+
+def _for_people(value: Any) -> Any:
+    if isinstance(value, list):
+        return in_a_row([str(_for_people(each)) for each in value])
+    return value.show(str(value)) if isinstance(value, Readable) else value
 
 
 _LENIENT = Sandbox()
 _STRICT = Sandbox(undefined=jinja2.StrictUndefined)
-_FOR_PEOPLE = Sandbox(finalize=lambda value: value.show(str(value)) if isinstance(value, Readable) else value)
+_FOR_PEOPLE = Sandbox(finalize=_for_people)
 
 
 def render(template: str, values: Values) -> str:
@@ -106,13 +157,17 @@ def render(template: str, values: Values) -> str:
 
 
 def render_in(sandbox: Sandbox, template: str, values: Values) -> str:
-    text = _call(template, _template(sandbox, template).render, values) if "{" in template else template
+    text = (
+        _call(template, _template(sandbox, template).render, values, names_in(template))
+        if "{" in template
+        else template
+    )
     return str(text).strip()
 
 
 def holds(condition: str, values: Values, *, strict: bool = False) -> bool:
     """Whether a condition is true. With `strict`, a value that is missing is a fault and not merely false."""
-    return bool(_call(condition, _expression(f"not not ({condition})", strict), values))
+    return bool(_worked_out(condition, values, strict=strict, within="not not ({})"))
 
 
 def evaluate(template: str, values: Values, *, strict: bool = True) -> JsonValue:
@@ -120,52 +175,41 @@ def evaluate(template: str, values: Values, *, strict: bool = True) -> JsonValue
     lone = re.fullmatch(r"\{\{([^{}]*)\}\}", template.strip())
     if not lone:
         return render_in(_LENIENT, template, values)
-    value = _call(template, _expression(lone[1], strict), values)
+    value = _worked_out(lone[1], values, strict=strict)
     if isinstance(value, str) or (strict and isinstance(value, jinja2.Undefined)):
         return render_in(_LENIENT, template, values)
     return _from_template(value)
 
 
-def items(expression: str, values: Values) -> list[Any]:
-    """The list that an expression names; empty while it is not known."""
-    return list(_call(expression, _expression(f"({expression}) | list", False), values))
+def items(expression: str, values: Values) -> list[tuple[JsonValue, dict[str, JsonValue] | None]]:
+    """What a list holds, each as a value and a record, either of which may be None. It is empty while not known.
+
+    Records may also come as a mapping from each one's value.
+    """
+    found = _worked_out(expression, values)
+    if isinstance(found, dict) and all(isinstance(record, dict) for record in found.values()):
+        return [(value, _record_of(record)) for value, record in found.items()]
+    listed = _worked_out(expression, values, within="({}) | list") if found else []
+    return [
+        (_from_template(it) if isinstance(it, Picked) or not isinstance(it, dict) else None, _record_of(it))
+        for it in listed
+    ]
+
+
+def record_in(expression: str, values: Values) -> dict[str, JsonValue] | None:
+    return _record_of(_worked_out(expression, values))
+
+
+def _record_of(value: Any) -> dict[str, JsonValue] | None:
+    record = value._record if isinstance(value, Picked) else value
+    return {str(key): _from_template(inner) for key, inner in record.items()} if isinstance(record, dict) else None
 
 
 def shown(value: JsonValue) -> str:
-    """A value of no known field, as text. For a customer, `Field.kind.show` also writes out dates and times."""
+    """A value of no known field, as text. For a customer, `Field.show` also writes out dates and times."""
+    if isinstance(value, list):
+        return ", ".join(map(shown, value))
     return str(YesNo(value) if isinstance(value, bool) else _for_template(value))
-
-
-@cache
-def names_in(template: str) -> frozenset[str]:
-    return frozenset(meta.find_undeclared_variables(_parsed(template))) if "{" in template else frozenset()
-
-
-def printed_in(template: str) -> frozenset[str]:
-    """The names that it shows whatever their values, and so can't do without."""
-    shown = [node for output in _parsed(template).body if isinstance(output, nodes.Output) for node in output.nodes]
-    names = set()
-    for node in shown:
-        while isinstance(node, nodes.Getattr | nodes.Getitem):
-            node = node.node
-        if isinstance(node, nodes.Name):
-            names.add(node.name)
-    return frozenset(names)
-
-
-def keys_in(template: str) -> set[tuple[str, str]]:
-    """Each `name.key` in it."""
-    found = _parsed(template).find_all(nodes.Getattr)
-    return {(node.node.name, node.attr) for node in found if isinstance(node.node, nodes.Name)}
-
-
-def names_in_condition(condition: str) -> frozenset[str]:
-    return names_in(f"{{{{ {condition} }}}}")
-
-
-@cache
-def _parsed(template: str) -> nodes.Template:
-    return _LENIENT.parse(template)
 
 
 @cache
@@ -178,21 +222,26 @@ def _expression(source: str, strict: bool) -> Callable[..., Any]:
     return (_STRICT if strict else _LENIENT).compile_expression(source, undefined_to_none=False)
 
 
-def _call(source: str, compiled: Callable[..., Any], values: Values) -> Any:
+def _worked_out(expression: str, values: Values, *, strict: bool = False, within: str = "{}") -> Any:
+    return _call(expression, _expression(within.format(expression), strict), values, names_in_condition(expression))
+
+
+def _call(source: str, compiled: Callable[..., Any], values: Values, names: frozenset[str]) -> Any:
+    used = {name: values[name] for name in names if name in values}
     try:
-        return compiled(
-            {name: YesNo(value) if isinstance(value, bool) else _for_template(value) for name, value in values.items()}
-        )
+        return compiled({name: YesNo(it) if isinstance(it, bool) else _for_template(it) for name, it in used.items()})
     except Exception as error:  # an expression can raise whatever Python can
         raise TemplateFault(f"'{source}' could not be worked out: {error}") from error
 
 
 def _for_template(value: Any) -> Any:
-    if not isinstance(value, dict):
+    if isinstance(value, list):
+        return [_for_template(inner) for inner in value]
+    if not isinstance(value, dict) or isinstance(value, _Address):
         return value
     if value.keys() == {"amount", "currency"} and re.fullmatch(r"-?\d+(\.\d+)?", str(value["amount"])):
         return Money(str(value["amount"]), value["currency"])
-    return {key: _for_template(inner) for key, inner in value.items()}
+    return (_Address if value.keys() == set(PARTS) else dict)({key: _for_template(it) for key, it in value.items()})
 
 
 def _from_template(value: Any) -> JsonValue:
@@ -200,10 +249,10 @@ def _from_template(value: Any) -> JsonValue:
         return {"amount": str(value.amount), "currency": value.currency}
     if isinstance(value, dict):
         return {str(key): _from_template(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | Iterator):
         return [_from_template(inner) for inner in value]
     if isinstance(value, int | float):
-        return bool(value) if isinstance(value, YesNo) else value
+        return bool(value) if isinstance(value, YesNo) else int(value) if isinstance(value, Picked) else value
     return None if value is None or isinstance(value, jinja2.Undefined) else str(value)
 
 
@@ -226,10 +275,6 @@ def syntax_checked(template: str) -> str:
 
 def _check_template(template: str, info: ValidationInfo) -> str:
     return _checked(template, names_in, info)
-
-
-def names_beside_item(template: str) -> frozenset[str]:
-    return names_in(template) - {"item"}
 
 
 def _check_item_template(template: str, info: ValidationInfo) -> str:

@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows, Target
-from supportbot.config.templates import Readable
+from supportbot.config.templates import Readable, with_record
 from supportbot.conversation.events import SECRET
 from supportbot.conversation.handoff import Context
 from supportbot.conversation.references import as_json, reference
@@ -20,8 +20,18 @@ def template_values(state: State, flows: Flows) -> dict[str, JsonValue]:
     values = values_of(state.at_hand) | ({"customer_id": state.customer_id} if state.verified else {})
     visible = flows.visible_to(state.owner) | (state.at_hand.keys() if state.serving else set())
     results = state.task.findings() if state.task else {}
-    values |= {name: Readable.of(values[name], flows.fields[name].kind.show) for name in values.keys() & flows.fields}
+    values |= {name: _dressed(name, values[name], state, flows) for name in values.keys() & flows.fields}
     return {name: value for name, value in values.items() if name in visible} | results
+
+
+def _dressed(name: str, value: JsonValue, state: State, flows: Flows) -> JsonValue:
+    """A fact prints as people write it and, if it was picked, has its record's keys and its `label`."""
+    if flows.fields[name].many and isinstance(value, list):
+        return [_dressed(name, each, state, flows) for each in value]
+    readable = Readable.of(value, flows.fields[name].kind.show)
+    entry = state.task.entry_of(name, value) if state.task else None
+    dressed: JsonValue = with_record(readable, {"label": entry.name, **(entry.record or {})}) if entry else readable
+    return dressed
 
 
 def context_for(target: Target, state: State, flows: Flows, open_questions: Sequence[str] = ()) -> Context:
@@ -31,7 +41,7 @@ def context_for(target: Target, state: State, flows: Flows, open_questions: Sequ
     guesses = [f"The {flows.label(name)} is a guess." for name, fact in facts.items() if fact.is_guess]
     escalated = state.task if target.agent == HUMAN else None
     work = escalated.target if escalated else target
-    settled = {*state.already_asked, *state.settled_by_verification}
+    settled = {*state.already_asked, *state.settled_by_verification(flows)}
     actions = flows.actions_of(work)
     context = Context(
         intent=work.intent,

@@ -12,7 +12,8 @@ from supportbot.conversation.handoff import ADVICE, Context, Fact, Handoff
 from supportbot.conversation.moves import Refused, Request
 from supportbot.conversation.permission import may_write_unasked
 from supportbot.conversation.references import as_json
-from supportbot.conversation.state import Serving, State, Task, values_of
+from supportbot.conversation.state import Serving, State, values_of
+from supportbot.conversation.task import Task
 
 MAX_RESULT_CHARACTERS = 100_000
 

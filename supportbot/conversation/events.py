@@ -6,33 +6,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, TypeAdapter
 
-from supportbot.config.articles import Section
 from supportbot.config.flows import Target
 from supportbot.conversation.handoff import Fact, Handoff, Record
+from supportbot.conversation.questions import Entry, Listing, Option, Question, Selection
 
 SECRET = "[secret]"
 Mode = Literal["local", "hybrid", "claude"]
 StaffAct = Literal["claim", "reply", "close", "hand_back"]
 ActionStatus = Literal["done", "failed", "unknown"]
 Outcome = Literal["done", "declined", "failed", "cancelled", "misrouted", "transferred", "escalated", "dropped"]
-
-
-class Entry(Record):
-    """One of a list that the customer may pick from."""
-
-    value: JsonValue
-    words: str
-    label: str | None = None
-
-
-class Option(Record):
-    """Something that the customer can pick now."""
-
-    label: str
-    text: str
-    """Sending this as the next message picks it."""
-    leads_to: str | None = None
-    """For a suggestion, `agent.intent` or `article:HEADING`."""
 
 
 class Reading(Record):
@@ -45,25 +27,6 @@ class Reading(Record):
     score: float
     rivals: dict[str, float] = {}
     """The next best readings of those words, with their scores."""
-
-
-class Question(Record):
-    """What the bot waits for."""
-
-    kind: Literal["field", "guess", "action", "step", "resume", "person", "undo", "clarify"]
-    text: str
-    subject: str | None = None
-    """The field or the action that it is about."""
-    inputs: dict[str, JsonValue] = {}
-    """The values that a yes would confirm."""
-    options: tuple[Target | Section, ...] = ()
-    among: tuple[Entry, ...] = ()
-
-    @property
-    def asking(self) -> str:
-        if self.kind == "field" and self.subject:
-            return self.subject
-        return "clarify" if self.kind == "clarify" else "confirm"
 
 
 class MessageReceived(Record):
@@ -140,23 +103,63 @@ class FactWithdrawn(Record):
     field: str
 
 
+class PartlyGiven(Record):
+    """An address that still lacks a part. It is no fact until it is whole."""
+
+    type: Literal["partly_given"] = "partly_given"
+    field: str
+    value: JsonValue
+
+
+class Listed(Record):
+    type: Literal["listed"] = "listed"
+    listing: Listing
+
+
+class Narrowed(Record):
+    type: Literal["narrowed"] = "narrowed"
+    key: str
+    """Of the listing."""
+    selection: Selection
+
+
+class PassRevised(Record):
+    """The customer changed an answer that belongs to an earlier pass of a loop."""
+
+    type: Literal["pass_revised"] = "pass_revised"
+    scope: str
+    field: str
+    fact: Fact | None
+    """None if it has to be asked for again."""
+
+
 class CodeSent(Record):
     """Recorded for known and unknown addresses alike."""
 
     type: Literal["code_sent"] = "code_sent"
     email: str
+    """As the customer typed it. It is empty if they named the account in another way."""
     digest: str
     expires: datetime
+    by: dict[str, JsonValue] = {}
+    """That other way: what `identity.find` was given."""
 
 
 class CodeRejected(Record):
     type: Literal["code_rejected"] = "code_rejected"
 
 
+class DetailsRejected(Record):
+    """No account has these details together."""
+
+    type: Literal["details_rejected"] = "details_rejected"
+    details: dict[str, JsonValue]
+
+
 class CustomerVerified(Record):
     type: Literal["customer_verified"] = "customer_verified"
     customer_id: str
-    by: Literal["code", "host"]
+    by: Literal["code", "host", "details"]
     expires: datetime | None
 
 
@@ -171,6 +174,9 @@ class TaskQueued(Record):
     reason: str
     advised: bool = False
     """A model's advice led to it."""
+    said: tuple[str, ...] | None = None
+    """The customer's words that are about this request, if not all of the message is."""
+    drafts: dict[str, JsonValue] = {}
 
 
 class TaskActivated(Record):
@@ -192,6 +198,21 @@ class TaskShelved(Record):
     type: Literal["task_shelved"] = "task_shelved"
 
 
+class LoopMark(Record):
+    """How a step moved a loop on."""
+
+    does: Literal["begin", "wait", "resume", "finish", "drop", "leave"]
+    """All but `leave` are said of a pass, which may `wait` at its write until every pass has been confirmed."""
+    at: int
+    """The position of the loop."""
+    scope: str = ""
+    entry: Entry | None = None
+    own: tuple[str, ...] = ()
+    """The fields of which each pass has its own value."""
+    question: Question | None = None
+    """The confirmation that it waits for."""
+
+
 class StepPassed(Record):
     type: Literal["step_passed"] = "step_passed"
     next: int
@@ -200,6 +221,10 @@ class StepPassed(Record):
     made: tuple[str, ...] = ()
     """The results and facts that it produced."""
     wrote: bool = False
+    collected: str | None = None
+    picked: dict[str, tuple[Entry, ...]] = {}
+    """By field, the records behind the values that it gave."""
+    loop: LoopMark | None = None
 
 
 class TaskEnded(Record):
@@ -338,8 +363,13 @@ Event = Annotated[
     | FactLearned
     | FieldDeclined
     | FactWithdrawn
+    | PartlyGiven
+    | Listed
+    | Narrowed
+    | PassRevised
     | CodeSent
     | CodeRejected
+    | DetailsRejected
     | CustomerVerified
     | TaskQueued
     | TaskActivated

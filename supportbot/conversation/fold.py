@@ -7,27 +7,26 @@ from typing import assert_never
 
 from supportbot.config.base import TRIAGE
 from supportbot.config.specialist import EMAIL
-from supportbot.conversation import advice
 from supportbot.conversation import events as e
+from supportbot.conversation import trail
 from supportbot.conversation.handoff import Fact, Handoff
+from supportbot.conversation.questions import Listing, Selection
 from supportbot.conversation.state import (
     Ended,
     Heard,
     Latest,
     Pending,
-    QuestionStatus,
     State,
-    Task,
     ThisTurn,
     fingerprint,
 )
+from supportbot.conversation.task import Task
 
 # These bound the snapshot, so that turn 1,000 costs what turn 10 does.
 MESSAGES_KEPT = 8
 MESSAGE_CHARACTERS_KEPT = 2_000
 REPLY_CHARACTERS_KEPT = 500
 TASKS_KEPT = 5
-_SET_BY_STEPS = ("action", "advice")
 
 
 def fold(conversation: str, events: Iterable[e.Event]) -> State:
@@ -44,6 +43,9 @@ def apply(state: State, event: e.Event) -> None:
             asking = question.asking if (question := state.question("asked")) else None
             heard = Heard(text=event.text[:MESSAGE_CHARACTERS_KEPT], asking=asking)
             state.heard = [*state.heard, heard][-MESSAGES_KEPT:]
+            if state.task:
+                said = [*state.task.said, heard.text]
+                state.task.said = said if len(said) <= MESSAGES_KEPT else [said[0], *said[2:]]
             _open_turn(state, event.at, event.turns_seen)
         case e.StaffActed():
             _claim(state, event.staff)
@@ -66,16 +68,32 @@ def apply(state: State, event: e.Event) -> None:
         case e.FieldDeclined():
             _learn(state, event.field, None, event.per_task)
         case e.FactWithdrawn():
-            _void(state, event.field)
-            _forget(state, event.field)
-            if state.task and event.field not in state.task.withdrawn:
-                state.task.withdrawn.append(event.field)
+            _void(state, event.field, is_withdrawn=True)
+            trail.forget(state, state.task, event.field)
+        case e.PartlyGiven():
+            assert state.task
+            state.task.drafts[event.field], state.misses = event.value, 0
+        case e.Listed():
+            assert state.task
+            _list(state.task, event.listing)
+        case e.Narrowed():
+            assert state.task
+            state.task.listed[event.key] = state.task.listed[event.key].model_copy(
+                update={"selection": event.selection}
+            )
+        case e.PassRevised():
+            assert state.task
+            trail.revise(state, state.task, event)
         case e.CodeSent():
             state.challenge = event
         case e.CodeRejected():
             state.wrong_codes += 1
+        case e.DetailsRejected():
+            state.wrong_codes, state.rejected = state.wrong_codes + 1, state.rejected | event.details
+            for name in event.details:
+                trail.forget(state, None, name)
         case e.CustomerVerified():
-            state.verification, state.challenge = event, None
+            state.verification, state.challenge, state.rejected = event, None, {}
             state.misses = state.wrong_codes = 0
         case e.TaskQueued():
             _queue(state, event)
@@ -85,11 +103,7 @@ def apply(state: State, event: e.Event) -> None:
             _shelve(state)
         case e.StepPassed():
             assert state.task
-            state.task.trail.append(event)
-            state.task.advised |= not advice.names(state).isdisjoint(event.used)
-            state.task.just_ran, state.task.service_writes = None, {}
-            if state.pending and state.pending.question.kind == "step":
-                _settle(state, "yes", "no")
+            trail.pass_step(state, state.task, event)
         case e.TaskEnded():
             _end(state, event)
         case e.HandedOff(handoff=handoff, known_as=str(name)):
@@ -112,21 +126,14 @@ def apply(state: State, event: e.Event) -> None:
             state.turn.model_calls += 1
             state.tokens += event.call.input_tokens + event.call.output_tokens
         case e.Asked():
-            repeated = state.pending is not None and event.question == state.pending.question
-            state.pending = Pending(question=event.question, turn=state.turns, at=state.now, repeated=repeated)
-            _reply(state, event.agent, event.question.text)
-            if state.task and event.question.subject and event.question.among:
-                state.task.listed[event.question.subject] = event.question.among
+            _ask(state, event)
         case e.Answered():
             assert state.pending
             state.pending.status = "yes" if event.yes else "no"
             state.ruled_out += state.pending.question.options
             state.misses = state.misses if state.pending.question.options else 0
         case e.ActionStarted():
-            state.runs = state.runs + 1 if state.running else 1
-            state.running = event
-            if state.pending and state.pending.question.subject == event.name:
-                _settle(state, "yes", "no")  # a yes is good once
+            _start_action(state, event)
         case e.ActionFinished():
             _finish_action(state, event)
         case e.MessageRead() | e.MoveRefused() | e.Translated() | e.LookedUp():
@@ -148,11 +155,6 @@ def _open_turn(state: State, at: datetime, turns_seen: int) -> None:
         task.current = []
     if state.task:
         state.task.active_turn = state.turns
-
-
-def _settle(state: State, *statuses: QuestionStatus) -> None:
-    if state.pending and state.pending.status in statuses:
-        state.pending.status = "settled"
 
 
 def _lapse(state: State) -> None:
@@ -186,7 +188,7 @@ def _hand_off(state: State, handoff: Handoff) -> None:
     state.handoff_count += 1
     if handoff.status == "accepted":
         state.owner = handoff.receiver
-        _settle(state, "asked")
+        state.settle("asked")
         state.turn.transfers += handoff.kind == "transfer"
         if handoff.kind == "escalation":
             state.escalation, state.announced = handoff, False
@@ -204,11 +206,16 @@ def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
     before = state.at_hand.get(field)
     if field in state.at_hand and (before and before.value) != (fact and fact.value):
         # A step that sets a fact must not send its own task back to an earlier step.
-        _void(state, field, spare=state.task if fact and fact.source in _SET_BY_STEPS else None)
+        _void(state, field, spare=state.task if fact and fact.source in trail.SET_BY_STEPS else None)
     state.misses = 0
     if state.pending and (state.pending.question.kind, state.pending.question.subject) == ("field", field):
-        _settle(state, "open")
-    _forget(state, field)
+        state.settle("open")
+    trail.forget(state, state.task, field)
+    if task := state.task:
+        task.drafts.pop(field, None)
+        task.given += [field] * (field not in task.given)
+        if listing := task.listing(field):
+            task.listed[listing.key] = listing.model_copy(update={"selection": Selection()})
     if not per_task:
         state.known[field] = fact
         return
@@ -217,35 +224,44 @@ def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
         state.task.known[field] = fact
 
 
-def _forget(state: State, field: str) -> None:
-    state.known.pop(field, None)
-    state.latest.pop(field, None)
-    if state.task:
-        state.task.known.pop(field, None)
-
-
-def _void(state: State, field: str, spare: Task | None = None) -> None:
-    """Sends each task that relied on a fact back to the first step that did, but never past a completed write."""
-    if field == EMAIL:
-        state.challenge = None  # a code is good only for the address that it was sent to
+def _void(state: State, field: str, spare: Task | None = None, *, is_withdrawn: bool = False) -> None:
+    if state.challenge and field in (state.challenge.by or [EMAIL]):
+        state.challenge = None  # a code is good only for the account that it was sent to
     for task in filter(None, [state.task, *(state.waiting if field in state.known else [])]):
-        floor = max((index + 1 for index, step in enumerate(task.trail) if step.wrote), default=0)
-        first = next((index for index in range(floor, len(task.trail)) if field in task.trail[index].used), None)
-        if first is not None and task is not spare:
-            _rewind(state, task, first)
+        if task is not spare:
+            trail.void(state, task, field, is_withdrawn=is_withdrawn)
 
 
-def _rewind(state: State, task: Task, length: int) -> None:
-    for name in (name for step in task.trail[length:] for name in step.made):
-        task.results.pop(name, None)
-        task.consulted.pop(name, None)
-        for known in (task.known, state.known):
-            if (fact := known.get(name)) and fact.source in _SET_BY_STEPS:
-                del known[name]
-                state.latest.pop(name, None)
-    task.trail, task.just_ran = task.trail[:length], None
-    if task is state.task:
-        _settle(state, "yes", "no")
+def _list(task: Task, listing: Listing) -> None:
+    task.listed[listing.key] = listing
+    task.listed_at.pop(listing.key, None)
+    task.listed_at[listing.key] = len(task.trail)
+
+
+def _ask(state: State, event: e.Asked) -> None:
+    question, task = event.question, state.task
+    repeated = state.pending is not None and question == state.pending.question
+    unspent = [*question.parts] or [question] * (question.kind == "action")
+    state.pending = Pending(question=question, turn=state.turns, at=state.now, repeated=repeated, unspent=unspent)
+    _reply(state, event.agent, question.text)
+    if task and question.subject and question.among:
+        if not question.rows:  # Format 1 kept a list nowhere but in its question.
+            _list(task, Listing(field=question.subject, entries=question.among))
+        if listing := task.listing(question.subject):
+            shown = question.rows or tuple(range(len(question.among)))
+            task.listed[listing.key] = listing.model_copy(update={"shown": shown})
+
+
+def _start_action(state: State, event: e.ActionStarted) -> None:
+    """A yes is good once for each action that it names."""
+    pending, is_again = state.pending, state.running is not None
+    state.runs, state.running = state.runs + 1 if is_again else 1, event
+    if pending and pending.question.parts and not is_again:
+        spent = (each for each in pending.unspent if (each.subject, each.inputs) == (event.name, event.inputs))
+        for each in [*spent][:1]:
+            pending.unspent.remove(each)
+    if pending and (not pending.unspent if pending.question.parts else pending.question.subject == event.name):
+        state.settle("yes", "no")
 
 
 def _queue(state: State, event: e.TaskQueued) -> None:
@@ -257,6 +273,10 @@ def _queue(state: State, event: e.TaskQueued) -> None:
     task.active_turn = task.requested_turn = state.turns
     task.requested_with = [heard.text for heard in state.heard[-3:-1] if TRIAGE in heard.replies]
     task.requested_with += [heard.text for heard in state.heard[-1:]]
+    task.said = [*(task.requested_with if event.said is None else event.said)]
+    task.given, task.drafts = [*event.facts], {**event.drafts}
+    if state.task and state.task.said and state.task.target != task.target and event.said:
+        state.task.said[-1] = state.task.said[-1].replace(event.said[-1], " ")  # Those words were not about it.
     _wait(state, task)
 
 
@@ -282,7 +302,7 @@ def _activate(state: State, event: e.TaskActivated) -> None:
         task.started_turn = state.turns
         state.turn.begun.append(task.target)
     if task.version != event.version:
-        _rewind(state, task, 0)
+        trail.rewind(state, task, 0)
     task.version, task.active_turn, task.activated_turn = event.version, state.turns, state.turns
     state.pending, state.ruled_out, state.misses = None, [], 0
     for heard in state.heard:
@@ -305,7 +325,7 @@ def _end(state: State, event: e.TaskEnded) -> None:
         target=task.target, outcome=event.outcome, turn=state.turns, started_turn=task.started_turn, wrote=task.wrote
     )
     state.task, state.ended = None, [*state.ended, ended][-TASKS_KEPT:]
-    _settle(state, "asked", "yes", "no")
+    state.settle("asked", "yes", "no")
     if event.outcome == "misrouted":
         state.ruled_out.append(task.target)
     if event.outcome == "declined":  # the no may have been to any of its values

@@ -1,5 +1,6 @@
 """Moves: all that an agent can do. Each is only a proposal until the rules accept it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -7,8 +8,9 @@ from pydantic import JsonValue
 
 from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Target
-from supportbot.conversation.events import Entry, Outcome, StepPassed
+from supportbot.conversation.events import Outcome, StepPassed
 from supportbot.conversation.handoff import Fact, Source
+from supportbot.conversation.questions import Listing, Question, Selection
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Learn:
     value: JsonValue
     confidence: float = 1.0
     source: Source = "customer"
+    scope: str = ""
+    """The pass of a loop that it is for, if that is not the one under way."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,20 @@ class Withdraw:
     """The customer says that a known value is wrong, and gives no other."""
 
     field: str
+    scope: str = ""
+
+
+@dataclass(frozen=True)
+class List:
+    """Notes the list that a field is to be picked from."""
+
+    listing: Listing
+
+
+@dataclass(frozen=True)
+class Narrow:
+    key: str
+    selection: Selection
 
 
 @dataclass(frozen=True)
@@ -43,6 +61,7 @@ class Start:
     another: bool = False
     open_questions: tuple[str, ...] = ()
     advised: bool = False
+    said: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -83,7 +102,14 @@ class Say:
 @dataclass(frozen=True)
 class Ask:
     field: str
-    among: tuple[Entry, ...] = ()
+    wording: str | None = None
+    """In place of the field's own question."""
+    rows: tuple[int, ...] = ()
+    """Those of the field's listing to offer."""
+    is_listed: bool = True
+    """False if the customer has just been shown them."""
+    groups: Mapping[str, tuple[int, ...]] | None = None
+    alternatives: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -111,6 +137,19 @@ class Confirm:
     """Asks for the customer's yes to an action. The engine words the question."""
 
     action: str
+
+
+@dataclass(frozen=True)
+class Defer:
+    """Lets a pass of a loop wait at its confirmation, so that one question can cover every pass."""
+
+    action: str
+
+
+@dataclass(frozen=True)
+class ConfirmAll:
+    confirmations: tuple[Question, ...]
+    """Those that passes wait at."""
 
 
 @dataclass(frozen=True)
@@ -152,8 +191,16 @@ class Consult:
 
 
 @dataclass(frozen=True)
+class Identify:
+    """Takes the customer for whoever has these details, in a bot where that is enough."""
+
+    details: dict[str, JsonValue]
+
+
+@dataclass(frozen=True)
 class SendCode:
-    pass
+    by: dict[str, JsonValue]
+    """What to find the account by."""
 
 
 @dataclass(frozen=True)
@@ -204,6 +251,8 @@ Move = (
     Learn
     | Decline
     | Withdraw
+    | List
+    | Narrow
     | Start
     | Queue
     | Resume
@@ -215,10 +264,13 @@ Move = (
     | AskYesNo
     | Clarify
     | Confirm
+    | Defer
+    | ConfirmAll
     | Answer
     | Miss
     | Run
     | Consult
+    | Identify
     | SendCode
     | CheckCode
     | Escalate

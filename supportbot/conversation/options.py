@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from supportbot.config.articles import Section
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows, Target
-from supportbot.conversation.events import Option, Question
+from supportbot.conversation.questions import Entry, Option, Question
 from supportbot.conversation.state import State
 from supportbot.language.lexicon import plain
 
@@ -27,7 +27,10 @@ def options_after(state: State, flows: Flows) -> list[Option]:
         suggestions = [_option(label, str(each)) for label, each in zip(labels, question.options, strict=True)]
         return [*suggestions, _option(flows.phrase("option_none"))]
     if question.among:
-        return [Option(label=entry.label or str(entry.value), text=str(entry.value)) for entry in question.among]
+        texts = _texts_of(question.among)
+        return [Option(label=entry.name, text=text) for entry, text in zip(question.among, texts, strict=True)]
+    if question.groups:
+        return [_option(answer) for answer in question.groups]
     if takes_yes_or_no(question, flows):
         return [_option(flows.phrase("option_yes")), _option(flows.phrase("option_no"))]
     field = flows.fields.get(question.asking)
@@ -42,6 +45,15 @@ def labels_of(suggestions: Sequence[Target | Section], flows: Flows) -> list[str
         label if uses[plain(label)] == 1 else f"{label} ({each.article if isinstance(each, Section) else each})"
         for label, each in zip(labels, suggestions, strict=True)
     ]
+
+
+def _texts_of(entries: Sequence[Entry]) -> list[str]:
+    """Their ids, if the customer is shown those; else their labels; else, so that no two are alike, their numbers."""
+    ids = [each.value for each in entries if isinstance(each.value, str) and each.value in each.name]
+    for texts in (ids, [entry.name for entry in entries]):
+        if len({plain(text) for text in texts} - {""}) == len(entries):
+            return texts
+    return [str(number) for number in range(1, len(entries) + 1)]
 
 
 def _option(label: str, leads_to: str | None = None) -> Option:

@@ -7,10 +7,12 @@ from supportbot.config.base import HUMAN, TRIAGE, unknown
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import events as e
 from supportbot.conversation.context import context_for
+from supportbot.conversation.facts import is_partial
 from supportbot.conversation.fold import apply
 from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.moves import Refused, Start
-from supportbot.conversation.state import State, Task, parse_snapshot, snapshot_of
+from supportbot.conversation.state import State, parse_snapshot, snapshot_of
+from supportbot.conversation.task import Task
 
 MAX_WAITING_TASKS = 10
 Kind = Literal["transfer", "resume", "escalation"]
@@ -112,8 +114,18 @@ def _queued(move: Start, state: State, flows: Flows) -> e.TaskQueued:
     facts = {
         name: Fact(value=state.secret_mask) if name in flows.secrets else fact for name, fact in move.facts.items()
     }
+    if strays := {name for name, it in facts.items() if flows.fields[name].source == "steps" and it.source != "action"}:
+        raise Refused(f"only steps give {min(strays)} a value")
+    drafts = {name: facts.pop(name).value for name in [*facts] if is_partial(name, facts[name], state, flows)}
     return e.TaskQueued(
-        task_id=task_id, target=move.target, facts=facts, another=move.another, reason=move.reason, advised=move.advised
+        task_id=task_id,
+        target=move.target,
+        facts=facts,
+        another=move.another,
+        reason=move.reason,
+        advised=move.advised,
+        said=move.said,
+        drafts=drafts,
     )
 
 
@@ -125,7 +137,7 @@ def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:
     offered = {name: latest for name, latest in state.latest.items() if name in visible and name not in task.known}
     fresh = [name for name, latest in offered.items() if task.another or latest.spent or task.target in latest.held_by]
     inherited = tuple(name for name in offered if name not in fresh)
-    answered = {*state.known, *task.known, *inherited, *state.settled_by_verification}
+    answered = {*state.known, *task.known, *inherited, *state.settled_by_verification(flows)}
     saved = tuple(name for name in flows.needs(task.target) if name in answered and task.version is None)
     return e.TaskActivated(
         task_id=task_id, version=intent.version, inherited=inherited, fresh=tuple(fresh), saved=saved

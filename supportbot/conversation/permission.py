@@ -8,11 +8,14 @@ from pydantic import JsonValue
 from supportbot.config.base import unknown
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import Action
-from supportbot.config.templates import holds, names_in_condition, render, shown
+from supportbot.config.syntax import names_in_condition
+from supportbot.config.templates import holds, render, shown
 from supportbot.conversation import advice
 from supportbot.conversation.context import template_values
-from supportbot.conversation.events import ActionStarted, Question
+from supportbot.conversation.events import ActionStarted, LoopMark, StepPassed
+from supportbot.conversation.facts import check_listed
 from supportbot.conversation.moves import Refused
+from supportbot.conversation.questions import Question
 from supportbot.conversation.state import State, fingerprint, values_of
 
 
@@ -84,10 +87,17 @@ def confirmation(name: str, state: State, flows: Flows) -> Question:
     if action.confirm:
         text = render(action.confirm, template_values(state, flows))
     else:
-        show = {field: flows.fields[field].kind.show if field in flows.fields else shown for field in inputs}
+        show = {field: flows.fields[field].show if field in flows.fields else shown for field in inputs}
         values = [f"{flows.label(field)}: {show[field](value)}" for field, value in inputs.items() if value is not None]
         text = flows.phrase("confirm", action=name.replace("_", " "), values=values)
     return Question(kind="action", text=text, subject=name, inputs=inputs)
+
+
+def deferred(name: str, state: State, flows: Flows) -> StepPassed:
+    question, action = confirmation(name, state, flows), action_named(name, state, flows)
+    assert state.task
+    at, used = state.task.open_loops[-1].at, tuple(sorted({*action.inputs, *action.reads}))
+    return StepPassed(next=at, used=used, loop=LoopMark(does="wait", at=at, question=question))
 
 
 def needs_confirming(action: Action, state: State, flows: Flows) -> bool:
@@ -109,7 +119,7 @@ def begin(name: str, state: State, flows: Flows) -> ActionStarted:
         why = "" if action.confirm else ", as Claude had a hand in leading to it"
         raise Refused(f"{name} needs the customer's confirmation{why}, and a service can't ask for that")
     # The wording is compared too: it can hold an amount that has changed in the backend since.
-    if needs_confirming(action, state, flows) and state.question("yes") != confirmation(name, state, flows):
+    if needs_confirming(action, state, flows) and not state.has_confirmed(confirmation(name, state, flows)):
         raise NotConfirmed(f"the customer has not confirmed {name} with these values")
     inputs = _inputs(action, state)
     key = fingerprint(state.conversation, state.started.isoformat(), state.events, name, inputs)
@@ -131,10 +141,13 @@ def _allowed(name: str, state: State, flows: Flows) -> Action:
     action = action_named(name, state, flows)
     if state.task is None:
         raise Refused("an action runs only within a task")
-    if action.requires and not state.verified:
-        raise Refused(f"{name} needs a verified customer")
+    if not state.meets(action.requires):
+        raise Refused(f"{name} needs a {'customer verified by code' if state.verified else 'verified customer'}")
     if missing := [field for field in action.inputs if field not in state.at_hand]:
         raise Refused(f"{name} needs {missing[0]}, which is not known yet")
+    for field, value in _inputs(action, state).items():
+        if value is not None and (fact := state.at_hand[field]) and fact.source != "action":
+            check_listed(field, value, state, flows)
     if guess := unconfirmed_guess([action], state):
         raise Refused(f"{guess} is a guess that the customer has not confirmed")
     if stale := stale_lookups(name, state, flows):

@@ -11,90 +11,13 @@ from pydantic import JsonValue, TypeAdapter, with_config
 
 from supportbot.config.articles import Section
 from supportbot.config.base import TRIAGE
-from supportbot.config.flows import Target
-from supportbot.config.specialist import CODE, EMAIL
-from supportbot.config.values import OPEN_QUESTIONS
-from supportbot.conversation.events import (
-    ActionFinished,
-    ActionStarted,
-    ActionStatus,
-    CodeSent,
-    CustomerVerified,
-    Entry,
-    ModelCalled,
-    Option,
-    Outcome,
-    Question,
-    StepPassed,
-)
-from supportbot.conversation.handoff import IDENTITY, NEEDS_CLAUDE, Fact, Handoff
+from supportbot.config.flows import Flows, Target
+from supportbot.conversation.events import ActionStarted, ActionStatus, CodeSent, CustomerVerified, ModelCalled, Outcome
+from supportbot.conversation.handoff import IDENTITY, Fact, Handoff
+from supportbot.conversation.questions import Option, Question
+from supportbot.conversation.task import Known, Task
 
 _NOT_YET = datetime.min.replace(tzinfo=UTC)
-Known = dict[str, Fact | None]
-"""Each field that has been answered: its fact, or None if the customer declined."""
-
-
-@dataclass(kw_only=True, slots=True)
-class Task:
-    """An intent in progress."""
-
-    id: str
-    target: Target
-    reason: str
-    another: bool = False
-    advised: bool = False
-    """It, or a task that transferred to it, has taken a step by a model's advice."""
-    known: Known = field(default_factory=dict)
-    version: str | None = None
-    """Of the steps that it is following; None while it waits for its first turn."""
-    requested_turn: int = 0
-    requested_with: list[str] = field(default_factory=list)
-    """The customer's messages that led to it."""
-    started_turn: int = 0
-    activated_turn: int = 0
-    active_turn: int = 0
-    """The latest turn in which it had the floor."""
-    listed: dict[str, tuple[Entry, ...]] = field(default_factory=dict)
-    """By field, the items that the customer was given to pick from."""
-    withdrawn: list[str] = field(default_factory=list)
-    """The fields whose value the customer has called wrong."""
-    trail: list[StepPassed] = field(default_factory=list)
-    results: dict[str, ActionFinished] = field(default_factory=dict)
-    current: list[str] = field(default_factory=list)
-    """The results that were looked up in this turn, after its latest write."""
-    just_ran: ActionFinished | None = None
-    """An outcome that no step has dealt with yet."""
-    consulted: dict[str, Handoff] = field(default_factory=dict)
-    service_writes: dict[str, ActionFinished] = field(default_factory=dict)
-    """By fingerprint, the writes of the consult that is under way, which another try must not repeat."""
-
-    @property
-    def position(self) -> int:
-        return self.trail[-1].next if self.trail else 0
-
-    @property
-    def wrote(self) -> bool:
-        return bool(self.service_writes) or any(step.wrote for step in self.trail)
-
-    @property
-    def answers(self) -> dict[str, dict[str, JsonValue]]:
-        """Its consults' results."""
-        return {
-            name: {**handoff.result, OPEN_QUESTIONS: [*handoff.open_questions]}
-            for name, handoff in self.consulted.items()
-            if handoff.result is not None
-        }
-
-    @property
-    def doubts(self) -> list[str]:
-        """What its consults left open. Running without a key is no news to anyone."""
-        unsure = [question for handoff in self.consulted.values() for question in handoff.open_questions]
-        failed = [each for each in self.consulted.values() if each.error and not each.error.endswith(NEEDS_CLAUDE)]
-        return unsure + [f"{each.service} gave no answer: {each.error}." for each in failed]
-
-    def findings(self) -> dict[str, dict[str, JsonValue]]:
-        """The results of its actions and then of its consults, each with the latest last."""
-        return {name: run.result for name, run in self.results.items()} | self.answers
 
 
 @dataclass(kw_only=True, slots=True)
@@ -141,6 +64,8 @@ class Pending:
     at: datetime
     repeated: bool
     status: QuestionStatus = "asked"
+    unspent: list[Question] = field(default_factory=list)
+    """The confirmations that a yes to it covers, and that no action has used yet."""
 
 
 @dataclass(kw_only=True, slots=True)
@@ -173,7 +98,7 @@ class ThisTurn:
 @with_config(extra="forbid")
 @dataclass(kw_only=True, slots=True)
 class State:
-    shape: Literal[2] = 2
+    shape: Literal[3] = 3
     """Raise it whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
     events: int = 0
@@ -200,6 +125,9 @@ class State:
     verification: CustomerVerified | None = None
     challenge: CodeSent | None = None
     wrong_codes: int = 0
+    """Details that matched no account count too."""
+    rejected: dict[str, JsonValue] = field(default_factory=dict)
+    """The latest such details, of which the customer may mend just one."""
 
     task: Task | None = None
     waiting: list[Task] = field(default_factory=list)
@@ -238,10 +166,14 @@ class State:
     def verified(self) -> bool:
         return self.verification is not None and (self.verification.expires or self.now) >= self.now
 
-    @property
-    def settled_by_verification(self) -> tuple[str, ...]:
+    def meets(self, requirement: str | None) -> bool:
+        """`code` takes more than knowing the account's details."""
+        by_details = self.verification is not None and self.verification.by == "details"
+        return not requirement or (self.verified and not (by_details and requirement == "code"))
+
+    def settled_by_verification(self, flows: Flows) -> tuple[str, ...]:
         """The fields that a verified customer is not asked for, even if they never gave them."""
-        return (EMAIL, CODE) if self.verified else ()
+        return flows.settings.identifying if self.verified else ()
 
     @property
     def at_hand(self) -> Known:
@@ -270,6 +202,13 @@ class State:
     def question(self, *statuses: QuestionStatus) -> Question | None:
         """The pending question, if it has one of these statuses."""
         return self.pending.question if self.pending and self.pending.status in statuses else None
+
+    def has_confirmed(self, confirmation: Question) -> bool:
+        return self.pending is not None and self.pending.status == "yes" and confirmation in self.pending.unspent
+
+    def settle(self, *statuses: QuestionStatus) -> None:
+        if self.pending and self.pending.status in statuses:
+            self.pending.status = "settled"
 
     @property
     def answer(self) -> bool | None:

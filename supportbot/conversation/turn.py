@@ -8,6 +8,7 @@ from pydantic import JsonValue
 from supportbot.config.base import HUMAN
 from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Handoff, Record
+from supportbot.conversation.questions import Option
 
 
 class Reply(Record):
@@ -44,7 +45,7 @@ class Turn(Record):
     replies: list[Reply]
     asking: str | None
     """The field that the bot now waits for, `confirm`, `clarify` or None."""
-    options: list[e.Option] = []
+    options: list[Option] = []
     """What can be picked now."""
     articles: list[Article] = []
     """The sections quoted in this turn."""

@@ -25,7 +25,7 @@ from supportbot.errors import Declined
 from supportbot.patterns import matches
 from supportbot.understanding.redaction import redact
 
-MAX_RESULT_CHARACTERS = 100_000
+MAX_RESULT_CHARACTERS = 500_000
 MAX_ERROR_CHARACTERS = 300
 SHORTEST_CREDENTIAL = 8
 FIRST_PAUSE_SECONDS = 0.1
@@ -63,7 +63,9 @@ async def perform(
     in_doubt: bool = False,
 ) -> ActionFinished:
     """`in_doubt` says that an earlier run may have taken effect, which no later failure can rule out."""
-    arguments = started.inputs | dict(secrets) | ({"customer_id": customer_id} if action.requires else {})
+    values = started.inputs | dict(secrets)
+    arguments = {parameter: values.get(field) for parameter, field in action.parameters.items()}
+    arguments |= {"customer_id": customer_id} if action.requires else {}
     secrets = {**secrets, **credentials(action)}
     finished = ActionFinished(name=started.name, inputs=started.inputs, status="failed")
     error = ""

@@ -15,7 +15,7 @@ from supportbot.conversation.fold import apply
 from supportbot.conversation.state import State
 from supportbot.engine.outside import Outside
 
-MAX_MOVES = 1_000
+MAX_MOVES = 5_000
 T = TypeVar("T")
 
 
@@ -90,7 +90,7 @@ class Driver:
 
     async def _play(self, move: m.Move) -> None:
         state = self.state
-        if isinstance(move, m.Run | m.Confirm):
+        if isinstance(move, m.Run | m.Confirm | m.Defer):
             for lookup in permission.stale_lookups(move.action, state, self.flows):
                 await self._play(m.Run(lookup))
                 if state.task and lookup not in state.task.results:
@@ -101,8 +101,11 @@ class Driver:
             else:
                 self.record(event)
         match move:
-            case m.SendCode():
-                self.record(*await self.outside.send_code(state))
+            case m.Identify(details):
+                self.record(*await self.outside.identify(details, state))
+                rules.check_tries_left(state, self.flows)
+            case m.SendCode(by):
+                self.record(*await self.outside.send_code(by, state))
             case m.CheckCode(code):
                 self.record(*await self.outside.check_code(code, state))
                 rules.check_tries_left(state, self.flows)

@@ -7,6 +7,7 @@ import hmac
 import logging
 import secrets
 from datetime import timedelta
+from typing import Literal
 
 from pydantic import JsonValue
 
@@ -18,6 +19,7 @@ from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State, fingerprint
 from supportbot.engine.actions import call, credentials, describe, mask
 from supportbot.errors import Declined
+from supportbot.language.lexicon import plain
 from supportbot.store import Store
 
 log = logging.getLogger(__name__)
@@ -28,13 +30,14 @@ class Verifier:
     def __init__(self, flows: Flows, store: Store) -> None:
         self._flows, self._store, self._identity = flows, store, flows.settings.identity
 
-    async def find(self, **by: str) -> Customer | None:
+    async def find(self, **by: JsonValue) -> Customer | None:
         """The company's record of a customer, or None for a stranger. Refuses if the company can't say."""
         if not self._identity:
             return {**by}
         try:
-            # A request's template names both, and has to be able to leave one out.
-            arguments = {EMAIL: None, "customer_id": None, **by} if self._identity.find.http else by
+            # A request's template names them all, and has to be able to leave some out.
+            blanks = dict.fromkeys([*self._identity.details, "customer_id"]) if self._identity.find.http else {}
+            arguments = blanks | by
             record = await call(self._flows, self._identity.find, arguments, read_only=True)
         except Declined:
             return None
@@ -57,16 +60,39 @@ class Verifier:
             record = {}
         return signed_in(customer_id, record, self._flows)
 
-    async def send_code(self, state: State) -> list[e.Event]:
-        """Does all the same for a stranger's address but send the mail, so that nobody can probe for accounts."""
-        email = state.known[EMAIL]
-        assert self._identity and email
-        address = str(email.value)
-        record = await self.find(email=address)
-        if not await self._store.spend(_account(address, record), "mail", self._identity.mails_per_hour, state.now):
+    async def identify(self, details: dict[str, JsonValue], state: State) -> list[e.Event]:
+        """A miss counts against each value, and is the same whether one of them is wrong or all are."""
+        assert self._identity
+        values = [fingerprint(name, plain(str(value)).replace(" ", "")) for name, value in details.items()]
+        # The try is counted first, so that parallel conversations can't each have a free guess.
+        spent = [it for it in values if await self._store.spend(it, "try", self._identity.tries_per_hour, state.now)]
+        is_a_miss = False
+        try:
+            if spent != values:
+                raise Refused("too many tries were made with these details in the last hour")
+            record = await self.find(**details)
+            is_a_miss = not record or state.customer_id not in (None, str(record["customer_id"]))
+        finally:
+            for value in () if is_a_miss else spent:
+                await self._store.take_back_try(value)
+        return (
+            verified(record, state, self._flows, "details")
+            if record and not is_a_miss
+            else [e.DetailsRejected(details=details)]
+        )
+
+    async def send_code(self, by: dict[str, JsonValue], state: State) -> list[e.Event]:
+        """Does all the same for a stranger but send the mail, so that nobody can probe for accounts."""
+        assert self._identity and self._identity.send_code
+        record = await self.find(**by)
+        if not await self._store.spend(_account(by, record), "mail", self._identity.mails_per_hour, state.now):
             raise Refused("too many codes were sent for this account in the last hour")
-        code = f"{secrets.randbelow(10**6):06}"
-        if record:
+        code, address = f"{secrets.randbelow(10**6):06}", by.get(EMAIL) or (record or {}).get(EMAIL)
+        if record and not address:
+            log.warning("identity.find answered without an email, so there is nowhere to send a code.")
+        if "customer_id" in by and not address:
+            raise Refused("the account has no email address to send a code to")
+        if record and address:
             try:
                 await call(self._flows, self._identity.send_code, {EMAIL: address, CODE: code})
             except Exception as failure:
@@ -76,15 +102,16 @@ class Verifier:
                 )
         salt = secrets.token_urlsafe(12)
         digest = f"{salt}:{await _digest(code if record else secrets.token_hex(), salt)}"
-        return [code_sent(digest, state, self._flows)]
+        return [code_sent(digest, by, state, self._flows)]
 
     async def check_code(self, code: str, state: State) -> list[e.Event]:
         challenge = state.challenge
         assert self._identity
         if not challenge or challenge.expires < state.now:
             raise Refused("no code is waiting to be checked")
-        record = await self.find(email=challenge.email)
-        account = _account(challenge.email, record)
+        by = challenge.by or {EMAIL: challenge.email}
+        record = await self.find(**by)
+        account = _account(by, record)
         # The try is counted first, so that parallel conversations can't each have a free guess.
         if not await self._store.spend(account, "try", self._identity.tries_per_hour, state.now):
             raise Refused("too many wrong codes were tried for this account in the last hour")
@@ -93,27 +120,29 @@ class Verifier:
         if not is_right or not record or state.customer_id not in (None, str(record["customer_id"])):
             return [e.CodeRejected()]
         await self._store.refund(account)
-        return verified(record, state, self._flows)
+        return verified(record, state, self._flows, "code")
 
 
 def signed_in(customer_id: str, record: Customer, flows: Flows) -> list[e.Event]:
     return [e.CustomerVerified(customer_id=customer_id, by="host", expires=None), *_facts(record, "host", flows)]
 
 
-def code_sent(digest: str, state: State, flows: Flows) -> e.CodeSent:
-    identity, email = flows.settings.identity, state.known[EMAIL]
-    assert identity and email
-    return e.CodeSent(
-        email=str(email.value), digest=digest, expires=state.now + timedelta(minutes=identity.code_minutes)
-    )
-
-
-def verified(record: Customer, state: State, flows: Flows) -> list[e.Event]:
+def code_sent(digest: str, by: dict[str, JsonValue], state: State, flows: Flows) -> e.CodeSent:
     assert flows.settings.identity
-    expires = state.now + timedelta(minutes=flows.settings.identity.verified_minutes)
-    new = {name: value for name, value in record.items() if not state.known.get(name)}
+    expires = state.now + timedelta(minutes=flows.settings.identity.code_minutes)
+    return e.CodeSent(email=str(by.get(EMAIL, "")), digest=digest, expires=expires, by={} if [*by] == [EMAIL] else by)
+
+
+def verified(record: Customer, state: State, flows: Flows, by: Literal["code", "details"]) -> list[e.Event]:
+    """What the customer typed stands, but for a detail that played no part here and would pass for a proven one."""
+    identity = flows.settings.identity
+    assert identity
+    expires = state.now + timedelta(minutes=identity.verified_minutes)
+    typed = {name for name, fact in state.known.items() if fact and fact.source == "customer"}
+    unproven = typed & {*identity.details, EMAIL} if identity.by != ((EMAIL,),) else set()
+    new = {name: value for name, value in record.items() if not state.known.get(name) or name in unproven}
     return [
-        e.CustomerVerified(customer_id=str(record["customer_id"]), by="code", expires=expires),
+        e.CustomerVerified(customer_id=str(record["customer_id"]), by=by, expires=expires),
         *_facts(new, "action", flows),
     ]
 
@@ -122,8 +151,7 @@ def _facts(record: Customer, source: Source, flows: Flows) -> list[e.Event]:
     events: list[e.Event] = []
     for name, value in record.items():
         if (field := flows.fields.get(name)) and not field.secret and value not in (None, ""):
-            if isinstance(value, str):
-                value = field.kind.from_record(value, lambda text: mask(text, flows, {}))
+            value = field.kind.from_record(value, lambda text: mask(text, flows, {}))
             events.append(
                 e.FactLearned(field=name, fact=Fact(value=value, source=source), per_task=field.per == "task")
             )
@@ -134,8 +162,8 @@ def account_of(customer_id_or_address: JsonValue) -> str:
     return fingerprint(str(customer_id_or_address))
 
 
-def _account(address: str, record: Customer | None) -> str:
-    return account_of(record["customer_id"] if record else address)
+def _account(by: dict[str, JsonValue], record: Customer | None) -> str:
+    return account_of(record["customer_id"] if record else " ".join(map(str, by.values())).casefold())
 
 
 async def _digest(code: str, salt: str) -> str:

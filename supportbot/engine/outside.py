@@ -29,7 +29,9 @@ class Outside(Protocol):
 
     async def sign_in(self, customer_id: str) -> list[Event]: ...
 
-    async def send_code(self, state: State) -> list[Event]: ...
+    async def identify(self, details: dict[str, JsonValue], state: State) -> list[Event]: ...
+
+    async def send_code(self, by: dict[str, JsonValue], state: State) -> list[Event]: ...
 
     async def check_code(self, code: str, state: State) -> list[Event]: ...
 
@@ -59,9 +61,9 @@ class Live(Verifier):
         await self._stop_if_claimed(state)
         return await self._model.ask(state.owner, request, seconds_left)
 
-    async def send_code(self, state: State) -> list[Event]:
+    async def send_code(self, by: dict[str, JsonValue], state: State) -> list[Event]:
         await self._stop_if_claimed(state)
-        return await super().send_code(state)
+        return await super().send_code(by, state)
 
     async def announce(self, conversation: str, escalation: Handoff) -> Announced:
         return await announce(self._flows, conversation, escalation)

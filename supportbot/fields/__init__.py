@@ -6,6 +6,7 @@ To add a type, subclass `Kind`, and name it in `FieldType` and `KINDS`.
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
 
+from supportbot.fields.addresses import Address
 from supportbot.fields.choices import Choice, YesNo
 from supportbot.fields.contacts import Email, Phone
 from supportbot.fields.dates import Date
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 
 __all__ = ["GUESS", "KINDS", "Conventions", "DateOrder", "FieldType", "Kind", "kinds_of"]
 
-FieldType = Literal["text", "name", "email", "phone", "number", "money", "date", "time", "yes_no", "choice"]
-KINDS = {kind.type: kind for kind in (Text, Name, Email, Phone, Number, Money, Date, Time, YesNo, Choice)}
+FieldType = Literal["text", "name", "email", "phone", "number", "money", "date", "time", "yes_no", "choice", "address"]
+KINDS = {kind.type: kind for kind in (Text, Name, Email, Phone, Number, Money, Date, Time, YesNo, Choice, Address)}
 
 
 def kinds_of(fields: Mapping[str, "Field"], conventions: Conventions) -> dict[str, Kind]:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import pydantic
 import regex
+from pydantic import JsonValue
 
 from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
 from supportbot.fields.scanned import ScannedText
@@ -32,8 +33,8 @@ class Email(Kind):
     annotation = Annotated[str, pydantic.Field(pattern=r"^[^@\s]+@[^@\s]+$")]
     is_personal = True
 
-    def from_record(self, value: str, mask: Callable[[str], str]) -> str:
-        return value.lower()
+    def from_record(self, value: JsonValue, mask: Callable[[str], str] = str) -> JsonValue:
+        return value.lower() if isinstance(value, str) else value
 
     def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
         yield from text.once(_emails)

@@ -71,6 +71,7 @@ class Situation(NamedTuple):
     """The field's value so far."""
     period_start: JsonValue
     """Where the period starts that this field ends."""
+    is_other_asked: bool = False
 
 
 class Kind:
@@ -89,6 +90,8 @@ class Kind:
     """Whether the field's name may directly follow a value, as in "3 seats"."""
     names_a_thing: ClassVar[bool] = False
     """Whether two values stand for two things, as two ids do, and are no sign of doubt about one."""
+    is_a_record: ClassVar[bool] = False
+    """Whether a whole item of a list is a value, with no key to say where in it the value is."""
     is_yes_or_no: ClassVar[bool] = False
     needs_pointing_at: ClassVar[bool] = False
     """Whether a field that the task doesn't want can be spared the search, unless the message has one of its words."""
@@ -146,9 +149,13 @@ class Kind:
         fits = not pattern or any(match[0] == text for match in patterns.matches(pattern, text))
         return fits and (not self.options or text in self.options)
 
-    def from_record(self, value: str, mask: Callable[[str], str]) -> str:
+    def lacking(self, value: JsonValue) -> list[str]:
+        """For a value that comes in parts, the names of those that are still to be asked for."""
+        return []
+
+    def from_record(self, value: JsonValue, mask: Callable[[str], str] = str) -> JsonValue:
         """A value from the company's records, as a fact."""
-        return mask(value)
+        return mask(value) if isinstance(value, str) else value
 
     def from_model(self, text: str) -> list[JsonValue] | None:
         """The value that a model means by the text, if there is one. None if it has to be found as a customer's is."""

@@ -18,8 +18,8 @@ def _read(name: str) -> dict[str, Any]:
 
 
 def words() -> Words:
-    """The words that rules go by: those that mark values, and those that veto a yes."""
-    return _read("facts") | _read("words")
+    """The words that rules go by: those that mark values, point at items, and those that veto a yes."""
+    return _read("facts") | _read("words") | _read("picking")
 
 
 def talk() -> Words:

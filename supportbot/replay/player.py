@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows
+from supportbot.config.specialist import EMAIL
 from supportbot.config.templates import shown
 from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Handoff, Record
@@ -100,6 +101,7 @@ class _Recorded:
     def __init__(self, recording: Recording, line: Line, flows: Flows, model: Model | None) -> None:
         self._recording, self._line, self._flows, self._model = recording, line, flows, model
         self._stubs, self._replies = list(line.stubs), list(line.model_replies)
+        self._misses = line.wrong_details
         self.lacking: list[str] = []
 
     async def act(
@@ -137,9 +139,17 @@ class _Recorded:
     async def sign_in(self, customer_id: str) -> list[e.Event]:
         return identity.signed_in(customer_id, self._recording.record, self._flows)
 
-    async def send_code(self, state: State) -> list[e.Event]:
+    async def identify(self, details: dict[str, JsonValue], state: State) -> list[e.Event]:
+        self._misses -= 1
+        if self._misses >= 0:
+            return [e.DetailsRejected(details=details)]
+        self._refuse_as_recorded("Identify")
+        record = {"customer_id": "recorded", **self._recording.record, **details}
+        return identity.verified(record, state, self._flows, "details")
+
+    async def send_code(self, by: dict[str, JsonValue], state: State) -> list[e.Event]:
         self._refuse_as_recorded("SendCode")
-        return [identity.code_sent("", state, self._flows)]
+        return [identity.code_sent("", by, state, self._flows)]
 
     async def check_code(self, code: str, state: State) -> list[e.Event]:
         if self._line.code_was_right is None:
@@ -147,7 +157,10 @@ class _Recorded:
             self.lacking.append("the recording does not say whether the code was right")
         if not self._line.code_was_right:
             return [e.CodeRejected()]
-        return identity.verified({"customer_id": "recorded", **self._recording.record}, state, self._flows)
+        by = state.challenge.by or {EMAIL: state.challenge.email} if state.challenge else {}
+        return identity.verified(
+            {"customer_id": "recorded", **by, **self._recording.record}, state, self._flows, "code"
+        )
 
     async def ask_model(self, state: State, request: dict[str, Any], seconds_left: float) -> e.ModelCalled:
         if self._model:

@@ -41,6 +41,8 @@ class Line:
 
     stubs: list[Stub] = field(default_factory=list)
     code_was_right: bool | None = None
+    wrong_details: int = 0
+    """How many of the ways in which the customer said who they are matched no account."""
     model_replies: list[ModelCalled] = field(default_factory=list)
     timed_out: list[str] = field(default_factory=list)
     """The services that ran out of time on every try."""

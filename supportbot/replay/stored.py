@@ -9,7 +9,7 @@ from supportbot.replay.comparison import observe
 from supportbot.replay.recording import Line, Recording, Stub
 from supportbot.store import Store
 
-_FROM_OUTSIDE = ("SendCode", "CheckCode")
+_FROM_OUTSIDE = ("Identify", "SendCode", "CheckCode")
 
 
 async def stored_recording(store: Store, conversation: str) -> Recording:
@@ -41,7 +41,9 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
             case e.CustomerVerified(by="host"):
                 line.customer = event.customer_id
             case e.CustomerVerified():
-                line.code_was_right, recording.record["customer_id"] = True, event.customer_id
+                line.code_was_right, recording.record["customer_id"] = event.by == "code" or None, event.customer_id
+            case e.DetailsRejected():
+                line.wrong_details += 1
             case e.FactLearned() if in_record and event.fact.source != "customer":
                 recording.record.setdefault(event.field, event.fact.value)
                 continue

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, JsonValue, NonNegativeFloat, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, NonNegativeFloat, NonNegativeInt, model_validator
 from ruamel.yaml import YAML
 
 from supportbot.config.base import Model, OneOrMore
@@ -50,6 +50,8 @@ class YamlTurn(Model):
     say: str | None = Field(None, min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
     code: Literal["right", "wrong"] | None = None
     """In place of `say`: the customer sends a verification code."""
+    wrong_details: Annotated[NonNegativeInt, BeforeValidator(int)] = 0
+    """True if the details in this message match no account. As a number, how many sets of them don't."""
     staff: Literal["claim", "close"] | None = None
     staff_says: str | None = Field(None, min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
     hand_back: str | None = None
@@ -115,6 +117,7 @@ def read_test(path: Path) -> Recording:
             after_restart=turn.after_restart,
             stubs=stubs,
             code_was_right=turn.code == "right" if turn.code else None,
+            wrong_details=turn.wrong_details,
             model_replies=turn.claude,
             timed_out=turn.times_out,
             refusals=turn.refusals,
@@ -168,6 +171,7 @@ def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
     turn = {
         "say": None if code and line.text == SECRET else line.text,
         "code": code,
+        "wrong_details": line.wrong_details == 1 or line.wrong_details,
         "staff": line.act and line.act.did in ("claim", "close") and line.act.did,
         "staff_says": line.act and line.act.text,
         "hand_back": line.act and line.act.to,

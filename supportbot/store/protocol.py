@@ -115,6 +115,9 @@ class Store(Protocol):
     async def spend(self, account: str, kind: str, hourly_limit: int, now: datetime) -> bool:
         """Counts a mail or a try against an account, if it has any left."""
 
+    async def take_back_try(self, account: str) -> None:
+        """For a try that turned out to be no miss. The earlier ones still count."""
+
     async def refund(self, account: str) -> None:
         """Clears an account's counts."""
 

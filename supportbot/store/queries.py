@@ -230,6 +230,18 @@ class SqlStore:
         async with self._database.locks.hold(f"account\n{self._company}\n{account}"):  # or two could take the last
             return await self._database.write(count)
 
+    async def take_back_try(self, account: str) -> None:
+        def take_back(sql: Sql) -> None:
+            # Rows have no id, and two may have the same time, so the others are put back.
+            values = self._values(account=account)
+            rows = sql("DELETE FROM attempts WHERE company = :company AND account = :account RETURNING at", values)
+            for at in sorted(row[0] for row in rows)[:-1]:
+                query = "INSERT INTO attempts (company, account, kind, at) VALUES (:company, :account, 'try', :at)"
+                sql(query, {**values, "at": at})
+
+        async with self._database.locks.hold(f"account\n{self._company}\n{account}"):
+            await self._database.write(take_back)
+
     async def refund(self, account: str) -> None:
         query = "DELETE FROM attempts WHERE company = :company AND account = :account"
         await self._database.write(lambda sql: sql(query, self._values(account=account)))

@@ -26,7 +26,7 @@ class ValueFinder:
 
     def _extractor(self, without: str | None) -> Extractor:
         flows, settings = self.flows, self.flows.settings
-        fields = {name: field for name, field in flows.fields.items() if name != without}
+        fields = {name: field for name, field in flows.fields.items() if name != without and field.source != "steps"}
         return Extractor(fields, flows.words, region=settings.region.upper(), date_order=settings.date_order)
 
     def extract(

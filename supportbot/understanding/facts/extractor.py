@@ -75,7 +75,8 @@ class Extractor:
         for kind in self._kinds:
             if kind.name in (asked, *wanted) or not kind.needs_pointing_at or kind.wording.pointers & scanned.words:
                 opener = kind.previous.name if kind.previous and kind.wording.side == "end" else ""
-                situation = Situation(today, kind.name == asked, known.get(kind.name), known.get(opener))
+                is_asked = kind.name == asked
+                situation = Situation(today, is_asked, known.get(kind.name), known.get(opener), bool(asked) > is_asked)
                 _gather(kind, scanned, situation, stretches)
         ordered = sorted(stretches.values(), key=lambda each: (each.start, -each.end))
         assigned = Assigner(scanned, ordered, self._labels, asked, wanted, known).assign()

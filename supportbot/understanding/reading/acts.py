@@ -8,6 +8,7 @@ from pydantic import JsonValue
 from supportbot.config.articles import Passage
 from supportbot.config.flows import Target
 from supportbot.conversation.events import Reading
+from supportbot.conversation.questions import Selection
 from supportbot.understanding.routing.router import Topic
 
 WORDS_SHOWN = 80
@@ -31,6 +32,31 @@ class Act:
 class Value(Act):
     field: str
     value: JsonValue
+    scope: str = ""
+    """The pass of a loop that it is for, if that is not the one under way."""
+
+
+@dataclass(frozen=True)
+class Pick(Act):
+    """Picks from one of the task's lists, or narrows it down."""
+
+    field: str
+    key: str
+    selection: Selection
+    is_missed: bool = False
+    """It describes something that the list doesn't have."""
+    typed: tuple[JsonValue, ...] = ()
+    """Further values, which are not in the list."""
+
+
+@dataclass(frozen=True)
+class ListAnswer(Act):
+    """A question about a list, with what the list says to it: a line for each item, or else which items fit."""
+
+    field: str
+    lines: tuple[str, ...]
+    key: str = ""
+    rows: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -83,6 +109,8 @@ class Request(Act):
     means_another: bool = False
     """It is about another order, invoice or the like than the one so far."""
     is_for_someone_else: bool = False
+    said: tuple[str, ...] | None = field(default=None, compare=False)
+    """The words that are about it, in a message that makes other requests too."""
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,25 @@ from pydantic import JsonValue
 
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows, Target
-from supportbot.conversation.events import Entry, Option, Question
+from supportbot.conversation.questions import Entry, Listing, Option, Question
 from supportbot.conversation.state import State, values_of
+from supportbot.conversation.task import Task
 from supportbot.language.lexicon import plain
 from supportbot.understanding.routing.router import Topic
 
 MESSAGES_IN_A_THOUGHT = 3
 TURNS_THAT_A_TASK_LINGERS = 2
+
+
+@dataclass(frozen=True)
+class Offered:
+    """One of the task's lists."""
+
+    listing: Listing
+    values: list[JsonValue]
+    """What the field has so far."""
+    is_asked: bool
+    was_shown_last: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +62,11 @@ class Expectation:
     """The fields that verifying has put beyond question."""
     last_values: Mapping[str, JsonValue] = default(default_factory=dict)
     """The latest value of each per-task field."""
-    lists: Mapping[str, tuple[Entry, ...]] = default(default_factory=dict)
+    lists: tuple[Offered, ...] = ()
+    looped: tuple[str, ...] = ()
+    """The fields that the task's loops fill."""
+    passes: Mapping[str, tuple[Entry, tuple[str, ...]]] = default(default_factory=dict)
+    """By scope, the passes that are not under way: what each is about, and the fields that it was given."""
     ruled_out: tuple[Topic, ...] = ()
 
     history: tuple[str, ...] = ()
@@ -77,7 +93,8 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         )
     was_served = state.last_replies[-1:] == [flows.phrase("anything_else")]
     desk = flows.specialists.get(state.owner)
-    action = desk.actions.get(question.subject or "") if desk and question and question.kind == "action" else None
+    confirming = [each.subject for each in question.parts or [question] if each.kind == "action"] if question else []
+    task, intent = state.task, flows.intent(state.task.target) if state.task else None
     unresolved = list(takewhile(lambda heard: heard.is_unresolved, reversed(earlier)))[: MESSAGES_IN_A_THOUGHT - 1]
     return Expectation(
         today=flows.settings.today(state.now),
@@ -85,7 +102,8 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         question=question,
         options=tuple(state.options),
         is_repeated=state.pending is not None and state.pending.repeated,
-        is_irreversible=action is not None and action.irreversible,
+        is_irreversible=desk is not None
+        and any(it.irreversible for name, it in desk.actions.items() if name in confirming),
         awaits_code=state.challenge is not None,
         field=field if field in flows.fields else None,
         previous_field=next((heard.asking for heard in earlier[-1:] if state.at_hand.get(heard.asking or "")), None),
@@ -93,13 +111,32 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         waiting=state.waiting[0].target if state.waiting else None,
         ended=last.target if last else None,
         done=last.target if last and last.outcome == "done" else None,
-        settled=state.settled_by_verification,
+        settled=state.settled_by_verification(flows),
         last_said=plain(" ".join(state.last_replies[:-1])) if was_served else "",
         just_wrote=state.just_wrote,
-        known=values_of(state.at_hand),
+        known=values_of(state.at_hand) | (task.drafts if task else {}),
         last_values=values_of({name: latest.fact for name, latest in state.latest.items()}),
-        lists=state.task.listed if state.task else {},
+        lists=_lists(state, task, field, flows) if task else (),
+        looped=tuple(intent.looped) if intent else (),
+        passes={
+            scope: (task.passes[scope].entry, tuple(task.passes[scope].known))
+            for loop in (task.loops if task else ())
+            for scope in loop.scopes
+            if task and not task.scope.startswith(scope)
+        },
         ruled_out=tuple(state.ruled_out),
         history=tuple(heard.text for heard in earlier),
         unresolved=tuple(heard.text for heard in reversed(unresolved)),
     )
+
+
+def _lists(state: State, task: Task, asked: str | None, flows: Flows) -> tuple[Offered, ...]:
+    listings = [each for each in task.listings if each.field in flows.fields]
+    offered, last = [], next((each for each in reversed(listings) if each.shown), None)
+    for listing in listings:
+        is_apart = task.keeps_apart(listing.field, listing.scope)
+        fact = (task.passes[listing.scope].known if is_apart else state.at_hand).get(listing.field)
+        is_asked = not fact and listing.field == asked and listing is task.listing(listing.field)
+        values = flows.fields[listing.field].each(fact.value) if fact else []
+        offered.append(Offered(listing, values, is_asked, listing is last))
+    return tuple(offered)

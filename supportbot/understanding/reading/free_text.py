@@ -42,7 +42,9 @@ def volunteered(target: Target, utterance: Utterance) -> Iterator[Found]:
     """What a request already says for its free-text fields: words to pass on, a code, or an account of trouble."""
     flows, lexicon, text = utterance.flows, utterance.lexicon, utterance.text.rstrip()
     for name in flows.needs(target):
-        if not flows.fields[name].kind.takes_any_text or name in flows.secrets:
+        if not flows.fields[name].kind.takes_any_text or flows.fields[name].source == "steps":
+            continue
+        if name in flows.secrets or name in flows.picked_by(target):
             continue
         question = plain(flows.fields[name].ask or flows.label(name))
         if lexicon.has(question, "wants_words") and (dictated := utterance.tools.dictation.search(text)):

@@ -49,7 +49,11 @@ def _called_wrong(utterance: Utterance, known: Sequence[str]) -> list[str]:
     """The values to ask for again, after "wrong email", "the other one" or a half-mended "oops, Jones"."""
     expected, lexicon = utterance.expected, utterance.lexicon
     to_confirm = [name for name in known if expected.question and name in expected.question.inputs]
-    if respelt := [name for name in to_confirm if name not in expected.lists and _is_respelt(name, utterance)]:
+    if respelt := [
+        name
+        for name in to_confirm
+        if name not in utterance.flows.picked_by(expected.task) and _is_respelt(name, utterance)
+    ]:
         return respelt
     objections = [
         clause.words

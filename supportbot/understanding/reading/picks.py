@@ -1,11 +1,9 @@
-"""Reads a message as a pick: of a suggestion, of an item in a list, or of a choice that it does not name."""
+"""Reads a message as a pick: of a button, of a suggestion, or of a choice that it does not name."""
 
 import re
-from collections.abc import Sequence
 
 from supportbot.config.fields import Field
 from supportbot.language.lexicon import Lexicon, alternation, plain
-from supportbot.understanding.picker import described
 from supportbot.understanding.reading.acts import Value
 from supportbot.understanding.reading.utterance import Utterance
 
@@ -45,35 +43,21 @@ def _by_position(words: str, count: int, lexicon: Lexicon) -> list[int]:
     return [0] if rest in ("one", "number one", "option one") else []
 
 
-def listed_value(utterance: Utterance) -> Value | None:
-    """At a confirmation, "no, the $12 one" still picks from what was on offer."""
-    expected, lexicon = utterance.expected, utterance.lexicon
+def priced_choice(utterance: Utterance) -> Value | None:
+    """A choice that is picked by the figure that its question gives for it, even at the confirmation."""
+    expected, flows = utterance.expected, utterance.flows
     names = expected.question.inputs if expected.question and expected.asks("action") else [expected.field or ""]
-    for name in (name for name in names if name in utterance.flows.fields):
-        entries = expected.lists.get(name, ())
-        offered = {each.value: each.words for each in entries if not isinstance(each.value, dict | list)}
-        offered = offered or dict(_figures(utterance.flows.fields[name]))
-        if not offered:
-            continue
-        rows = _by_position(utterance.words, len(entries), lexicon) or _described(utterance, list(offered.values()))
-        if len(rows) == 1 and (value := list(offered)[rows[0] % len(offered)]) != expected.known.get(name):
-            return Value(name, value, span=(0, len(utterance.text)))
+    for name in (name for name in names if name in flows.fields and flows.fields[name].choices):
+        said = set(re.findall(r"\d+", " ".join(each.words for each in utterance.content if each.kind != "question")))
+        said -= set(utterance.question_words.split()) if expected.asks("action") else set()
+        fits = [choice for choice, figures in _figures(flows.fields[name]) if said and said <= set(figures.split())]
+        if (
+            len(fits) == 1
+            and fits[0] != expected.known.get(name)
+            and not utterance.lexicon.has(utterance.words.removeprefix("no "), "negations")
+        ):
+            return Value(name, fits[0], span=(0, len(utterance.text)))
     return None
-
-
-def _described(utterance: Utterance, descriptions: Sequence[str]) -> list[int]:
-    lexicon = utterance.lexicon
-    clauses = [
-        clause for clause in utterance.content if not (clause.kind in ("question", "doubt") and clause.is_question)
-    ]
-    said = {
-        word
-        for clause in clauses
-        if not lexicon.has(clause.words, "negations")
-        for word in lexicon.substance(clause.words).split()
-    }
-    said -= set(utterance.question_words.split()) if utterance.expected.asks("action") else set()
-    return described(said, descriptions)
 
 
 def _figures(field: Field) -> list[tuple[str, str]]:

@@ -6,11 +6,18 @@ from typing import Self
 from supportbot.config.articles import Section
 from supportbot.config.flows import Flows
 from supportbot.understanding.facts import Extraction
-from supportbot.understanding.reading import answers, free_text, picks, relevance, values
-from supportbot.understanding.reading.acts import Act, Acts, Answer, Enquiry, Talk, Unsure, Value
+from supportbot.understanding.reading import answers, free_text, lists, picks, relevance, values
+from supportbot.understanding.reading.acts import Act, Acts, Answer, Enquiry, Pick, Talk, Unsure, Value
 from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.matters import Matter, matters_in
-from supportbot.understanding.reading.requests import act_of, named_by_its_verb, passage_of, question_of, request_for
+from supportbot.understanding.reading.requests import (
+    act_of,
+    named_by_its_verb,
+    passage_of,
+    question_of,
+    request_for,
+    with_their_words,
+)
 from supportbot.understanding.reading.utterance import Tools, Utterance
 from supportbot.understanding.routing.classifier import Progress
 from supportbot.understanding.routing.router import GUESSES, Route, Router, Topic
@@ -34,8 +41,8 @@ class Reader:
         if not (utterance.takes_any_text or utterance.gives_the_value) and utterance.is_foreign:
             return Acts([Talk("other_language"), *values.distributed(utterance, [], utterance.extraction)])
         matters = matters_in(utterance)
-        acts = _as_free_text(utterance, matters) or _in_full(utterance, matters)
-        return Acts(_with_guesses_from_the_quote(acts, text, utterance))
+        acts = _as_free_text(utterance, matters) or _from_the_lists(utterance, matters) or _in_full(utterance, matters)
+        return Acts(_with_guesses_from_the_quote(with_their_words(acts, utterance), text, utterance))
 
     def route(self, text: str, expectation: Expectation) -> Route:
         """Where an opening message would go first, even if that is no more than the best guess."""
@@ -55,14 +62,14 @@ def _as_a_pick(utterance: Utterance) -> list[Act]:
             return [Answer(False, span=span)]
         rows = picks.suggestions(utterance) if pressed is None else [pressed]
         return [replace(act, span=span) for row in rows for act in _chosen(question.options[row], utterance)]
-    if pressed is None or "?" in utterance.text:
+    if pressed is None or utterance.text.count("?") > utterance.expected.options[pressed].text.count("?"):
         return []
     if not question:
         return [Talk("person", span=span)]
     if question.asking not in (*utterance.flows.fields, "confirm"):
         return []  # The field has been taken out of the flows since it was asked for.
-    if question.among:
-        return [Value(question.asking, question.among[pressed].value, span=span)]
+    if question.among or question.groups:
+        return [*lists.pressed(question, pressed, utterance)]
     if utterance.takes_yes_or_no:
         return [Answer(pressed == 0, span=span)]
     return [Value(question.asking, utterance.expected.options[pressed].text, span=span)]
@@ -99,7 +106,27 @@ def _as_free_text(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     # What an answer quotes is no correction of what is known.
     known, end = utterance.expected.known, answer.span[1]
     found = tuple(each for each in utterance.extraction.found if each.start >= end or each.field not in known)
-    return [answer, *values.added_to([act_of(matter, utterance) for matter in further], utterance, Extraction(found))]
+    return [
+        values.as_a_list(answer, utterance),
+        *values.added_to([act_of(matter, utterance) for matter in further], utterance, Extraction(found)),
+    ]
+
+
+def _from_the_lists(utterance: Utterance, matters: list[Matter]) -> list[Act]:
+    """Beside a pick, only a yes in other words of its own counts, and only if the pick changes nothing."""
+    listed, further = lists.acts_in(utterance, matters)
+    if not listed:
+        return []
+    spans = [act.span for act in listed if isinstance(act, Pick)]
+    own = [it for it in utterance.clauses if not any(start < it.end and it.start < end for start, end in spans)]
+    answer = answers.answer_in([each for each in own if not any(it.holds(each) for it in further)], utterance)
+    talk = [act for act in relevance.talk_in(utterance, answer) if act in (Talk("person"), Talk("bot"))]
+    rest = values.added_to([act_of(matter, utterance) for matter in further], utterance)
+    return [
+        *([answer] if answer and (answer == Answer(True) or not spans) else []),
+        *talk,
+        *lists.merged(listed, rest, utterance),
+    ]
 
 
 def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
@@ -110,7 +137,7 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     own = [clause for clause in utterance.clauses if not any(matter.holds(clause) for matter in apart)]
     answer = answers.answer_in(own, utterance)
     has_values, agrees = bool(utterance.extraction.found), answer == Answer(True)
-    if not (apart or has_values or agrees) and (item := picks.listed_value(utterance)):
+    if not (apart or has_values or agrees) and (item := picks.priced_choice(utterance)):
         return [item]
 
     is_answered = answer is not None or utterance.gives_the_value or utterance.says("decline", "yes")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Target
 from supportbot.language.lexicon import plain
-from supportbot.understanding.reading.acts import Act, Denial, Enquiry, Request, Talk, Unsure
+from supportbot.understanding.reading.acts import Act, Answer, Denial, Enquiry, Pick, Request, Talk, Unsure
 from supportbot.understanding.reading.clauses import joined
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
@@ -106,3 +106,15 @@ def _possible_answers(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]
     shares = dict(matter.route.scores)
     likely = [guess for guess in matter.route.options if shares.get(str(guess), 0) >= _MAY_ANSWER]
     return tuple(guess for guess in likely if isinstance(guess, Section) or utterance.flows.only_tells(guess))
+
+
+def with_their_words(acts: list[Act], utterance: Utterance) -> list[Act]:
+    """Each of several requests keeps its own stretch of the message, by which its task picks from a list."""
+    starts = sorted({act.span[0] for act in acts if isinstance(act, Request | Denial)})
+    is_shared = len(starts) > 1 or any(isinstance(act, Pick | Answer) for act in acts)
+
+    def own(request: Request) -> tuple[str, ...]:
+        start, end = request.span[0], next((at for at in starts if at > request.span[0]), None)
+        return (utterance.text[0 if start == starts[0] and len(starts) > 1 else start : end].strip(),)
+
+    return [replace(act, said=own(act)) if is_shared and isinstance(act, Request) else act for act in acts]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from supportbot.config.flows import Flows, Target
+from supportbot.config.specialist import EMAIL
 from supportbot.conversation.options import takes_yes_or_no
 from supportbot.language.lexicon import alternation, plain
 from supportbot.understanding.facts import Extraction, Found
@@ -44,8 +45,24 @@ class Utterance:
         self._predictions: dict[str, Prediction] = {}
         self.takes_yes_or_no = takes_yes_or_no(expectation.question, self.flows)
         asked = self.flows.fields.get(self.expected.field or "") if expectation.asks("field", "person") else None
-        self.takes_any_text = asked is not None and asked.kind.takes_any_text
-        self.extraction = self.extract(expectation.task or expectation.waiting or expectation.ended)
+        has_a_list = any(each.is_asked for each in expectation.lists)
+        self.takes_any_text = asked is not None and asked.kind.takes_any_text and not has_a_list
+        self.extraction = self._with_alternatives(
+            self.extract(expectation.task or expectation.waiting or expectation.ended)
+        )
+
+    def _with_alternatives(self, extraction: Extraction) -> Extraction:
+        """A question for an email address, or a name and a zip code, is read as a question for each."""
+        question, found = self.expected.question, list(extraction.found)
+        for name in question.alternatives if question else ():
+            rest = self.text
+            for each in found:
+                rest = rest[: each.start] + ",".ljust(each.end - each.start) + rest[each.end :]
+            if name in self.flows.fields and all(each.field != name for each in found):
+                found += [each for each in self.extract(self.expected.task, rest, name).found if each.field == name][:1]
+        if len(found) == len(extraction.found):
+            return extraction
+        return replace(extraction, found=tuple(sorted(found, key=lambda each: each.start)), invalid=())
 
     def extract(self, target: Target | None, text: str | None = None, asked: str | None = None) -> Extraction:
         """`target` is the intent whose fields are the likeliest to be meant."""
@@ -62,9 +79,16 @@ class Utterance:
             known=known,
             awaits_code=expected.awaits_code,
         )
+        extraction = replace(extraction, found=tuple(each for each in extraction.found if self._is_open(each, target)))
         if text is not None:
             return extraction
         return replace(extraction, found=tuple(self._as_a_change(found, wanted) for found in extraction.found))
+
+    def _is_open(self, found: Found, target: Target | None) -> bool:
+        """No message sets what a loop does, and a zip code in passing is no claim to be someone else."""
+        expected = self.expected
+        is_settled = found.field in expected.settled and found.field in expected.known and found.field != EMAIL
+        return not (is_settled or (found.field in expected.looped and target == expected.task))
 
     def _as_a_change(self, found: Found, wanted: Sequence[str]) -> Found:
         """Once verified, "switch my login to B" says what the address is to become, and not who is writing."""
@@ -108,7 +132,8 @@ class Utterance:
     def gives_the_value(self) -> bool:
         """Whether it tries to give the value that was asked for, or corrects one that is known."""
         asked, found = self.expected.field, self.extraction.found
-        return asked in self.extraction.invalid or any(each.field == asked or self.corrects(each) for each in found)
+        wanted = (asked, *(self.expected.question.alternatives if self.expected.question else ()))
+        return asked in self.extraction.invalid or any(each.field in wanted or self.corrects(each) for each in found)
 
     @property
     def is_foreign(self) -> bool:

@@ -1,10 +1,12 @@
 """Gives each value in a message to the task that it is for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
 from supportbot.config.flows import Target
+from supportbot.language.lexicon import alternation, plain
 from supportbot.understanding.facts import GUESS, Extraction, Found
 from supportbot.understanding.reading import free_text
 from supportbot.understanding.reading.acts import Act, Denial, Invalid, Request, Unsure, Value
@@ -69,6 +71,7 @@ def distributed(utterance: Utterance, requests: Sequence[Request], extraction: E
     """The requests with their own values, and the values that are left for the task in hand or the conversation."""
     expected, fields = utterance.expected, utterance.flows.fields
     values = [value_of(found) for found in extraction.found if requests or not _is_only_asked_about(found, utterance)]
+    values = [_for_its_pass(value, utterance) for value in _in_lists(values, extraction, requests, utterance)]
     own = [value for value in values if fields[value.field].per == "task"]
     acts: list[Act] = [*map(Invalid, extraction.invalid), *_one_each([v for v in values if v not in own], utterance)]
     if not requests and (again := _task_to_repeat(own, utterance)):
@@ -100,6 +103,52 @@ def distributed(utterance: Utterance, requests: Sequence[Request], extraction: E
                     replace(request, values=_values(each), is_added=request.is_added or request.target == expected.task)
                 )
     return acts
+
+
+def as_a_list(answer: Value, utterance: Utterance) -> Value:
+    """Free text for a field with `many` is cut where a list would be."""
+    if not utterance.flows.fields[answer.field].many:
+        return answer
+    parts = re.split(rf"(?i)[,;\n•]|{alternation(utterance.lexicon.words['joins'])}", str(answer.value))
+    return replace(answer, value=[part.strip(" .") for part in parts if part.strip(" .")])
+
+
+def _in_lists(
+    values: Sequence[Value], extraction: Extraction, requests: Sequence[Request], utterance: Utterance
+) -> list[Value]:
+    """The values for a field with `many` become one. They change the list so far, or take its place."""
+    fields, lexicon, expected = utterance.flows.fields, utterance.lexicon, utterance.expected
+    single = [value for value in values if not fields[value.field].many]
+    spoken_of = [*(value.field for value in values), *(found.field for found in extraction.denied)]
+    is_same_task = all(request.target == expected.task for request in requests)
+    for name in (name for name in dict.fromkeys(spoken_of) if fields[name].many):
+        given, held = [value for value in values if value.field == name], expected.known.get(name)
+        denied = [each.value for each in extraction.denied if each.field == name]
+        denied += [
+            it.value
+            for it in given
+            if lexicon.has(" ".join(plain(utterance.text[: it.span[0]]).split()[-2:]), "pick_removals")
+        ]
+        replaces = not denied and (
+            lexicon.has(utterance.words, "pick_only", "pick_instead") or utterance.words.startswith("no ")
+        )
+        kept = held if isinstance(held, list) and is_same_task and not replaces else []
+        listed = [each for each in [*kept, *(it.value for it in given if it.value not in kept)] if each not in denied]
+        if listed:
+            span = (given[0].span[0], given[-1].span[1]) if given else (0, 0)
+            single.append(Value(name, listed, span=span, confidence=min((it.confidence for it in given), default=1)))
+    return sorted(single, key=lambda value: value.span)
+
+
+def _for_its_pass(value: Value, utterance: Utterance) -> Value:
+    """At the confirmation of a loop, a new answer is for the pass that the message names, or for the only one."""
+    expected, said = utterance.expected, set(utterance.lexicon.substance(utterance.words).split())
+    if value.field in expected.known or value.field == expected.field:
+        return value
+    names = {scope: set(plain(it.name).split()) for scope, (it, own) in expected.passes.items() if value.field in own}
+    common = set.intersection(*names.values()) if len(names) > 1 else set()
+    meant = [scope for scope, words in names.items() if (words - common) & said] or [*names]
+    return replace(value, scope=meant[0]) if len(meant) == 1 else value
 
 
 def _values(acts: Sequence[Act]) -> tuple[Value, ...]:
@@ -172,6 +221,7 @@ def _task_to_repeat(values: Sequence[Value], utterance: Utterance) -> Request | 
         return None
     last = expected.known if expected.task else expected.last_values
     new = [value for value in values if value.field in flows.needs(target) and value.value != last.get(value.field)]
+    new = [value for value in new if not (expected.task and flows.fields[value.field].many)]
     span = 0, len(utterance.text)
     if not expected.task:
         return Request(target, is_correction=True, span=span) if new or (values and expected.field) else None

@@ -1,0 +1,335 @@
+description: Orders, returns, exchanges and addresses.
+
+fields:
+  order_id: {pattern: '#W\d{7}', per: task, label: order, ask: "Which order is it?"}
+  order_ids: {pattern: '#W\d{7}', many: true, per: task, label: orders, ask: "Which of these pending orders? You can name several."}
+  returning: {many: true, per: task, label: items, ask: "Which of these delivered items are you returning? You can name several."}
+  changing: {many: true, per: task, label: items, ask: "Which items would you like to change? You can name several."}
+  line: {per: task, from: steps}
+  lines: {many: true, per: task, from: steps}
+  new_item: {per: task, label: replacement, ask: "Which would you like instead?"}
+  new_items: {many: true, per: task, from: steps}
+  payment: {per: task, label: payment method, ask: "Which payment method shall I use?"}
+  product: {per: task, ask: "Which product is it?"}
+  address: {type: address, per: task, ask: "What should the address be? Type a new one, or pick one that we have on file."}
+  reason:
+    type: choice
+    per: task
+    ask: Is that because it's no longer needed, or was it ordered by mistake? I can cancel only for one of those reasons.
+    choices:
+      no longer needed: [no longer need, no longer want, don't need, do not need, don't want, not needed, changed my mind]
+      ordered by mistake: [mistake, by accident, accidentally, in error]
+
+actions:
+  account: {python: "shop.py:account", requires: identity, read_only: true}
+  order: {python: "shop.py:order", requires: identity, inputs: [order_id], read_only: true}
+  addresses: {python: "shop.py:addresses", requires: identity, inputs: [order_ids], read_only: true}
+  alternatives: {python: "shop.py:alternatives", requires: identity, inputs: [line], read_only: true}
+  catalogue: {python: "shop.py:catalogue", read_only: true}
+  in_stock: {python: "shop.py:in_stock", inputs: {product_id: product}, read_only: true}
+  cancel:
+    python: shop.py:cancel_pending_order
+    requires: identity
+    inputs: [order_id, reason]
+    confirm: >-
+      Shall I cancel the whole of order {{ order_id }} ({{ order.lines | map(attribute='name') | list }}) as {{ reason }},
+      and refund {{ order.total | money }} to your {{ order.paid_with.name }}?
+  send_back:
+    python: shop.py:return_delivered_order_items
+    requires: identity
+    inputs: [order_id, lines, payment]
+    confirm: >-
+      {% set items = order.lines | selectattr('line', 'in', lines) | list %}
+      Shall I return {% for item in items %}{{ item.name }} ({{ item.options.values() | join(', ') }}), {% endfor %}from order
+      {{ order_id }}, and refund {{ items | sum(attribute='price') | money }} to your {{ payment.name }}?
+  swap:
+    python: shop.py:change_order_items
+    requires: identity
+    inputs: [order_id, lines, new_items, payment]
+    confirm: >-
+      {% set difference = new_items | sum(attribute='price') - lines | sum(attribute='price') %}
+      Order {{ order_id }} can be changed only once, so tell me now of any other
+      item{{ ', or of a new address or payment method' if order.status == 'pending' }}.
+      Shall I {{ 'change' if order.status == 'pending' else 'exchange' }}
+      {% for old in lines %}the {{ old.name }} ({{ old.options.values() | join(', ') }}) for {{ new_items[loop.index0].label }}, {% endfor %}and
+      {{ 'charge' if difference > 0 else 'refund' }} the difference of {{ difference | abs | money }} to your {{ payment.name }}?
+  redirect:
+    python: shop.py:modify_pending_order_address
+    requires: identity
+    inputs: [order_id, address]
+    confirm: Shall I send order {{ order_id }} ({{ order.lines | map(attribute='name') | list }}) to {{ address }}?
+  repay:
+    python: shop.py:modify_pending_order_payment
+    requires: identity
+    inputs: [order_id, payment]
+    confirm: >-
+      Shall I charge {{ order.total | money }} for order {{ order_id }} to your {{ payment.name }}, and refund your
+      {{ order.paid_with.name }}?
+  move_house:
+    python: shop.py:modify_user_address
+    requires: identity
+    inputs: [address]
+    confirm: Shall I make {{ address }} the default address on your account?
+
+routines:
+  pick_pending_orders:
+    - run: account
+    - collect: order_ids
+      among: account.orders | selectattr('status', 'eq', 'pending')
+      key: order_id
+      show: &order "{{ item.order_id }}, {{ item.status }}, for {{ item.address.city }}: {{ item.lines | map(attribute='name') | list }}"
+      only: true
+  say_when_the_refund_comes:
+    - say: >-
+        {{ order.total | money }} for {{ order_id }} goes back to your {{ order.paid_with.name }}
+        {{ 'at once' if order.paid_with.source == 'gift_card' else 'in 5 to 7 business days' }}.
+
+intents:
+  cancel_orders:
+    description: Cancel an order that hasn't been sent yet.
+    examples:
+      - cancel my order
+      - I'd like to cancel all of my pending orders
+      - please cancel the order with the kettle, I ordered it by mistake
+      - I no longer need the things I ordered yesterday, can you call it off
+      - can you cancel the rucksack I just bought
+      - I want to cancel two orders
+      - stop that order before it ships
+      - I changed my mind and don't want this order any more
+      - cancel just one item of my pending order
+      - I need to cancel an item that hasn't shipped
+      - I placed an order by accident
+      - cancel everything that can still be cancelled
+    steps:
+      - call: pick_pending_orders
+      - collect: reason
+      - for_each: order_id
+        in: order_ids
+        steps:
+          - run: order
+          - run: cancel
+          - say: I've cancelled {{ order_id }}.
+          - call: say_when_the_refund_comes
+
+  return_items:
+    description: Return delivered items for a refund.
+    examples:
+      - I want to return something
+      - I'd like to send back the blanket and the two mugs I received
+      - can I get a refund for the radio that arrived last week
+      - return everything from my last order except the lantern
+      - the boots are poor quality and I want my money back
+      - I need to return a few items from different orders
+      - please start a return and refund my gift card
+      - it arrived broken, I'd like to return it
+      - I received two of them and want to return the more expensive one
+      - I also want to return the kettle
+      - how do I send an item back
+      - return all of my delivered orders
+    steps:
+      - run: account
+      - collect: returning
+        among: account.lines | selectattr('status', 'eq', 'delivered')
+        key: line
+        show: &line "{{ item.name }} ({{ item.options.values() | join(', ') }}), {{ item.price | money }}, order {{ item.order_id }}"
+        only: true
+      - for_each: order_id
+        in: returning | map(attribute='order_id') | unique
+        steps:
+          - run: order
+          - set: {lines: "{{ returning | selectattr('order_id', 'eq', order_id) | list }}"}
+          - collect: payment
+            among: account.payments
+            show: &payment "{{ item.name }}{% if item.balance is defined %}, with {{ item.balance | money }} left{% endif %}"
+            only: true
+          - if: payment != order.paid_with.id and payment.source != 'gift_card'
+            then:
+              - refuse: A refund can go only to a gift card or to what paid for the order, which was your {{ order.paid_with.name }}.
+                choose_again: payment
+          - run: send_back
+          - say: The return from {{ order_id }} is requested, for a refund of {{ send_back.refund | money }}.
+      - say: You'll get an email that says how to send things back.
+
+  change_items:
+    description: Exchange an item for another version, before or after delivery.
+    examples:
+      - I want to exchange something
+      - exchange the jacket for a larger size
+      - I'd like to swap the kettle I received for the same one in black
+      - can I change the lantern in my pending order to the brighter model
+      - I need to modify an item in my order
+      - I ordered the wrong colour, can you change it to green
+      - replace the radio with the cheapest version you have
+      - I want to exchange the blanket for a wool one and the mug for a bigger one
+      - modify my pending boots to size 9
+      - please switch the rucksack to the 30 litre one
+      - the shirt is too small, I need a different size
+      - I'd like to upgrade the speaker I just ordered to a better one
+      - change two items in an order
+      - I also want to change my watch to one with a steel strap
+      - can I get a different version of what I bought
+    steps:
+      - run: account
+      - collect: changing
+        among: account.lines | selectattr('status', 'in', ['pending', 'delivered'])
+        key: line
+        show: *line
+        only: true
+      - for_each: order_id
+        in: changing | map(attribute='order_id') | unique
+        steps:
+          - run: order
+          - for_each: line
+            in: changing | selectattr('order_id', 'eq', order_id)
+            gather: {lines: line, new_items: new_item}
+            steps:
+              - run: alternatives
+              - collect: new_item
+                among: alternatives.variants
+                key: item_id
+                show: &variant "{% for key, value in item.options.items() %}{{ key }} {{ value }}, {% endfor %}{{ item.price | money }}"
+                like: line
+                only: true
+                if_declined: [say: "I'll leave the {{ line.name }} as it is."]
+          - if: lines
+            then:
+              - {collect: payment, among: account.payments, show: *payment, only: true}
+              - {run: swap, choose_again: payment}
+              - say: >-
+                  Order {{ order_id }} is {{ swap.status }}, and {{ swap.difference | abs | money }} is
+                  {{ 'charged' if swap.difference > 0 else 'refunded' }} to your {{ payment.name }}.
+                  {{ "You'll get an email that says how to send things back." if order.status == 'delivered' }}
+
+  redirect_orders:
+    description: Change where a pending order is sent.
+    examples:
+      - change the delivery address of my order
+      - my order is going to the wrong address
+      - I need to update the shipping address on all my pending orders
+      - send the order with the lantern to my default address instead
+      - I typed the wrong address when I ordered
+      - can you ship it to my other address
+      - make the address of this order the same as my other order
+      - I've moved and a parcel is still going to my old house
+      - modify the address for my pending order
+      - I also want to change where the order is shipped
+    steps:
+      - call: pick_pending_orders
+      - run: addresses
+      - {collect: address, among: addresses.on_file}
+      - for_each: order_id
+        in: order_ids
+        steps:
+          - run: order
+          - run: redirect
+          - say: "{{ order_id }} will go to {{ address }}."
+
+  update_account_address:
+    description: Change the default address on your account.
+    examples:
+      - change my default address
+      - update the address in my profile
+      - I've moved, please change the address on my account
+      - my account has my old address
+      - set my user address to the new one as well
+      - make that my default address too
+      - the home address you have saved for me is wrong
+      - I want to modify my default user address
+    steps:
+      - run: account
+      - {collect: address, among: account.other_addresses}
+      - run: move_house
+      - say: Your default address is now {{ address }}.
+
+  switch_payment:
+    description: Pay for a pending order in another way.
+    examples:
+      - change the payment method of my order
+      - I want to pay for my pending order with my gift card instead
+      - I used the wrong card for this order
+      - can you move the charge for that order to PayPal
+      - switch how my order is paid
+      - split the payment between two cards
+    steps:
+      - call: pick_pending_orders
+      - for_each: order_id
+        in: order_ids
+        steps:
+          - run: order
+          - collect: payment
+            among: account.payments | rejectattr('id', 'eq', order.paid_with.id)
+            show: *payment
+            only: true
+          - {run: repay, choose_again: payment}
+          - call: say_when_the_refund_comes
+
+  track_order:
+    description: See an order's status, items, total and tracking number.
+    examples:
+      - where is my order
+      - what's the tracking number
+      - how much did I pay for my last order
+      - what is the status of my order
+      - show me my orders
+      - what did I order
+      - which address is my order going to
+      - what was the total of the order I placed
+      - what are the details of the item in my order
+      - has my order shipped yet
+    steps:
+      - run: account
+      - {collect: order_id, among: account.orders, show: *order, only: true}
+      - run: order
+      - say: |-
+          Order {{ order_id }} is {{ order.status }}{{ ', with tracking number ' ~ order.tracking | join(' and ') if order.tracking }}.
+          {% for item in order.lines %}• {{ item.name }} ({{ item.options.values() | join(', ') }}), {{ item.price | money }}
+          {% endfor %}It came to {{ order.total | money }} on your {{ order.paid_with.name }}, for {{ order.address.values() | select | join(', ') }}.
+
+  browse_product:
+    description: See which versions of a product are in stock.
+    examples:
+      - how many kinds of mug do you have
+      - what options are available for the lantern
+      - is the rucksack in stock in green
+      - show me all the versions of the radio and their prices
+      - what is the cheapest version available in the store
+      - which sizes do the boots come in
+    steps:
+      - verify: identity
+      - run: catalogue
+      - {collect: product, among: catalogue.products, key: product_id, only: true}
+      - run: in_stock
+      - say: |-
+          We have {{ in_stock.variants | length }} kinds of {{ product.name }} in stock:
+          {% for item in in_stock.variants %}• {{ item.options.values() | join(', ') }}, {{ item.price | money }}
+          {% endfor %}
+
+  show_account:
+    description: See your address, payment methods and gift card balance.
+    examples:
+      - what's my gift card balance
+      - which payment methods do I have
+      - what address do you have on my account
+      - show me my profile
+      - how much is left on my gift card
+      - which email is on my account
+    steps:
+      - run: account
+      - say: |-
+          Your email is {{ account.email }}, and your default address is {{ account.address.values() | select | join(', ') }}. You can pay with:
+          {% for item in account.payments %}• {{ item.name }}{% if item.balance is defined %}, with {{ item.balance | money }} left{% endif %}
+          {% endfor %}
+
+  beyond_the_policy:
+    description: Undo a cancellation, place an order, or report a lost item.
+    examples:
+      - undo the cancellation of my order
+      - I want my cancelled order back
+      - place a new order for me
+      - add another item to my order
+      - I lost the item after it was delivered, can you replace it
+      - can you reorder it for me
+    steps:
+      - verify: identity
+      - ask: I can't place an order, add to one, bring back a cancelled one or replace something lost. Would you like a person?
+        then: [escalate: The request is outside what the bot may do.]

@@ -1,0 +1,209 @@
+"""A `collect` step with a list: what was said before it, what may be taken, and how to ask about the rest."""
+
+import re
+from collections.abc import Generator
+
+from pydantic import JsonValue
+
+from supportbot.agents.base import Moves, Part
+from supportbot.config.fields import MAX_VALUES, Field
+from supportbot.config.steps import CollectStep
+from supportbot.config.templates import TemplateFault, Values, items, record_in, render
+from supportbot.conversation import moves as m
+from supportbot.conversation.handoff import Fact
+from supportbot.conversation.ownership import MAX_WAITING_TASKS
+from supportbot.conversation.questions import MOST_LISTED, MOST_SHOWN, Entry, Listing, Selection
+from supportbot.conversation.state import values_of
+from supportbot.conversation.task import Task
+from supportbot.language.lexicon import plain
+from supportbot.text import in_a_row
+from supportbot.understanding.picker import Choice, picker_for, showing, words_for
+
+
+class Collector(Part):
+    def offer(self, step: CollectStep, values: Values, task: Task) -> Moves:
+        """Notes the list, the first time that the step is reached, and holds what is known against it."""
+        if (live := task.listing(step.collect)) and task.listed_at[live.key] == len(task.trail):
+            return
+        listing = self._listing(step, values, task)
+        earlier = task.listed.get(listing.key)
+        is_new = earlier is None or (earlier.entries, earlier.like) != (listing.entries, listing.like)
+        if not (listing.entries or listing.only):
+            return
+        yield m.List(listing if is_new or earlier is None else earlier)
+        is_own = step.collect in task.given and (earlier is None or not is_new)
+        was_refused = yield from self._drop_strays(listing, earlier if is_new else None, is_own)
+        if is_new and not was_refused and self.state.at_hand.get(step.collect, True) is not None:
+            yield from self._recall(listing, task, is_own)
+
+    def ask(self, listing: Listing, task: Task) -> Moves:
+        rows, catalogue = tuple(listing.on_offer), picker_for(listing, self.flows).catalogue
+        if len(rows) > MOST_SHOWN:
+            key, groups = showing.narrowing(catalogue, rows)
+            answers = in_a_row([*groups], "or")
+            wording = self.flows.phrase("narrow", count=len(rows), key=key, answers=answers)
+            yield m.Ask(listing.field, wording, () if key else rows[:MOST_SHOWN], groups=groups)
+            return
+        told = plain(" ".join(self.state.turn.replies))
+        was_listed = not listing.selection.open and all(
+            f" {plain(str(it.value))} " in f" {told} " for it in listing.entries
+        )
+        is_narrowed = len(rows) < len(listing.entries) and listing.like is None
+        which = self.flows.phrase("which_of_these") if is_narrowed else None
+        yield m.Ask(listing.field, which, rows, is_listed=not (was_listed and len(rows) > 1))
+
+    def take(
+        self, listing: Listing, selection: Selection, typed: tuple[JsonValue, ...] = ()
+    ) -> Generator[m.Move, None, bool]:
+        """Acts on a pick, however far it has got. Returns whether the field's value is other than it was."""
+        task, name, scope = self.state.task, listing.field, listing.scope
+        assert task
+        before = self.fact_of(listing, task)
+        values = [*(listing.entries[row].value for row in selection.rows), *typed]
+        if self.flows.fields[name].many and len(values) > MAX_VALUES:
+            yield self.say("too_many", most=MAX_VALUES)
+            return False
+        if not self.flows.fields[name].many and len(values) + len(selection.open) > 1:
+            if selection.open or not self._can_repeat(listing, task, len(values)):
+                rows = dict.fromkeys([*selection.rows, *(row for group in selection.open for row in group)])
+                selection = Selection(open=(tuple(rows),))
+            else:
+                yield from self._repeat_for(values[1:], listing, task)
+        if selection.open or not values:
+            yield from [m.Withdraw(name, scope)] if before else []
+            yield m.Narrow(listing.key, selection)
+            return before is not None
+        value = values if self.flows.fields[name].many else values[0]
+        yield m.Learn(name, value, scope=scope)
+        return before is None or before.value != value
+
+    def fact_of(self, listing: Listing, task: Task) -> Fact | None:
+        is_apart = task.keeps_apart(listing.field, listing.scope)
+        return (task.passes[listing.scope].known if is_apart else self.state.at_hand).get(listing.field)
+
+    def _can_repeat(self, listing: Listing, task: Task, times: int) -> bool:
+        has_room = len(self.state.waiting) + times <= MAX_WAITING_TASKS
+        is_own = self.flows.fields[listing.field].per == "task" and not (listing.scope or listing.like)
+        return has_room and is_own and self._confirms_its_writes(task)
+
+    def _confirms_its_writes(self, task: Task) -> bool:
+        return all(action.read_only or action.confirm for action in self.flows.actions_of(task.target))
+
+    def _repeat_for(self, values: list[JsonValue], listing: Listing, task: Task) -> Moves:
+        """Several values for a field that holds one are several requests."""
+        earlier = {step.collected for step in task.trail[: task.listed_at[listing.key]]}
+        shared = {name: fact for name, fact in task.known.items() if fact and name in earlier - self.flows.secrets}
+        for value in values:
+            facts = shared | {listing.field: Fact(value=value)}
+            if not any(
+                each.target == task.target and facts.items() <= each.known.items() for each in self.state.waiting
+            ):
+                yield m.Queue(m.Start(task.target, "another of the list", facts, another=True, said=tuple(task.said)))
+        yield self.say("one_at_a_time")
+
+    def _drop_strays(self, listing: Listing, earlier: Listing | None, is_own: bool) -> Generator[m.Move, None, bool]:
+        """Returns whether the customer had to be told that the list lacks what they gave."""
+        field, fact = self.flows.fields[listing.field], self.state.at_hand.get(listing.field)
+        given = field.each(fact.value) if fact and fact.source != "action" else []
+        strays = [it for it in listing.lacks(given) if listing.only or (earlier and not earlier.lacks([it]))]
+        if strays:
+            kept = [value for value in given if value not in strays]
+            yield m.Learn(listing.field, kept) if kept else m.Withdraw(listing.field)
+        if strays and is_own:
+            yield self.say(
+                "not_listed",
+                label=self.flows.label(listing.field),
+                value=field.show(strays if field.many else strays[0]),
+            )
+        return bool(strays) and is_own
+
+    def _recall(self, listing: Listing, task: Task, is_own: bool) -> Moves:
+        """Picks by what the customer has said already. That outweighs a value that is left from another task."""
+        field, picker = self.flows.fields[listing.field], picker_for(listing, self.flows)
+        fact = self.state.at_hand.get(listing.field)
+        given = field.each(fact.value) if fact and (is_own or fact.source == "action" or listing.scope) else []
+        if given and not (field.many and is_own):
+            return
+        choice = None
+        for text in self._said_about(listing, task):
+            choice = picker.pick(text, "before", choice.selection if choice else Selection()) or choice
+        if (
+            choice is None
+            and not fact
+            and listing.only
+            and len(listing.entries) == 1
+            and self._confirms_its_writes(task)
+        ):
+            choice = Choice(Selection(rows=(0,)))
+        if choice:
+            yield from [self.say("none_fits")] if choice.is_missed else []
+            yield from self.take(listing, choice.selection, tuple(listing.lacks(given)))
+
+    def _said_about(self, listing: Listing, task: Task) -> list[str]:
+        """Without who they are: a zip code that identifies the customer picks no address."""
+        known, texts = values_of(self.state.known), []
+        details = [re.escape(str(known[name])) for name in self.flows.settings.identifying if name in known]
+        has_rivals = listing.like is not None and any(
+            isinstance(fact.value, list) and fact.value[1:]
+            for name, fact in task.known.items()
+            if fact and task.listing(name)
+        )
+        for text in task.said:
+            text = re.sub(rf"(?i)(?<!\w)(?:{'|'.join(details) or '(?!)'})(?!\w)", " ", text)
+            own, common = words_for(listing, text, task.listings, self.flows)
+            if listing.like is None:
+                texts += [text, own] if own.strip() else [text]
+            else:
+                texts.append(own if has_rivals else "".join(map(max, own or common, common)))
+        return texts
+
+    def _listing(self, step: CollectStep, values: Values, task: Task) -> Listing:
+        field = self.flows.fields[step.collect]
+        entries = entries_of(step.among or "", step.collect, step.key, values, field)
+        if step.show:
+            labels = (render(step.show, {**values, "item": it.record or {step.collect: it.value}}) for it in entries)
+            entries = [
+                it.model_copy(update={"label": " ".join(label.split())})
+                for it, label in zip(entries, labels, strict=True)
+            ]
+        like = record_in(step.like, values) if step.like else self._implied_like(step, entries, task)
+        subject = task.passes[task.scope].entry.value if task.scope else None
+        listing = Listing(
+            field=step.collect, scope=task.scope, entries=tuple(entries), like=like, subject=subject, only=step.only
+        )
+        if step.show:
+            return listing
+        labelled = showing.labelled(picker_for(listing, self.flows).catalogue, shows_value=bool(field.pattern))
+        return listing.model_copy(update={"entries": tuple(labelled)})
+
+    def _implied_like(self, step: CollectStep, entries: list[Entry], task: Task) -> dict[str, JsonValue] | None:
+        """A list that has an item that was picked before is a list of what that may be exchanged for."""
+        for name, fact in reversed(task.known.items()):
+            entry = task.entry_of(name, fact.value) if fact and name != step.collect else None
+            if entry and not self.flows.fields[step.collect].many and any(it.value == entry.value for it in entries):
+                return entry.record
+        return None
+
+
+def entries_of(expression: str, name: str, key: str | None, values: Values, field: Field) -> list[Entry]:
+    """An item is the value itself, or holds it under `key`, under the field's name or under `id`."""
+    found = items(expression, values)
+    if len(found) > MOST_LISTED:
+        raise TemplateFault(f"'{expression}' has over {MOST_LISTED:,} items")
+    entries = []
+    for value, record in found:
+        keys = [key] if key else [name, "id"] if value is None else []
+        own_key = next((each for each in keys if record and each in record), None)
+        if key and record and not own_key:
+            raise TemplateFault(f"an item of '{expression}' has no key '{key}'; it has {', '.join(record)}")
+        is_whole = field.kind.is_a_record and not key and value is None
+        value = record if is_whole else record[own_key] if record and own_key else value
+        if value is not None:
+            value = field.kind.from_record(value) if field.kind.is_a_record else value
+            is_worded = field.kind.is_a_record or (field.kind.is_ordered and not record)
+            nickname = next((str(record[it]) for it in ("label", "nickname") if it in record), "") if record else ""
+            label = field.kind.show(value) + (f" ({nickname})" if nickname else "") if is_worded else None
+            entries.append(
+                Entry(value=value, record=record or (value if isinstance(value, dict) else None), label=label)
+            )
+    return entries

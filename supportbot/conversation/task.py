@@ -1,0 +1,154 @@
+"""Where one request stands: its facts, its results, its lists and its loops."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import JsonValue
+
+from supportbot.config.flows import Target
+from supportbot.config.values import OPEN_QUESTIONS
+from supportbot.conversation.events import ActionFinished, StepPassed
+from supportbot.conversation.handoff import NEEDS_CLAUDE, Fact, Handoff
+from supportbot.conversation.questions import Entry, Listing, Question
+
+Known = dict[str, Fact | None]
+"""Each field that has been answered: its fact, or None if the customer declined."""
+
+
+@dataclass(kw_only=True, slots=True)
+class Pass:
+    """One run of a loop's steps. Its answers outlast the loop, so that going back asks nothing twice."""
+
+    entry: Entry
+    own: tuple[str, ...]
+    loop_start: int
+    status: Literal["begun", "waiting", "resumed", "finished", "dropped"] = "begun"
+    wrote: bool = False
+    known: Known = field(default_factory=dict)
+    """Its own facts, while another pass or none is under way."""
+    results: dict[str, ActionFinished] = field(default_factory=dict)
+    consulted: dict[str, Handoff] = field(default_factory=dict)
+    confirmation: Question | None = None
+    waits_at: int = 0
+
+    @property
+    def waits_for(self) -> Question | None:
+        return self.confirmation if self.status == "waiting" else None
+
+
+@dataclass(kw_only=True, slots=True)
+class Loop:
+    """`start`, `pass_start` and `end` are lengths of the task's trail."""
+
+    at: int
+    """The position of its step."""
+    start: int
+    pass_start: int = 0
+    end: int | None = None
+    scopes: list[str] = field(default_factory=list)
+    """Of its passes so far."""
+    current: str | None = None
+
+
+@dataclass(kw_only=True, slots=True)
+class Task:
+    """An intent in progress."""
+
+    id: str
+    target: Target
+    reason: str
+    another: bool = False
+    advised: bool = False
+    """It, or a task that transferred to it, has taken a step by a model's advice."""
+    known: Known = field(default_factory=dict)
+    version: str | None = None
+    """Of the steps that it is following; None while it waits for its first turn."""
+    requested_turn: int = 0
+    requested_with: list[str] = field(default_factory=list)
+    """The customer's messages that led to it."""
+    started_turn: int = 0
+    activated_turn: int = 0
+    active_turn: int = 0
+    """The latest turn in which it had the floor."""
+    said: list[str] = field(default_factory=list)
+    """What the customer has written about it, which may describe an item before its list is known."""
+    given: list[str] = field(default_factory=list)
+    """The fields that got their value for this task, and not from an earlier one."""
+    drafts: dict[str, JsonValue] = field(default_factory=dict)
+    """The values that still lack a part."""
+    listed: dict[str, Listing] = field(default_factory=dict)
+    listed_at: dict[str, int] = field(default_factory=dict)
+    """For each listing that still holds, the length of the trail when it was made."""
+    picked: dict[str, dict[str, Entry]] = field(default_factory=dict)
+    """By field and then by `value_key`, the records behind its values."""
+    loops: list[Loop] = field(default_factory=list)
+    passes: dict[str, Pass] = field(default_factory=dict)
+    """By scope: a text that names the pass, after those of the passes around it."""
+    trail: list[StepPassed] = field(default_factory=list)
+    results: dict[str, ActionFinished] = field(default_factory=dict)
+    current: list[str] = field(default_factory=list)
+    """The results that were looked up in this turn, after its latest write."""
+    just_ran: ActionFinished | None = None
+    """An outcome that no step has dealt with yet."""
+    consulted: dict[str, Handoff] = field(default_factory=dict)
+    service_writes: dict[str, ActionFinished] = field(default_factory=dict)
+    """By fingerprint, the writes of the consult that is under way, which another try must not repeat."""
+
+    @property
+    def position(self) -> int:
+        return self.trail[-1].next if self.trail else 0
+
+    @property
+    def open_loops(self) -> list[Loop]:
+        """The outermost first."""
+        return [loop for loop in self.loops if loop.end is None]
+
+    @property
+    def scope(self) -> str:
+        return next((loop.current for loop in reversed(self.open_loops) if loop.current), "")
+
+    @property
+    def listings(self) -> list[Listing]:
+        """Those that still hold, in the order of their steps."""
+        return [self.listed[key] for key in self.listed_at]
+
+    def listing(self, field: str) -> Listing | None:
+        """The one for a field's present value."""
+        own = (each for each in reversed(self.listings) if each.field == field and self.scope.startswith(each.scope))
+        return next(own, None)
+
+    def keeps_apart(self, field: str, scope: str) -> bool:
+        """Whether the field's value in that scope is put away with a pass that is not under way."""
+        return not self.scope.startswith(scope) and field in self.passes[scope].own
+
+    def entry_of(self, field: str, value: JsonValue) -> Entry | None:
+        return self.picked.get(field, {}).get(value_key(value))
+
+    @property
+    def wrote(self) -> bool:
+        return bool(self.service_writes) or any(step.wrote for step in self.trail)
+
+    @property
+    def answers(self) -> dict[str, dict[str, JsonValue]]:
+        """Its consults' results."""
+        return {
+            name: {**handoff.result, OPEN_QUESTIONS: [*handoff.open_questions]}
+            for name, handoff in self.consulted.items()
+            if handoff.result is not None
+        }
+
+    @property
+    def doubts(self) -> list[str]:
+        """What its consults left open. Running without a key is no news to anyone."""
+        unsure = [question for handoff in self.consulted.values() for question in handoff.open_questions]
+        failed = [each for each in self.consulted.values() if each.error and not each.error.endswith(NEEDS_CLAUDE)]
+        return unsure + [f"{each.service} gave no answer: {each.error}." for each in failed]
+
+    def findings(self) -> dict[str, dict[str, JsonValue]]:
+        """The results of its actions and then of its consults, each with the latest last."""
+        return {name: run.result for name, run in self.results.items()} | self.answers
+
+
+def value_key(value: JsonValue) -> str:
+    return json.dumps(value, sort_keys=True)

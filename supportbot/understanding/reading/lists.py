@@ -1,0 +1,166 @@
+"""Reads a message against the task's lists: as a pick, as a change to a pick, or as a question about the items."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from supportbot.config.flows import Target
+from supportbot.conversation.questions import Listing, Question, Selection
+from supportbot.language.lexicon import plain
+from supportbot.understanding.picker import Choice, picker_for, showing, words_for
+from supportbot.understanding.reading import relevance
+from supportbot.understanding.reading.acts import Act, Decline, ListAnswer, Pick, Request, Talk, Value, Wrong
+from supportbot.understanding.reading.clauses import Clause
+from supportbot.understanding.reading.expectation import Offered
+from supportbot.understanding.reading.matters import Matter
+from supportbot.understanding.reading.utterance import Utterance
+
+Span = tuple[int, int]
+_CHANGES = ("pick_only", "pick_instead", "pick_removals", "pick_exceptions", "additions", "closing_additions")
+
+
+def acts_in(utterance: Utterance, matters: Sequence[Matter]) -> tuple[list[Act], list[Matter]]:
+    """What the message does with the lists, and the matters that it raises beside that."""
+    if not utterance.expected.lists or utterance.takes_any_text:
+        return [], []
+    further = [matter for matter in matters if _is_further(matter, utterance)]
+    text = _blanked(utterance.text, [*(matter.span for matter in further), *_values_of_others(utterance)])
+    questions = [
+        clause for clause in utterance.clauses if _enquires(clause, utterance) and text[slice(*clause.span)].strip()
+    ]
+    asked = [_sentence(clause, utterance) for clause in questions]
+    picks = list(_picks(_blanked(text, asked), utterance))
+    answers = [answer for span in dict.fromkeys(asked) if (answer := _answer(span, utterance, has_picked=bool(picks)))]
+    return [*picks, *answers], further
+
+
+def pressed(question: Question, button: int, utterance: Utterance) -> Iterator[Pick]:
+    for listing in (each.listing for each in utterance.expected.lists if each.is_asked):
+        so_far, span = listing.selection, (0, len(utterance.text))
+        rows = [*question.groups.values()][button] if question.groups else (listing.shown[button],)
+        settled, group = (rows, ()) if len(rows) == 1 else ((), (rows,))
+        selection = Selection(rows=(*so_far.rows, *settled), open=(*group, *so_far.open[1:]))
+        yield Pick(listing.field, listing.key, selection, span=span)
+
+
+def merged(listed: Sequence[Act], others: Sequence[Act], utterance: Utterance) -> list[Act]:
+    """A typed value that the list has is part of the pick. One that it lacks goes beside the pick, or in its place."""
+    acts, lists = list(listed), {each.listing.key: each.listing for each in utterance.expected.lists}
+    for act in others:
+        pick = next((it for it in acts if isinstance(it, Pick) and it.field == getattr(act, "field", None)), None)
+        is_repeated = isinstance(act, Request) and act.target == utterance.expected.task
+        if pick and isinstance(act, Value):
+            field, listing = utterance.flows.fields[act.field], lists[pick.key]
+            strays = tuple(it for it in listing.lacks(field.each(act.value)) if not field.kind.lacking(it))
+            if strays and field.many and not listing.only:
+                acts[acts.index(pick)] = replace(pick, typed=strays)
+            elif strays:
+                acts = [*(each for each in acts if field.many or each is not pick), act]
+        elif not (pick or is_repeated or isinstance(act, Decline | Wrong) or act == Talk("correction")):
+            acts.append(act)
+    return acts
+
+
+def _is_further(matter: Matter, utterance: Utterance) -> bool:
+    """An answer can sound like a request, as "put it on my card" does, so it takes an "also" or that request's verb."""
+    target, task = matter.route.best, utterance.expected.task
+    if not (relevance.stands_apart(matter, utterance) and isinstance(target, Target) and task) or target == task:
+        return False
+    verb, own = (plain(each.intent or "").partition(" ")[0] for each in (target, task))
+    return (verb != own and verb in matter.words.split()) or (matter.is_added and matter.route.is_very_sure)
+
+
+def _values_of_others(utterance: Utterance) -> list[Span]:
+    """The words of a typed address, or of another field's answer, describe no item."""
+    asked = utterance.expected.field
+    listed = {each.listing.field for each in utterance.expected.lists}
+    return [
+        (found.start, found.end)
+        for found in utterance.extraction.found
+        if (found.field == asked and asked not in listed)
+        or (isinstance(found.value, dict) and found.value.get("line1"))
+    ]
+
+
+def _picks(text: str, utterance: Utterance) -> Iterator[Pick]:
+    """The list that was asked about comes first, then the others, the latest first. Words serve only one field."""
+    expected = utterance.expected
+    is_answered = utterance.gives_the_value and expected.asks("field")
+    may_change = any(
+        picker_for(it.listing, utterance.flows).book.among(plain(text).split(), *_CHANGES) for it in expected.lists[:1]
+    )
+    taken: dict[str, list[Span]] = {}
+    for offered in sorted(expected.lists[::-1], key=lambda each: not each.is_asked):
+        listing = offered.listing
+        own = _blanked(text, [span for field, spans in taken.items() if field != listing.field for span in spans])
+        if offered.is_asked:
+            choice = _answer_to(listing, own, utterance)
+        else:
+            choice = _change_to(offered, own, utterance) if offered.values and (may_change or not is_answered) else None
+        if choice:
+            is_answered |= offered.is_asked
+            taken.setdefault(listing.field, []).extend(choice.spans)
+            span = (
+                min((it[0] for it in choice.spans), default=0),
+                max((it[1] for it in choice.spans), default=len(text)),
+            )
+            yield Pick(listing.field, listing.key, choice.selection, choice.is_missed, span=span)
+
+
+def _answer_to(listing: Listing, text: str, utterance: Utterance) -> Choice | None:
+    if listing.like is not None:
+        own, common = words_for(listing, text, [each.listing for each in utterance.expected.lists], utterance.flows)
+        text = "".join(map(max, own or common, common))
+    return picker_for(listing, utterance.flows).pick(text, "asked", listing.selection)
+
+
+def _change_to(offered: Offered, text: str, utterance: Utterance) -> Choice | None:
+    listing, expected = offered.listing, utterance.expected
+    if listing.scope:
+        own, common = words_for(listing, text, [each.listing for each in expected.lists], utterance.flows)
+        is_for_another = any(each.is_asked and each.listing.field == listing.field for each in expected.lists)
+        text = own if is_for_another else "".join(map(max, own or common, common))
+    if not offered.was_shown_last:
+        listing = listing.model_copy(update={"shown": ()})
+    return picker_for(listing, utterance.flows).pick(text, "after", Selection(rows=listing.rows_of(offered.values)))
+
+
+def _enquires(clause: Clause, utterance: Utterance) -> bool:
+    lexicon = utterance.lexicon
+    words = lexicon.without(clause.words, "courtesies", "before_a_question")
+    is_asked = clause.is_question or " " in lexicon.without(words, "pick_enquiries")
+    is_first_word = clause.starts_sentence or clause.is_question
+    return (
+        is_asked
+        and is_first_word
+        and lexicon.starts(words, "pick_enquiries")
+        and not lexicon.starts(words, "pick_proposals")
+    )
+
+
+def _sentence(clause: Clause, utterance: Utterance) -> Span:
+    """From the clause to the end of its sentence."""
+    later = (each.start for each in utterance.clauses if each.start > clause.start and each.starts_sentence)
+    return clause.start, next(later, len(utterance.text))
+
+
+def _answer(span: Span, utterance: Utterance, has_picked: bool) -> ListAnswer | None:
+    """About the list that is on offer or, with none, about what has been picked."""
+    question, lists = utterance.text[slice(*span)], utterance.expected.lists
+    for offered in [each for each in lists if each.is_asked and not has_picked]:
+        listing = offered.listing
+        if asked := showing.enquiry(picker_for(listing, utterance.flows), question, listing.on_offer):
+            return ListAnswer(listing.field, asked.lines, listing.key, asked.rows, span=span)
+    if any(each.is_asked for each in lists) or utterance.route(utterance.clauses).decision == "article":
+        return None
+    for field in dict.fromkeys(each.listing.field for each in reversed(lists)):
+        own = [(each.listing, each.listing.rows_of(each.values)) for each in lists if each.listing.field == field]
+        found = [showing.enquiry(picker_for(listing, utterance.flows), question, rows) for listing, rows in own]
+        if lines := tuple(line for each in found if each for line in each.lines):
+            return ListAnswer(field, lines, span=span)
+    return None
+
+
+def _blanked(text: str, spans: Sequence[Span]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
