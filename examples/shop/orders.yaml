@@ -11,7 +11,7 @@ fields:
   new_items: {many: true, per: task, from: steps}
   payment: {per: task, label: payment method, ask: "Which payment method shall I use?"}
   product: {per: task, ask: "Which product is it?"}
-  address: {type: address, per: task, ask: "What should the address be? Type a new one, or pick one that we have on file."}
+  address: {type: address, per: task, ask: "What should the address be? You can type a new one in full."}
   reason:
     type: choice
     per: task
@@ -99,6 +99,7 @@ intents:
       - cancel just one item of my pending order
       - I need to cancel an item that hasn't shipped
       - I placed an order by accident
+      - I don't need the kettle, the boots and the mug after all, so please cancel them
       - cancel everything that can still be cancelled
     steps:
       - call: pick_pending_orders
@@ -125,6 +126,7 @@ intents:
       - I received two of them and want to return the more expensive one
       - I also want to return the kettle
       - how do I send an item back
+      - put the refund on my credit card
       - return all of my delivered orders
     steps:
       - run: account
@@ -166,6 +168,8 @@ intents:
       - the shirt is too small, I need a different size
       - I'd like to upgrade the speaker I just ordered to a better one
       - change two items in an order
+      - use my gift card for any price difference
+      - I'd like to change an item to another item number
       - I also want to change my watch to one with a steel strap
       - can I get a different version of what I bought
     steps:

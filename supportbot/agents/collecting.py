@@ -6,7 +6,9 @@ from collections.abc import Generator
 from pydantic import JsonValue
 
 from supportbot.agents.base import Moves, Part
+from supportbot.config.base import OTHER_REQUEST
 from supportbot.config.fields import MAX_VALUES, Field
+from supportbot.config.flows import Target
 from supportbot.config.steps import CollectStep
 from supportbot.config.templates import TemplateFault, Values, items, record_in, render
 from supportbot.conversation import moves as m
@@ -15,9 +17,9 @@ from supportbot.conversation.ownership import MAX_WAITING_TASKS
 from supportbot.conversation.questions import MOST_LISTED, MOST_SHOWN, Entry, Listing, Selection
 from supportbot.conversation.state import values_of
 from supportbot.conversation.task import Task
-from supportbot.language.lexicon import plain
+from supportbot.language.lexicon import alternation, plain
 from supportbot.text import in_a_row
-from supportbot.understanding.picker import Choice, picker_for, showing, words_for
+from supportbot.understanding.picker import Choice, picker_for, share_of, showing
 
 
 class Collector(Part):
@@ -140,22 +142,18 @@ class Collector(Part):
             yield from self.take(listing, choice.selection, tuple(listing.lacks(given)))
 
     def _said_about(self, listing: Listing, task: Task) -> list[str]:
-        """Without who they are: a zip code that identifies the customer picks no address."""
-        known, texts = values_of(self.state.known), []
-        details = [re.escape(str(known[name])) for name in self.flows.settings.identifying if name in known]
-        has_rivals = listing.like is not None and any(
-            isinstance(fact.value, list) and fact.value[1:]
-            for name, fact in task.known.items()
-            if fact and task.listing(name)
-        )
-        for text in task.said:
-            text = re.sub(rf"(?i)(?<!\w)(?:{'|'.join(details) or '(?!)'})(?!\w)", " ", text)
-            own, common = words_for(listing, text, task.listings, self.flows)
-            if listing.like is None:
-                texts += [text, own] if own.strip() else [text]
-            else:
-                texts.append(own if has_rivals else "".join(map(max, own or common, common)))
-        return texts
+        """Without what is said of other requests, or of who they are: the zip code that finds them picks no address."""
+        flows, known, texts = self.flows, values_of(self.state.known), []
+        details = alternation(str(known[name]) for name in flows.settings.identifying if name in known)
+        others = alternation(verb for it in flows.every_intent() for verb in flows.verbs_of(it, unlike=task.target))
+        own = alternation(flows.verbs_of(task.target, unlike=Target(task.target.agent, OTHER_REQUEST)))
+        unrelated = re.compile(rf"(?i){details}|(?:,|\band\b)[^,.;]*?{others}(?:(?!{own})[^.;!?])*")
+        several = (fact.value[1:] for name, fact in task.known.items() if fact and isinstance(fact.value, list))
+        has_rivals = any(several)
+        for text in (unrelated.sub(" ", text) for text in task.said):
+            share = share_of(text, listing, task.listings, flows)
+            texts += [text, share.named] if listing.like is None else [share.named if has_rivals else share.possible]
+        return [text for text in texts if text.strip()]
 
     def _listing(self, step: CollectStep, values: Values, task: Task) -> Listing:
         field = self.flows.fields[step.collect]

@@ -208,7 +208,7 @@ class Remarks(Part):
         invalid = [each.field for each in acts.of(a.Invalid)]
         if kind := next(filter(acts.says, ("other_language", "frustration")), None):
             yield from self.apologise(kind)
-        elif acts.of(a.Enquiry):
+        elif acts.of(a.Enquiry) and not (question and question.among and "?" not in self.state.heard[-1].text):
             yield from self.apologise("question")
         elif acts.says("already_told") and self.field:
             yield from self.apologise("not_found_earlier")

@@ -29,7 +29,7 @@ from supportbot.config.steps import (
 )
 from supportbot.config.templates import render
 from supportbot.language import Words
-from supportbot.language.lexicon import Lexicon, Phrasebook
+from supportbot.language.lexicon import Lexicon, Phrasebook, plain
 
 KEEP_BUILT_IN = "..."
 _NO_STEPS = Intent()
@@ -131,6 +131,14 @@ class Flows:
         """The fields that an intent has picked from a list."""
         intent = self.intent(target) if target else None
         return {step.collect for step in intent.collects if step.among} if intent else set()
+
+    def verbs_of(self, target: Target, unlike: Target) -> set[str]:
+        """The words that open an intent's name and its description, unless the other intent is put in them too."""
+        own, other = self.intent(target), self.intent(unlike)
+        if not (own and other):
+            return set()
+        verbs = {word for text in (target.intent or "", own.description) for word in plain(text).split()[:1]}
+        return verbs - set(plain(" ".join([unlike.intent or "", other.description, *other.examples])).split())
 
     def own_to_a_pass(self, desk: Specialist, intent: Intent, position: int) -> list[str]:
         """The fields of which each pass of the loop at `position` has its own value."""

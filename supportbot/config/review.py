@@ -7,11 +7,11 @@ from typing import NamedTuple
 from supportbot.config import steps as s
 from supportbot.config.base import unknown
 from supportbot.config.fields import Field
-from supportbot.config.values import Value
 from supportbot.config.flows import Flows
 from supportbot.config.linking import Node
 from supportbot.config.specialist import EMAIL, Intent, Procedure, Service, Specialist
 from supportbot.config.syntax import as_template, compared_in, guarded_by, names_in, printed_in
+from supportbot.config.values import Value
 
 ENOUGH_EXAMPLES = 3
 

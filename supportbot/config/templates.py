@@ -56,7 +56,7 @@ class Readable(str):
         is_an_address = isinstance(value, dict) and value.keys() == set(PARTS)
         if not (isinstance(value, str) or is_an_address):
             return value
-        readable: Any = (_Address if is_an_address else cls)(value)
+        readable: Any = _Address(value) if isinstance(value, dict) else cls(value)
         readable.show = show
         return cast(JsonValue, readable)
 

@@ -1,6 +1,7 @@
 """The record picker: from a customer's words to the items of a list."""
 
-from supportbot.understanding.picker.choosing import Choice, Picker
-from supportbot.understanding.picker.context import picker_for, words_for
+from supportbot.understanding.picker.choosing import Picker
+from supportbot.understanding.picker.context import picker_for, share_of
+from supportbot.understanding.picker.phrasing import Choice
 
-__all__ = ["Choice", "Picker", "picker_for", "words_for"]
+__all__ = ["Choice", "Picker", "picker_for", "share_of"]

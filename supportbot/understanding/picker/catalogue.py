@@ -95,6 +95,11 @@ class Catalogue:
         own = (facet for facet in self.facets.values() if facet.kind == kind)
         return sorted(own, key=lambda facet: (facet.is_nested, "total" not in facet.words))
 
+    def facets_of(self, record: JsonValue) -> dict[Facet, str]:
+        """What a record, which need not be in the list, has under each of the list's keys."""
+        found = ((self.facets.get((key, is_nested)), value) for key, is_nested, value in leaves(record))
+        return {facet: shown(value) for facet, value in found if facet}
+
     def measures(self, facet: Facet) -> dict[int, float]:
         """Where each record stands on the facet's scale. The prices of what it contains add up."""
         found: dict[int, float] = defaultdict(float)

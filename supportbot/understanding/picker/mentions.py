@@ -46,6 +46,13 @@ class Scan:
     def is_in(self, at: int, *names: str) -> bool:
         return at >= 0 and any(self.book.opening(self.words, at, name) for name in names)
 
+    def ends_with(self, at: int, *names: str) -> bool:
+        """Whether a phrase of these lists ends just before there."""
+        return any(self.book.closing(self.words, at, name) for name in names)
+
+    def span_of(self, mention: Mention) -> tuple[int, int]:
+        return self.tokens[mention.start].start, self.tokens[mention.end - 1].end
+
     def is_edge(self, at: int) -> bool:
         return not self.word(at) or self.is_in(at, "pick_breaks", "pick_stops")
 
@@ -232,7 +239,7 @@ class Scan:
         )
         place = -1 if is_last else int(token.number) - 1 if token.is_ordinal and token.number else None
         place = next(named, None) if place is None and token.word.isalpha() else place
-        is_led = self.is_edge(at - 1) or self.is_in(at - 1, "pick_determiners", "pick_numbering")
+        is_led = self.is_edge(at - 1) or self.is_in(at - 1, "pick_determiners", "pick_announcing", "pick_numbering")
         if not shown or not is_led or (not at and self.word(1) == "," and place is not None):
             return
         if place in (0, -1) and following and following <= len(shown):  # "the first two"
@@ -244,11 +251,11 @@ class Scan:
             yield Mention(at, at + 1, frozenset(shown), place=place)
         elif place is not None and (self.word(at + 1) in self.nouns or self._ends_a_number(at + 1)):
             yield Mention(at, at + 1, frozenset(shown[place:][:1]), is_head=True)
-        elif place is None and not self.is_in(at - 1, "pick_determiners"):
+        elif place is None and not self.is_in(at - 1, "pick_definite"):
             yield from self._numbered(at, shown)
 
     def _numbered(self, at: int, shown: Sequence[int]) -> Iterator[Mention]:
-        is_announced = self.word(at - 1) in ("number", "option", "#")
+        is_announced = self.is_in(at - 1, "pick_announcing")
         number = 1 if self.words[at] == "one" and (is_announced or len(self.words) == 1) else self.tokens[at].number
         if number is None or number % 1 or not (1 <= number <= len(shown) or is_announced):
             return

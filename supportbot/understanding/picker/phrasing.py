@@ -2,11 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
+from supportbot.conversation.questions import Selection
 from supportbot.understanding.picker.catalogue import Catalogue, Rows
 from supportbot.understanding.picker.mentions import Mention, Scan
 
+Moment = Literal["before", "asked", "after"]
+"""When a message came: before the list was shown, in answer to it, or after a pick had been made."""
 _LEAD_IN = 4  # How many words can stand between a negation or an "all" and what it is about.
+
+
+@dataclass(frozen=True)
+class Choice:
+    selection: Selection
+    is_missed: bool = False
+    """Something was described that the list doesn't have."""
+    spans: tuple[tuple[int, int], ...] = ()
+    """The characters that it rests on."""
 
 
 @dataclass
@@ -41,41 +54,40 @@ def ranked(rows: Rows, mentions: Iterable[Mention], catalogue: Catalogue) -> Row
 
 
 class Phrasing:
-    def __init__(self, scan: Scan, mentions: Sequence[Mention], *, is_of_things_owned: bool, is_opening: bool) -> None:
-        """In a list of things that the customer has, "keep the tent" rules it out. In any other it asks for it."""
-        self.scan, self._is_owned, self._is_opening = scan, is_of_things_owned, is_opening
+    def __init__(self, scan: Scan, mentions: Sequence[Mention], moment: Moment, *, is_of_belongings: bool) -> None:
+        """Among the customer's belongings, "keep the tent" rules it out. In any other list it asks for it."""
+        self.scan, self.moment, self._is_of_belongings = scan, moment, is_of_belongings
         self.wanted: list[Mention] = []
         self.unwanted: list[Mention] = []
         self._covered = {at for mention in mentions for at in range(mention.start, mention.end)}
-        for mention in self._without_asides(mentions) if is_of_things_owned else mentions:
-            (self.unwanted if self._is_ruled_out(mention) else self.wanted).append(mention)
-
-    def between(self, one: Mention, other: Mention, *names: str) -> bool:
-        return any(self.scan.is_in(at, *names) for at in range(one.end, other.start))
+        for mention in self._without_asides(mentions) if is_of_belongings else mentions:
+            if not scan.ends_with(self.lead(mention), "pick_indifference"):
+                (self.unwanted if self._is_ruled_out(mention) else self.wanted).append(mention)
 
     def says(self, *names: str) -> bool:
+        """Whether a phrase of these lists stands outside of what describes an item."""
         return any(self.scan.is_in(at, *names) for at in range(len(self.scan.words)) if at not in self._covered)
 
     def lead(self, mention: Mention) -> int:
-        """Where its article stands, or else its first word."""
+        """Where the description starts that it is part of, with its article."""
         at = mention.start
-        while self.scan.is_in(at - 1, "pick_determiners") or at - 1 in self._covered or self.scan.word(at - 1) == "#":
+        while self.scan.is_in(at - 1, "pick_determiners") or at - 1 in self._covered:
             at -= 1
         return at
 
     def phrases(self, mentions: Sequence[Mention]) -> list[Phrase]:
-        everything, parts = self.scan.catalogue.everything, list[list[Mention]]()
+        everything, parts = self.scan.catalogue.everything, list[Phrase]()
         for previous, mention in zip([None, *mentions], mentions, strict=False):
-            is_broken = previous is None or self.between(previous, mention, "pick_breaks", "pick_stops")
-            if is_broken or (mention.is_head and not fitting([*Phrase(parts[-1]).heads, mention], everything)):
-                parts.append([])
-            parts[-1].append(mention)
-        phrases: list[Phrase] = []
-        for part in map(Phrase, parts):
-            last, first = phrases[-1] if phrases else None, part.mentions[0]
-            is_new = self.scan.is_in(self.lead(first), "pick_determiners") or (last and last.heads and part.heads)
-            goes_on = last and not is_new and not self.between(last.mentions[-1], first, "pick_stops")
-            if last and goes_on and fitting([*last.mentions, *part.mentions], everything):
+            is_broken = previous is None or self._between(previous, mention, "pick_breaks", "pick_stops")
+            if is_broken or (mention.is_head and not fitting([*parts[-1].heads, mention], everything)):
+                parts.append(Phrase())
+            parts[-1].mentions.append(mention)
+        phrases = parts[:1]
+        for part in parts[1:]:
+            last, first = phrases[-1], part.mentions[0]
+            is_new = self.scan.is_in(self.lead(first), "pick_determiners") or (last.heads and part.heads)
+            goes_on = not (is_new or self._between(last.mentions[-1], first, "pick_stops"))
+            if goes_on and fitting([*last.mentions, *part.mentions], everything):
                 last.mentions += part.mentions  # "large, in blue"
             else:
                 phrases.append(part)
@@ -86,50 +98,58 @@ class Phrasing:
     @property
     def means_everything(self) -> bool:
         """Whether it says "all of them" or the like, which "that's all" and "first of all" don't."""
-        scan = self.scan
+        scan, is_an_answer = self.scan, self.moment != "before"
         for at in (at for at in range(len(scan.words)) if at not in self._covered):
-            if scan.is_in(at - 1, "pick_negations") or (self._is_opening and scan.word(at + 1) == "else"):
+            if scan.is_in(at - 1, "pick_negations", "pick_before_an_idle_all"):
                 continue
-            if scan.is_in(at, "pick_everything"):
+            noun = next((each for each in range(at + 1, len(scan.words)) if not scan.is_in(each, "pick_of")), -1)
+            stands_alone = scan.is_edge(at + 1) or scan.is_in(at + 1, "pick_exceptions", "courtesies")
+            is_of_items = scan.word(noun) in scan.nouns or (
+                is_an_answer and (stands_alone or scan.word(noun).isdecimal())
+            )
+            if scan.is_in(at, "pick_everything") or (scan.is_in(at, "pick_all") and is_of_items):
                 return True
-            if scan.is_in(at, "pick_all"):
-                noun = next((each for each in scan.words[at + 1 :] if each not in ("of", "my", "the", "our")), "")
-                is_bare = scan.word(at - 1) not in ("of", "at", "is", "thats", "be") and not self._is_opening
-                ends = scan.is_edge(at + 1) or scan.is_in(at + 1, "pick_exceptions", "courtesies")
-                if noun in scan.nouns or scan.word(at - 1) == "them" or (is_bare and (ends or noun.isdecimal())):
-                    return True
         return False
+
+    def _between(self, one: Mention, other: Mention, *names: str) -> bool:
+        return any(self.scan.is_in(at, *names) for at in range(one.end, other.start))
 
     def _means_all(self, phrase: Phrase) -> bool:
         scan, first, last = self.scan, phrase.mentions[0], phrase.mentions[-1]
         if any(mention.rank or mention.place is not None for mention in phrase.mentions):
             return False
-        lead = range(first.start - 1, max(first.start - 1 - _LEAD_IN, -1), -1)
+        lead = range(first.start - 1, max(first.start - 2 - _LEAD_IN, -1), -1)
         nearest = next((at for at in lead if scan.is_edge(at) or scan.is_in(at, "pick_all", "pick_everything")), -1)
         is_plural_noun = scan.word(last.end) in scan.nouns and scan.tokens[last.end].is_plural
-        is_counted = scan.word(first.start - 1) == str(len(fitting(phrase.mentions, scan.catalogue.everything)))
-        is_all = nearest >= 0 and not scan.is_edge(nearest)
-        return is_all or is_counted or is_plural_noun or any(mention.is_plural for mention in phrase.mentions)
+        is_plural = is_plural_noun or any(mention.is_plural for mention in phrase.mentions)
+        if scan.word(first.start - 1).isdecimal() or scan.word(self.lead(first) - 1) == "of":
+            count = (
+                scan.word(first.start - 1)
+                if scan.word(first.start - 1).isdecimal()
+                else scan.word(self.lead(first) - 2)
+            )
+            if count.isdecimal() or count == "one":  # "Two of the lamps" leaves open which, unless there are just two.
+                return count == str(len(fitting(phrase.mentions, scan.catalogue.everything)))
+        return is_plural or not scan.is_edge(nearest)
 
     def _is_ruled_out(self, mention: Mention) -> bool:
-        scan, book, at = self.scan, self.scan.book, self.lead(mention)
-        if book.closing(scan.words, at, "pick_negations") and (at > 1 or scan.word(0) != "no" or at == mention.start):
-            return scan.word(at - 1) != "no" or not mention.is_head
-        lists = ("pick_exceptions", "pick_removals") if self._is_owned else ("pick_exceptions",)
-        if any(book.closing(scan.words, at, name) for name in lists):
-            return not book.among(scan.words[max(at - _LEAD_IN, 0) : at], "pick_negations")  # "I don't want to keep"
-        if scan.word(at - 1) == "but" and book.among(scan.words[:at][-2 - _LEAD_IN :], "pick_all", "pick_everything"):
-            return True
+        scan, at = self.scan, self.lead(mention)
+        if scan.ends_with(at, "pick_negations"):  # After a bare "no" comes what is meant instead, as a rule.
+            return not scan.is_in(at - 1, "pick_false") or (at == mention.start and not mention.is_head)
+        if scan.ends_with(at, "pick_exceptions", *["pick_removals"] * self._is_of_belongings):
+            return not any(
+                scan.is_in(each, "pick_denials") for each in range(at - _LEAD_IN, at)
+            )  # "don't want to keep"
+        if scan.is_in(at - 1, "pick_but"):
+            return any(scan.is_in(each, "pick_all", "pick_everything") for each in range(at - 2 - _LEAD_IN, at))
         previous = self.unwanted[-1] if self.unwanted else None
-        if previous and all(self._is_idle(each) for each in range(previous.end, at)):  # "except the tent and the lamp"
-            return "," not in scan.words[previous.end : at] or self._is_excepted(previous)
+        if previous and all(self._only_lists(each) for each in range(previous.end, at)):  # "but the tent and the lamp"
+            is_excepted = any(scan.is_in(each, "pick_exceptions", "pick_but") for each in range(previous.start))
+            return is_excepted or "," not in scan.words[previous.end : at]
         return self._is_refused(at)
 
-    def _is_excepted(self, mention: Mention) -> bool:
-        return self.scan.book.among(self.scan.words[: mention.start], "pick_exceptions")
-
-    def _is_idle(self, at: int) -> bool:
-        return self.scan.word(at) in (",", "and", "or", "nor", *self.scan.nouns)
+    def _only_lists(self, at: int) -> bool:
+        return self.scan.is_in(at, "pick_listing", "pick_either") or self.scan.word(at) in self.scan.nouns
 
     def _is_refused(self, at: int) -> bool:
         """As in "don't return the tent". "I don't want the tent" opens a return, but later on it takes one back."""
@@ -137,35 +157,35 @@ class Phrasing:
         for start in range(at - 2, max(at - 2 - _LEAD_IN, -1), -1):
             if scan.is_edge(start + 1):
                 break
-            if scan.word(start) in ("dont", "not"):
-                only_wants = scan.is_in(start + 1, "pick_wants") and start + 2 == at
-                is_a_verb = scan.word(at - 1) not in scan.book.grammar
-                return is_a_verb and not (only_wants and self._is_opening and self._is_owned)
+            if scan.is_in(start, "pick_denials"):
+                gives_the_reason = (
+                    scan.is_in(at - 1, "pick_wants") and self.moment == "before" and self._is_of_belongings
+                )
+                return scan.word(at - 1) not in scan.book.grammar and not gives_the_reason
         return False
 
     def _without_asides(self, mentions: Sequence[Mention]) -> list[Mention]:
         """Leaves out what an item is to be exchanged for, and the item in "the order with the tent"."""
         scan, kept, is_replacement = self.scan, list[Mention](), False
         for previous, mention in zip([None, *mentions], mentions, strict=False):
-            at, is_nested = self.lead(mention), bool(mention.facet and mention.facet.is_nested)
-            is_an_id = bool(mention.facet and mention.facet.kind == "id")
-            if previous and self.between(previous, mention, "pick_breaks", "pick_stops"):
-                is_definite = scan.word(at) in ("the", "my") or not self.between(previous, mention, "pick_breaks")
-                is_replacement &= not (mention.is_head or (is_definite and scan.is_edge(at - 1)))
-            elif previous and Phrase(kept).heads and not is_replacement:
-                is_replacement = any(self._is_a_pivot(each) for each in range(previous.end, mention.start))
-            if not is_replacement and Phrase(kept).heads and previous and not mention.is_head:
-                is_replacement = any(self._is_a_pivot(each) for each in range(previous.end, mention.start))
-            length = scan.book.closing(scan.words, at, "pick_beside")
-            is_beside = length > 1 or (length and (at - 2 in self._covered or scan.word(at - 2) in ("one", "order")))
-            if is_an_id or not (
-                is_replacement or (is_beside and mention.is_head and not is_nested and self._is_opening)
-            ):
+            at, facet = self.lead(mention), mention.facet
+            gap = range(previous.end, mention.start) if previous else range(0)
+            edge = max((each for each in gap if scan.is_edge(each)), default=None)
+            if edge is not None:
+                is_replacement &= not (mention.is_head or (scan.is_in(at, "pick_definite") and at == edge + 1))
+            if any(each.is_head for each in kept) and (edge is None or not mention.is_head):
+                is_replacement |= any(self._is_a_pivot(each) for each in gap)
+            is_beside = self.moment == "before" and scan.ends_with(at, "pick_beside")
+            is_beside |= self.moment == "before" and scan.is_in(at - 1, "pick_with") and at - 2 in self._covered
+            if not (is_replacement or (is_beside and mention.is_head and facet and not facet.is_nested)):
                 kept.append(mention)
+            elif facet and facet.kind == "id" and not mention.is_head:
+                kept.append(mention)  # "the lamp for a black one, from order 1001"
         return kept
 
     def _is_a_pivot(self, at: int) -> bool:
         scan = self.scan
-        if scan.word(at) == "with":
-            return scan.word(at + 1) in ("a", "an", "another", "one")
-        return scan.is_in(at, "pick_pivots") and (scan.is_in(at + 1, "pick_indefinite") or at + 1 in self._covered)
+        if scan.is_in(at, "pick_with"):
+            return scan.is_in(at + 1, "pick_indefinite")
+        is_followed = scan.is_in(at + 1, "pick_indefinite", "pick_determiners") or at + 1 in self._covered
+        return scan.is_in(at, "pick_pivots") and is_followed

@@ -8,7 +8,7 @@ from supportbot.config.templates import shown
 from supportbot.conversation.questions import MOST_SHOWN, Entry
 from supportbot.understanding.picker.catalogue import VALUE, Catalogue, Facet, leaves
 from supportbot.understanding.picker.choosing import Picker
-from supportbot.understanding.picker.phrasing import Phrasing
+from supportbot.understanding.picker.phrasing import Phrase, Phrasing
 
 _DETAILS_IN_A_LABEL = 4
 _LONGEST_DETAIL = 40
@@ -20,7 +20,11 @@ class Enquiry:
 
     rows: tuple[int, ...]
     lines: tuple[str, ...]
-    """The answer for each row, if it asks for more than which there are."""
+    """The answer for each row."""
+    is_news: bool
+    """Whether those say more than the labels do."""
+    is_particular: bool
+    """Whether it names an item or asks for a detail, and is no mere "what else is there?"."""
 
 
 def labelled(catalogue: Catalogue, *, shows_value: bool) -> list[Entry]:
@@ -70,32 +74,31 @@ def narrowing(catalogue: Catalogue, rows: Sequence[int]) -> tuple[str, dict[str,
 
 def enquiry(picker: Picker, question: str, about: Sequence[int]) -> Enquiry | None:
     """`about` are the rows that it is about unless it describes others. None if it is not about the list."""
-    scan, catalogue = picker.scan(question), picker.catalogue
+    scan, catalogue, at_hand = picker.scan(question), picker.catalogue, frozenset(about)
     mentions = [each for each in scan.mentions(about) if not each.is_weak]
-    said = Phrasing(scan, mentions, is_of_things_owned=False, is_opening=False)
-    described = {at for each in mentions for at in (each.start - 1, each.end) if each.facet in scan.keyed_at(at)}
-    facets = [facet for at in range(len(scan.words)) if at not in described for facet in scan.keyed_at(at)]
-    facets += catalogue.of_kind("price")[:1] if said.says("pick_price_questions") else []
-    facets += catalogue.of_kind("date")[:1] if said.says("pick_date_questions") else []
-    facets += [each.facet for each in mentions if each.rank and each.facet]
+    said = Phrasing(scan, mentions, "asked", is_of_belongings=False)
+    asked = [facet for at in range(len(scan.words)) for facet in scan.keyed_at(at)]
+    asked += catalogue.of_kind("price")[:1] if said.says("pick_price_questions") else []
+    asked += catalogue.of_kind("date")[:1] if said.says("pick_date_questions") else []
+    facets = [it for it in dict.fromkeys(asked) if all(it is not each.facet or each.rank for each in mentions)]
+    facets += [each.facet for each in mentions if each.rank and each.facet and each.facet not in facets]
     if not (facets or mentions or said.says("pick_list_questions")):
         return None
-    among = catalogue.everything if mentions or not facets else frozenset(about)
-    found = [
-        phrase.rows(catalogue, frozenset(about)) or phrase.rows(catalogue, among)
-        for phrase in said.phrases(said.wanted)
-    ]
-    rows = sorted((frozenset().union(*found) if found else among).difference(*(each.rows for each in said.unwanted)))
+    is_one_description = picker.listing.like is not None and not said.says("pick_alternatives")
+    phrases = [Phrase(said.wanted)] if is_one_description and said.wanted else said.phrases(said.wanted)
+    found = [phrase.rows(catalogue, at_hand) or phrase.rows(catalogue, catalogue.everything) for phrase in phrases]
+    among = frozenset[int]().union(*found) if found else at_hand if facets or said.unwanted else catalogue.everything
+    rows = tuple(sorted(among.difference(*(each.rows for each in said.unwanted))))
 
     def answer(row: int) -> str:
-        values = (f"{_spoken(it)} {', '.join(it.texts_of(row))}" for it in dict.fromkeys(facets) if it.texts_of(row))
-        return f"{catalogue.entries[row].name}: {'; '.join(values)}".removesuffix(": ")
+        name = catalogue.entries[row].name
+        untold = ((facet, [text for text in facet.texts_of(row) if text not in name]) for facet in facets)
+        values = [f"{_spoken(facet)} {', '.join(texts)}" for facet, texts in untold if texts]
+        return f"{name}: {'; '.join(values)}" if values else name
 
-    is_in_the_labels = all(
-        text in catalogue.entries[row].name for row in rows[:MOST_SHOWN] for it in facets for text in it.texts_of(row)
-    )
-    lines = [catalogue.entries[row].name if is_in_the_labels else answer(row) for row in rows[:MOST_SHOWN]]
-    return Enquiry(tuple(rows), tuple(lines) if facets else ())
+    lines = tuple(map(answer, rows[:MOST_SHOWN]))
+    is_news = any(line != catalogue.entries[row].name for row, line in zip(rows, lines, strict=False))
+    return Enquiry(rows, lines, is_news, bool(facets or any(each.is_head for each in mentions)))
 
 
 def _spoken(facet: Facet) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from supportbot.config.flows import Target
-from supportbot.conversation.questions import Listing, Question, Selection
+from supportbot.conversation.questions import Question, Selection
 from supportbot.language.lexicon import plain
-from supportbot.understanding.picker import Choice, picker_for, showing, words_for
+from supportbot.understanding.picker import Choice, picker_for, share_of, showing
 from supportbot.understanding.reading import relevance
 from supportbot.understanding.reading.acts import Act, Decline, ListAnswer, Pick, Request, Talk, Value, Wrong
 from supportbot.understanding.reading.clauses import Clause
@@ -65,8 +65,8 @@ def _is_further(matter: Matter, utterance: Utterance) -> bool:
     target, task = matter.route.best, utterance.expected.task
     if not (relevance.stands_apart(matter, utterance) and isinstance(target, Target) and task) or target == task:
         return False
-    verb, own = (plain(each.intent or "").partition(" ")[0] for each in (target, task))
-    return (verb != own and verb in matter.words.split()) or (matter.is_added and matter.route.is_very_sure)
+    has_its_verb = not utterance.flows.verbs_of(target, unlike=task).isdisjoint(matter.words.split())
+    return has_its_verb or (matter.is_added and matter.route.is_very_sure)
 
 
 def _values_of_others(utterance: Utterance) -> list[Span]:
@@ -83,44 +83,29 @@ def _values_of_others(utterance: Utterance) -> list[Span]:
 
 def _picks(text: str, utterance: Utterance) -> Iterator[Pick]:
     """The list that was asked about comes first, then the others, the latest first. Words serve only one field."""
-    expected = utterance.expected
+    expected, taken = utterance.expected, dict[str, list[Span]]()
     is_answered = utterance.gives_the_value and expected.asks("field")
-    may_change = any(
-        picker_for(it.listing, utterance.flows).book.among(plain(text).split(), *_CHANGES) for it in expected.lists[:1]
-    )
-    taken: dict[str, list[Span]] = {}
+    may_change = utterance.lexicon.has(plain(text), *_CHANGES)
     for offered in sorted(expected.lists[::-1], key=lambda each: not each.is_asked):
-        listing = offered.listing
-        own = _blanked(text, [span for field, spans in taken.items() if field != listing.field for span in spans])
-        if offered.is_asked:
-            choice = _answer_to(listing, own, utterance)
-        else:
-            choice = _change_to(offered, own, utterance) if offered.values and (may_change or not is_answered) else None
-        if choice:
+        field = offered.listing.field
+        own = _blanked(text, [span for other, spans in taken.items() if other != field for span in spans])
+        is_open = offered.is_asked or (offered.values and (may_change or not is_answered))
+        if is_open and (choice := _choice(offered, own, utterance)):
             is_answered |= offered.is_asked
-            taken.setdefault(listing.field, []).extend(choice.spans)
-            span = (
-                min((it[0] for it in choice.spans), default=0),
-                max((it[1] for it in choice.spans), default=len(text)),
-            )
-            yield Pick(listing.field, listing.key, choice.selection, choice.is_missed, span=span)
+            taken.setdefault(field, []).extend(choice.spans)
+            span = (choice.spans[0][0], choice.spans[-1][1]) if choice.spans else (0, len(text))
+            yield Pick(field, offered.listing.key, choice.selection, choice.is_missed, span=span)
 
 
-def _answer_to(listing: Listing, text: str, utterance: Utterance) -> Choice | None:
-    if listing.like is not None:
-        own, common = words_for(listing, text, [each.listing for each in utterance.expected.lists], utterance.flows)
-        text = "".join(map(max, own or common, common))
-    return picker_for(listing, utterance.flows).pick(text, "asked", listing.selection)
-
-
-def _change_to(offered: Offered, text: str, utterance: Utterance) -> Choice | None:
-    listing, expected = offered.listing, utterance.expected
-    if listing.scope:
-        own, common = words_for(listing, text, [each.listing for each in expected.lists], utterance.flows)
-        is_for_another = any(each.is_asked and each.listing.field == listing.field for each in expected.lists)
-        text = own if is_for_another else "".join(map(max, own or common, common))
-    if not offered.was_shown_last:
-        listing = listing.model_copy(update={"shown": ()})
+def _choice(offered: Offered, text: str, utterance: Utterance) -> Choice | None:
+    listing, lists = offered.listing, utterance.expected.lists
+    if listing.like is not None or (listing.scope and not offered.is_asked):
+        share = share_of(text, listing, [each.listing for each in lists], utterance.flows)
+        is_another_asked = any(it.is_asked and it is not offered and it.listing.field == listing.field for it in lists)
+        text = share.named if is_another_asked else share.possible
+    if offered.is_asked:
+        return picker_for(listing, utterance.flows).pick(text, "asked", listing.selection)
+    listing = listing if offered.was_shown_last else listing.model_copy(update={"shown": ()})
     return picker_for(listing, utterance.flows).pick(text, "after", Selection(rows=listing.rows_of(offered.values)))
 
 
@@ -145,18 +130,19 @@ def _sentence(clause: Clause, utterance: Utterance) -> Span:
 
 def _answer(span: Span, utterance: Utterance, has_picked: bool) -> ListAnswer | None:
     """About the list that is on offer or, with none, about what has been picked."""
-    question, lists = utterance.text[slice(*span)], utterance.expected.lists
-    for offered in [each for each in lists if each.is_asked and not has_picked]:
-        listing = offered.listing
-        if asked := showing.enquiry(picker_for(listing, utterance.flows), question, listing.on_offer):
-            return ListAnswer(listing.field, asked.lines, listing.key, asked.rows, span=span)
-    if any(each.is_asked for each in lists) or utterance.route(utterance.clauses).decision == "article":
+    question, lists, flows = utterance.text[slice(*span)], utterance.expected.lists, utterance.flows
+    asked = next((each.listing for each in lists if each.is_asked and not has_picked), None)
+    if asked:
+        own = share_of(question, asked, [each.listing for each in lists], flows).possible if asked.like else question
+        if found := showing.enquiry(picker_for(asked, flows), own, asked.on_offer):
+            return ListAnswer(asked.field, found.lines if found.is_news else (), asked.key, found.rows, span=span)
+    if utterance.route(utterance.clauses).decision == "article":
         return None
-    for field in dict.fromkeys(each.listing.field for each in reversed(lists)):
-        own = [(each.listing, each.listing.rows_of(each.values)) for each in lists if each.listing.field == field]
-        found = [showing.enquiry(picker_for(listing, utterance.flows), question, rows) for listing, rows in own]
-        if lines := tuple(line for each in found if each for line in each.lines):
-            return ListAnswer(field, lines, span=span)
+    for field in dict.fromkeys(each.listing.field for each in reversed(lists) if each.values):
+        picked = [(each.listing, each.listing.rows_of(each.values)) for each in lists if each.listing.field == field]
+        answers = [showing.enquiry(picker_for(listing, flows), question, rows) for listing, rows in picked]
+        if lines := tuple(line for each in answers if each and each.is_particular for line in each.lines):
+            return ListAnswer(field, tuple(dict.fromkeys(lines)), span=span)
     return None
 
 

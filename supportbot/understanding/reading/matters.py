@@ -145,6 +145,13 @@ def _is_separate(earlier: Matter, later: Matter, whole: Matter, utterance: Utter
         are_elsewhere = first.agent != second.agent
         if utterance.flows.leads_on(first, second) or not (are_elsewhere or (first.intent and second.intent)):
             return False
+        verbs = utterance.flows.verbs_of(first, unlike=second), utterance.flows.verbs_of(second, unlike=first)
+        if all(
+            each.intersection(it.words.split()) and it.asks for each, it in zip(verbs, (earlier, later), strict=True)
+        ):
+            return utterance.lexicon.has(later.clauses[0].opener, "joins") or not utterance.lexicon.has(
+                later.words, "pronouns"
+            )
     lexicon, both = utterance.lexicon, (earlier, later)
     is_a_third_thing = whole.route.decision != "desk" and whole.route.topic not in (first, second, None)
     if is_a_third_thing or not all(each.route.is_very_sure for each in both):

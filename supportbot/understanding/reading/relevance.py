@@ -7,6 +7,7 @@ from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
 
 _WORTH_A_TURN = 0.3  # The least share at which a guess is better than saying that there is no more to tell.
+_WORDS_IN_A_NAME = 2
 
 
 def stands_apart(matter: Matter, utterance: Utterance) -> bool:
@@ -18,6 +19,8 @@ def stands_apart(matter: Matter, utterance: Utterance) -> bool:
         return matter.is_added
     if not expected.task:
         return matter.asks or route.is_very_sure or not utterance.takes_yes_or_no
+    if any(each.is_asked for each in expected.lists) and _only_names_a_thing(matter, utterance):
+        return False
     if expected.asks("action") and utterance.says("no") and not matter.reads_as("no", "denial", "cancel"):
         return route.decision == "route" and not utterance.lexicon.has(matter.words, "keeping")
     if _is_about_the_action(matter, utterance) or _explains_the_cure(matter, utterance):
@@ -36,6 +39,8 @@ def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
     if route.is_request and (route.best == expected.task or _is_about_the_action(matter, utterance)):
         return False
     if _explains_the_cure(matter, utterance):
+        return False
+    if any(each.is_asked for each in expected.lists) and _only_names_a_thing(matter, utterance):
         return False
     if is_answered or (route.decision == "article" and expected.asks("action")):
         asks = matter.is_question or (matter.reads_as("request", "condition") and not is_answered)
@@ -88,6 +93,13 @@ def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
             confidence = clause.form.share(clause.talk)
             acts.append(Talk(clause.talk, span=clause.span, confidence=confidence, scores=clause.form.scores))
     return acts
+
+
+def _only_names_a_thing(matter: Matter, utterance: Utterance) -> bool:
+    """At a list, "the gift card" is a try at an answer, even if it resembles a request."""
+    task, said = utterance.expected.task, utterance.lexicon.substance(matter.words).split()
+    has_a_verb = task is not None and not utterance.flows.verbs_of(matter.route.best, unlike=task).isdisjoint(said)
+    return len(said) <= _WORDS_IN_A_NAME and not (has_a_verb or matter.is_question)
 
 
 def _explains_the_cure(matter: Matter, utterance: Utterance) -> bool:
