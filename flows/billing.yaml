@@ -22,7 +22,7 @@ fields:
     type: choice
     choices: {Starter: [cheap, cheaper, cheapest, small, smaller, smallest], Pro: [professional], Business: [biggest, largest]}
     per: task
-    ask: "Which plan would you like: Starter ($12 a month), Pro ($49) or Business ($73)?"
+    ask: Which plan would you like?
 
 actions:
   statement:
@@ -40,6 +40,10 @@ actions:
     python: supportbot.demo.billing:get_invoice
     requires: identity
     inputs: [invoice_id]
+    read_only: true
+  plans:
+    description: The plans, with their monthly prices.
+    python: supportbot.demo.billing:plans
     read_only: true
   quote_plan:
     description: A plan's price.
@@ -564,7 +568,8 @@ intents:
       - this tier is overkill for us
     steps:
       - verify: identity
-      - collect: plan
+      - run: plans
+      - {collect: plan, among: plans.all, show: "{{ item.plan }}, {{ item.monthly }} a month", only: true}
       - run: quote_plan
       - if: quote_plan.is_current
         then:

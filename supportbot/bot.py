@@ -164,5 +164,7 @@ class Bot:
         """Writes a conversation as a test, by default among the bot's own, and returns where."""
         from supportbot.replay.sources import save_test
         from supportbot.replay.stored import stored_recording
+        from supportbot.replay.trimming import trimmed
 
-        return save_test(await stored_recording(self._store, conversation), self._flows, Path(path) if path else None)
+        recording = await trimmed(await stored_recording(self._store, conversation), self._reader)
+        return save_test(recording, self._flows, Path(path) if path else None)

@@ -39,10 +39,10 @@ def test_the_json_chat_refuses_a_bad_line_and_goes_on():
 
 
 async def test_a_result_past_the_limit_fails_its_action(chat, backend, monkeypatch):
-    monkeypatch.setattr(backend, "look_up", lambda booking: {"room": "x" * 100_000})
+    monkeypatch.setattr(backend, "look_up", lambda booking: {"room": "x" * 500_000})
     turn = await chat.say("which room is BK-1234")
     assert (turn.owner, turn.actions[-1].status) == ("human", "failed")
-    assert "over 100,000 characters" in turn.handoffs[-1].reason
+    assert "over 500,000 characters" in turn.handoffs[-1].reason
 
 
 def aliases_of(value, levels):

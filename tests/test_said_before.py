@@ -62,9 +62,13 @@ async def test_an_item_is_picked_by_what_the_request_said(demo_bot, text):
     assert (turn.asking, turn.facts["invoice_id"]) == ("confirm", "INV-1004")
 
 
-@pytest.mark.parametrize("text", ["Please refund the $49 payment", "I want a refund, and have for 12 days"])
-async def test_an_item_is_not_picked_by_chance_or_from_two(demo_bot, text):
-    turn = await demo_bot.send(text, customer="8841")
+async def test_of_two_items_that_fit_the_customer_is_asked_which(demo_bot):
+    turn = await demo_bot.send("Please refund the $49 payment", customer="8841")
+    assert [option.text for option in turn.options] == ["INV-1001", "INV-1002"]
+
+
+async def test_an_item_is_not_picked_by_chance(demo_bot):
+    turn = await demo_bot.send("I want a refund, and have for 12 days", customer="8841")
     assert turn.asking == "invoice_id" and "4. INV-1004: $12.00, Extra storage" in said(turn)
     assert turn.options[3].label.startswith("INV-1004: $12.00") and turn.options[3].text == "INV-1004"
 

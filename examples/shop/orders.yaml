@@ -101,6 +101,13 @@ intents:
       - I placed an order by accident
       - I don't need the kettle, the boots and the mug after all, so please cancel them
       - cancel everything that can still be cancelled
+      - money is tight, so I'd like to cancel whatever hasn't gone out yet
+      - I also need to cancel my other order, the one with the tent
+      - could you take the umbrella off my order, I don't want it
+      - then just cancel the whole order
+      - my plans have changed and I no longer need the guitar, the stool or the scarf
+      - lastly, cancel the order for the blender as it was a mistake
+      - I found it cheaper somewhere else, so please cancel
     steps:
       - call: pick_pending_orders
       - collect: reason
@@ -128,6 +135,13 @@ intents:
       - how do I send an item back
       - put the refund on my credit card
       - return all of my delivered orders
+      - I'm unhappy with the quality of the two chairs I just got and want to return them to my credit card
+      - hi, I received an order with a blender and a rug, and I would like to return both
+      - I'd like to return all the items in the order that went to my office, except the clock
+      - next, I need to send back the sandals from another order
+      - I don't use the guitar or the scarf, can I have a refund for those
+      - how much would I get back if I returned the tent
+      - I want to return the mirror that came with the rug, refunded to the original payment method
     steps:
       - run: account
       - collect: returning
@@ -154,6 +168,7 @@ intents:
 
   change_items:
     description: Exchange an item for another version, before or after delivery.
+    after: [redirect_orders, switch_payment]  # A change of items locks the order.
     examples:
       - I want to exchange something
       - exchange the jacket for a larger size
@@ -172,6 +187,18 @@ intents:
       - I'd like to change an item to another item number
       - I also want to change my watch to one with a steel strap
       - can I get a different version of what I bought
+      - I just received my order and I'd like to exchange the blender for a glass one, and the rug for a larger one
+      - I'd like to exchange the guitar in my delivered order, same wood but left-handed
+      - the tent I ordered is too big, one size smaller would be good
+      - can you change the clock in my order to the cheapest one available
+      - I want to modify all my pending scarves to green wool
+      - please change the mirror I just ordered to the same kind as the one I already have
+      - I need the stool in oak instead of pine, with everything else the same
+      - next, exchange the umbrella from my other order for a red one with a wooden handle
+      - could I swap each thing in my order for its most expensive version
+      - I want to change the colour of the item in my pending order
+      - the puzzle is too hard for my son, can I switch it to an easier one
+      - downgrade the printer I bought to a cheaper model
     steps:
       - run: account
       - collect: changing
@@ -217,6 +244,14 @@ intents:
       - I've moved and a parcel is still going to my old house
       - modify the address for my pending order
       - I also want to change where the order is shipped
+      - I sent an order to my daughter's address by mistake and want it to come to my default address
+      - please change my Denver order to my Boston address, which is on my other order
+      - I recently moved, and one of my orders still has the old address on it
+      - can the order with the guitar go to my new home instead
+      - correct the address on all of my orders
+      - I want the order delivered to my office
+      - change the order's shipping address to the one in my profile
+      - update my pending order's address to the new one
     steps:
       - call: pick_pending_orders
       - run: addresses
@@ -239,6 +274,13 @@ intents:
       - make that my default address too
       - the home address you have saved for me is wrong
       - I want to modify my default user address
+      - I also want to update my default address to the new home
+      - change my account address to the one on my latest order
+      - please update my profile address too
+      - I'd like my main address on file changed to the one the guitar was sent to
+      - correct my user address
+      - change my default address back to what it was
+      - save this as my new home address
     steps:
       - run: account
       - {collect: address, among: account.other_addresses}
@@ -254,6 +296,9 @@ intents:
       - can you move the charge for that order to PayPal
       - switch how my order is paid
       - split the payment between two cards
+      - I'd like to change the payment on my pending order to my other credit card
+      - can I apply my gift card balance to the order I just placed
+      - charge the order to my Visa rather than PayPal
     steps:
       - call: pick_pending_orders
       - for_each: order_id
@@ -280,6 +325,11 @@ intents:
       - what was the total of the order I placed
       - what are the details of the item in my order
       - has my order shipped yet
+      - can you give me the tracking number of my cancelled order
+      - what was the price of the blender I bought
+      - can you check the address on my orders
+      - which items are in my pending order
+      - how much storage does the printer I ordered have
     steps:
       - run: account
       - {collect: order_id, among: account.orders, show: *order, only: true}
@@ -298,6 +348,9 @@ intents:
       - show me all the versions of the radio and their prices
       - what is the cheapest version available in the store
       - which sizes do the boots come in
+      - how many different scarves are available in the store right now
+      - do you have any guitars under 200 dollars
+      - what does the most expensive tent cost
     steps:
       - verify: identity
       - run: catalogue
@@ -333,6 +386,8 @@ intents:
       - add another item to my order
       - I lost the item after it was delivered, can you replace it
       - can you reorder it for me
+      - I cancelled an order by mistake and need it reinstated and delivered
+      - I can't find the clock I received, could you send another or refund it
     steps:
       - verify: identity
       - ask: I can't place an order, add to one, bring back a cancelled one or replace something lost. Would you like a person?

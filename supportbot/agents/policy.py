@@ -130,6 +130,7 @@ class Policy(Part):
         if not question or acts.yes is None:
             return
         is_overtaken = self.changed or acts.of(a.Invalid) or acts.says("wrong_route", "correction")
+        is_overtaken = is_overtaken or (acts.yes and self.requests.must_come_first)
         if is_overtaken and question.kind in ("action", "guess"):
             return
         self.understood = True

@@ -17,9 +17,12 @@ class Requests(Part):
     def __init__(self, state: State, flows: Flows, requests: Sequence[Request]) -> None:
         super().__init__(state, flows)
         self._task = state.task
-        self._new = [
-            each for each in requests if each.is_added or not (state.task and each.target == state.task.target)
-        ]
+        new = [each for each in requests if each.is_added or not (state.task and each.target == state.task.target)]
+        self._new = sorted(new, key=lambda each: any(flows.goes_after(each.target, it.target) for it in new))
+        first = [each for each in self._new if state.task and flows.goes_after(state.task.target, each.target)]
+        self._new = [*first, *(each for each in self._new if each not in first)]
+        self.must_come_first = bool(first)
+        """Whether one of them has to be served before the task in hand goes on, even if that has its yes."""
 
     def clear(self) -> None:
         self._new.clear()
@@ -29,7 +32,8 @@ class Requests(Part):
         state, later = self.state, list(self._new)
         if later and not (state.task and later[0].target == state.task.target):
             is_instant = later[0].target.intent and not self.flows.needs(later[0].target) and state.answer is None
-            if not (state.task and later[0].follows_a_yes) and (is_instant or not is_answered):
+            can_wait = (state.task and later[0].follows_a_yes) or (is_answered and not is_instant)
+            if self.must_come_first or not can_wait:
                 first = later.pop(0)
                 yield from self.begin(self._start(first), first.guesses)
         for request in later:

@@ -114,14 +114,16 @@ def export(
     from supportbot.config.loader import load_flows
     from supportbot.replay.sources import save_test
     from supportbot.replay.stored import stored_recording
+    from supportbot.replay.trimming import trimmed
     from supportbot.replay.yaml_tests import as_yaml
     from supportbot.store import existing_store
+    from supportbot.understanding.reading.reader import Reader
 
     loaded = load_flows(flows)
 
     async def run() -> None:
         async with existing_store(loaded, db) as store:
-            recording = await stored_recording(store, conversation)
+            recording = await trimmed(await stored_recording(store, conversation), Reader.for_flows(loaded))
         if output == "-":
             print(as_yaml(recording), end="")
         else:

@@ -71,7 +71,9 @@ def check_specialist(specialist: Specialist, flows: Flows, fields: Collection[st
             if specialist.actions[lookup].confirm or specialist.lookups(lookup):
                 advice = "give it no confirm, and no allow_if that names an action"
                 yield _error(place, f"'{lookup}' is looked up afresh before '{name}' runs; {advice}")
-    for intent in specialist.intents.values():
+    for name, intent in specialist.intents.items():
+        for earlier in sorted(set(intent.after) - (others := specialist.intents.keys() - {name})):
+            yield _error(("intents", name, "after"), unknown("intent", earlier, others))
         for position, node in enumerate(intent.nodes):
             yield from check_reads(node.step.reads - {each.name for each in intent.consulted}, node.place)
             if all(name in flows.fields for name in specialist.visible - {"customer_id"}):

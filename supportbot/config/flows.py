@@ -161,6 +161,10 @@ class Flows:
 
         return other in destinations(one) or one in destinations(other)
 
+    def goes_after(self, one: Target, other: Target) -> bool:
+        intent = self.intent(one)
+        return intent is not None and one.agent == other.agent and other.intent in intent.after
+
     def describe(self, target: Target) -> str:
         """What a request is about, in words fit for the customer."""
         if target.intent and target.intent != OTHER_REQUEST:
@@ -182,6 +186,11 @@ class Flows:
     @cached_property
     def secrets(self) -> frozenset[str]:
         return frozenset(name for name, field in self.fields.items() if field.secret)
+
+    @cached_property
+    def open_to_models(self) -> dict[str, Field]:
+        """The fields that a model may report a value for."""
+        return {name: field for name, field in self.fields.items() if not (field.secret or field.source == "steps")}
 
     def label(self, name: str) -> str:
         field = self.fields.get(name)

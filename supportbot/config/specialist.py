@@ -130,6 +130,8 @@ class Intent(Procedure):
     """A CSV file in the flows folder with a `text` column and, if it serves several intents, an `intent` column."""
     steps: Steps = ()
     """Without any, Claude leads; with no key, a person takes over."""
+    after: Annotated[tuple[str, ...], OneOrMore] = ()
+    """This specialist's intents that go first if the customer asks for both, as when this one locks an order."""
 
     @cached_property
     def version(self) -> str:

@@ -106,6 +106,12 @@ def mail_card_link(customer_id: str, idempotency_key: str) -> Result:
     return once(idempotency_key, send)
 
 
+def plans() -> Result:
+    with records() as db:
+        rows = db.execute("SELECT name, cents FROM plans ORDER BY cents").fetchall()
+        return {"all": [{"plan": row["name"], "monthly": price(row["cents"])} for row in rows]}
+
+
 def quote_plan(customer_id: str, plan: str) -> Result:
     with records() as db:
         account = customer(db, customer_id)

@@ -15,6 +15,7 @@ from supportbot.fields.vocabulary import Vocabulary, has_digit, key
 
 _LONGEST_TAIL = 200  # characters
 _MOST_WORDS_IN_A_NAME = 5
+_POSTCODE_PART = regex.compile(r"[\p{L}\d]{2,7}(?:-\d{2,4})?")
 _SENTENCE_END = regex.compile(r"[!?;(]|\n\n|(?<=\w{4}|\d|\b\p{Lu}{2,3})\.(?!\w)|\s[-–—]\s|$")
 
 
@@ -103,6 +104,8 @@ class Address(Kind):
                 yield Candidate(start, end, address, Needs.NOTHING if is_whole else Needs.EXPECTING)
         if not found and (is_asked or current):
             read, _ = self._read(typed[:_LONGEST_TAIL], 0, current or {}, follows_a_street=False)
+            if not draft and not postal.is_postcode(read.get("postcode", ""), self._whole(current or {})["country"]):
+                read.pop("postcode", None)
             if read and (draft or read.keys() & {"line2", "postcode"} or read.keys() >= {"city", "region"}):
                 yield Candidate(0, len(typed.rstrip()), self._whole({**(current or {}), **read}), Needs.NOTHING)
 
@@ -184,7 +187,7 @@ class Address(Kind):
             for words in reversed(pieces)
             for length in (2, 1)
             for at in range(len(words) - length + 1)
-            if has_digit(words[at])
+            if has_digit(words[at]) and _POSTCODE_PART.fullmatch(words[at])
         ]
         valid = (run for run in runs if postal.is_postcode(" ".join(run[0][run[1] : run[2]]), country))
         plausible = (run for run in runs if all(map(has_digit, run[0][run[1] : run[2]])) and len(run[0][run[1]]) > 1)

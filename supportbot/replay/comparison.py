@@ -73,6 +73,8 @@ def _is_part_of(part: Mapping[str, Any], whole: Mapping[str, Any]) -> bool:
 
 def _same(one: Any, other: Any) -> bool:
     """In YAML an id such as 12345 reads as a number."""
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same, one, other))
     if isinstance(one, dict) and isinstance(other, dict):
         return one.keys() == other.keys() and _is_part_of(one, other)
     return bool(one == other) or (isinstance(other, str) and isinstance(one, int) and str(one) == other)

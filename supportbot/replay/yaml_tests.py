@@ -1,6 +1,7 @@
 """Conversation tests: YAML that says what the customer writes, what the backend answers and what is expected."""
 
 import io
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -66,6 +67,7 @@ class YamlTurn(Model):
     secrets: Annotated[tuple[str, ...], OneOrMore] = ()
     results: dict[str, Annotated[list[dict[str, JsonValue]], Listed]] = {}
     declines: dict[str, str] = {}
+    """By action. In a loop, `cancel#2` is its second run in this turn; the same goes for `breaks`."""
     breaks: dict[str, Literal["failed", "unknown"]] = {}
     times_out: Annotated[list[str], Listed] = []
     refusals: dict[str, str] = {}
@@ -77,6 +79,18 @@ class YamlTurn(Model):
         if sum(map(bool, [self.say or self.code, self.staff, self.staff_says, self.hand_back])) != 1:
             raise ValueError("a turn needs one of say, code, staff, staff_says and hand_back")
         return self
+
+    def stubs(self) -> list[Stub]:
+        stubs = [Stub(name, None, result=result) for name, results in self.results.items() for result in results]
+        failures = [Stub(name, None, "failed", declined=reason) for name, reason in self.declines.items()]
+        failures += [Stub(name, None, status, error="as the test says") for name, status in self.breaks.items()]
+        for stub in sorted(failures, key=lambda each: (len(each.name), each.name)):
+            name, _, number = stub.name.partition("#")
+            runs = {
+                str(count): at for count, at in enumerate((at for at, it in enumerate(stubs) if it.name == name), 1)
+            }
+            stubs.insert(runs.get(number, len(stubs)), replace(stub, name=name))
+        return stubs
 
     def act(self, turn_id: str, at: datetime) -> StaffActed | None:
         did: StaffAct | None = "reply" if self.staff_says else "hand_back" if self.hand_back else self.staff
@@ -100,9 +114,6 @@ def read_test(path: Path) -> Recording:
     at, lines = test.at.replace(tzinfo=test.at.tzinfo or UTC), []
     for number, turn in enumerate(test.turns):
         at += timedelta(minutes=turn.after_minutes)
-        stubs = [Stub(name, None, result=result) for name, results in turn.results.items() for result in results]
-        stubs += [Stub(name, None, "failed", declined=reason) for name, reason in turn.declines.items()]
-        stubs += [Stub(name, None, status, error="as the test says") for name, status in turn.breaks.items()]
         expected = turn.expect.model_dump(exclude_none=True)
         act = turn.act(str(number + 1), at)
         line = Line(
@@ -115,7 +126,7 @@ def read_test(path: Path) -> Recording:
             mode=turn.mode or test.mode,
             secrets=(*turn.secrets, CODE) if turn.code else turn.secrets,
             after_restart=turn.after_restart,
-            stubs=stubs,
+            stubs=turn.stubs(),
             code_was_right=turn.code == "right" if turn.code else None,
             wrong_details=turn.wrong_details,
             model_replies=turn.claude,
@@ -140,6 +151,9 @@ def as_yaml(recording: Recording) -> str:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.representer.ignore_aliases = lambda data: True
+    yaml.representer.add_representer(
+        _OnOneLine, lambda own, it: own.represent_mapping("tag:yaml.org,2002:map", it, True)
+    )
     yaml.width = 4096
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.dump(_given(test), text)
@@ -151,9 +165,13 @@ def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
     was = line.expected
     known = before.expected["facts"] if before else {}
     results: dict[str, list[JsonValue]] = {}
-    for stub in line.stubs:
+    failures: dict[str, Stub] = {}
+    for at, stub in enumerate(line.stubs):
+        runs = [number for number, each in enumerate(line.stubs) if each.name == stub.name]
         if stub.status == "done":
-            results.setdefault(stub.name, []).append(stub.result)
+            results.setdefault(stub.name, []).append({key: _compact(value) for key, value in stub.result.items()})
+        else:
+            failures[f"{stub.name}#{runs.index(at) + 1}" if runs[1:] else stub.name] = stub
     code = {True: "right", False: "wrong", None: None}[line.code_was_right]
     # Between whole minutes on the clock, so that nothing drifts and each turn keeps its date.
     minutes = int(line.at.timestamp() // 60 - before.at.timestamp() // 60) if before else 0
@@ -183,14 +201,23 @@ def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
         "signs_in": before and line.customer,
         "secrets": [name for name in line.secrets if not (code and name == CODE)],
         "results": {name: each if each[1:] else each[0] for name, each in results.items()},
-        "declines": {stub.name: stub.declined for stub in line.stubs if stub.declined},
-        "breaks": {stub.name: stub.status for stub in line.stubs if stub.status != "done" and not stub.declined},
+        "declines": {run: stub.declined for run, stub in failures.items() if stub.declined},
+        "breaks": {run: stub.status for run, stub in failures.items() if not stub.declined},
         "times_out": line.timed_out,
         "refusals": {move: why for move, why in line.refusals.items() if not (code and move == "CheckCode")},
         "claude": [reply.model_dump(mode="json", exclude_defaults=True) for reply in line.model_replies],
         "expect": _given(expect) | {"actions": [run if len(run) > 1 else run["name"] for run in actions]},
     }
     return _given(turn)
+
+
+class _OnOneLine(dict[str, JsonValue]):
+    pass
+
+
+def _compact(value: JsonValue) -> JsonValue:
+    """Each record of a list takes one line."""
+    return [_OnOneLine(it) if isinstance(it, dict) else it for it in value] if isinstance(value, list) else value
 
 
 def _given(mapping: dict[str, Any]) -> dict[str, Any]:

@@ -93,7 +93,7 @@ class Calls(Part):
                 return as_json(self._lookups.open(tool))
             case tools.Run():
                 return (yield from self._run(name.removeprefix(tools.ACTION_PREFIX)))
-            case tools.Verify() if not state.verified:
+            case tools.Verify() if not state.meets(self._strictest_requirement):
                 yield from self._lead()
                 yield from Verification(state, self.flows).moves()
             case tools.Ask(field=field):
@@ -104,6 +104,12 @@ class Calls(Part):
             case tools.Escalate(reason=reason):
                 yield m.Escalate(reason[:MAX_REASON_CHARACTERS] or "Claude asked for a person")
         return "Done."
+
+    @property
+    def _strictest_requirement(self) -> str:
+        """Details are asked for first. Only a customer who has given them is sent a code, if any action takes one."""
+        actions = self.flows.specialists[self._agent].actions.values()
+        return "code" if any(action.requires == "code" for action in actions) else "identity"
 
     def _consult(self, call: Block, calls: list[Block]) -> Result:
         """The first consult of a reply makes them all, so that they run at once."""

@@ -8,7 +8,7 @@ from supportbot.agents.claude.tools import Stated, Unfounded
 from supportbot.config.base import unknown
 from supportbot.config.flows import Flows
 from supportbot.conversation.advice import on_record
-from supportbot.conversation.handoff import Fact
+from supportbot.conversation.handoff import Fact, Source
 from supportbot.conversation.state import State, values_of
 from supportbot.language.lexicon import plain
 from supportbot.understanding.facts import GUESS, Extractor
@@ -20,12 +20,31 @@ class Evidence:
 
     def fact(self, stated: Stated) -> Fact:
         """Raises `Unfounded` unless the value is valid, and is the customer's or one of the owner's own results."""
-        name, state = stated.field, self._state
-        fields = self._flows.fields.keys() - self._flows.secrets
+        name = stated.field
+        fields = self._flows.open_to_models
         if name not in fields:
             raise Unfounded(unknown("field", name, fields))
-        field = self._flows.fields[name]
-        values = self._values(stated.value, name)
+        if not fields[name].many:
+            return self._one(stated)
+        facts = [self._one(stated.model_copy(update={"value": each.strip()})) for each in stated.value.split("|")]
+        source: Source = "action" if all(fact.source == "action" for fact in facts) else "customer"
+        return Fact(value=[it.value for it in facts], source=source, confidence=min(it.confidence for it in facts))
+
+    def _one(self, stated: Stated) -> Fact:
+        name, state, field = stated.field, self._state, self._flows.fields[stated.field]
+        listing = state.task.listing(name) if state.task else None
+        listed = (
+            [
+                it.value
+                for it in listing.entries
+                if field.kind.show(it.value) == stated.value or it.value == stated.value
+            ]
+            if listing
+            else []
+        )
+        if listing and listing.only and not listed:
+            raise Unfounded(f"'{stated.value}' is not in the list for {name}")
+        values = listed[:1] or self._values(stated.value, name)
         if len(values) != 1:
             raise Unfounded(f"'{stated.value}' is not a valid {name}")
 
@@ -34,8 +53,10 @@ class Evidence:
         said += state.task.requested_with if state.task else []
         source = next((text for text in said if quote and f" {quote} " in f" {plain(text)} "), None)
         source = source or next((text for text in said if not stated.quote.isascii() and stated.quote in text), None)
+        if listed and source is not None:  # Unless they typed the value itself, the customer will be asked about it.
+            return Fact(value=listed[0], confidence=1.0 if stated.value.casefold() in source.casefold() else GUESS)
         if source is None:
-            if field.per == "task" and on_record(stated.value, state):
+            if not listing and field.per == "task" and on_record(stated.value, state):
                 return Fact(value=values[0], source="action")
             raise Unfounded(f"the customer did not write '{stated.quote}', and no result of yours holds the value")
         is_literal = field.kind.is_literal and stated.value.casefold() in source.casefold()
@@ -70,5 +91,4 @@ class Evidence:
     @cached_property
     def _extractor(self) -> Extractor:
         flows, settings = self._flows, self._flows.settings
-        fields = {name: field for name, field in flows.fields.items() if not field.secret}
-        return Extractor(fields, flows.words, region=settings.region, date_order=settings.date_order)
+        return Extractor(flows.open_to_models, flows.words, region=settings.region, date_order=settings.date_order)

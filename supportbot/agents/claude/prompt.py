@@ -17,6 +17,7 @@ from supportbot.conversation.state import State, values_of
 from supportbot.understanding.finder import ValueFinder
 
 WITHHELD = "[withheld]"
+MOST_ITEMS_IN_VIEW = 50
 _NO_EFFORT_SETTING = ("claude-haiku-4-5",)
 
 
@@ -52,7 +53,7 @@ def agent_request(agent: str, flows: Flows) -> dict[str, Any]:
         "consults": flows.consults_of(agent),
         "has_articles": bool(flows.passages),
         "requests": requests,
-        "fields": [(name, _describe(field)) for name, field in flows.fields.items() if not field.secret],
+        "fields": [(name, _describe(field)) for name, field in flows.open_to_models.items()],
     }
     offered = schemas.definitions(tools.tools_of(agent, flows), agent, flows)
     offered += [schemas.consult_definition(service, flows) for service in flows.consults_of(agent)]
@@ -109,14 +110,26 @@ def view(message: str, state: State, flows: Flows, finder: ValueFinder) -> str:
         "requested_with": [withheld(text) for text in requested_with],
         "history": history,
         "open_question": question and {"asking": question.asking, "text": question.text},
+        **({"lists": lists} if (lists := _lists(state, flows)) else {}),
         "already_said_in_this_turn": state.heard[-1].replies.get(owner),
         "message": None if was_waiting else message,
     }
     return json.dumps(turn, ensure_ascii=False)
 
 
+def _lists(state: State, flows: Flows) -> dict[str, list[dict[str, str]]]:
+    """By field, the items that the customer is picking from or has picked from."""
+    task, lists = state.task, {}
+    for listing in (each for each in task.listings if each is task.listing(each.field)) if task else ():
+        if field := flows.open_to_models.get(listing.field):
+            entries = [listing.entries[row] for row in listing.on_offer[:MOST_ITEMS_IN_VIEW]]
+            lists[listing.field] = [{"value": field.kind.show(it.value), "label": it.name} for it in entries]
+    return lists
+
+
 def _describe(field: Field) -> str:
-    return ", ".join(filter(None, [field.label, field.kind.description, field.pattern and f"matching {field.pattern}"]))
+    traits = [field.label, field.kind.description, field.pattern and f"matching {field.pattern}"]
+    return ", ".join(filter(None, [*traits, "a list, with | between its values" if field.many else None]))
 
 
 @cache

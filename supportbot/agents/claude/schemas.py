@@ -47,7 +47,9 @@ def _describe(action: Action) -> str:
         action.description,
         "Looks something up." if action.read_only else "Changes something, once the customer has confirmed.",
         f"Uses the facts {', '.join(action.inputs)}." if action.inputs else "",
-        "Needs a verified customer." if action.requires else "",
+        {"identity": "Needs a verified customer.", "code": "Needs a customer verified by code.", None: ""}[
+            action.requires
+        ],
         action.limit or "",
     ]
     return " ".join(filter(None, parts))

@@ -91,7 +91,7 @@ class Run(Tool):
 
 
 class Verify(Tool):
-    """Takes the next step in verifying the customer: asking for their email, or mailing a code and asking for it."""
+    """Takes the next step in verifying the customer: asking who they are, or mailing a code and asking for it."""
 
     order = 4
 

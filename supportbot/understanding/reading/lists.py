@@ -23,12 +23,16 @@ def acts_in(utterance: Utterance, matters: Sequence[Matter]) -> tuple[list[Act],
     if not utterance.expected.lists or utterance.takes_any_text:
         return [], []
     further = [matter for matter in matters if _is_further(matter, utterance)]
+    if further and utterance.expected.asks("action") and utterance.says("no"):
+        return [], []
     text = _blanked(utterance.text, [*(matter.span for matter in further), *_values_of_others(utterance)])
     questions = [
         clause for clause in utterance.clauses if _enquires(clause, utterance) and text[slice(*clause.span)].strip()
     ]
     asked = [_sentence(clause, utterance) for clause in questions]
     picks = list(_picks(_blanked(text, asked), utterance))
+    if any(pick.selection.open for pick in picks) and any(_is_a_complaint(it, utterance) for it in matters):
+        return [], []
     answers = [answer for span in dict.fromkeys(asked) if (answer := _answer(span, utterance, has_picked=bool(picks)))]
     return [*picks, *answers], further
 
@@ -61,12 +65,27 @@ def merged(listed: Sequence[Act], others: Sequence[Act], utterance: Utterance) -
 
 
 def _is_further(matter: Matter, utterance: Utterance) -> bool:
-    """An answer can sound like a request, as "put it on my card" does, so it takes an "also" or that request's verb."""
+    """An answer can sound like a request, as "put it on my card" does, so a request that speaks of an item
+    takes an "also", or its own verb.
+    """
     target, task = matter.route.best, utterance.expected.task
     if not (relevance.stands_apart(matter, utterance) and isinstance(target, Target) and task) or target == task:
         return False
     has_its_verb = not utterance.flows.verbs_of(target, unlike=task).isdisjoint(matter.words.split())
-    return has_its_verb or (matter.is_added and matter.route.is_very_sure)
+    if has_its_verb or (matter.is_added and matter.route.is_very_sure):
+        return True
+    text = utterance.text[slice(*matter.span)]
+    return not any(
+        picker_for(it.listing, utterance.flows).pick(text, "after", Selection(rows=it.listing.rows_of(it.values)))
+        for it in utterance.expected.lists
+    ) and not any(_enquires(clause, utterance) for clause in matter.clauses)
+
+
+def _is_a_complaint(matter: Matter, utterance: Utterance) -> bool:
+    """Words that settle on no item give way to a plain report of another problem, as in "you billed me twice"."""
+    route = matter.route
+    is_another = route.decision == "route" and route.is_very_sure and route.best != utterance.expected.task
+    return is_another and matter.reads_as("problem") and relevance.counts(matter, utterance, is_answered=False)
 
 
 def _values_of_others(utterance: Utterance) -> list[Span]:
@@ -86,7 +105,8 @@ def _picks(text: str, utterance: Utterance) -> Iterator[Pick]:
     expected, taken = utterance.expected, dict[str, list[Span]]()
     is_answered = utterance.gives_the_value and expected.asks("field")
     may_change = utterance.lexicon.has(plain(text), *_CHANGES)
-    for offered in sorted(expected.lists[::-1], key=lambda each: not each.is_asked):
+    latest_first = expected.lists[::-1]
+    for offered in sorted(latest_first, key=lambda each: not each.is_asked):
         field = offered.listing.field
         own = _blanked(text, [span for other, spans in taken.items() if other != field for span in spans])
         is_open = offered.is_asked or (offered.values and (may_change or not is_answered))

@@ -187,8 +187,26 @@ def _whole(clauses: Sequence[Clause], thoughts: Sequence[Matter], utterance: Utt
     asked_for = {each.route.topic for each in thoughts if each.asks and each.route.decision == "route"}
     if route.decision == "route" and asked_for and route.best not in asked_for and len(clauses) > 1:
         route = route.less_sure()  # The story points one way, and the sentence that asks another.
+    route = _by_its_verb(route, clauses, utterance)
     sure = [thought for thought in thoughts if thought.route.topic == route.topic]
     return Matter(route, tuple(clauses), any(thought.is_added for thought in sure or thoughts))
+
+
+def _by_its_verb(route: Route, clauses: Sequence[Clause], utterance: Utterance) -> Route:
+    """The best guess is sure enough if the customer asks with its verb, which no rival has, and with no rival's."""
+    flows, best = utterance.flows, route.best
+    rivals = [each for each in route.options[1:] if isinstance(each, Target)]
+    if (
+        route.decision not in ("desk", "clarify")
+        or route.options[:1] != (best,)
+        or len(rivals) < len(route.options) - 1
+    ):
+        return route
+    asking = {word for each in clauses if each.form.share("request") >= LIKELY for word in each.words.split()}
+    has_its_verb = all(asking & flows.verbs_of(best, unlike=rival) for rival in rivals)
+    has_anothers = any(asking & flows.verbs_of(rival, unlike=best) for rival in rivals)
+    is_safe = any(action.confirm for action in flows.actions_of(best))
+    return replace(route, decision="route") if rivals and has_its_verb and is_safe and not has_anothers else route
 
 
 def _about_the_task(question: str, task: Target, utterance: Utterance, alone: Route) -> Route:

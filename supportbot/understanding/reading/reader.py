@@ -83,7 +83,7 @@ def _chosen(topic: Topic, utterance: Utterance) -> list[Act]:
         return [Enquiry(passage_of(topic, said.text, said))]
     if not utterance.flows.intent(topic):
         return [Unsure()]  # It has been taken out of the flows since it was offered.
-    return values.added_to([request_for(topic, said)], said)
+    return values.added_to([replace(request_for(topic, said), said=expected.unresolved)], said)
 
 
 def _with_guesses_from_the_quote(acts: list[Act], text: str, utterance: Utterance) -> list[Act]:

@@ -34,7 +34,7 @@ def stands_apart(matter: Matter, utterance: Utterance) -> bool:
 def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
     """Whether a matter that does not stand apart is raised all the same."""
     expected, route = utterance.expected, matter.route
-    if matter.is_denied or not expected.question:
+    if matter.is_denied or not expected.question or (expected.asks("person") and not expected.task and matter.asks):
         return True
     if route.is_request and (route.best == expected.task or _is_about_the_action(matter, utterance)):
         return False

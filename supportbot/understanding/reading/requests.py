@@ -117,4 +117,6 @@ def with_their_words(acts: list[Act], utterance: Utterance) -> list[Act]:
         start, end = request.span[0], next((at for at in starts if at > request.span[0]), None)
         return (utterance.text[0 if start == starts[0] and len(starts) > 1 else start : end].strip(),)
 
-    return [replace(act, said=own(act)) if is_shared and isinstance(act, Request) else act for act in acts]
+    return [
+        replace(act, said=own(act)) if is_shared and isinstance(act, Request) and not act.said else act for act in acts
+    ]
