@@ -17,8 +17,8 @@ from tests.fake_api import KEY, FakeApi
 from tests.hotel import backend as hotel_backend
 from tests.postgres import cluster, each_database, postgres  # noqa: F401 - fixtures
 
-pytest_plugins = ["tests.garage.fixtures"]
-HOTEL, BISTRO = Path(__file__).parent / "hotel", Path(__file__).parent / "bistro"
+pytest_plugins = ["tests.garage.fixtures", "tests.library.fixtures"]
+HOTEL, BISTRO, LIBRARY = (Path(__file__).parent / name for name in ("hotel", "bistro", "library"))
 
 
 @pytest.fixture(autouse=True)
@@ -54,7 +54,7 @@ def reader_of(folder, for_flows=Reader.for_flows):
 @pytest.fixture(autouse=True)
 def shared_readers(monkeypatch):
     """Reading the flows is most of the time that opening a bot takes, so those that never change are read once."""
-    fixed, for_flows = (HOTEL, BISTRO, paths.DEMO_FLOWS), Reader.for_flows
+    fixed, for_flows = (HOTEL, BISTRO, LIBRARY, paths.DEMO_FLOWS), Reader.for_flows
     monkeypatch.setattr("supportbot.bot.load_flows", lambda at: reader_of(at).flows if at in fixed else load_flows(at))
     monkeypatch.setattr(Reader, "for_flows", lambda f: reader_of(f.folder) if f.folder in fixed else for_flows(f))
 

@@ -5,10 +5,14 @@ import re
 
 import pytest
 
+from supportbot import Declined
 from supportbot.conversation import events as e
 from supportbot.conversation.fold import apply, fold
 from supportbot.conversation.state import State
 from supportbot.store import open_store
+from tests.conftest import Chat
+from tests.library import backend as lending
+from tests.library.fixtures import POST, RENEW, SWAP
 
 REQUESTS = [
     "I want my deposit back",
@@ -96,6 +100,38 @@ async def test_the_promises_hold_in_random_conversations(bot, backend, clock, se
     assert backend.made("return_deposit")
 
 
+LIBRARY_REQUESTS = [RENEW, SWAP, POST, "please renew the atlas", "put a book on hold", "renew all my books"]
+EDITS = [
+    *["only the atlas", "and the shanties too", "all but the winter one", "both garden books", "the cheapest", "2"],
+    *["the same but hardback", "large print", "L-999", "Harbour", "Hillside", "how much was each?", "the other one"],
+    *["yes", "no", "never mind", "I don't know", "wibble", "18 Birch Road, Dayton", "45402", "none of these"],
+]
+
+
+@pytest.mark.parametrize("seed", range(2))
+async def test_the_promises_hold_over_lists_and_loops(library, clock, seed):
+    chance = random.Random(seed)
+    for number in range(10):
+        lending.faults.clear()
+        lending.faults["L-103"] = chance.choice([Declined("Someone is waiting for it."), RuntimeError("down")])
+        chat, turn = Chat(library, f"random-{number}", "m1"), None
+        for _ in range(25):
+            clock.advance(minutes=chance.choice([0, 0, 0, 1, 20]))
+            buttons = [option.text for option in turn.options[:3]] if turn else []
+            usual = [buttons[:1], buttons, ["all of them"]] if buttons else [LIBRARY_REQUESTS]
+            turn = await chat.say(chance.choice(chance.choice([*usual, *usual, EDITS, EDITS, LIBRARY_REQUESTS])))
+            assert turn.replies and turn.asking not in turn.facts
+            if turn.owner == "human":
+                assert not re.search("refused|fault|mistake", turn.handoffs[-1].reason), chat.turns
+                turn = await library.desk("Ana").hand_back(chat.conversation)
+        events = await library._store.events(chat.conversation)
+        assert fold(chat.conversation, events) == await library._store.state(chat.conversation)
+        assert not any(turn.differences for turn in await library.replay(chat.conversation))
+        check_each_event(chat.conversation, events, library)
+    keys = [key for _, key in lending.made("renew")]
+    assert len(keys) == len(set(keys)) > 3 and "L-999" not in str(lending.calls)
+
+
 def check_each_event(conversation, events, bot):
     state = State(conversation=conversation)
     for event in events:
@@ -109,7 +145,8 @@ def check_each_event(conversation, events, bot):
                 assert event.agent == state.owner != "human"
             case e.ActionStarted(writes=True):
                 confirmed = state.question("yes")
-                assert (confirmed.subject, confirmed.inputs) == (event.name, event.inputs)
+                covered = [(each.subject, each.inputs) for each in confirmed.parts or [confirmed]]
+                assert (event.name, event.inputs) in covered
             case e.ActionStarted(name="points"):
                 assert state.verified
         apply(state, event)

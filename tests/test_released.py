@@ -70,6 +70,13 @@ def holds(now, then):
     return len(now) == len(then) and all(map(holds, now, then)) if isinstance(then, list) else now == then
 
 
+async def test_a_conversation_that_was_stored_at_a_list_goes_on(tmp_path, clock):
+    database = shutil.copy(RELEASED / "list-format-1.db", tmp_path)
+    async with Bot.open(RELEASED / "list-flows", database, clock=clock) as bot:
+        assert said(await bot.send("the second", "listed")) == "Shall I hold L-102?"
+        assert "It's on hold." in said(await bot.send("yes", "picked"))
+
+
 @pytest.mark.parametrize("database", sorted(RELEASED.glob("format-*.db")), ids=lambda path: path.stem)
 async def test_a_released_database_opens_whole_and_its_conversations_go_on(database, tmp_path, clock):
     backend.reset()

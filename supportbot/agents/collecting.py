@@ -191,6 +191,8 @@ def entries_of(expression: str, name: str, key: str | None, values: Values, fiel
     entries = []
     for value, record in found:
         keys = [key] if key else [name, "id"] if value is None else []
+        if record and isinstance(record.get(name), dict) and not field.kind.is_a_record:
+            keys.reverse()  # Those are details that share the field's name, and no value for it.
         own_key = next((each for each in keys if record and each in record), None)
         if key and record and not own_key:
             raise TemplateFault(f"an item of '{expression}' has no key '{key}'; it has {', '.join(record)}")

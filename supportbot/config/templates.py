@@ -88,7 +88,7 @@ def with_record(value: Any, record: Mapping[str, Any]) -> Any:
     if not (kind := next((kind for plain, kind in kinds.items() if isinstance(value, plain)), None)):
         return value
     picked = kind(value)
-    picked._record, picked.show = record, getattr(value, "show", str)
+    picked._record, picked.show = record, getattr(value, "show", dict.__repr__ if isinstance(value, dict) else str)
     return picked
 
 
