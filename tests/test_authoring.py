@@ -161,6 +161,11 @@ def test_the_example_bot_passes_its_own_tests(run):
     assert "3 conversations: 3 same." in run("replay", "--flows", ROOT / "examples/bike-hire").stdout
 
 
+def test_the_shop_passes_its_own_tests(run):
+    assert "no mistakes.\n" in run("check", "--flows", ROOT / "examples/shop").stdout
+    assert "3 conversations: 3 same." in run("replay", "--flows", ROOT / "examples/shop").stdout
+
+
 def test_the_test_bot_has_no_warnings():
     assert load_flows(HOTEL).warnings == []
 

@@ -103,6 +103,16 @@ async def test_a_refusal_lets_the_customer_choose_again(wren, messages, reason):
     assert backend.made("swap") == [[["L-101"], ["L-101-hl"], "Central"]]
 
 
+async def test_what_follows_two_names_describes_both_replacements(wren):
+    turn = await wren.say("swap the atlas and the shanties for large paperback editions")
+    assert turn.facts["editions"] == ["L-101-pl", "L-104-pl"]
+
+
+async def test_a_yes_picks_the_one_item_that_is_shown(wren, monkeypatch):
+    monkeypatch.setattr(backend, "ADDRESSES", backend.ADDRESSES[1:])
+    assert (await wren.say(POST, "that one, yes")).facts["address"]["city"] == "Eugene"
+
+
 async def test_a_request_that_has_to_go_first_does(wren):
     assert (await wren.say(f"{SWAP}, and also {POST}")).asking == "address"
     assert (await wren.say("home", "yes")).asking == "loans"

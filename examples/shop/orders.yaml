@@ -32,7 +32,7 @@ actions:
     requires: identity
     inputs: [order_id, reason]
     confirm: >-
-      Shall I cancel the whole of order {{ order_id }} ({{ order.lines | map(attribute='name') | list }}) as {{ reason }},
+      An order can only be cancelled whole. Shall I cancel {{ order_id }} ({{ order.lines | map(attribute='name') | list }}) as {{ reason }},
       and refund {{ order.total | money }} to your {{ order.paid_with.name }}?
   send_back:
     python: shop.py:return_delivered_order_items

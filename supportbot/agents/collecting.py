@@ -43,7 +43,9 @@ class Collector(Part):
         if len(rows) > MOST_SHOWN:
             key, groups = showing.narrowing(catalogue, rows)
             answers = in_a_row([*groups], "or")
-            wording = self.flows.phrase("narrow", count=len(rows), key=key, answers=answers)
+            question = self.flows.fields[listing.field].ask
+            question = question or self.flows.phrase("ask", label=self.flows.label(listing.field), choices=[])
+            wording = self.flows.phrase("narrow", count=len(rows), key=key, answers=answers, question=question)
             yield m.Ask(listing.field, wording, () if key else rows[:MOST_SHOWN], groups=groups)
             return
         told = plain(" ".join(self.state.turn.replies))

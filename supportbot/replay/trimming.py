@@ -1,10 +1,13 @@
 """Cuts a recording down to what its conversation used. A part is unused if the replay comes out the same without it."""
 
+import asyncio
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from pydantic import JsonValue
 
+from supportbot.engine import turn_loop
 from supportbot.replay.player import Player
 from supportbot.replay.recording import Recording, Stub
 from supportbot.understanding.reading.reader import Reader
@@ -32,7 +35,16 @@ async def trimmed(recording: Recording, reader: Reader) -> Recording:
 
 
 async def _outcome(recording: Recording, reader: Reader) -> list[object]:
-    played = [each async for each in Player(reader).play(recording)]
+    own = asyncio.current_task()
+
+    def is_anothers(_: logging.LogRecord) -> bool:
+        return asyncio.current_task() is not own
+
+    turn_loop.log.addFilter(is_anothers)  # A part that is needed shows as a mistake in the flows, which it is not.
+    try:
+        played = [each async for each in Player(reader).play(recording)]
+    finally:
+        turn_loop.log.removeFilter(is_anothers)
     return [(it.turn.replies, it.turn.facts, it.turn.actions, it.turn.options, it.differences) for it in played]
 
 

@@ -19,6 +19,7 @@ LOANS = [
 ]
 HOME = {"line1": "4 Larch Lane", "city": "Salem", "region": "OR", "postcode": "97301", "label": "home"}
 WORK = {"line1": "900 Mill Street", "line2": "Suite 12", "city": "Eugene", "region": "OR", "postcode": "97401"}
+ADDRESSES = [HOME, WORK]
 calls = []
 faults = {}
 """By loan: what its renewal raises."""
@@ -44,7 +45,7 @@ def send_code(email, code):
 
 def shelf(customer_id):
     loans = LOANS if customer_id == "m1" else []
-    return {"loans": loans, "addresses": [HOME, WORK], "tier": "basic", "history": [{"unused": n} for n in range(99)]}
+    return {"loans": loans, "addresses": ADDRESSES, "tier": "basic", "history": [{"unused": n} for n in range(99)]}
 
 
 def stock():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from supportbot.conversation.questions import Listing, Selection
-from supportbot.understanding.picker.catalogue import Rows
+from supportbot.understanding.picker.catalogue import Facet, Rows
 from supportbot.understanding.picker.phrasing import Choice, Phrase, Phrasing, fitting
 
 
@@ -40,12 +40,28 @@ class Belongings:
                 rows, groups = ([*rows, min(fits)], groups) if self._is_one(fits) else (rows, [*groups, fits])
         if is_missed and self.moment == "after" and all(group & self.held for group in groups):
             return None  # "Make the lamp black" is about another list.
+        narrowed = [self._beside(group, {*rows, *self.held}) for group in groups]
+        rows += [min(group) for group in narrowed if self._is_one(group) and not is_missed]
+        groups = [group for group in narrowed if is_missed or not self._is_one(group)]
         # "The headlamp, the orange one" is one item.
         groups = [group for group in groups if is_missed or not (group & {*rows} or any(it < group for it in groups))]
         if not self.is_many and phrases[1:] and not self._stand_side_by_side(phrases):
             fits = self._one_of(phrases, frozenset(rows).union(*groups))
             rows, groups = ([min(fits)], []) if self._is_one(fits) else ([], [fits])
         return Choice(self._with_the_earlier(rows, groups), is_missed)
+
+    def _beside(self, group: Rows, picked: set[int]) -> Rows:
+        """What "in the same order" leaves of a group: those that share that value with what is picked."""
+        for facet in self._shared:
+            terms = (term.rows for term in facet.terms.values() if term.rows & picked)
+            group = group & frozenset[int]().union(*terms) or group
+        return group
+
+    @property
+    def _shared(self) -> list[Facet]:
+        scan = self.scan
+        keys = (scan.keyed_at(at + 1) for at in range(len(scan.words)) if scan.is_in(at, "pick_shared"))
+        return [facet for facets in keys for facet in facets if facet.kind == "id"]
 
     def _fits(self, phrase: Phrase, among: Rows) -> Rows:
         return phrase.rows(self.catalogue, among)
@@ -54,12 +70,17 @@ class Belongings:
         """Beside the names of items, what names none only narrows them down, as "from my March order" does."""
         phrases = self.said.phrases(self.said.wanted)
         named = [phrase for phrase in phrases if phrase.heads]
-        for phrase in (each for each in named if self.moment == "before" and not self._fits(each, self.everything)):
+        may_describe_more = self.moment == "before" or (self.moment == "after" and self.adds)
+        for phrase in (each for each in named if may_describe_more and not self._fits(each, self.everything)):
             phrase.mentions = [it for it in phrase.mentions if it.is_head or it.end <= phrase.heads[0].start]
         for phrase in [each for each in phrases if named and not each.heads]:
             self._attach(phrase, named)
         if named:
             return named
+        if self.moment == "asked" and phrases and self._is_one(self._fits(phrases[0], self.focus)):
+            end = phrases[0].mentions[-1].end  # What later sentences add may be about what it is to become.
+            stop = next((at for at in range(end, len(self.scan.words)) if self.scan.is_in(at, "pick_stops")), None)
+            phrases = [it for it in phrases if stop is None or it.mentions[0].start < stop or self.adds]
         if self.moment != "asked":
             phrases = [
                 it for it in phrases if it.means_all or frozenset() < self._fits(it, self.everything) < self.everything
@@ -88,6 +109,9 @@ class Belongings:
         if said.means_everything and not agrees and (self.is_many or self.moment == "asked"):
             self.adds |= self.moment == "after"
             return [Phrase(means_all=True)]
+        is_the_only_one = len(self.focus) == 1 and said.says("pick_that_one") and not said.says("pick_negations")
+        if self.moment == "asked" and (is_the_only_one or (self.so_far.open and self.held and self._shared)):
+            return [Phrase()]
         ends = (
             at + length for at in range(len(scan.words)) if (length := scan.book.opening(scan.words, at, "pick_other"))
         )

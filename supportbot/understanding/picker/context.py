@@ -36,7 +36,13 @@ def share_of(text: str, listing: Listing, listings: Sequence[Listing], flows: Fl
     named, possible, is_about_it = "", "", None
     for start, end in zip([0, *edges], [*edges, len(scan.tokens)], strict=True):
         inside = sorted((each for each in heads if start <= each.start < end), key=lambda each: not each.is_head)
+        # In "the lamp and the tent for cheaper ones", what follows the last name is about both.
+        pivots = (at for at in range(start, end) if scan.is_in(at, "pick_pivots"))
+        is_joined = is_about_it and scan.is_in(start, "pick_listing") and any(it.end == start for it in heads)
         is_about_it = row in inside[0].rows if inside else is_about_it
+        if is_joined and not is_about_it and (pivot := next(pivots, None)) and scan.tokens[end - 1].is_plural:
+            named, possible = (each.ljust(scan.tokens[pivot].start) for each in (named, possible))
+            is_about_it = True
         stretch = text[len(named) : scan.tokens[end].start if end < len(scan.tokens) else None]
         named += stretch if is_about_it else " " * len(stretch)
         possible += stretch if is_about_it is not False else " " * len(stretch)

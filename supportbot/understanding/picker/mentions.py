@@ -64,6 +64,8 @@ class Scan:
             readings = (*self._priced(at), *self._termed(at), *self._placed(at, shown), *self._ranked(at))
             best = max(readings, key=lambda each: (each.end, not each.is_weak), default=None)
             best = best or next(self._keyed(at, found), None) or next(self._lacking(at), None)
+            if best and best.is_head and found and found[-1].end == at and found[-1].rows & best.rows:
+                best.is_weak &= found[-1].is_weak  # Half a name will do after a description that fits it.
             found += [best] if best else []
             at = best.end if best else at + 1
         return found
@@ -92,6 +94,8 @@ class Scan:
         word = word if word in by_word else self._respelt(at)
         terms, end = by_word.get(word, []), at + 1
         whole, said = [term for term in terms if term.words == (word,)], [word]
+        if any(term.facet in self.keyed_at(end) for term in terms) and self._holding(terms, said, end + 1):
+            end += not self._holding(terms, said, end)  # "Not water resistant" has its key in the middle.
         while (following := self.word(end)) and (further := self._holding(terms, said, end)):
             terms, end, said = further, end + 1, [*said, following if following in by_word else self._respelt(end)]
         longer = [term for term in terms if len(term.words) <= len(said) or "".join(term.words) == word]
@@ -111,7 +115,7 @@ class Scan:
         yield mention
 
     def _holding(self, terms: Sequence[Term], said: Sequence[str], at: int) -> list[Term]:
-        word = self.words[at] if self.words[at] in self.catalogue.by_word else self._respelt(at)
+        word = self._respelt(at) if self.word(at) else ""
         return [term for term in terms if term.words.count(word) > said.count(word)]
 
     def _stands_alone(self, start: int, end: int, is_whole: bool) -> bool:

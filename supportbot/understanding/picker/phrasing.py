@@ -71,9 +71,14 @@ class Phrasing:
     def lead(self, mention: Mention) -> int:
         """Where the description starts that it is part of, with its article."""
         at = mention.start
-        while self.scan.is_in(at - 1, "pick_determiners") or at - 1 in self._covered:
+        while (
+            self.scan.is_in(at - 1, "pick_determiners") or at - 1 in self._covered or self._is_its_key(at - 1, mention)
+        ):
             at -= 1
         return at
+
+    def _is_its_key(self, at: int, mention: Mention) -> bool:
+        return mention.facet in self.scan.keyed_at(at) and mention.facet is not None and mention.facet.kind != "id"
 
     def phrases(self, mentions: Sequence[Mention]) -> list[Phrase]:
         everything, parts = self.scan.catalogue.everything, list[Phrase]()
@@ -122,6 +127,8 @@ class Phrasing:
         nearest = next((at for at in lead if scan.is_edge(at) or scan.is_in(at, "pick_all", "pick_everything")), -1)
         is_plural_noun = scan.word(last.end) in scan.nouns and scan.tokens[last.end].is_plural
         is_plural = is_plural_noun or any(mention.is_plural for mention in phrase.mentions)
+        if scan.is_in((at := self.lead(first)) - 1, "pick_with") and scan.word(at - 2) in scan.nouns:
+            is_plural = scan.tokens[at - 2].is_plural  # "The one with the skateboards" is one.
         if scan.word(first.start - 1).isdecimal() or scan.word(self.lead(first) - 1) == "of":
             count = (
                 scan.word(first.start - 1)
@@ -141,7 +148,8 @@ class Phrasing:
                 scan.is_in(each, "pick_denials") for each in range(at - _LEAD_IN, at)
             )  # "don't want to keep"
         if scan.is_in(at - 1, "pick_but"):
-            return any(scan.is_in(each, "pick_all", "pick_everything") for each in range(at - 2 - _LEAD_IN, at))
+            start = max((each for each in range(at - 2) if scan.is_edge(each)), default=0)
+            return any(scan.is_in(each, "pick_all", "pick_everything") for each in range(start, at))
         previous = self.unwanted[-1] if self.unwanted else None
         if previous and all(self._only_lists(each) for each in range(previous.end, at)):  # "but the tent and the lamp"
             is_excepted = any(scan.is_in(each, "pick_exceptions", "pick_but") for each in range(previous.start))
@@ -175,7 +183,7 @@ class Phrasing:
                 is_replacement &= not (mention.is_head or (scan.is_in(at, "pick_definite") and at == edge + 1))
             if any(each.is_head for each in kept) and (edge is None or not mention.is_head):
                 is_replacement |= any(self._is_a_pivot(each) for each in gap)
-            is_beside = self.moment == "before" and scan.ends_with(at, "pick_beside")
+            is_beside = scan.ends_with(at, "pick_beside") and (self.moment == "before" or "same" in scan.words[:at])
             is_beside |= self.moment == "before" and scan.is_in(at - 1, "pick_with") and at - 2 in self._covered
             if not (is_replacement or (is_beside and mention.is_head and facet and not facet.is_nested)):
                 kept.append(mention)

@@ -34,7 +34,18 @@ def acts_in(utterance: Utterance, matters: Sequence[Matter]) -> tuple[list[Act],
     if any(pick.selection.open for pick in picks) and any(_is_a_complaint(it, utterance) for it in matters):
         return [], []
     answers = [answer for span in dict.fromkeys(asked) if (answer := _answer(span, utterance, has_picked=bool(picks)))]
-    return [*picks, *answers], further
+    return [*(picks or _none_of_them(text, utterance)), *answers], further
+
+
+def _none_of_them(text: str, utterance: Utterance) -> list[Act]:
+    """A customer who wants none of them takes the steps' way round the pick, if there is one."""
+    expected, words = utterance.expected, plain(text)
+    intent = utterance.flows.intent(expected.task) if expected.task else None
+    asked = next((each.listing for each in expected.lists if each.is_asked), None)
+    if not (intent and asked and utterance.lexicon.has(words, "pick_skips")):
+        return []
+    has_a_way_round = any(step.collect == asked.field and step.if_declined is not None for step in intent.collects)
+    return [Decline(asked.field)] if has_a_way_round else []
 
 
 def pressed(question: Question, button: int, utterance: Utterance) -> Iterator[Pick]:
@@ -105,12 +116,15 @@ def _picks(text: str, utterance: Utterance) -> Iterator[Pick]:
     expected, taken = utterance.expected, dict[str, list[Span]]()
     is_answered = utterance.gives_the_value and expected.asks("field")
     may_change = utterance.lexicon.has(plain(text), *_CHANGES)
+    is_any_asked = any(each.is_asked for each in expected.lists)
     latest_first = expected.lists[::-1]
     for offered in sorted(latest_first, key=lambda each: not each.is_asked):
         field = offered.listing.field
         own = _blanked(text, [span for other, spans in taken.items() if other != field for span in spans])
         is_open = offered.is_asked or (offered.values and (may_change or not is_answered))
-        if is_open and (choice := _choice(offered, own, utterance)):
+        choice = _choice(offered, own, utterance) if is_open else None
+        # While another list is asked about, words that settle nothing in this one were meant for that.
+        if choice and (offered.is_asked or may_change or not (choice.selection.open and is_any_asked)):
             is_answered |= offered.is_asked
             taken.setdefault(field, []).extend(choice.spans)
             span = (choice.spans[0][0], choice.spans[-1][1]) if choice.spans else (0, len(text))

@@ -1,7 +1,7 @@
 """Finds the matters that a message raises: requests, questions for the articles, and requests that it rules out."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 from supportbot.config.articles import Section
@@ -39,6 +39,11 @@ class Matter:
 
     def holds(self, clause: Clause) -> bool:
         return self.span[0] <= clause.start < self.span[1]
+
+    def asks_with(self, verbs: Set[str]) -> bool:
+        """A clause that opens with such a verb is an order, whatever else it resembles."""
+        openings = [clause.words.split()[0] for clause in self.clauses]
+        return not verbs.isdisjoint(self.words.split() if self.asks else openings)
 
     def reads_as(self, *kinds: str) -> bool:
         return self.share(*kinds) >= LIKELY
@@ -105,7 +110,8 @@ def _thoughts(clauses: Sequence[Clause], utterance: Utterance) -> list[Matter]:
         if not groups or (clause.starts_sentence and not lexicon.has(clause.opener, "links")) or is_joined:
             groups.append([])
         groups[-1].append(filled)
-    return [Matter(utterance.route(group), tuple(group), _is_added(group, utterance)) for group in groups]
+    routes = (_by_its_verb(utterance.route(group), group, utterance) for group in groups)
+    return [Matter(route, tuple(it), _is_added(it, utterance)) for route, it in zip(routes, groups, strict=True)]
 
 
 def _is_added(clauses: Sequence[Clause], utterance: Utterance) -> bool:
@@ -146,9 +152,7 @@ def _is_separate(earlier: Matter, later: Matter, whole: Matter, utterance: Utter
         if utterance.flows.leads_on(first, second) or not (are_elsewhere or (first.intent and second.intent)):
             return False
         verbs = utterance.flows.verbs_of(first, unlike=second), utterance.flows.verbs_of(second, unlike=first)
-        if all(
-            each.intersection(it.words.split()) and it.asks for each, it in zip(verbs, (earlier, later), strict=True)
-        ):
+        if all(it.asks_with(each) for each, it in zip(verbs, (earlier, later), strict=True)):
             return utterance.lexicon.has(later.clauses[0].opener, "joins") or not utterance.lexicon.has(
                 later.words, "pronouns"
             )
@@ -193,20 +197,21 @@ def _whole(clauses: Sequence[Clause], thoughts: Sequence[Matter], utterance: Utt
 
 
 def _by_its_verb(route: Route, clauses: Sequence[Clause], utterance: Utterance) -> Route:
-    """The best guess is sure enough if the customer asks with its verb, which no rival has, and with no rival's."""
-    flows, best = utterance.flows, route.best
-    rivals = [each for each in route.options[1:] if isinstance(each, Target)]
-    if (
-        route.decision not in ("desk", "clarify")
-        or route.options[:1] != (best,)
-        or len(rivals) < len(route.options) - 1
-    ):
+    """A guess is sure enough if the customer asks with its verb, which no rival has, and with no rival's."""
+    flows, guesses = utterance.flows, [each for each in route.options if isinstance(each, Target)]
+    if route.decision not in ("desk", "clarify") or not 1 < len(guesses) == len(route.options):
         return route
-    asking = {word for each in clauses if each.form.share("request") >= LIKELY for word in each.words.split()}
-    has_its_verb = all(asking & flows.verbs_of(best, unlike=rival) for rival in rivals)
-    has_anothers = any(asking & flows.verbs_of(rival, unlike=best) for rival in rivals)
-    is_safe = any(action.confirm for action in flows.actions_of(best))
-    return replace(route, decision="route") if rivals and has_its_verb and is_safe and not has_anothers else route
+    asking = {
+        word
+        for clause in clauses
+        if not utterance.lexicon.has(clause.words, "negations")
+        for word in clause.words.split()[: None if clause.form.share("request") >= LIKELY else 1]
+    }
+    has_a_verb = {it: [asking & flows.verbs_of(it, unlike=other) for other in guesses if other != it] for it in guesses}
+    named = [guess for guess, verbs in has_a_verb.items() if any(verbs)]
+    if named != [route.best] or not all(has_a_verb[route.best]):
+        return route
+    return replace(route, decision="route") if any(action.confirm for action in flows.actions_of(route.best)) else route
 
 
 def _about_the_task(question: str, task: Target, utterance: Utterance, alone: Route) -> Route:

@@ -30,7 +30,7 @@ def not_given(utterance: Utterance, given: Sequence[Act], extraction: Extraction
 
     is_open = expected.asks("field") and expected.field not in filled and not utterance.takes_yes_or_no
     asked = expected.field if is_open else None
-    if asked and utterance.says("already_told"):
+    if asked and utterance.says("already_told") and not any(each.is_asked for each in expected.lists):
         acts += _given_before(utterance, asked)
     elif target != expected.task or not any(each.is_question and each.talk != "decline" for each in utterance.clauses):
         acts += [Decline(name) for name in _declined(utterance, wanted, asked) if name not in filled]
@@ -52,13 +52,16 @@ def _called_wrong(utterance: Utterance, known: Sequence[str]) -> list[str]:
     if respelt := [
         name
         for name in to_confirm
-        if name not in utterance.flows.picked_by(expected.task) and _is_respelt(name, utterance)
+        if name not in utterance.flows.picked_by(expected.task)
+        and not (utterance.flows.fields[name].choices and utterance.says("no"))
+        and _is_respelt(name, utterance)
     ]:
         return respelt
     objections = [
         clause.words
         for clause in utterance.clauses
-        if lexicon.has(clause.words, "wrong", "another") or (to_confirm and clause.kind == "correction")
+        if (lexicon.has(clause.words, "wrong", "another") and not clause.words.startswith("no other "))
+        or (to_confirm and clause.kind == "correction")
     ]
     if named := [name for words in objections for name in _named_in(words, utterance) if name in known]:
         return named

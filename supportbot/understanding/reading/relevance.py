@@ -21,12 +21,16 @@ def stands_apart(matter: Matter, utterance: Utterance) -> bool:
         return matter.asks or route.is_very_sure or not utterance.takes_yes_or_no
     if any(each.is_asked for each in expected.lists) and _only_names_a_thing(matter, utterance):
         return False
-    if expected.asks("action") and utterance.says("no") and not matter.reads_as("no", "denial", "cancel"):
-        return route.decision == "route" and not utterance.lexicon.has(matter.words, "keeping")
+    has_its_verb = matter.asks_with(utterance.flows.verbs_of(route.best, unlike=expected.task))
+    if expected.asks("action") and utterance.says("no"):
+        if has_its_verb and route.decision == "route" and not utterance.lexicon.has(matter.words, "negations"):
+            return True
+        if not matter.reads_as("no", "denial", "cancel"):
+            return route.decision == "route" and not utterance.lexicon.has(matter.words, "keeping")
     if _is_about_the_action(matter, utterance) or _explains_the_cure(matter, utterance):
         return False
     is_elsewhere = route.desk != expected.owner
-    if matter.asks:
+    if matter.asks or has_its_verb:
         return route.decision == "route" or is_elsewhere
     return is_elsewhere and route.is_very_sure and matter.reads_as("problem")
 

@@ -57,6 +57,7 @@ def request_for(target: Target, utterance: Utterance) -> Request:
     lexicon, words = utterance.lexicon, utterance.words
     relatives = "|".join(lexicon.phrases("relatives"))
     is_a_relatives = re.search(rf"\bfor (?:my|our) (?:{relatives})\b|\b(?:my|our) (?:{relatives})s \w", words)
+    is_about_their_own = re.search(rf"\bmy (?!(?:{relatives})s?\b|name\b)", words)  # "my bike, for my son"
     whose = lexicon.find(words, "on_behalf")
     is_of_people = whose is not None and lexicon.starts(re.sub(r"s\b", "", whose.after), "relatives")  # "her friends"
     is_on_behalf = whose is not None and not is_of_people and (lexicon.has(words, "relatives") or "behalf" in words)
@@ -65,7 +66,7 @@ def request_for(target: Target, utterance: Utterance) -> Request:
         follows_a_yes=utterance.expected.asks("action") and any(each.talk == "yes" for each in utterance.clauses[:1]),
         replaces=lexicon.has(words, "instead") or (utterance.says("no") and not utterance.takes_yes_or_no),
         means_another=lexicon.has(lexicon.without(words, "additions"), "another"),
-        is_for_someone_else=is_on_behalf or is_a_relatives is not None,
+        is_for_someone_else=is_on_behalf or (is_a_relatives is not None and not is_about_their_own),
     )
 
 
@@ -110,7 +111,9 @@ def _possible_answers(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]
 
 def with_their_words(acts: list[Act], utterance: Utterance) -> list[Act]:
     """Each of several requests keeps its own stretch of the message, by which its task picks from a list."""
-    starts = sorted({act.span[0] for act in acts if isinstance(act, Request | Denial)})
+    first = min((act.span[0] for act in acts if isinstance(act, Request)), default=0)
+    parts = (it for it in acts if isinstance(it, Request) or (isinstance(it, Denial) and it.span[0] < first))
+    starts = sorted({act.span[0] for act in parts})
     is_shared = len(starts) > 1 or any(isinstance(act, Pick | Answer) for act in acts)
 
     def own(request: Request) -> tuple[str, ...]:

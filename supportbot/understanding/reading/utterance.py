@@ -180,7 +180,12 @@ class Utterance:
         if found.field == self.expected.field:
             return found.lead, found.end, ""
         noun, word_before = self.flows.label(found.field).split()[0], plain(self.text[: found.start]).rpartition(" ")[2]
+        sentence = (
+            re.split(r"[.!?\n]\s", self.text[: found.start])[-1] + re.split(r"[.!?\n]", self.text[found.end :])[0]
+        )
         needs_none = (
-            plain(noun) in self.words or self.expected.asks("action") or lexicon.has(word_before, "prepositions")
+            re.search(rf"\b{plain(noun)}s?\b", plain(sentence))
+            or self.expected.asks("action")
+            or lexicon.has(word_before, "prepositions")
         )
         return found.start, found.end, "" if needs_none else noun
