@@ -47,6 +47,15 @@ async def test_one_part_can_be_corrected_at_the_confirmation(wren):
     assert posted() == BIRCH | {"postcode": "45403", "country": "US"}
 
 
+async def test_the_fields_own_name_picks_nothing(wren):
+    assert (await wren.say("send the books to my address")).asking == "address"
+
+
+async def test_an_address_that_was_begun_is_not_replaced_by_one_on_file(wren):
+    turn = await wren.say("send the books to 7 Larch Lane, Salem, Oregon")
+    assert said(turn) == "I have 7 Larch Lane, Salem, OR so far. What is the zip code?"
+
+
 async def test_the_opening_can_give_it(library):
     turn = await Chat(library, customer="m1").say("send the books to 18 Birch Road, Dayton, OH 45402")
     assert said(turn) == "Shall I post your books to 18 Birch Road, Dayton, OH 45402?"

@@ -75,6 +75,8 @@ async def test_a_position_can_be_past_nine(wren):
         ("only the atlas", ["L-101"]),
         ("yes, but only the atlas", ["L-101"]),
         ("drop the shanties", ["L-101"]),
+        ("no, the atlas", ["L-101"]),
+        ("no, leave the atlas and renew everything else", ["L-104", "L-102", "L-103"]),
         ("and the winter one too", ["L-101", "L-104", "L-102"]),
         ("yes, and winter garden as well", ["L-101", "L-104", "L-102"]),
     ],

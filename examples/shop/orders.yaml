@@ -155,10 +155,12 @@ intents:
           - run: order
           - set: {lines: "{{ returning | selectattr('order_id', 'eq', order_id) | list }}"}
           - collect: payment
-            among: account.payments
-            show: &payment "{{ item.name }}{% if item.balance is defined %}, with {{ item.balance | money }} left{% endif %}"
+            among: order.payments
+            show: &payment >-
+              {{ item.name }}{% if item.balance is defined %}, with {{ item.balance | money }} left{% endif %}
+              {{ '(original payment method)' if item.original }}
             only: true
-          - if: payment != order.paid_with.id and payment.source != 'gift_card'
+          - if: not payment.original and payment.source != 'gift_card'
             then:
               - refuse: A refund can go only to a gift card or to what paid for the order, which was your {{ order.paid_with.name }}.
                 choose_again: payment
@@ -224,7 +226,7 @@ intents:
                 if_declined: [say: "I'll leave the {{ line.name }} as it is."]
           - if: lines
             then:
-              - {collect: payment, among: account.payments, show: *payment, only: true}
+              - {collect: payment, among: order.payments, show: *payment, only: true}
               - {run: swap, choose_again: payment}
               - say: >-
                   Order {{ order_id }} is {{ swap.status }}, and {{ swap.difference | abs | money }} is
@@ -306,7 +308,7 @@ intents:
         steps:
           - run: order
           - collect: payment
-            among: account.payments | rejectattr('id', 'eq', order.paid_with.id)
+            among: order.payments | rejectattr('original')
             show: *payment
             only: true
           - {run: repay, choose_again: payment}

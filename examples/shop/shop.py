@@ -44,13 +44,15 @@ def account(customer_id: str) -> Record:
 def order(customer_id: str, order_id: str) -> Record:
     found = _order(customer_id, order_id)
     payments = [each for each in found["payment_history"] if each["transaction_type"] == "payment"]
+    user, paid_with = RECORDS["users"][customer_id], found.get("paid_with", payments[0]["payment_method_id"])
     return {
         "order_id": order_id,
         "status": found["status"],
         "address": _address(found["address"]),
         "lines": [item | {"line": f"{order_id}/{number}"} for number, item in enumerate(found["items"], 1)],
         "total": round(sum(item["price"] for item in found["items"]), 2),
-        "paid_with": _payment(RECORDS["users"][customer_id], found.get("paid_with", payments[0]["payment_method_id"])),
+        "paid_with": _payment(user, paid_with),
+        "payments": [_payment(user, each) | {"original": each == paid_with} for each in user["payment_methods"]],
         "tracking": [number for parcel in found["fulfillments"] for number in parcel["tracking_id"]],
     }
 

@@ -39,6 +39,8 @@ class Collector(Part):
             yield from self._recall(listing, task, is_own)
 
     def ask(self, listing: Listing, task: Task) -> Moves:
+        if listing.field in task.drafts:  # The question is for the missing part.
+            return (yield m.Ask(listing.field))
         rows, catalogue = tuple(listing.on_offer), picker_for(listing, self.flows).catalogue
         if len(rows) > MOST_SHOWN:
             key, groups = showing.narrowing(catalogue, rows)
@@ -126,7 +128,7 @@ class Collector(Part):
         field, picker = self.flows.fields[listing.field], picker_for(listing, self.flows)
         fact = self.state.at_hand.get(listing.field)
         given = field.each(fact.value) if fact and (is_own or fact.source == "action" or listing.scope) else []
-        if given and not (field.many and is_own):
+        if (given and not (field.many and is_own)) or listing.field in task.drafts:
             return
         choice = None
         for text in self._said_about(listing, task):

@@ -100,8 +100,8 @@ class Address(Kind):
             read, end = self._read(tail, street.end(), draft or {}, follows_a_street=True)
             address = self._whole({**(draft or {}), **parts, **read})
             if street["sure"] or read.keys() & {"region", "postcode", "country"}:
-                found, is_whole = True, not postal.lacking(address)
-                yield Candidate(start, end, address, Needs.NOTHING if is_whole else Needs.EXPECTING)
+                found, is_plain = True, bool(street["sure"] and "city" in read) or not postal.lacking(address)
+                yield Candidate(start, end, address, Needs.NOTHING if is_plain else Needs.EXPECTING)
         if not found and (is_asked or current):
             read, _ = self._read(typed[:_LONGEST_TAIL], 0, current or {}, follows_a_street=False)
             if not draft and not postal.is_postcode(read.get("postcode", ""), self._whole(current or {})["country"]):

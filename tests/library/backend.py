@@ -17,7 +17,7 @@ LOANS = [
         ("L-104", "Sea Shanties", "Tomas Reyes", "2027-03-15", 12, "hardback", "large"),
     ]
 ]
-HOME = {"line1": "4 Larch Lane", "city": "Salem", "region": "OR", "postcode": "97301", "label": "home"}
+HOME = {"line1": "4 Larch Lane", "city": "Salem", "region": "OR", "postcode": "97301", "label": "home address"}
 WORK = {"line1": "900 Mill Street", "line2": "Suite 12", "city": "Eugene", "region": "OR", "postcode": "97401"}
 ADDRESSES = [HOME, WORK]
 calls = []

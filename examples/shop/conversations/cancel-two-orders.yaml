@@ -1,5 +1,5 @@
 description: cancel all my pending orders
-at: 2026-12-29T10:21+00:00
+at: 2026-12-29T10:33+00:00
 record: {customer_id: nora_quill, email: nora@example.com, name: Nora Quill}
 turns:
   - say: cancel all my pending orders

@@ -1,5 +1,5 @@
 description: Please swap the rucksack for the same one in navy, and also change where my orde
-at: 2026-12-29T10:21+00:00
+at: 2026-12-29T10:33+00:00
 record: {customer_id: nora_quill, email: nora@example.com, name: Nora Quill}
 turns:
   - say: Please swap the rucksack for the same one in navy, and also change where my order is going
@@ -11,10 +11,6 @@ turns:
   - say: nora@example.com
     results:
       account:
-        payments:
-          - {name: Visa credit card ending 4417, id: credit_card_1}
-          - {name: gift card, id: gift_card_1, balance: 20.0}
-          - {name: PayPal account, id: paypal_1}
         orders:
           - {order_id: '#W2000001', status: delivered, address: {city: Burlington}, lines: [name: Kettle, name: Mug, name: Mug, name: Lantern]}
           - {order_id: '#W2000002', status: delivered, address: {city: Portland}, lines: [name: Wool Blanket, name: Walking Boots]}
@@ -60,6 +56,10 @@ turns:
         lines:
           - {name: Rucksack}
           - {name: Lantern}
+        payments:
+          - {name: Visa credit card ending 4417, id: credit_card_1, original: true}
+          - {name: gift card, id: gift_card_1, balance: 20.0, original: false}
+          - {name: PayPal account, id: paypal_1, original: false}
     expect:
       owner: orders
       intent: redirect_orders
@@ -73,10 +73,6 @@ turns:
   - say: yes
     results:
       account:
-        payments:
-          - {name: Visa credit card ending 4417, id: credit_card_1}
-          - {name: gift card, id: gift_card_1, balance: 20.0}
-          - {name: PayPal account, id: paypal_1}
         orders:
           - {order_id: '#W2000001', status: delivered, address: {city: Burlington}, lines: [name: Kettle, name: Mug, name: Mug, name: Lantern]}
           - {order_id: '#W2000002', status: delivered, address: {city: Portland}, lines: [name: Wool Blanket, name: Walking Boots]}

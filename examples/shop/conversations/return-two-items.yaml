@@ -1,5 +1,5 @@
 description: I want to return the blue mug and the lantern
-at: 2026-12-29T10:21+00:00
+at: 2026-12-29T10:33+00:00
 record: {customer_id: nora_quill, name: Nora Quill, zip: '05401', email: nora@example.com}
 turns:
   - say: I want to return the blue mug and the lantern
@@ -11,10 +11,6 @@ turns:
   - say: Nora Quill, 05401
     results:
       account:
-        payments:
-          - {name: Visa credit card ending 4417, id: credit_card_1, source: credit_card}
-          - {name: gift card, id: gift_card_1, source: gift_card, balance: 20.0}
-          - {name: PayPal account, id: paypal_1, source: paypal}
         lines:
           - {name: Kettle, price: 34, options: {color: black}, line: '#W2000001/1', order_id: '#W2000001', status: delivered}
           - {name: Mug, price: 9.0, options: {color: blue}, line: '#W2000001/2', order_id: '#W2000001', status: delivered}
@@ -33,6 +29,10 @@ turns:
           - {name: Mug, price: 10.0, options: {color: yellow}, line: '#W2000001/3'}
           - {name: Lantern, price: 22.5, options: {brightness: low, power: USB}, line: '#W2000001/4'}
         paid_with: {name: Visa credit card ending 4417}
+        payments:
+          - {name: Visa credit card ending 4417, id: credit_card_1, source: credit_card, original: true}
+          - {name: gift card, id: gift_card_1, source: gift_card, balance: 20.0, original: false}
+          - {name: PayPal account, id: paypal_1, source: paypal, original: false}
     expect:
       owner: orders
       intent: return_items

@@ -105,7 +105,7 @@ class Belongings:
     def _pointing(self) -> list[Phrase]:
         """For "all of them" and "the other one", which describe nothing."""
         said, scan = self.said, self.scan
-        agrees = self.moment == "after" and said.says("answer_words")
+        agrees = self.moment == "after" and said.says("answer_words") and not self.ruled_out
         if said.means_everything and not agrees and (self.is_many or self.moment == "asked"):
             self.adds |= self.moment == "after"
             return [Phrase(means_all=True)]
@@ -143,7 +143,9 @@ class Belongings:
         else:
             is_only |= moment == "after" and said.says("pick_only") and not self.adds and meant <= self.held
             starts_afresh = is_only or not (self.is_many or (moment == "after" and self.adds))
-        is_swapped = said.says("pick_instead") or self.scan.is_in(0, "pick_false")
+        # "No, the tent" names what is meant. "No, the tent should be green" says something about it.
+        only_names = bool(meant - self.held) or all(self.scan.is_edge(it.end) for it in said.wanted if it.is_head)
+        is_swapped = said.says("pick_instead") or (self.scan.is_in(0, "pick_false") and only_names)
         if starts_afresh:
             held, waiting = [], []
         elif moment == "after" and is_swapped and not (self.ruled_out or self.adds):

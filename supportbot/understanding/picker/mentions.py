@@ -125,8 +125,8 @@ class Scan:
             return not self.book.grammar.issuperset(self.words[start:end])
         if token.number is not None:
             return not token.is_ordinal and (is_whole or not self._is_small(start))
-        if self.is_in(start, "pick_true", "pick_false"):
-            return False
+        if self.is_in(start, "pick_true", "pick_false") or (token.word in self.nouns and not is_whole):
+            return False  # "The address" is not the one that is labelled "home address".
         is_slight = token.word in self.book.grammar or len(token.typed) == 1
         return not is_slight or (
             is_whole and (len(self.words) == 1 or (token.typed.isupper() and token.typed not in "AI"))

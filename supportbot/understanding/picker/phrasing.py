@@ -70,7 +70,10 @@ class Phrasing:
 
     def lead(self, mention: Mention) -> int:
         """Where the description starts that it is part of, with its article."""
-        at = mention.start
+        at, scan = mention.start, self.scan
+        is_unknown = scan.word(at - 1).isalpha() and scan.word(at - 1) not in scan.book.grammar
+        if mention.is_head and is_unknown and scan.is_in(at - 2, "pick_determiners"):
+            at -= 1  # The "coffee" of "the coffee machine", where the records call it something else.
         while (
             self.scan.is_in(at - 1, "pick_determiners") or at - 1 in self._covered or self._is_its_key(at - 1, mention)
         ):
@@ -112,7 +115,9 @@ class Phrasing:
             is_of_items = scan.word(noun) in scan.nouns or (
                 is_an_answer and (stands_alone or scan.word(noun).isdecimal())
             )
-            if scan.is_in(at, "pick_everything") or (scan.is_in(at, "pick_all") and is_of_items):
+            if scan.is_in(at, "pick_everything") or (
+                scan.is_in(at, "pick_all") and is_of_items and not (scan.is_in(at, "pick_whole") and noun >= 0)
+            ):
                 return True
         return False
 
@@ -183,6 +188,8 @@ class Phrasing:
                 is_replacement &= not (mention.is_head or (scan.is_in(at, "pick_definite") and at == edge + 1))
             if any(each.is_head for each in kept) and (edge is None or not mention.is_head):
                 is_replacement |= any(self._is_a_pivot(each) for each in gap)
+            if mention.rank and scan.is_in(at - 1, "pick_pivots") and not scan.nouns.isdisjoint(scan.words[:at]):
+                is_replacement = True  # "all my items to the cheapest versions"
             is_beside = scan.ends_with(at, "pick_beside") and (self.moment == "before" or "same" in scan.words[:at])
             is_beside |= self.moment == "before" and scan.is_in(at - 1, "pick_with") and at - 2 in self._covered
             if not (is_replacement or (is_beside and mention.is_head and facet and not facet.is_nested)):

@@ -8,6 +8,7 @@ from supportbot.config.templates import shown
 from supportbot.conversation.questions import MOST_SHOWN, Entry
 from supportbot.understanding.picker.catalogue import VALUE, Catalogue, Facet, leaves
 from supportbot.understanding.picker.choosing import Picker
+from supportbot.understanding.picker.mentions import Scan
 from supportbot.understanding.picker.phrasing import Phrase, Phrasing
 
 _DETAILS_IN_A_LABEL = 4
@@ -78,7 +79,7 @@ def enquiry(picker: Picker, question: str, about: Sequence[int]) -> Enquiry | No
     mentions = [each for each in scan.mentions(about) if not each.is_weak]
     said = Phrasing(scan, mentions, "asked", is_of_belongings=False)
     asked = [facet for at in range(len(scan.words)) for facet in scan.keyed_at(at)]
-    asked += catalogue.of_kind("price")[:1] if said.says("pick_price_questions") else []
+    asked += catalogue.of_kind("price")[:1] if said.says("pick_price_questions") or _asks_how_much(scan) else []
     asked += catalogue.of_kind("date")[:1] if said.says("pick_date_questions") else []
     facets = [it for it in dict.fromkeys(asked) if all(it is not each.facet or each.rank for each in mentions)]
     facets += [each.facet for each in mentions if each.rank and each.facet and each.facet not in facets]
@@ -99,6 +100,12 @@ def enquiry(picker: Picker, question: str, about: Sequence[int]) -> Enquiry | No
     lines = tuple(map(answer, rows[:MOST_SHOWN]))
     is_news = any(line != catalogue.entries[row].name for row, line in zip(rows, lines, strict=False))
     return Enquiry(rows, lines, is_news, bool(facets or any(each.is_head for each in mentions)))
+
+
+def _asks_how_much(scan: Scan) -> bool:
+    """With a noun after it, as in "how much storage", that is no question about the price."""
+    ends = (at for at in range(len(scan.words) + 1) if scan.ends_with(at, "pick_how_much"))
+    return any(scan.is_edge(at) or scan.word(at) in scan.book.grammar for at in ends)
 
 
 def _spoken(facet: Facet) -> str:

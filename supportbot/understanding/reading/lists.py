@@ -121,11 +121,14 @@ def _picks(text: str, utterance: Utterance) -> Iterator[Pick]:
     for offered in sorted(latest_first, key=lambda each: not each.is_asked):
         field = offered.listing.field
         own = _blanked(text, [span for other, spans in taken.items() if other != field for span in spans])
-        is_open = offered.is_asked or (offered.values and (may_change or not is_answered))
+        is_alike = (
+            field in taken and offered.listing.like is not None and not is_any_asked
+        )  # Each item may have its own change.
+        is_open = offered.is_asked or (offered.values and (may_change or is_alike or not is_answered))
         choice = _choice(offered, own, utterance) if is_open else None
         # While another list is asked about, words that settle nothing in this one were meant for that.
         if choice and (offered.is_asked or may_change or not (choice.selection.open and is_any_asked)):
-            is_answered |= offered.is_asked
+            is_answered |= offered.is_asked or offered.listing.like is not None
             taken.setdefault(field, []).extend(choice.spans)
             span = (choice.spans[0][0], choice.spans[-1][1]) if choice.spans else (0, len(text))
             yield Pick(field, offered.listing.key, choice.selection, choice.is_missed, span=span)
