@@ -5,6 +5,7 @@
     python benchmarks/retail.py DATA RUN score [--misses]
 
 DATA holds db.json and tasks.json. RUN is a folder for one round of play, in which each task has its own records.
+With --stand-in URL, the shop has its actions and instructions but no steps, and stand_in.py answers for Claude.
 """
 
 import argparse
@@ -12,23 +13,29 @@ import asyncio
 import copy
 import json
 import os
+import shutil
 import statistics
 import sys
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml import YAML
+
 from supportbot import Bot, Declined, Turn
 from supportbot.config.loader import load_flows
+from supportbot.store import open_store
 
 SHOP = Path(__file__).parent.parent / "examples" / "shop"
 Record = dict[str, Any]
 
 
 class Round:
-    def __init__(self, data: Path, folder: Path) -> None:
+    def __init__(self, data: Path, folder: Path, stand_in: str | None) -> None:
         os.environ["SHOP_RECORDS"] = str(data / "db.json")
         self.tasks = {task["id"]: task for task in json.loads((data / "tasks.json").read_bytes())}
-        self.folder, self.flows = folder, load_flows(SHOP)
+        os.environ |= {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": stand_in} if stand_in else {}
+        self.folder, self.mode = folder, "hybrid" if stand_in else "local"
+        self.flows = load_flows(_without_steps(folder / "flows") if stand_in else SHOP)
         self.shop = sys.modules[self.flows.function("shop.py:find").__module__]
         self._untouched = json.loads((data / "db.json").read_bytes())
         folder.mkdir(parents=True, exist_ok=True)
@@ -36,14 +43,14 @@ class Round:
     async def say(self, task: str, text: str) -> str:
         for table, changed in self._changes_in(task).items():
             self.shop.RECORDS[table] |= changed
-        async with Bot.open(self.flows, self.folder / "chats.db", mode="local") as bot:
+        async with Bot.open(self.flows, self.folder / "chats.db", mode=self.mode) as bot:
             turn = await bot.send(text, task)
         (self.folder / f"{task}.json").write_text(json.dumps(self._changes()))
         return "\n".join(reply.text for reply in turn.replies) or "(A person has the conversation.)"
 
     async def score(self, shows_misses: bool) -> None:
         played = [task for task in self.tasks if (self.folder / f"{task}.json").exists()]
-        async with Bot.open(self.flows, self.folder / "chats.db", mode="local") as bot:
+        async with Bot.open(self.flows, self.folder / "chats.db", mode=self.mode) as bot:
             chats = {task: await bot.history(task) for task in played}
         solved = [task for task in played if _comparable(self._changes_in(task)) == _comparable(self._expected(task))]
         for task in (task for task in played if shows_misses and task not in solved):
@@ -56,6 +63,12 @@ class Round:
         )
         print(f"median customer messages: {statistics.median(map(len, chats.values()))}")
         print(f"writes: {len(writes)}, of which unconfirmed: {sum(not turn.confirmed for turn, _ in writes)}")
+        if self.mode != "local":
+            calls = [turn.model_calls for turns in chats.values() for turn in turns]
+            print(f"calls a turn: median {statistics.median(calls)}, mean {statistics.mean(calls):.2f}")
+            async with open_store(self.folder / "chats.db", self.flows.settings.company) as store:
+                events = [(task, event) for task in played for event in await store.events(task)]
+            print("refused:", *(f"  {task}: {it.reason}" for task, it in events if it.type == "move_refused"), sep="\n")
         print("messages taken as a yes to a write:", *sorted({f"  {turn.text}" for turn, _ in writes}), sep="\n")
 
     def _writes(self, turn: Turn) -> list[str]:
@@ -106,6 +119,18 @@ class Round:
         getattr(self.shop, "change_order_items" if "new_item_ids" in given else name)(**arguments)
 
 
+def _without_steps(folder: Path) -> Path:
+    if not folder.exists():
+        shutil.copytree(SHOP, folder)
+        yaml = YAML(typ="safe")
+        bot, orders = yaml.load(folder / "bot.yaml"), yaml.load(folder / "orders.yaml")
+        orders["examples"] = [text for intent in orders.pop("intents").values() for text in intent["examples"]]
+        del orders["routines"]
+        yaml.dump(orders, folder / "orders.yaml")
+        yaml.dump(bot | {"claude": {"call_seconds": 550, "turn_seconds": 3000}}, folder / "bot.yaml")
+    return folder
+
+
 def _comparable(changes: Record) -> Record:
     """Two lines of one order that hold the same item may be changed either way round."""
     orders = {
@@ -122,8 +147,9 @@ def main() -> None:
     parser.add_argument("task", nargs="?")
     parser.add_argument("text", nargs="?")
     parser.add_argument("--misses", action="store_true", help="Prints the conversations that were not solved.")
+    parser.add_argument("--stand-in", metavar="URL")
     given = parser.parse_args()
-    play = Round(given.data, given.run)
+    play = Round(given.data, given.run, given.stand_in)
     if given.command == "score":
         asyncio.run(play.score(given.misses))
     elif given.task not in play.tasks:

@@ -54,10 +54,11 @@ class Bot:
 
         Leaving the block waits for the turns in flight, unless it is left by an exception.
 
-        `mode` is `hybrid` by default if ANTHROPIC_API_KEY is set, and otherwise `local`.
+        `mode` is `hybrid` by default if ANTHROPIC_API_KEY is set or `claude.provider` names a cloud, and
+        otherwise `local`.
         """
-        mode = checked_mode(mode)
         loaded = await asyncio.to_thread(load_flows, flows)
+        mode = checked_mode(mode, loaded.settings.claude)
         async with (
             open_store(db, loaded.settings.company) as store,
             aclosing(Model(loaded.settings.claude)) as model,

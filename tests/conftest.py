@@ -24,7 +24,7 @@ HOTEL, BISTRO, LIBRARY = (Path(__file__).parent / name for name in ("hotel", "bi
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a home folder of its own, and no key."""
-    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "SUPPORTBOT_"))]:
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "AWS_", "SUPPORTBOT_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SUPPORTBOT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHONPATH", str(HOTEL.parent.parent))

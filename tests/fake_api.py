@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "dummy"
-MODELS = {"claude-haiku-5-5", "claude-sonnet-5-5", "claude-haiku-4-5"}
+MODELS = {"claude-haiku-5-5", "claude-sonnet-5-5", "claude-sonnet-5-6", "claude-haiku-4-5"}
 PARAMETERS = {"model", "max_tokens", "system", "messages", "tools", "tool_choice", "output_config"}
 UNSUPPORTED_IN_STRICT_SCHEMAS = {"minimum", "maximum", "minLength", "maxLength", "pattern", "maxItems"}
 _ids = itertools.count()
@@ -60,6 +60,10 @@ def fault_in_tools(tools):
     names = [tool["name"] for tool in tools]
     if len(set(names)) < len(names) or not all(re.fullmatch(r"[\w-]{1,64}", name, re.ASCII) for name in names):
         return "tool names must be unique and plain"
+    if not all(
+        re.fullmatch(r"[\w.-]{1,64}", key, re.ASCII) for it in tools for key in it["input_schema"].get("properties", ())
+    ):
+        return "parameter names must be plain"
     strict = [tool for tool in tools if tool.get("strict")]
     parts = [part for tool in strict for part in walk(tool["input_schema"])]
     objects = [part for part in parts if part.get("type") == "object"]
@@ -148,7 +152,10 @@ class FakeApi(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        reply = self.server.answer(request, self.headers["authorization"])
+        self.server.path, self.server.headers = self.path, self.headers
+        if request.pop("anthropic_version", None) or request["model"].startswith("anthropic."):  # It is for a cloud.
+            request["model"] = re.search(r"claude-[\w-]+", request.get("model", self.path))[0]
+        reply = self.server.answer(request, self.headers["authorization"] or f"Bearer {self.headers['x-api-key']}")
         if reply is HANG:
             self.server.released.wait()
         if isinstance(reply, Raw):

@@ -4,17 +4,18 @@ import asyncio
 import json
 import random
 import re
-import subprocess
-import sys
 import threading
+from functools import partial
 
+import anthropic
 import pytest
 
 from supportbot import Bot
 from supportbot.conversation.fold import fold
 from supportbot.store import open_store
 from tests.conftest import HOTEL, Chat, said
-from tests.fake_api import HANG, HANG_UP, Raw, Stopped, call, fault_in, learn, start
+from tests.fake_api import HANG, HANG_UP, KEY, Raw, Stopped, call, fault_in, learn, start
+from tests.garage.fixtures import flows_with
 from tests.test_promises import check_each_event, next_message
 from tests.test_tui import window
 
@@ -43,7 +44,9 @@ def limited(api, backend, edited_hotel):
         ([Raw(200, "{}")], "not one of the Messages API"),
         ([Raw(400)], "400"),
         ([Raw(413)], "413"),
-        ([Raw(402)], "no credit"),
+        ([Raw(402)], "no credit (scripted)"),
+        ([Raw(403)], "scripted"),
+        ([Raw(500, headers={"x-should-retry": "false"})], "500"),
         ([Raw(429, headers={"retry-after": "86400"})], "429"),
         ([Raw(529)] * 3, "529"),
         ([HANG_UP] * 3, "can't be reached"),
@@ -59,7 +62,12 @@ async def test_the_local_agent_carries_on(limited, api, caplog, replies, reason)
 
 @pytest.mark.parametrize(
     "first",
-    [Raw(500), Raw(429, headers={"retry-after": "0"}), Stopped("pause_turn", [{"type": "text", "text": "(paused)"}])],
+    [
+        Raw(500),
+        Raw(400, headers={"x-should-retry": "true"}),
+        Raw(429, headers={"retry-after": "0"}),
+        Stopped("pause_turn", [{"type": "text", "text": "(paused)"}]),
+    ],
 )
 async def test_a_passing_fault_is_tried_again(limited, api, first):
     api.script = [first, [start("reception.breakfast")]]
@@ -97,6 +105,48 @@ async def test_a_bad_setup_is_said_once_and_not_tried_on_every_turn(
     async with limited(settings) as bot:
         assert (await Chat(bot).say("hello", "hello again", TAXI)).asking == "name"
     assert len(api.requests) == caplog.text.count(reason) == 1
+
+
+async def test_a_spend_limit_is_not_tried_again(limited, api):
+    error = {"type": "rate_limit_error", "message": "Over.", "details": {"error_code": "enforced_spend_limit_reached"}}
+    api.script = [Raw(429, json.dumps({"type": "error", "error": error}))]
+    async with limited("") as bot:
+        chat = Chat(bot)
+        await chat.say("hello", TAXI)
+    assert len(api.requests) == 1 and "spend limit" in chat.turns[0].usage[0].error
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "path"),
+    [
+        ("bedrock", "global.anthropic.claude-haiku-5-5", "/model/global.anthropic.claude-haiku-5-5/invoke"),
+        ("bedrock_mantle", "anthropic.claude-haiku-5-5", "/v1/messages"),
+        ("vertex", "claude-haiku-5-5", "/models/claude-haiku-5-5:rawPredict"),
+        ("foundry", "claude-haiku-5-5", "/v1/messages"),
+    ],
+)
+async def test_a_cloud_is_called_through_its_own_client(api, edited_hotel, monkeypatch, provider, model, path):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    monkeypatch.setenv(f"ANTHROPIC_{provider.upper()}_BASE_URL", api.url)
+    for name in ("AWS_BEARER_TOKEN_BEDROCK", "ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_VERTEX_PROJECT_ID"):
+        monkeypatch.setenv(name, KEY)
+    for name in ("AWS_REGION", "CLOUD_ML_REGION"):
+        monkeypatch.setenv(name, "nowhere")
+    # With a token at hand, the client looks for no credentials.
+    monkeypatch.setattr(anthropic, "AsyncAnthropicVertex", partial(anthropic.AsyncAnthropicVertex, access_token=KEY))
+    api.script = ["We have no zorp, sorry."]
+    settings = f"claude: {{provider: {provider}, triage_model: {model}}}\nfields:"
+    async with Bot.open(edited_hotel("bot.yaml", "fields:", settings)) as bot:
+        turn = await bot.send("got any zorp?")
+    assert said(turn) == "We have no zorp, sorry." and turn.usage[0].cost and api.path.endswith(path)
+
+
+async def test_a_workspace_is_named_and_cache_reads_have_their_own_price(limited, api):
+    api.script = ["Hello!", "Hello again!"]
+    async with limited("workspace_id: wrkspc_1, triage_model: claude-sonnet-5-6") as bot:
+        turn = await Chat(bot).say("hi", "hi")
+    assert api.headers["anthropic-workspace-id"] == "wrkspc_1"
+    assert turn.usage[0].cost == pytest.approx((100 * 2 + 1000 * 0.1 + 20 * 10) / 1e6)
 
 
 async def test_an_address_that_cannot_be_read_is_a_bad_setup(limited, caplog, monkeypatch):
@@ -147,14 +197,12 @@ async def test_the_window_shows_who_answered_and_what_it_cost(api, backend):
         )
 
 
-def test_doctor_tries_each_model_once(api, edited_hotel):
-    api.script = ["Hello!", "Hello!"]
-    flows = edited_hotel("repairs.yaml", "fields:", "model: claude-1\nfields:")
-    result = subprocess.run(
-        [sys.executable, "-m", "supportbot", "doctor", "--flows", flows], capture_output=True, encoding="utf-8"
-    )
-    assert "✓ claude-sonnet-5-5 (accounts, reception)" in result.stdout
-    assert "✗ claude-1 (repairs): there is no such model" in result.stdout and result.returncode == 2
+def test_doctor_tries_every_request_that_the_bot_can_make(api, tmp_path, run):
+    api.otherwise = "Hello!"
+    services = "opinion: {description: An opinion., result: [verdict], model: claude-1}\n"
+    result = run("doctor", "--flows", flows_with(tmp_path / "garage", services=services))
+    assert all(f"({name}): answered" in result.stdout for name in ("triage", "counter", "workshop", "translation"))
+    assert "✗ claude-1 (workshop.opinion): there is no such model" in result.stdout and result.returncode == 2
 
 
 USER = {"role": "user", "content": "Hi"}
@@ -194,12 +242,16 @@ def random_reply(chance):
         ("email", "kofi@example.org", "yes"),
     ]
     actions = ["return_deposit", "look_up", "book_taxi", "points", "open_safe", "latest"]
+    arguments = [{"day": "2027-05-04"}, {"customer_id": "g2"}, {"safe_pin": "7391"}, {"booking": ["BK-1111", {}]}]
     moves = [
         lambda: start(
             chance.choice(requests), *chance.sample(facts, chance.randrange(2)), another=chance.random() < 0.2
         ),
         lambda: learn(*chance.choice(facts)),
         lambda: call(f"run_{chance.choice(actions)}"),
+        lambda: call(f"run_{chance.choice(actions[:2])}", booking=chance.choice(["BK-1111", "BK-2222", "BK-6666"])),
+        lambda: call(f"run_{chance.choice(actions)}", **chance.choice(arguments)),
+        lambda: call("forget", field=chance.choice(["booking", "email", "day", "safe_pin"])),
         lambda: call("ask", field=chance.choice(["booking", "name", "day", "email", "code", "floor", "safe_pin"])),
         lambda: call("answer", answer=chance.choice(["yes", "yes", "no"])),
         lambda: call(chance.choice(["verify", "cancel", "decline", "proceed", "proceed"])),
@@ -216,7 +268,7 @@ def random_reply(chance):
     return reply
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", range(4))
 async def test_the_promises_hold_whatever_the_model_does(limited, api, backend, seed):
     chance = random.Random(seed)
     api.otherwise = random_reply(chance)
@@ -230,7 +282,7 @@ async def test_the_promises_hold_whatever_the_model_does(limited, api, backend, 
                 writes = len(backend.calls)
                 turn = await bot.send(next_message(chance, turn, backend), conversation)
                 assert turn.replies and turn.asking not in turn.already_asked
-                assert "BK-6666" not in json.dumps(turn.facts)
+                assert "BK-6666" not in json.dumps([turn.facts, backend.calls])
                 assert "I've refunded" not in said(turn) or backend.made("return_deposit")
                 if any(name in ("return_deposit", "book_taxi", "open_safe") for name, _ in backend.calls[writes:]):
                     assert re.match("yes|ok", turn.text)

@@ -1,14 +1,23 @@
 description: Orders, returns, exchanges and addresses.
 
+instructions: |  # For Claude. The steps below hold the same policy.
+  Only a pending order can be cancelled, and only whole, because it is no longer needed or was ordered by mistake.
+  A pending order's address, payment method and items can be changed. A change of items locks it, so do that last.
+  A delivered order can have one return or one exchange, so get all of its items into one call.
+  An item can be swapped only for another version of the same product that is in stock.
+  A return is refunded to the original payment method or to a gift card. A gift card has to cover what is charged to it.
+  A refund to a gift card arrives at once, and any other in 5 to 7 business days. Return instructions come by email.
+  Ask which payment method to use if there are several. Give no opinions, and refuse whatever else is asked.
+
 fields:
   order_id: {pattern: '#W\d{7}', per: task, label: order, ask: "Which order is it?"}
   order_ids: {pattern: '#W\d{7}', many: true, per: task, label: orders, ask: "Which of these pending orders? You can name several."}
   returning: {many: true, per: task, label: items, ask: "Which of these delivered items are you returning? You can name several."}
   changing: {many: true, per: task, label: items, ask: "Which items would you like to change? You can name several."}
-  line: {per: task, from: steps}
-  lines: {many: true, per: task, from: steps}
+  line: {per: task}
+  lines: {many: true, per: task}
   new_item: {per: task, label: replacement, ask: "Which would you like instead?"}
-  new_items: {many: true, per: task, from: steps}
+  new_items: {many: true, per: task, label: replacements}
   payment: {per: task, label: payment method, ask: "Which payment method shall I use?"}
   product: {per: task, ask: "Which product is it?"}
   address: {type: address, per: task, ask: "What should the address be? You can type a new one in full."}
@@ -21,13 +30,18 @@ fields:
       ordered by mistake: [mistake, by accident, accidentally, in error]
 
 actions:
-  account: {python: "shop.py:account", requires: identity, read_only: true}
-  order: {python: "shop.py:order", requires: identity, inputs: [order_id], read_only: true}
-  addresses: {python: "shop.py:addresses", requires: identity, inputs: [order_ids], read_only: true}
-  alternatives: {python: "shop.py:alternatives", requires: identity, inputs: [line], read_only: true}
-  catalogue: {python: "shop.py:catalogue", read_only: true}
-  in_stock: {python: "shop.py:in_stock", inputs: {product_id: product}, read_only: true}
+  account:
+    description: The customer's profile, payment methods and orders. Each item has a `line`, by which it is returned or swapped.
+    python: shop.py:account
+    requires: identity
+    read_only: true
+  order: {description: One order with its payment and tracking., python: "shop.py:order", requires: identity, inputs: [order_id], read_only: true}
+  addresses: {description: Where these orders could go instead., python: "shop.py:addresses", requires: identity, inputs: [order_ids], read_only: true}
+  alternatives: {description: What a line can be swapped for., python: "shop.py:alternatives", requires: identity, inputs: [line], read_only: true}
+  catalogue: {description: Every product's id and name., python: "shop.py:catalogue", read_only: true}
+  in_stock: {description: The versions in stock of a product_id., python: "shop.py:in_stock", inputs: {product_id: product}, read_only: true}
   cancel:
+    description: Cancels a pending order.
     python: shop.py:cancel_pending_order
     requires: identity
     inputs: [order_id, reason]
@@ -35,6 +49,7 @@ actions:
       An order can only be cancelled whole. Shall I cancel {{ order_id }} ({{ order.lines | map(attribute='name') | list }}) as {{ reason }},
       and refund {{ order.total | money }} to your {{ order.paid_with.name }}?
   send_back:
+    description: Returns lines of a delivered order, with a refund to a payment id.
     python: shop.py:return_delivered_order_items
     requires: identity
     inputs: [order_id, lines, payment]
@@ -43,6 +58,7 @@ actions:
       Shall I return {% for item in items %}{{ item.name }} ({{ item.options.values() | join(', ') }}), {% endfor %}from order
       {{ order_id }}, and refund {{ items | sum(attribute='price') | money }} to your {{ payment.name }}?
   swap:
+    description: Swaps each line of a pending or delivered order for the item_id in the same place of new_items.
     python: shop.py:change_order_items
     requires: identity
     inputs: [order_id, lines, new_items, payment]
@@ -51,14 +67,17 @@ actions:
       Order {{ order_id }} can be changed only once, so tell me now of any other
       item{{ ', or of a new address or payment method' if order.status == 'pending' }}.
       Shall I {{ 'change' if order.status == 'pending' else 'exchange' }}
-      {% for old in lines %}the {{ old.name }} ({{ old.options.values() | join(', ') }}) for {{ new_items[loop.index0].label }}, {% endfor %}and
+      {% for old in lines %}the {{ old.name }} ({{ old.options.values() | join(', ') }}) for one with
+      {% for key, value in new_items[loop.index0].options.items() %}{{ key }} {{ value }}, {% endfor %}at {{ new_items[loop.index0].price | money }}, {% endfor %}and
       {{ 'charge' if difference > 0 else 'refund' }} the difference of {{ difference | abs | money }} to your {{ payment.name }}?
   redirect:
+    description: Changes where a pending order goes.
     python: shop.py:modify_pending_order_address
     requires: identity
     inputs: [order_id, address]
     confirm: Shall I send order {{ order_id }} ({{ order.lines | map(attribute='name') | list }}) to {{ address }}?
   repay:
+    description: Moves a pending order to another payment id.
     python: shop.py:modify_pending_order_payment
     requires: identity
     inputs: [order_id, payment]
@@ -66,6 +85,7 @@ actions:
       Shall I charge {{ order.total | money }} for order {{ order_id }} to your {{ payment.name }}, and refund your
       {{ order.paid_with.name }}?
   move_house:
+    description: Changes the account's default address.
     python: shop.py:modify_user_address
     requires: identity
     inputs: [address]

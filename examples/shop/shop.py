@@ -103,9 +103,9 @@ def change_order_items(customer_id: str, order_id: str, lines: list[str], new_it
     """A pending order is changed on the spot, and a delivered one once its items are back. Either only once."""
     found = _order(customer_id, order_id, "pending", "delivered")
     old = [_item(found, line) for line in lines]
-    new = [RECORDS["products"][it["product_id"]]["variants"][key] for it, key in zip(old, new_items, strict=True)]
-    if not all(each["available"] for each in new):
-        raise Declined("That version has just sold out.")
+    new = [RECORDS["products"][it["product_id"]]["variants"].get(key) for it, key in zip(old, new_items, strict=False)]
+    if len(new_items) != len(old) or not all(each and each["available"] for each in new):
+        raise Declined("Each item needs a replacement that is in stock, and of the same product.")
     difference = round(sum(each["price"] for each in new) - sum(each["price"] for each in old), 2)
     _check_balance(customer_id, payment, difference)
     if found["status"] == "delivered":
@@ -149,8 +149,10 @@ def _order(customer_id: str, order_id: str, *statuses: str) -> Record:
 
 
 def _item(found: Record, line: str) -> Record:
-    item: Record = found["items"][int(line.partition("/")[2]) - 1]
-    return item
+    items: dict[str, Record] = {f"{found['order_id']}/{at}": item for at, item in enumerate(found["items"], 1)}
+    if line not in items:
+        raise Declined(f"{line} is no line of {found['order_id']}.")
+    return items[line]
 
 
 def _payment(user: Record, payment: str) -> Record:

@@ -46,6 +46,23 @@ async def call_mcp(mcp: Mcp, folder: Path, arguments: Mapping[str, Any], key: st
     return _outcome(result)
 
 
+async def check_tool(mcp: Mcp, folder: Path) -> None:
+    """Raises `NoEffect` unless the server can be reached and has the tool."""
+    names, cursor = list[str](), None
+    try:
+        async with AsyncExitStack() as stack:
+            client = await _connect(mcp, folder, Filler(mcp, {}, ""), stack)
+            while True:
+                page = await client.list_tools(cursor=cursor)
+                names += [tool.name for tool in page.tools]
+                if not (cursor := page.next_cursor):
+                    break
+    except Exception as error:
+        raise NoEffect(f"the MCP server can't be reached ({type(error).__name__})") from None
+    if mcp.tool not in names:
+        raise NoEffect(unknown("MCP tool", mcp.tool, names))
+
+
 async def _connect(mcp: Mcp, folder: Path, fill: Filler, stack: AsyncExitStack) -> Client:
     if mcp.url:
         http = await stack.enter_async_context(client_for(fill.headers(mcp.headers)))

@@ -1,7 +1,9 @@
 """Works through the tasks, the one in hand and then those that wait, until the customer has to answer."""
 
 from supportbot.agents.base import Attempt, Moves
+from supportbot.agents.proposals import Proposals
 from supportbot.agents.steps import StepFollower
+from supportbot.agents.verification import Verification
 from supportbot.config.steps import AskStep, CallStep, ForEachStep, IfStep, SayStep, SetStep
 from supportbot.conversation import moves as m
 from supportbot.conversation.task import Task
@@ -11,7 +13,9 @@ class Agenda(StepFollower):
     def moves(self, let_claude: Attempt | None = None) -> Moves:
         state = self.state
         while not self.finished:
-            if state.task and (run := state.task.just_ran) and run.status != "done":
+            if self._has_confirmed_proposals:
+                yield from Proposals(state, self.flows).carry_out()
+            elif state.task and (run := state.task.just_ran) and run.status != "done":
                 yield from self._after_failure(run)
             elif state.task and not self.flows.has_steps(state.task.target):
                 if state.prose_turn == state.turns:
@@ -64,20 +68,27 @@ class Agenda(StepFollower):
             return False
         return task.wrote or all(action.read_only for action in self.flows.actions_of(task.target))
 
+    @property
+    def _has_confirmed_proposals(self) -> bool:
+        """A crash can fall between a write and its step, when the yes has already been used."""
+        task, question = self.state.task, self.state.pending and self.state.pending.question
+        if not (task and question and question.kind == "action") or self.flows.has_steps(task.target):
+            return False
+        return bool(self.state.answer or task.just_ran)
+
     def _without_steps(self, task: Task, let_claude: Attempt | None) -> Moves:
-        """Claude leads such a task, but what the customer has confirmed is run without asking it."""
-        question, run = self.state.question("yes"), task.just_ran
-        if question and question.kind == "action" and question.subject:
-            yield from self._run(question.subject)
-        elif let_claude and (yield from let_claude()):
+        """Claude leads such a task, but a verification that has its answer goes on without it."""
+        state, verification = self.state, Verification(self.state, self.flows)
+        if verification.is_half_done:
+            yield from verification.moves()
+        if self.finished or (let_claude and (yield from let_claude())):
             return
-        elif (
-            run
-            and run.name in task.current
-            and not self.flows.specialists[task.target.agent].actions[run.name].read_only
-        ):
-            yield self.say("action_done")
-            yield m.End("done")
+        if state.answer is False:
+            yield self.say("not_confirmed")
+            yield m.End("declined")
+        elif state.question("settled") and task.trail and (task.trail[-1].wrote or state.turn.replies):
+            yield from [self.say("action_done")] if task.trail[-1].wrote else []
+            yield m.End("done" if task.wrote else "failed")
         else:
             yield m.Escalate(f"there are no steps for {task.target}")
 

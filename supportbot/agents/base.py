@@ -9,8 +9,9 @@ from pydantic import JsonValue
 from supportbot.config.articles import Section
 from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.flows import Flows, Target
+from supportbot.config.templates import shown
 from supportbot.conversation import moves as m
-from supportbot.conversation.state import State
+from supportbot.conversation.state import State, fingerprint
 from supportbot.understanding.routing.router import GUESSES
 
 SHORT_MENU = 5
@@ -46,13 +47,24 @@ class Part:
         """When a task stops short within a loop, says which of its writes were made and which were not."""
         task = self.state.task
         if not task or not task.open_loops:
-            return
+            return (yield from self._account_for_proposals())
         run, passes = task.just_ran, {it: task.passes[it] for it in task.open_loops[-1].scopes}
         unsure = [passes.pop(task.scope).entry.name] if run and run.status == "unknown" and task.scope in passes else []
         done = [each.entry.name for each in passes.values() if each.wrote]
         not_done = [each.entry.name for each in passes.values() if not each.wrote]
         if done or (unsure and not_done):
             yield self.say("partly_done", done=done, unsure=unsure, not_done=not_done)
+
+    def _account_for_proposals(self) -> Moves:
+        """Likewise for writes of Claude's that shared a yes."""
+        state, question = self.state, self.state.question("yes", "settled")
+        names: dict[str | None, list[str]] = {"done": [], "unknown": [], None: []}
+        for each in (it for it in question.parts if it.arguments is not None) if question else ():
+            values = ", ".join(shown(value) for value in each.inputs.values() if value is not None)
+            status = state.writes.get(fingerprint(state.owner, each.subject, each.inputs))
+            names[status].append(f"{(each.subject or '').replace('_', ' ')} ({values})")
+        if names["done"] or (names["unknown"] and names[None]):
+            yield self.say("partly_done", done=names["done"], unsure=names["unknown"], not_done=names[None])
 
     def take_up(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
         """Starts a request. If only its desk is known, that desk then asks which of `options` it is."""
@@ -79,7 +91,7 @@ class Part:
             same_values = all(task.known.get(name) in (None, fact) for name, fact in start.facts.items())
             if task.target == start.target and same_values and not start.another:
                 yield m.Resume(task.id)
-                yield from (m.Learn(name, fact.value, fact.confidence) for name, fact in start.facts.items())
+                yield from (m.Learn.of(name, fact) for name, fact in start.facts.items())
                 return
         yield from self.take_up(start, options)
 
@@ -98,7 +110,7 @@ class Part:
                     name: fact for name in question.inputs if (fact := state.at_hand.get(name)) and fact.is_guess
                 }
                 yield from (m.Learn(name, fact.value) for name, fact in guesses.items())
-            case "action", _:
+            case "action", _ if state.task and self.flows.has_steps(state.task.target):  # or Claude takes it from here
                 yield self.say("not_confirmed")
                 yield from self.account_for_loops()
                 yield m.End("declined")

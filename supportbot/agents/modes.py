@@ -9,7 +9,7 @@ from supportbot.agents.base import Moves
 from supportbot.agents.claude.agent import ClaudeAgent
 from supportbot.agents.edits import Edits
 from supportbot.agents.policy import Policy
-from supportbot.config.flows import Flows
+from supportbot.config.base import OTHER_REQUEST
 from supportbot.conversation import moves as m
 from supportbot.conversation.events import Mode
 from supportbot.conversation.state import State
@@ -22,7 +22,7 @@ def turn_moves(
 ) -> Moves:
     """`acts` is None when a turn is taken up again after a crash, its message having been dealt with."""
     flows = reader.flows
-    claude = None if mode == "local" else ClaudeAgent(state, reader, message)
+    claude = None if mode == "local" else ClaudeAgent(state, reader, message, acts or a.Acts())
 
     def let_claude_read() -> Generator[m.Move, None, bool]:
         assert claude
@@ -32,7 +32,7 @@ def turn_moves(
 
     yield from Edits(state, flows).moves()
     if acts is not None:
-        is_sure = mode == "local" or (mode == "hybrid" and _local_is_sure(acts, state, bool(secrets), flows))
+        is_sure = mode == "local" or (mode == "hybrid" and _local_is_sure(acts, state, bool(secrets)))
         if is_sure and acts.of(a.Request):
             yield m.NoteLanguage(None)
         yield from Policy(state, flows, acts, secrets).moves(None if is_sure else let_claude_read)
@@ -41,19 +41,13 @@ def turn_moves(
         yield from claude.translate()
 
 
-def _local_is_sure(acts: a.Acts, state: State, has_secret: bool, flows: Flows) -> bool:
-    question = state.question("open")
-    if acts.passages and not (question and question.options):
-        return False  # Claude can search for it too, and answer the very question
-    if requests := acts.of(a.Request):
-        return all(each.target.intent or not flows.intents_of(each.target.agent) for each in requests)
-    is_given = question and any(value.field == question.subject for value in acts.of(a.Value))
-    if any(not pick.is_missed for pick in acts.of(a.Pick)) or acts.of(a.ListAnswer):
-        return True
-    if has_secret or is_given or acts.of(a.Decline) or acts.passages or acts.yes is not None:
-        return True
-    if state.prose_turn == state.turns - 1 and not acts.says("person", "cancel", "bye"):
-        return False  # it answers something that Claude asked
-    return not (
-        any(isinstance(act, a.Unsure | a.Enquiry) for act in acts) or acts.says("other_language", "off_topic", "more")
-    )
+def _local_is_sure(acts: a.Acts, state: State, has_secret: bool) -> bool:
+    task = state.task
+    if (
+        task
+        and task.target.intent == OTHER_REQUEST
+        and any(it.target.agent == state.owner for it in acts.of(a.Request))
+    ):
+        return False  # It may well be more about the task that Claude is leading.
+    answers_claude = state.prose_turn == state.turns - 1 and not acts.says("person", "cancel", "bye")
+    return has_secret or (acts.are_certain and not answers_claude)

@@ -1,5 +1,7 @@
 """The one policy, from a message's acts to moves: its values, its answer, what it stops and what it asks for."""
 
+from collections.abc import Iterable
+
 from pydantic import JsonValue
 
 from supportbot.agents.agenda import Agenda
@@ -18,7 +20,10 @@ from supportbot.conversation.facts import NotListed, TooMany, WrongAccount
 from supportbot.conversation.permission import ConfirmationExpired, NotConfirmed
 from supportbot.conversation.questions import Selection
 from supportbot.conversation.state import State
+from supportbot.conversation.task import Task
 from supportbot.understanding.reading import acts as a
+
+_PLAINLY = 0.9
 
 
 class Policy(Part):
@@ -32,9 +37,11 @@ class Policy(Part):
         """Whether the message has moved anything on."""
         self.changed = False
         """Whether it changed a value that the open question may rest on."""
+        self._is_provisional, self._held = False, list[Iterable[m.Move]]()
 
     def moves(self, let_claude: Attempt | None = None) -> Moves:
-        """Values, codes and a clear yes or no are the local agent's in any mode. The rest may be Claude's."""
+        """Values, codes and a clear yes are the local agent's in any mode. The rest may be Claude's."""
+        self._is_provisional = let_claude is not None
         for part in (self._learn(), self._verify(), self._answer()):
             yield from part
             if self.finished:
@@ -42,11 +49,18 @@ class Policy(Part):
         taken = let_claude is not None and (yield from let_claude())
         if not self.finished:
             yield from self._drop_ignored_offer()
-        for part in () if taken else (self._stop(), self._inform(), self._serve()):
+        for moves in () if taken else (*self._held, self._stop(), self._inform(), self._serve()):
             if not self.finished:
-                yield from part
+                yield from moves
         if not (taken or self.finished):
             yield from self.remarks.moves(self.understood)
+
+    def _unless_claude_reads(self, moves: Iterable[m.Move]) -> Moves:
+        """What can't be taken back waits, while Claude may yet read the message otherwise."""
+        if self._is_provisional:
+            self._held.append(moves)
+        else:
+            yield from moves
 
     def _learn(self) -> Moves:
         state, acts = self.state, self.acts
@@ -72,7 +86,9 @@ class Policy(Part):
             self.requests.clear()  # or what was meant for that account would be done to this one
             yield self.say("wrong_account")
         if acts.says("person"):
-            yield m.Escalate("the customer asked for a person")
+            escalation = [m.Escalate("the customer asked for a person")]
+            is_plain = any(it.kind == "person" and it.confidence >= _PLAINLY for it in acts.of(a.Talk))
+            yield from escalation if is_plain else self._unless_claude_reads(escalation)
 
     def _note(self, move: m.Learn) -> Moves:
         state, before = self.state, self.state.at_hand.get(move.field)
@@ -83,12 +99,12 @@ class Policy(Part):
         try:
             yield move
         except NotListed as refusal:
-            yield from self.remarks.apologise("not_listed", label=label, value=", ".join(map(show, refusal.strays)))
-            return
+            apology = self.remarks.apologise("not_listed", label=label, value=", ".join(map(show, refusal.strays)))
+            return (yield from self._unless_claude_reads(apology))
         except TooMany:
             return (yield self.say("too_many", most=MAX_VALUES))
         if before and is_new and move.field in state.at_hand and move.field not in self.flows.secrets:
-            yield self.say("corrected", label=label, value=show(move.value))
+            yield from self._unless_claude_reads([self.say("corrected", label=label, value=show(move.value))])
             yield from self._own_up(move.field, before.value)
 
     def _own_up(self, field: str, before: JsonValue) -> Moves:
@@ -104,10 +120,13 @@ class Policy(Part):
             listing, self.understood = task.listed[pick.key], True
             before = collector.fact_of(listing, task)
             if pick.is_missed:
-                yield from self.remarks.apologise("none_fits")
+                yield from self._unless_claude_reads(self.remarks.apologise("none_fits"))
             if (yield from collector.take(listing, pick.selection, pick.typed)):
                 self.changed = True
                 yield from self._own_up(pick.field, before.value) if before else []
+        yield from self._unless_claude_reads(self._answer_from_the_lists(task))
+
+    def _answer_from_the_lists(self, task: Task) -> Moves:
         for answer in self.acts.of(a.ListAnswer):
             self.understood = True
             if answer.lines:
@@ -135,11 +154,17 @@ class Policy(Part):
             return
         self.understood = True
         try:
-            yield from self.take_answer(acts.yes)
+            # A no with more to it may be a correction, unless Claude leads and so goes on from it anyway.
+            may_wait = not acts.yes and self.state.task is not None and self.flows.has_steps(self.state.task.target)
+            yield from self._unless_claude_reads(self._take_a_no()) if may_wait else self.take_answer(acts.yes)
         except ConfirmationExpired:
             yield self.say("confirmation_expired")
         except NotConfirmed:
             pass  # the steps ask again
+
+    def _take_a_no(self) -> Moves:
+        if self.state.question("open"):
+            yield from self.take_answer(False)
 
     def _drop_ignored_offer(self) -> Moves:
         """Going back to a task is offered once."""

@@ -28,6 +28,18 @@ class Verification(Part):
             if not self.finished:
                 yield m.Ask(CODE)
 
+    @property
+    def needs_no_question(self) -> bool:
+        identity = self.flows.settings.identity
+        return identity is not None and not (identity.code or self.state.verified) and bool(self._details(identity))
+
+    @property
+    def is_half_done(self) -> bool:
+        """Whether this message gave the details that were asked for, and they have yet to be checked."""
+        state, identity = self.state, self.flows.settings.identity
+        was_asked = identity is not None and state.heard[-1].asking in identity.details
+        return bool(identity and was_asked and not (state.verified or state.challenge) and self._details(identity))
+
     def take(self, code: JsonValue, wants_another: bool, declines: bool) -> Moves:
         """Responds to a message that comes while a code is out."""
         state = self.state

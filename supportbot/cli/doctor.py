@@ -6,7 +6,7 @@ from supportbot.text import printable
 
 
 def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
-    """Try the flows, the encoder, the database and Claude. Each model gets one small real request."""
+    """Try the flows, the encoder, the database, MCP tools and Claude, which gets each kind of request once."""
     import asyncio
     import logging
 

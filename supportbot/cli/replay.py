@@ -76,7 +76,7 @@ def replay(
             if not len(found):
                 raise SupportbotError("This bot has no stored conversation yet.")
             model = await stack.enter_async_context(aclosing(Model(loaded.settings.claude))) if call_claude else None
-            chosen = checked_mode(mode or "hybrid") if call_claude else mode
+            chosen = checked_mode(mode or "hybrid", loaded.settings.claude) if call_claude else mode
             reader = Reader.for_flows(loaded, progress_bar("Learning the examples"))
             await _play_all(found, Player(reader, mode=chosen, model=model, wording=wording), report, as_json)
 

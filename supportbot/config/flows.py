@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from supportbot import language
 from supportbot.config.articles import Passage
 from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
+from supportbot.config.calls import Call
 from supportbot.config.fields import Field
 from supportbot.config.functions import load_function
 from supportbot.config.settings import Settings, Triage
@@ -98,6 +99,9 @@ class Flows:
         if agent in self.specialists:
             return self.specialists[agent].model or claude.specialist_model
         return self.triage.model or claude.triage_model
+
+    def instructions_of(self, agent: str) -> str:
+        return (self.specialists.get(agent) or self.triage).instructions
 
     def consults_of(self, agent: str) -> tuple[str, ...]:
         return self.specialists[agent].consults if agent in self.specialists else ()
@@ -191,6 +195,23 @@ class Flows:
     def open_to_models(self) -> dict[str, Field]:
         """The fields that a model may report a value for."""
         return {name: field for name, field in self.fields.items() if not (field.secret or field.source == "steps")}
+
+    @property
+    def calls(self) -> dict[str, Call]:
+        """Every call that the bot can make to the company's systems, by where it is declared."""
+        identity, desks = self.settings.identity, self.specialists.items()
+        own = {"on_escalation": self.settings.on_escalation}
+        own |= {"identity.find": identity.find, "identity.send_code": identity.send_code} if identity else {}
+        actions = {f"{agent}.{name}": action for agent, desk in desks for name, action in desk.actions.items()}
+        return {name: call for name, call in (own | actions).items() if call}
+
+    def arguments_of(self, agent: str, action: str) -> dict[str, Field]:
+        """The inputs that a model may give an action and its lookups. Who the customer is, is never among them."""
+        inputs = (name for each in self.specialists[agent].with_lookups(action) for name in each.inputs)
+        return {name: self.fields[name] for name in inputs if name in self.open_to_models and not self.identifies(name)}
+
+    def identifies(self, name: str) -> bool:
+        return self.settings.identity is not None and name in self.settings.identifying
 
     def label(self, name: str) -> str:
         field = self.fields.get(name)

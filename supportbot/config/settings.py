@@ -1,5 +1,6 @@
 """`bot.yaml` and `triage.yaml`: what holds for the whole bot."""
 
+import re
 from datetime import UTC, date, datetime
 from difflib import get_close_matches
 from typing import Annotated, Literal, Self
@@ -106,6 +107,10 @@ class Price(Model):
 
 
 class Claude(Model):
+    provider: Literal["anthropic", "bedrock", "bedrock_mantle", "vertex", "foundry"] = "anthropic"
+    """Any other turns Claude on with no `ANTHROPIC_API_KEY`. Give the models the names that it has for them."""
+    workspace_id: str | None = None
+    """For a key that can act in several workspaces."""
     triage_model: str = "claude-haiku-5-5"
     """For triage, and for translating."""
     specialist_model: str = "claude-sonnet-5-5"
@@ -124,16 +129,24 @@ class Claude(Model):
     """For each process."""
     calls_per_minute: PositiveInt = 300
     """For each process."""
-    tokens_per_conversation: PositiveInt = 300_000
+    tokens_per_conversation: PositiveInt = 600_000
     """Cached ones included. It is checked before each call."""
     prices: dict[str, Price] = {}
     """By model, beyond or in place of the built-in ones."""
 
     def price_of(self, model: str) -> Price | None:
-        return self.prices.get(model) or _PRICES.get(model)
+        """A cloud's name for a model has the usual one inside it."""
+        usual = re.search(r"claude-[a-z]+(?:-\d{1,2}\b)+", model)
+        return self.prices.get(model) or _PRICES.get(usual[0] if usual else model)
 
 
-_PRICES = {"claude-haiku-5-5": Price(input=0.1, output=0.5), "claude-sonnet-5-5": Price(input=2, output=10)}
+_SONNET = Price(input=2, output=10, cache_read=0.1)
+_PRICES = {
+    "claude-haiku-4-5": Price(input=1, output=5),
+    "claude-haiku-5-5": Price(input=0.1, output=0.5),
+    "claude-sonnet-5-5": _SONNET,
+    "claude-sonnet-5-6": _SONNET,
+}
 
 
 class Settings(Model):

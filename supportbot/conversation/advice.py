@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from pydantic import JsonValue
 
+from supportbot.config.flows import Flows
+from supportbot.conversation.arguments import kept_for_owner
 from supportbot.conversation.handoff import ADVICE, Handoff
 from supportbot.conversation.state import State
 
@@ -18,31 +20,32 @@ def names(state: State) -> set[str]:
     return facts | {name for name, handoff in consulted.items() if _is_advice(handoff)}
 
 
-def records(state: State) -> list[JsonValue]:
-    """The task's results that are no advice."""
-    advice = names(state)
-    return [result for name, result in state.task.findings().items() if name not in advice] if state.task else []
+def records(state: State, flows: Flows) -> list[JsonValue]:
+    """The owner's results that are no advice."""
+    advice, findings = names(state), state.task.findings() if state.task else {}
+    kept = [each.run.result for each in kept_for_owner(state, flows)]
+    return [*kept, *(result for name, result in findings.items() if name not in advice and result not in kept)]
 
 
-def on_record(value: JsonValue, state: State) -> bool:
-    found = records(state)
-    return value in found or str(value) in _leaves(found)
+def on_record(value: JsonValue, state: State, flows: Flows) -> bool:
+    found = records(state, flows)
+    return value in found or str(value) in leaves(found)
 
 
 def texts(state: State) -> Iterator[str]:
     found = {name: fact.value for name, fact in state.at_hand.items() if fact} | (
         state.task.findings() if state.task else {}
     )
-    return _leaves([found.get(name) for name in sorted(names(state))])
+    return leaves([found.get(name) for name in sorted(names(state))])
 
 
 def _is_advice(handoff: Handoff) -> bool:
     return bool(handoff.model_calls) or any(fact.source == ADVICE for fact in handoff.context.facts.values())
 
 
-def _leaves(value: JsonValue) -> Iterator[str]:
+def leaves(value: JsonValue) -> Iterator[str]:
     if isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(inner)
+            yield from leaves(inner)
     else:
         yield str(value)

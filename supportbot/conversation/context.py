@@ -39,6 +39,7 @@ def context_for(target: Target, state: State, flows: Flows, open_questions: Sequ
     visible = flows.visible_to(target.agent)
     facts = {name: fact for name, fact in state.answered.items() if fact and name in visible}
     guesses = [f"The {flows.label(name)} is a guess." for name, fact in facts.items() if fact.is_guess]
+    guesses += [f"Claude inferred the {flows.label(name)}." for name, fact in facts.items() if fact.inferred]
     escalated = state.task if target.agent == HUMAN else None
     work = escalated.target if escalated else target
     settled = {*state.already_asked, *state.settled_by_verification(flows)}

@@ -48,7 +48,7 @@ def inputs_for(request: Request, state: State, flows: Flows) -> dict[str, Fact]:
 def _input(name: str, value: JsonValue, request: Request, state: State, flows: Flows) -> Fact:
     if (fact := state.at_hand.get(name)) and fact.value == value:
         return fact  # with its source, and still a guess if it was one
-    is_on_record = advice.on_record(value, state)
+    is_on_record = advice.on_record(value, state, flows)
     if name in flows.fields and not flows.fields[name].kind.allows(value):
         raise Refused(f"the request is not valid: '{value}' is no {name}")
     if name in flows.fields and request.by_model and not is_on_record:

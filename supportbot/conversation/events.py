@@ -301,6 +301,12 @@ class Answered(Record):
     yes: bool
 
 
+class AnswerSpent(Record):
+    """The yes has been acted on as far as it can be."""
+
+    type: Literal["answer_spent"] = "answer_spent"
+
+
 class ActionStarted(Record):
     """For a writing action this is stored before it runs, and again before each run that follows a crash."""
 
@@ -311,6 +317,8 @@ class ActionStarted(Record):
     key: str
     writes: bool
     by_service: bool = False
+    is_aside: bool = False
+    """It is a lookup of Claude's, which leaves the task in hand as it is."""
 
 
 class ActionFinished(Record):
@@ -383,6 +391,7 @@ Event = Annotated[
     | ModelCalled
     | Asked
     | Answered
+    | AnswerSpent
     | ActionStarted
     | ActionFinished
     | LookedUp

@@ -38,13 +38,18 @@ def field_named(name: str, flows: Flows) -> Field:
 def learned(move: m.Learn, state: State, flows: Flows) -> list[e.Event]:
     name, field, task = move.field, field_named(move.field, flows), state.task
     value: JsonValue = [move.value] if field.many and not isinstance(move.value, list) else move.value
-    fact = Fact(value=state.secret_mask if field.secret else value, source=move.source, confidence=move.confidence)
+    fact = Fact(
+        value=state.secret_mask if field.secret else value,
+        source=move.source,
+        confidence=move.confidence,
+        inferred=move.inferred,
+    )
     if len(field.each(value)) > MAX_VALUES:
         raise TooMany(f"{name} holds at most {MAX_VALUES} values")
     if task and task.keeps_apart(name, move.scope):
         return [e.PassRevised(scope=move.scope, field=name, fact=fact)]
     known = state.at_hand.get(name)
-    if known and known.value == value and known.confidence >= move.confidence:
+    if known and known.value == value and known.confidence >= move.confidence and known.inferred <= move.inferred:
         return []
     if move.source == ADVICE and not all(map(field.kind.allows, field.each(value))):
         raise Refused(f"Claude's advice is no valid {name}")

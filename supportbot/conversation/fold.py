@@ -8,7 +8,7 @@ from typing import assert_never
 from supportbot.config.base import TRIAGE
 from supportbot.config.specialist import EMAIL
 from supportbot.conversation import events as e
-from supportbot.conversation import trail
+from supportbot.conversation import runs, trail
 from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.questions import Listing, Selection
 from supportbot.conversation.state import (
@@ -18,14 +18,12 @@ from supportbot.conversation.state import (
     Pending,
     State,
     ThisTurn,
-    fingerprint,
 )
 from supportbot.conversation.task import Task
 
 # These bound the snapshot, so that turn 1,000 costs what turn 10 does.
 MESSAGES_KEPT = 8
-MESSAGE_CHARACTERS_KEPT = 2_000
-REPLY_CHARACTERS_KEPT = 500
+REPLY_CHARACTERS_KEPT = 2_000
 TASKS_KEPT = 5
 
 
@@ -41,12 +39,13 @@ def apply(state: State, event: e.Event) -> None:
     match event:
         case e.MessageReceived():
             asking = question.asking if (question := state.question("asked")) else None
-            heard = Heard(text=event.text[:MESSAGE_CHARACTERS_KEPT], asking=asking)
+            heard = Heard(text=event.text, asking=asking)
             state.heard = [*state.heard, heard][-MESSAGES_KEPT:]
             if state.task:
                 said = [*state.task.said, heard.text]
                 state.task.said = said if len(said) <= MESSAGES_KEPT else [said[0], *said[2:]]
             _open_turn(state, event.at, event.turns_seen)
+            state.turn.has_claude = event.mode != "local"
         case e.StaffActed():
             _claim(state, event.staff)
             if event.did in ("close", "hand_back"):
@@ -132,10 +131,12 @@ def apply(state: State, event: e.Event) -> None:
             state.pending.status = "yes" if event.yes else "no"
             state.ruled_out += state.pending.question.options
             state.misses = state.misses if state.pending.question.options else 0
+        case e.AnswerSpent():
+            state.settle("yes", "no")
         case e.ActionStarted():
-            _start_action(state, event)
+            runs.start(state, event)
         case e.ActionFinished():
-            _finish_action(state, event)
+            runs.finish(state, event)
         case e.MessageRead() | e.MoveRefused() | e.Translated() | e.LookedUp():
             pass
         case e.TurnEnded():
@@ -153,6 +154,7 @@ def _open_turn(state: State, at: datetime, turns_seen: int) -> None:
     state.pending = replace(state.pending, status="open") if state.pending and state.question("asked") else None
     for task in filter(None, [state.task, *state.waiting]):
         task.current = []
+    runs.outdate(state)
     if state.task:
         state.task.active_turn = state.turns
 
@@ -166,7 +168,7 @@ def _lapse(state: State) -> None:
     for task in state.waiting:
         task.active_turn = 0  # so that it is offered, and not taken up unasked
     state.ended = [replace(task, turn=-TASKS_KEPT) for task in state.ended]
-    state.options, state.ruled_out, state.misses = [], [], 0
+    state.options, state.ruled_out, state.kept, state.misses = [], [], [], 0
 
 
 def _claim(state: State, staff: str) -> None:
@@ -252,18 +254,6 @@ def _ask(state: State, event: e.Asked) -> None:
             task.listed[listing.key] = listing.model_copy(update={"shown": shown})
 
 
-def _start_action(state: State, event: e.ActionStarted) -> None:
-    """A yes is good once for each action that it names."""
-    pending, is_again = state.pending, state.running is not None
-    state.runs, state.running = state.runs + 1 if is_again else 1, event
-    if pending and pending.question.parts and not is_again:
-        spent = (each for each in pending.unspent if (each.subject, each.inputs) == (event.name, event.inputs))
-        for each in [*spent][:1]:
-            pending.unspent.remove(each)
-    if pending and (not pending.unspent if pending.question.parts else pending.question.subject == event.name):
-        state.settle("yes", "no")
-
-
 def _queue(state: State, event: e.TaskQueued) -> None:
     state.task_count += 1
     task = Task(
@@ -331,27 +321,3 @@ def _end(state: State, event: e.TaskEnded) -> None:
     if event.outcome == "declined":  # the no may have been to any of its values
         for field in task.known.keys() & state.latest.keys():
             state.latest[field].spent = True
-
-
-def _finish_action(state: State, event: e.ActionFinished) -> None:
-    started, task = state.running, state.task
-    assert started and task
-    state.running = None
-    wrote = started.writes and event.status != "failed"
-    if wrote:
-        task.current = []
-        state.writes[fingerprint(started.agent, event.name, event.inputs)] = event.status
-    if wrote or event.declined:
-        for field in event.inputs.keys() & state.latest.keys():
-            state.latest[field].spent = True
-    if wrote and event.status == "done":
-        state.deeds = list(dict.fromkeys([*state.deeds, event.name]))
-    if started.by_service:
-        task.service_writes |= {fingerprint(started.agent, event.name, event.inputs): event} if wrote else {}
-        task.just_ran = event if event.status == "unknown" else task.just_ran  # that is for a person, come what may
-        return
-    task.just_ran = event
-    task.results.pop(event.name, None)
-    if event.status == "done":
-        task.results[event.name] = event
-        task.current.append(event.name)

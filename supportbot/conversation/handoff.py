@@ -19,6 +19,8 @@ class Fact(Record):
     value: JsonValue
     source: Source = "customer"
     confidence: float = Field(default=1.0, ge=0, le=1)
+    inferred: bool = Field(default=False, exclude_if=lambda inferred: not inferred)
+    """Claude worked it out, so no write gets it unless its confirmation shows it."""
 
     @property
     def is_guess(self) -> bool:

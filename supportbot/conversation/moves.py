@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import JsonValue
 
@@ -21,6 +21,11 @@ class Learn:
     source: Source = "customer"
     scope: str = ""
     """The pass of a loop that it is for, if that is not the one under way."""
+    inferred: bool = False
+
+    @classmethod
+    def of(cls, field: str, fact: Fact) -> Self:
+        return cls(field, fact.value, fact.confidence, fact.source, inferred=fact.inferred)
 
 
 @dataclass(frozen=True)
@@ -149,7 +154,20 @@ class Defer:
 @dataclass(frozen=True)
 class ConfirmAll:
     confirmations: tuple[Question, ...]
-    """Those that passes wait at."""
+    """Those that the passes of a loop wait at, or those of the writes that Claude has proposed."""
+
+
+@dataclass(frozen=True)
+class Propose:
+    """Checks a write of Claude's as far as its confirmation, which is not yet put to the customer."""
+
+    action: str
+    arguments: dict[str, Fact]
+
+
+@dataclass(frozen=True)
+class SpendAnswer:
+    pass
 
 
 @dataclass(frozen=True)
@@ -170,6 +188,8 @@ class Miss:
 @dataclass(frozen=True)
 class Run:
     action: str
+    arguments: dict[str, Fact] | None = None
+    """Claude's, which hold for this run alone."""
 
 
 @dataclass(frozen=True)
@@ -266,6 +286,8 @@ Move = (
     | Confirm
     | Defer
     | ConfirmAll
+    | Propose
+    | SpendAnswer
     | Answer
     | Miss
     | Run

@@ -9,14 +9,18 @@ from supportbot.config.base import unknown
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import Action
 from supportbot.config.syntax import names_in_condition
-from supportbot.config.templates import holds, render, shown
-from supportbot.conversation import advice
+from supportbot.config.templates import holds, render
+from supportbot.conversation import advice, inference
+from supportbot.conversation.arguments import with_arguments
 from supportbot.conversation.context import template_values
 from supportbot.conversation.events import ActionStarted, LoopMark, StepPassed
 from supportbot.conversation.facts import check_listed
+from supportbot.conversation.handoff import Fact
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.questions import Question
 from supportbot.conversation.state import State, fingerprint, values_of
+
+Arguments = dict[str, Fact] | None
 
 
 class OverLimit(Refused):
@@ -60,8 +64,9 @@ def action_named(name: str, state: State, flows: Flows) -> Action:
     return specialist.actions[name]
 
 
-def stale_lookups(name: str, state: State, flows: Flows) -> list[str]:
+def stale_lookups(name: str, state: State, flows: Flows, arguments: Arguments = None) -> list[str]:
     """The action's lookups whose result is not the backend's current answer for the current facts."""
+    state = with_arguments(arguments, state, flows)
     action_named(name, state, flows)
 
     def is_current(lookup: str) -> bool:
@@ -79,7 +84,8 @@ def unconfirmed_guess(actions: Iterable[Action], state: State) -> str | None:
     return next((name for each in actions for name in each.inputs if name in guesses and not each.shows(name)), None)
 
 
-def confirmation(name: str, state: State, flows: Flows) -> Question:
+def confirmation(name: str, state: State, flows: Flows, arguments: Arguments = None) -> Question:
+    state = with_arguments(arguments, state, flows)
     action = _allowed(name, state, flows)
     if not needs_confirming(action, state, flows):
         raise Refused(f"{name} needs no confirmation")
@@ -87,10 +93,11 @@ def confirmation(name: str, state: State, flows: Flows) -> Question:
     if action.confirm:
         text = render(action.confirm, template_values(state, flows))
     else:
-        show = {field: flows.fields[field].show if field in flows.fields else shown for field in inputs}
-        values = [f"{flows.label(field)}: {show[field](value)}" for field, value in inputs.items() if value is not None]
+        values = [inference.labelled(field, state, flows) for field, value in inputs.items() if value is not None]
         text = flows.phrase("confirm", action=name.replace("_", " "), values=values)
-    return Question(kind="action", text=text, subject=name, inputs=inputs)
+    if unshown := inference.not_shown_in(text, name, state, flows):
+        text = flows.phrase("confirm_inferred", values=unshown, question=text)
+    return Question(kind="action", text=text, subject=name, inputs=inputs, arguments=arguments)
 
 
 def deferred(name: str, state: State, flows: Flows) -> StepPassed:
@@ -110,20 +117,28 @@ def may_write_unasked(state: State, flows: Flows) -> bool:
     """Steps may, because someone wrote them so. A model never may, and nor may steps that have gone by its advice."""
     if not state.task or state.task.advised:
         return False
-    return state.serving.may_write if state.serving else flows.has_steps(state.task.target)
+    if state.serving:
+        return state.serving.may_write
+    return flows.has_steps(state.task.target) and not inference.behind_the_task(state, flows)
 
 
-def begin(name: str, state: State, flows: Flows) -> ActionStarted:
+def begin(name: str, state: State, flows: Flows, arguments: Arguments = None) -> ActionStarted:
+    own_state, state = state, with_arguments(arguments, state, flows)
     action = _allowed(name, state, flows)
+    is_aside = arguments is not None and not needs_confirming(action, state, flows)
     if needs_confirming(action, state, flows) and state.serving:
         why = "" if action.confirm else ", as Claude had a hand in leading to it"
         raise Refused(f"{name} needs the customer's confirmation{why}, and a service can't ask for that")
     # The wording is compared too: it can hold an amount that has changed in the backend since.
-    if needs_confirming(action, state, flows) and not state.has_confirmed(confirmation(name, state, flows)):
+    if needs_confirming(action, state, flows) and not state.has_confirmed(
+        confirmation(name, own_state, flows, arguments)
+    ):
         raise NotConfirmed(f"the customer has not confirmed {name} with these values")
     inputs = _inputs(action, state)
     key = fingerprint(state.conversation, state.started.isoformat(), state.events, name, inputs)
-    return ActionStarted(name=name, agent=state.owner, inputs=inputs, key=key, writes=not action.read_only)
+    return ActionStarted(
+        name=name, agent=state.owner, inputs=inputs, key=key, writes=not action.read_only, is_aside=is_aside
+    )
 
 
 def check_yes(state: State, flows: Flows) -> None:
@@ -144,7 +159,7 @@ def _allowed(name: str, state: State, flows: Flows) -> Action:
     if not state.meets(action.requires):
         raise Refused(f"{name} needs a {'customer verified by code' if state.verified else 'verified customer'}")
     if missing := [field for field in action.inputs if field not in state.at_hand]:
-        raise Refused(f"{name} needs {missing[0]}, which is not known yet")
+        raise Refused(f"{name} needs {missing[0]}, which is not known yet; pass it, or ask the customer")
     for field, value in _inputs(action, state).items():
         if value is not None and (fact := state.at_hand[field]) and fact.source != "action":
             check_listed(field, value, state, flows)

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from supportbot.config.articles import Section
 from supportbot.config.flows import Target
 from supportbot.config.templates import shown
-from supportbot.conversation.handoff import Record
+from supportbot.conversation.handoff import Fact, Record
 
 MOST_LISTED = 5_000
 MOST_SHOWN = 20
@@ -92,8 +92,10 @@ class Question(Record):
     """The field or the action that it is about."""
     inputs: dict[str, JsonValue] = {}
     """The values that a yes would confirm."""
+    arguments: dict[str, Fact] | None = None
+    """What Claude called the action with, in place of the task's own facts."""
     parts: tuple["Question", ...] = ()
-    """The confirmations that it stands for, where one yes covers the writes of a loop."""
+    """The confirmations that it stands for, where one yes covers several writes."""
     options: tuple[Target | Section, ...] = ()
     among: tuple[Entry, ...] = ()
     rows: tuple[int, ...] = ()

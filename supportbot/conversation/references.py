@@ -8,7 +8,8 @@ from pydantic import JsonValue
 from supportbot.config.base import unknown
 from supportbot.conversation.moves import Refused
 
-PAGE_CHARACTERS = 4_000
+PAGE_CHARACTERS = 16_000
+MOST_CHARACTERS_IN_VIEW = 48_000
 SUMMARY_CHARACTERS = 600
 _TEXT_KEPT, _ITEMS_KEPT = 100, 2
 
@@ -22,15 +23,19 @@ def reference(ref: str, value: JsonValue) -> dict[str, JsonValue]:
 
 
 def capped(results: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
-    return {
-        name: result if len(as_json(result)) <= PAGE_CHARACTERS else reference(f"results/{name}", result)
-        for name, result in results.items()
-    }
+    """The latest, which come last, have the first claim on the room."""
+    shown, room = dict(results), MOST_CHARACTERS_IN_VIEW
+    for name, result in reversed(shown.copy().items()):
+        if (size := len(as_json(result))) <= min(PAGE_CHARACTERS, max(room, SUMMARY_CHARACTERS)):
+            room -= size
+        else:
+            shown[name] = reference(f"results/{name}", result)
+    return shown
 
 
 def page_of(ref: str, page: int, values: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
     """`values` are those that whoever asks may see."""
-    name = ref.rpartition("/")[2]
+    name = ref if ref in values else ref.partition("/")[2]
     if name not in values:
         raise Refused(unknown("reference", name, values))
     text = as_json(values[name])

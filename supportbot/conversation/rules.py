@@ -4,6 +4,7 @@ from typing import assert_never
 
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows
+from supportbot.config.templates import TemplateFault
 from supportbot.conversation import asking, facts, ownership, permission, prose
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
@@ -66,8 +67,16 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             return [e.Answered(yes=yes)]
         case m.Miss(counts):
             return [e.MessageMissed(counts=counts)]
-        case m.Run(action):
-            return [permission.begin(action, state, flows)]
+        case m.Run(action, arguments):
+            return [permission.begin(action, state, flows, arguments)]
+        case m.Propose(action, arguments):
+            try:
+                permission.confirmation(action, state, flows, arguments)
+            except TemplateFault as fault:
+                raise Refused(f"look up each argument's record first, as the confirmation needs it: {fault}") from None
+            return []
+        case m.SpendAnswer():
+            return [e.AnswerSpent()]
         case m.Identify() | m.SendCode() | m.CheckCode():
             _check_verifiable(state, flows, "identity" if isinstance(move, m.Identify) else "code")
             return []  # only the engine's own check can record a verification

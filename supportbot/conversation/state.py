@@ -12,7 +12,15 @@ from pydantic import JsonValue, TypeAdapter, with_config
 from supportbot.config.articles import Section
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows, Target
-from supportbot.conversation.events import ActionStarted, ActionStatus, CodeSent, CustomerVerified, ModelCalled, Outcome
+from supportbot.conversation.events import (
+    ActionFinished,
+    ActionStarted,
+    ActionStatus,
+    CodeSent,
+    CustomerVerified,
+    ModelCalled,
+    Outcome,
+)
 from supportbot.conversation.handoff import IDENTITY, Fact, Handoff
 from supportbot.conversation.questions import Option, Question
 from supportbot.conversation.task import Known, Task
@@ -48,6 +56,17 @@ class Ended:
     turn: int
     started_turn: int
     wrote: bool
+
+
+@dataclass(kw_only=True, slots=True)
+class Kept:
+    """An action's outcome, which Claude may go back to."""
+
+    agent: str
+    run: ActionFinished
+    size: int
+    is_current: bool = True
+    """It is from this turn, and nothing has been written since."""
 
 
 QuestionStatus = Literal["asked", "open", "yes", "no", "settled"]
@@ -86,6 +105,7 @@ class ThisTurn:
 
     turns_seen: int = 0
     """How many turns the customer had been shown when they wrote."""
+    has_claude: bool = False
     replies: list[str] = field(default_factory=list)
     """What the bot has said, questions included."""
     missed: bool = False
@@ -98,7 +118,7 @@ class ThisTurn:
 @with_config(extra="forbid")
 @dataclass(kw_only=True, slots=True)
 class State:
-    shape: Literal[3] = 3
+    shape: Literal[4] = 4
     """Raise it whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
     events: int = 0
@@ -156,6 +176,8 @@ class State:
     """By fingerprint, each write that happened or may have."""
     deeds: list[str] = field(default_factory=list)
     """The names of the writes that are done."""
+    kept: list[Kept] = field(default_factory=list)
+    """The latest outcomes, one for each action and its inputs. None are kept in the local mode."""
 
     @property
     def customer_id(self) -> str | None:

@@ -1,14 +1,17 @@
 """Tries each part that a bot depends on, the way that a turn would use it."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
+from typing import Any
 
-from supportbot.agents.claude.prompt import agent_request
+from supportbot.actions.base import NoEffect
+from supportbot.agents.claude import prompt
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows
-from supportbot.engine.model import Model, api_key
+from supportbot.engine.model import Model, is_set_up
 from supportbot.errors import StoreError
 from supportbot.paths import PathLike
 from supportbot.store import open_store
@@ -33,18 +36,40 @@ async def diagnose(flows: Flows, db: PathLike | None) -> AsyncIterator[Finding]:
     except StoreError as error:
         yield Finding("database", False, str(error))
 
-    if not api_key():
+    async for finding in _mcp_tools(flows):
+        yield finding
+    if not is_set_up(flows.settings.claude):
         yield Finding("Claude", True, "ANTHROPIC_API_KEY is not set, so the bot runs in the local mode")
         return
-    users: dict[str, list[str]] = {}
-    for agent in (TRIAGE, *flows.specialists):
-        users.setdefault(flows.model_of(agent), []).append(agent)
-    messages = [{"role": "user", "content": json.dumps({"message": "Hello"})}]
     async with aclosing(Model(flows.settings.claude)) as model:
-        for name, agents in users.items():
-            # An agent's real prompt and tools, so that a schema or setting that the model refuses shows here.
-            request = agent_request(agents[0], flows) | {"messages": messages}
-            call = (await model.ask(agents[0], request, flows.settings.claude.turn_seconds)).call
+        for name, request in _requests(flows).items():
+            call = (await model.ask(name, request, flows.settings.claude.turn_seconds)).call
             priced = "" if call.cost is not None else "; add it to claude.prices to see costs"
             detail = call.error or f"answered in {call.seconds:.1f} s{priced}"
-            yield Finding(f"{name} ({', '.join(agents)})", call.error is None, detail)
+            yield Finding(f"{call.model} ({name})", call.error is None, detail)
+
+
+def _requests(flows: Flows) -> dict[str, dict[str, Any]]:
+    """Each with its real prompt and tools, so that a model, a schema or a setting that is refused shows here."""
+    requests = {agent: prompt.agent_request(agent, flows) for agent in (TRIAGE, *flows.specialists)}
+    for agent, specialist in flows.specialists.items():
+        own = (f"{agent}.{name}" for name, service in specialist.services.items() if not service.steps)
+        requests |= {name: prompt.service_request(name, flows) for name in own}
+    hello = {"messages": [{"role": "user", "content": json.dumps({"message": "Hello"})}]}
+    translation = prompt.translation_request("French", ["Hello"], flows)
+    return {name: request | hello for name, request in requests.items()} | {"translation": translation}
+
+
+async def _mcp_tools(flows: Flows) -> AsyncIterator[Finding]:
+    """Asks each server for its list of tools, and calls none."""
+    for name, call in flows.calls.items():
+        if call.mcp:
+            from supportbot.actions.mcp import check_tool
+
+            try:
+                async with asyncio.timeout(flows.settings.limits.action_seconds):
+                    await check_tool(call.mcp, flows.folder)
+            except (NoEffect, TimeoutError) as error:
+                yield Finding(name, False, str(error) or "the MCP server did not answer in time")
+            else:
+                yield Finding(name, True, f"the MCP server has the tool {call.mcp.tool}")

@@ -63,7 +63,7 @@ class Driver:
 
     async def drive(self, moves: Generator[m.Move, None, T]) -> T:
         refusal: m.Refused | None = None
-        refusals = 0
+        strikes, struck_reply = 0, None
         for _ in range(MAX_MOVES):
             try:
                 move = moves.throw(refusal) if refusal else next(moves)
@@ -72,9 +72,11 @@ class Driver:
                 return result
             is_for_the_model = isinstance(move, m.AskModel | m.Translate)
             refusal = await self._try(move) if is_for_the_model or self.state.owner != HUMAN else None
-            refusals += refusal is not None and not is_for_the_model
-            if refusal and refusals > self.flows.settings.limits.tries:
-                raise refusal
+            reply = self.state.turn.model_reply
+            if refusal and not is_for_the_model and not (reply and reply is struck_reply):
+                strikes, struck_reply = strikes + 1, reply  # A reply is one strike, however much of it is refused.
+                if strikes > self.flows.settings.limits.tries:
+                    raise refusal
         raise m.Refused(f"{MAX_MOVES} moves in one turn is the limit")
 
     async def _try(self, move: m.Move) -> m.Refused | None:
@@ -90,10 +92,11 @@ class Driver:
 
     async def _play(self, move: m.Move) -> None:
         state = self.state
-        if isinstance(move, m.Run | m.Confirm | m.Defer):
-            for lookup in permission.stale_lookups(move.action, state, self.flows):
-                await self._play(m.Run(lookup))
-                if state.task and lookup not in state.task.results:
+        if isinstance(move, m.Run | m.Confirm | m.Defer | m.Propose):
+            arguments = move.arguments if isinstance(move, m.Run | m.Propose) else None
+            for lookup in permission.stale_lookups(move.action, state, self.flows, arguments):
+                await self._play(m.Run(lookup, arguments))
+                if lookup in permission.stale_lookups(move.action, state, self.flows, arguments):
                     break
         for event in rules.decide(move, state, self.flows):
             if isinstance(event, e.ActionStarted):

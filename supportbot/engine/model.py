@@ -6,9 +6,9 @@ import os
 import time
 from collections import deque
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
-from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, model_validator
 
 from supportbot.config.base import unknown
 from supportbot.config.settings import Claude
@@ -32,26 +32,37 @@ _UNUSABLE = {
     "schema_enforcement_failed": "the reply did not fit its schema",
 }
 _BAD_SETUP = {
-    401: "the API key was refused; check ANTHROPIC_API_KEY",
+    401: "the API key was refused",
     402: "the account has no credit",
-    403: "the API key may not use this model",
-    404: "there is no such model; check its name in the flows, and ANTHROPIC_BASE_URL",
+    403: "the API key may not do this",
+    404: "there is no such model, or the base URL is wrong",
+}
+_CLIENTS = {
+    "anthropic": "AsyncAnthropic",
+    "bedrock": "AsyncAnthropicBedrock",
+    "bedrock_mantle": "AsyncAnthropicBedrockMantle",
+    "vertex": "AsyncAnthropicVertex",
+    "foundry": "AsyncAnthropicFoundry",
 }
 
 log = logging.getLogger(__name__)
 
 
 def api_key() -> str:
-    """Only this variable counts, so that a profile left on a machine never turns paid calls on."""
     return os.environ.get("ANTHROPIC_API_KEY", "").strip()
 
 
-def checked_mode(mode: Mode | None) -> Mode:
+def is_set_up(settings: Claude) -> bool:
+    """Only the variable or a named provider counts, so that a profile left on a machine never turns paid calls on."""
+    return bool(api_key()) or settings.provider != "anthropic"
+
+
+def checked_mode(mode: Mode | None, settings: Claude) -> Mode:
     if mode is not None and mode not in get_args(Mode):
         raise SupportbotError(unknown("mode", mode, get_args(Mode)))
-    if mode not in (None, "local") and not api_key():
+    if mode not in (None, "local") and not is_set_up(settings):
         raise SupportbotError(f"The {mode} mode needs ANTHROPIC_API_KEY. Set it, or use the local mode.")
-    return mode or ("hybrid" if api_key() else "local")
+    return mode or ("hybrid" if is_set_up(settings) else "local")
 
 
 class _Usage(BaseModel):
@@ -138,16 +149,23 @@ class Model:
             import anthropic  # takes seconds, hence the thread
 
             # Retries are made here, since the SDK would wait as long as any Retry-After says.
+            settings, options = self.settings, dict[str, Any](max_retries=0, open_telemetry=False)
+            options |= {"api_key": self._api_key} if settings.provider == "anthropic" else {}
             try:
-                return anthropic.AsyncAnthropic(
-                    api_key=self._api_key, timeout=self.settings.call_seconds, max_retries=0, open_telemetry=False
-                )
-            except Exception as error:  # its words could quote a proxy's password
-                reason = f"the SDK can't start ({type(error).__name__}); check ANTHROPIC_BASE_URL and any proxy"
-                raise _Failed(reason, REST_AFTER_BAD_SETUP_SECONDS) from None
+                client = getattr(anthropic, _CLIENTS[settings.provider])(timeout=settings.call_seconds, **options)
+            except Exception as error:
+                raise self._cannot_start(error) from None
+            return cast(anthropic.AsyncAnthropic, client)
 
         self._client = self._client or asyncio.ensure_future(asyncio.to_thread(make))
         return await asyncio.shield(self._client)
+
+    def _cannot_start(self, error: Exception) -> _Failed:
+        """The error's own words could quote a proxy's password."""
+        provider = self.settings.provider
+        advice = f"what {provider} needs, as docs/claude.md lists it"
+        advice = "ANTHROPIC_BASE_URL and any proxy" if provider == "anthropic" else advice
+        return _Failed(f"the SDK can't start ({type(error).__name__}); check {advice}", REST_AFTER_BAD_SETUP_SECONDS)
 
     async def _within(self, seconds: float, client: "anthropic.AsyncAnthropic", request: dict[str, Any]) -> _Reply:
         import anthropic
@@ -163,15 +181,14 @@ class Model:
             except anthropic.APIConnectionError as error:
                 reason = "it timed out" if isinstance(error, anthropic.APITimeoutError) else "it can't be reached"
             except anthropic.APIStatusError as error:
-                status = error.status_code
-                if status in _BAD_SETUP:
-                    raise _Failed(_BAD_SETUP[status], REST_AFTER_BAD_SETUP_SECONDS) from None
-                reason = f"the API answered {status} ({str(error.api_message or error.type)[:200]})"
-                if status < 500 and status not in (408, 409, 429):
-                    raise _Failed(reason) from None
+                reason = _passing_fault(error)
                 pause = _retry_after(error.response.headers.get("retry-after"), pause)
-            except (anthropic.AnthropicError, ValueError):
-                raise _Failed("the answer is not one of the Messages API; check ANTHROPIC_BASE_URL") from None
+            except ValidationError:
+                raise _Failed("the answer is not one of the Messages API; check the base URL") from None
+            except _Failed:
+                raise
+            except Exception as error:  # A cloud's client looks for its credentials only now.
+                raise self._cannot_start(error) from None
             if attempt == TRIES - 1 or time.monotonic() + pause >= deadline:
                 break
             await asyncio.sleep(pause)
@@ -185,7 +202,8 @@ class Model:
         self._starts.append(start)
         await asyncio.sleep(start - now)
         async with self._places:
-            response = await client.messages.with_raw_response.create(**request)
+            workspace: dict[str, Any] = {"workspace_id": it} if (it := self.settings.workspace_id) else {}
+            response = await client.messages.with_raw_response.create(**request, **workspace)
             return _Reply.model_validate_json(await response.read())
 
     def _account(self, agent: str, model: str, usage: _Usage, seconds: float, error: str | None) -> ModelCall:
@@ -206,6 +224,19 @@ class Model:
             cost=cost,
             error=error,
         )
+
+
+def _passing_fault(error: "anthropic.APIStatusError") -> str:
+    """Its description, if another try may help. Any other is raised."""
+    status, words = error.status_code, str(error.api_message or error.type or "no message")[:300]
+    if "spend_limit" in (error.error_code or ""):
+        raise _Failed(f"a spend limit is reached ({words})", REST_AFTER_BAD_SETUP_SECONDS) from None
+    reason = _BAD_SETUP.get(status, f"the API answered {status}") + f" ({words})"
+    is_passing = status >= 500 or status in (408, 409, 429)
+    if {"true": True, "false": False}.get(error.response.headers.get("x-should-retry", ""), is_passing):
+        return reason
+    rest = REST_AFTER_BAD_SETUP_SECONDS if status in _BAD_SETUP else REST_AFTER_OUTAGE_SECONDS * is_passing
+    raise _Failed(reason, rest) from None
 
 
 def _retry_after(header: str | None, default: float) -> float:

@@ -55,7 +55,7 @@ class Address(Kind):
 
     @property
     def description(self) -> str:
-        return "postal address, on one line"
+        return "postal address"
 
     def lacking(self, value: JsonValue) -> list[str]:
         if not isinstance(value, dict):
@@ -75,6 +75,12 @@ class Address(Kind):
             return self.from_record(inner)
         country = given.get("country", self.conventions.region)
         return self._whole({**given, "country": self._countries.get(spelling(country), country)})
+
+    def from_parts(self, parts: JsonValue) -> JsonValue:
+        address = self.from_record(parts)
+        assert isinstance(address, dict)
+        official = postal.regions(str(address["country"])).get(spelling(str(address["region"])))
+        return address | {"region": official or address["region"]}
 
     def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
         # An address that is given for another question, as to say who one is, need not be the one that is meant.

@@ -157,6 +157,10 @@ class Kind:
         """A value from the company's records, as a fact."""
         return mask(value) if isinstance(value, str) else value
 
+    def from_parts(self, parts: JsonValue) -> JsonValue:
+        """For a value that comes in parts, the one that a model means by them."""
+        return parts
+
     def from_model(self, text: str) -> list[JsonValue] | None:
         """The value that a model means by the text, if there is one. None if it has to be found as a customer's is."""
         return None

@@ -1,69 +1,106 @@
 """Plays the tool calls of one reply as moves, and gives each its result."""
 
-import json
 from collections.abc import Generator
+from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import Moves
 from supportbot.agents.claude import tools
+from supportbot.agents.claude.actions import ActionCalls
 from supportbot.agents.claude.evidence import Evidence
 from supportbot.agents.claude.lookups import MAX_REASON_CHARACTERS, Block, Lookups
+from supportbot.agents.claude.sources import Sources
 from supportbot.agents.claude.tools import Unfounded
-from supportbot.agents.steps import StepFollower
 from supportbot.agents.verification import Verification
 from supportbot.config.base import HUMAN, OTHER_REQUEST
-from supportbot.config.flows import Target
+from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
 from supportbot.conversation import moves as m
+from supportbot.conversation import rules
 from supportbot.conversation.events import StepPassed
 from supportbot.conversation.handoff import Fact
-from supportbot.conversation.permission import NotCurrent, OverLimit, needs_confirming, unconfirmed_guess
-from supportbot.conversation.references import as_json, capped
+from supportbot.conversation.references import as_json
 from supportbot.conversation.state import State
-from supportbot.understanding.reading.reader import Reader
+from supportbot.understanding.reading.acts import Acts, Request
 from supportbot.understanding.redaction import redact
 
-PASSAGES_RETURNED = 3
 Result = Generator[m.Move, None, str]
+HELD_BACK = "Not done, because another call of this reply failed. Nothing was said or asked; call it again if it fits."
 
 
-class Calls(Part):
-    def __init__(self, state: State, reader: Reader, message: str, sources: list[str]) -> None:
-        """What a search finds is added to `sources`."""
-        super().__init__(state, reader.flows)
-        self._evidence, self._agent = Evidence(message, state, reader.flows), state.owner
-        self._tools, self._knowledge, self._sources = tools.tools_of(state.owner, self.flows), reader.knowledge, sources
-        self._lookups = Lookups(state, self.flows, self.flows.consults_of(state.owner))
-        self._consults = {tools.consult_name(service) for service in self.flows.consults_of(state.owner)}
+@dataclass
+class Call:
+    id: str
+    name: str
+    tool: tools.Tool | None = None
+    result: str = "Done."
+    is_error: bool = False
+
+
+class Calls(ActionCalls):
+    def __init__(self, state: State, flows: Flows, message: str, acts: Acts, sources: Sources) -> None:
+        super().__init__(state, flows, Evidence(message, state, flows))
+        self._acts, self._sources, self._tools = acts, sources, tools.tools_of(state.owner, flows)
+        self._lookups = Lookups(state, flows, flows.consults_of(state.owner))
+        self._consults = {tools.consult_name(service) for service in flows.consults_of(state.owner)}
         self._consulted: dict[str, dict[str, JsonValue]] = {}
-        self.refused = self.looked_up = self.started = self.spoke = False
+        self.started = self.spoke = False
 
-    def play(self, calls: list[Block]) -> Generator[m.Move, None, list[Block]]:
-        results: dict[int, Block] = {}
-        kinds = self._tools | dict.fromkeys(self._consults, tools.Run)
-        for index, call in sorted(enumerate(calls), key=lambda pair: kinds.get(pair[1]["name"], tools.Tool).order):
-            try:
-                playing = self._consult(call, calls) if call["name"] in self._consults else self._play(call)
-                results[index] = {"content": (yield from playing)}
-            except m.Refused as refusal:
-                self.refused, results[index] = True, {"content": f"Refused: {refusal}", "is_error": True}
-        return [{"type": "tool_result", "tool_use_id": call["id"], **results[i]} for i, call in enumerate(calls)]
+    def play(self, blocks: list[Block]) -> Generator[m.Move, None, list[Block]]:
+        calls = [Call(block["id"], block["name"]) for block in blocks]
+        # The language comes first, since the checks of the others depend on it.
+        for call, block in sorted(zip(calls, blocks, strict=True), key=lambda pair: pair[0].name != "language"):
+            yield from self._record(call, self._open(call, block, blocks))
+        closing = self._closing(calls)
+        says = [each for each in closing if isinstance(each.tool, tools.Say)]
+        for call in says:
+            yield from self._record(call, self._close(call.tool))
+        if not self.failed:
+            yield from self.ask_what_the_actions_need()
+        for call in (each for each in closing if each not in says):
+            yield from self._record(call, self._close(call.tool))
+        for call in (each for each in calls if each.id in self.waiting and not self.finished):
+            call.result = HELD_BACK
+        return [
+            {
+                "type": "tool_result",
+                "tool_use_id": it.id,
+                "content": it.result,
+                **({"is_error": True} if it.is_error else {}),
+            }
+            for it in calls
+        ]
 
-    def _play(self, call: Block) -> Result:
+    def _closing(self, calls: list[Call]) -> list[Call]:
+        targets = {it.id: self._target_of(it.tool) for it in calls if isinstance(it.tool, tools.Start)}
+        go_last = [
+            key for key, one in targets.items() if any(self.flows.goes_after(one, it) for it in targets.values())
+        ]
+        ranks = {it.id: (it.tool.closing, it.id in go_last) for it in calls if it.tool and it.tool.closing}
+        return sorted((each for each in calls if each.id in ranks), key=lambda each: ranks[each.id])
+
+    def _record(self, call: Call, playing: Result) -> Moves:
         try:
-            return (yield from self._perform(call["name"], tools.parse(call, self._tools)))
-        except Unfounded as problem:
-            yield m.Invalid(str(problem))
-            raise
+            try:
+                call.result = "A person has taken over." if self.state.owner == HUMAN else (yield from playing)
+            except Unfounded as problem:
+                yield m.Invalid(str(problem))
+        except m.Refused as refusal:
+            self.failed, call.tool, call.result, call.is_error = True, None, f"Refused: {refusal}", True
 
-    def _perform(self, name: str, tool: tools.Tool) -> Result:
-        state = self.state
-        match tool:
-            case _ if state.owner == HUMAN:
-                return "A person has taken over."
+    def _open(self, call: Call, block: Block, blocks: list[Block]) -> Result:
+        """Plays a call or, if it is one that closes the reply, only finds out whether it would be refused."""
+        if call.name in self._consults:
+            return (yield from self._consult(block, blocks))
+        state, call.tool = self.state, tools.parse(block, self._tools)
+        match tool := call.tool:
             case tools.Learn():
-                yield self._learn(tool)
+                yield m.Learn.of(tool.field, self.evidence.stated(tool))
+            case tools.Forget(field=field):
+                if field not in self.flows.open_to_models or not state.at_hand.get(field):
+                    raise Unfounded(f"{field} is not among the facts that you can take back")
+                yield m.Withdraw(field)
             case tools.Decline():
                 if not (question := state.question("open")) or question.kind != "field" or not question.subject:
                     raise Unfounded("no field has been asked for")
@@ -76,39 +113,67 @@ class Calls(Part):
                 yield m.NoteLanguage(None if language.casefold() == "english" else language)
             case tools.Answer(answer=answer) if not state.question("yes", "no", "settled"):
                 if answer == "yes" and (question := state.question("open")) and question.kind in ("action", "guess"):
-                    self._evidence.check_yes()
+                    self.evidence.check_yes()
                 yield from self.take_answer(answer == "yes")
             case tools.Cancel():
                 yield m.End("cancelled")
                 yield self.say("cancelled")
-            case tools.Say(text=text):
-                if "?" in text:
-                    raise Unfounded("say is for statements; ask with ask, or in a reply without tool calls")
-                yield m.Write(redact(text, self.flows.words, fields=self.flows.fields), tuple(self._sources))
-                self.spoke = True
             case tools.Search(query=query):
-                return self._search(query)
+                self.looked_up = True
+                return as_json(self._sources.search(query))
             case tools.Open():
                 self.looked_up = True
                 return as_json(self._lookups.open(tool))
             case tools.Run():
-                return (yield from self._run(name.removeprefix(tools.ACTION_PREFIX)))
-            case tools.Verify() if not state.meets(self._strictest_requirement):
-                yield from self._lead()
-                yield from Verification(state, self.flows).moves()
-            case tools.Ask(field=field):
-                if not (state.task and field in self.flows.needs(state.task.target) and field not in state.answered):
-                    yield from self._ask(field)  # otherwise the steps ask for it in its turn
+                return (
+                    yield from self.run(call.id, tools.action_of(call.name, state.owner, self.flows), block["input"])
+                )
+            case tools.Say(text=text) if "?" in text:
+                raise Unfounded("say is for statements; ask with ask, or in a reply without tool calls")
+            case tools.Ask(field=field) if not self._steps_will_ask(field):
+                if field == CODE and self.flows.settings.identity:
+                    raise Unfounded("call verify instead")
+                yield from self._try_out(m.Ask(field))
             case tools.Start():
-                return (yield from self._start(tool))
+                start, _ = self._start_of(tool)
+                yield from [] if self._is_in_hand(tool) else self._try_out(start)
+        return "Done."
+
+    def _try_out(self, move: m.Move) -> Moves:
+        try:
+            rules.decide(move, self.state, self.flows)
+        except m.Refused:
+            yield move  # It is played only so that its refusal is logged.
+
+    def _close(self, tool: tools.Tool | None) -> Result:
+        state = self.state
+        match tool:
             case tools.Escalate(reason=reason):
                 yield m.Escalate(reason[:MAX_REASON_CHARACTERS] or "Claude asked for a person")
+            case _ if self.failed:
+                return HELD_BACK
+            case tools.Say(text=text):
+                yield m.Write(redact(text, self.flows.words, fields=self.flows.fields), self._sources.shown)
+                self.spoke = True
+            case tools.Verify() if not (self.finished or state.meets(self._strictest_requirement)):
+                yield from self.lead()
+                yield from Verification(state, self.flows).moves()
+                self.looked_up |= not self.finished
+            case tools.Ask(field=field) if not (self.finished or self._steps_will_ask(field)):
+                yield from self.lead()
+                yield m.Ask(field)
+            case tools.Start():
+                return (yield from self._start(tool))
         return "Done."
+
+    def _steps_will_ask(self, field: str) -> bool:
+        task = self.state.task
+        return task is not None and field in self.flows.needs(task.target) and field not in self.state.answered
 
     @property
     def _strictest_requirement(self) -> str:
         """Details are asked for first. Only a customer who has given them is sent a code, if any action takes one."""
-        actions = self.flows.specialists[self._agent].actions.values()
+        actions = self.flows.specialists[self.state.owner].actions.values()
         return "code" if any(action.requires == "code" for action in actions) else "identity"
 
     def _consult(self, call: Block, calls: list[Block]) -> Result:
@@ -116,7 +181,7 @@ class Calls(Part):
         if self.finished or self.state.answer:
             raise Unfounded("the engine has to deal with the customer first")
         if not self._consulted:
-            yield from self._lead()
+            yield from self.lead()
             self._consulted, self.looked_up = (yield from self._lookups.consult(calls)), True
             assert self.state.task
             consulted = self.state.task.consulted
@@ -124,70 +189,31 @@ class Calls(Part):
             yield m.Pass(StepPassed(next=0, used=tuple(sorted(used)), made=tuple(consulted)))
         return as_json(self._consulted[call["id"]])
 
-    def _search(self, query: str) -> str:
-        self.looked_up = True
-        hits = [hit.passage for hit in self._knowledge.search(query)]
-        own = [passage for passage in hits if passage.agent in (None, self._agent)][:PASSAGES_RETURNED]
-        self._sources += [passage.text for passage in own]
-        found: list[dict[str, str]] = [{"article": passage.article, "text": passage.text} for passage in own]
-        if hits and hits[0] not in own:
-            found.insert(
-                0, {"article": hits[0].article, "text": f"Only {hits[0].agent} can read this; start a request there."}
-            )
-        return json.dumps(found, ensure_ascii=False)
+    def _target_of(self, tool: tools.Start) -> Target:
+        target = Target.parse(tool.request)
+        is_a_desk = target.agent in self.flows.specialists and not target.intent
+        return Target(target.agent, OTHER_REQUEST) if is_a_desk else target
 
-    def _learn(self, stated: tools.Stated) -> m.Learn:
-        fact = self._evidence.fact(stated)
-        return m.Learn(stated.field, fact.value, fact.confidence, fact.source)
+    def _is_in_hand(self, tool: tools.Start) -> bool:
+        task = self.state.task
+        return task is not None and task.target == self._target_of(tool) and not (tool.another or self.started)
 
-    def _lead(self) -> Moves:
-        """Puts a task without steps in hand, since what Claude does by itself must not disturb one that has them."""
-        if not self.state.task or self.flows.has_steps(self.state.task.target):
-            yield from self.begin(m.Start(Target(self._agent, OTHER_REQUEST), "no steps cover it"))
-
-    def _ask(self, field: str) -> Moves:
-        if field == CODE and self.flows.settings.identity:
-            raise Unfounded("call verify instead")
-        if field not in self.state.answered and field in self.flows.specialists[self._agent].visible:
-            yield from self._lead()
-        yield m.Ask(field)
-
-    def _run(self, name: str) -> Result:
-        state, action = self.state, self.flows.specialists[self._agent].actions[name]
-        if (question := state.question("yes")) and question.subject == name:
-            return "The customer has confirmed, and the engine is about to run it."
-        if state.question("asked", "yes"):
-            raise Unfounded("the engine has to deal with the customer's answer first")
-        yield from self._lead()
-        if guess := unconfirmed_guess(self.flows.specialists[self._agent].with_lookups(name), state):
-            yield m.CheckGuess(guess)
-            return f"Not run: {guess} is a guess. The customer is being asked about it."
-        try:
-            yield m.Confirm(name) if needs_confirming(action, state, self.flows) else m.Run(name)
-        except OverLimit as refusal:
-            yield from StepFollower(state, self.flows).over_limit(action, refusal)
-        except NotCurrent:
-            pass  # a lookup that it rests on has failed, and that is its result
-        if self.finished:
-            return "Not run: the customer has not confirmed these values. They are being asked."
-        assert state.task and state.task.just_ran
-        run, failure, self.looked_up = state.task.just_ran, self._lookups.failure(), True
-        yield m.Pass(StepPassed(next=0, used=tuple(run.inputs), made=(run.name,)))
-        return failure or as_json(capped({run.name: run.result})[run.name])
+    def _start_of(self, tool: tools.Start) -> tuple[m.Start, dict[str, Fact]]:
+        """With the facts that are no task's own. What the reader found for that request stands unless corrected."""
+        target, facts = self._target_of(tool), {it.field: self.evidence.stated(it) for it in tool.facts}
+        read = [each for each in self._acts.of(Request) if each.target in (target, Target(target.agent))]
+        own = {it.field: Fact(value=it.value, confidence=it.confidence) for each in read for it in each.values}
+        own = {} if read[1:] or tool.another or self.started else own
+        own |= {name: facts.pop(name) for name in [*facts] if self.flows.fields[name].per == "task"}
+        return m.Start(target, f"Claude: {tool.reason[:MAX_REASON_CHARACTERS]}", own, tool.another), facts
 
     def _start(self, tool: tools.Start) -> Result:
-        state, target = self.state, Target.parse(tool.request)
-        if target.agent in self.flows.specialists and not target.intent:
-            target = Target(target.agent, OTHER_REQUEST)
-        learned = [self._learn(stated) for stated in tool.facts]
-        own = [move for move in learned if self.flows.fields[move.field].per == "task"]
-        if state.task and state.task.target == target and not (tool.another or self.started):
-            yield from learned
+        state, (start, others) = self.state, self._start_of(tool)
+        is_in_hand = self._is_in_hand(tool)
+        yield from (m.Learn.of(name, fact) for name, fact in (others | start.facts if is_in_hand else others).items())
+        if is_in_hand:
             return "That is the task in hand."
-        yield from (move for move in learned if move not in own)
-        facts = {move.field: Fact(value=move.value, source=move.source, confidence=move.confidence) for move in own}
-        start = m.Start(target, f"Claude: {tool.reason[:MAX_REASON_CHARACTERS]}", facts, tool.another)
-        if self.started or (self.looked_up and state.task) or state.question("asked", "yes"):
+        if self.started or self.looked_up or state.question("asked", "yes"):
             yield m.Queue(start)
             return "Queued: it starts when the task in hand ends."
         unled = state.task if state.task and not self.flows.has_steps(state.task.target) else None

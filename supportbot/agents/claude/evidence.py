@@ -1,72 +1,47 @@
-"""Checks what Claude reports of the customer against what the customer wrote."""
+"""Checks each value that Claude gives. It is the customer's own, or inferred from what Claude may choose among."""
 
+import re
+from collections.abc import Mapping
 from functools import cached_property
 
 from pydantic import JsonValue
 
-from supportbot.agents.claude.tools import Stated, Unfounded
+from supportbot.agents.claude.tools import Stated, Unfounded, api_name
 from supportbot.config.base import unknown
 from supportbot.config.flows import Flows
-from supportbot.conversation.advice import on_record
-from supportbot.conversation.handoff import Fact, Source
+from supportbot.conversation import advice
+from supportbot.conversation.facts import NotListed, check_listed
+from supportbot.conversation.handoff import Fact
 from supportbot.conversation.state import State, values_of
 from supportbot.language.lexicon import plain
-from supportbot.understanding.facts import GUESS, Extractor
+from supportbot.understanding.facts import Extractor
+
+_PARTS_TO_FIND = ("line1", "line2", "city", "postcode")
 
 
 class Evidence:
     def __init__(self, message: str, state: State, flows: Flows) -> None:
         self._message, self._state, self._flows = message, state, flows
 
-    def fact(self, stated: Stated) -> Fact:
-        """Raises `Unfounded` unless the value is valid, and is the customer's or one of the owner's own results."""
-        name = stated.field
+    def stated(self, stated: Stated) -> Fact:
         fields = self._flows.open_to_models
-        if name not in fields:
-            raise Unfounded(unknown("field", name, fields))
-        if not fields[name].many:
-            return self._one(stated)
-        facts = [self._one(stated.model_copy(update={"value": each.strip()})) for each in stated.value.split("|")]
-        source: Source = "action" if all(fact.source == "action" for fact in facts) else "customer"
-        return Fact(value=[it.value for it in facts], source=source, confidence=min(it.confidence for it in facts))
+        if stated.field not in fields:
+            raise Unfounded(unknown("field", stated.field, fields))
+        if stated.quote and not any(_holds(text, stated.quote) for text in self._said):
+            raise Unfounded(f"the customer did not write '{stated.quote}'; quote their exact words")
+        given: JsonValue = [*stated.value.split("|")] if fields[stated.field].many else stated.value
+        return self._fact(stated.field, given, stated.quote)
 
-    def _one(self, stated: Stated) -> Fact:
-        name, state, field = stated.field, self._state, self._flows.fields[stated.field]
-        listing = state.task.listing(name) if state.task else None
-        listed = (
-            [
-                it.value
-                for it in listing.entries
-                if field.kind.show(it.value) == stated.value or it.value == stated.value
-            ]
-            if listing
-            else []
-        )
-        if listing and listing.only and not listed:
-            raise Unfounded(f"'{stated.value}' is not in the list for {name}")
-        values = listed[:1] or self._values(stated.value, name)
-        if len(values) != 1:
-            raise Unfounded(f"'{stated.value}' is not a valid {name}")
-
-        quote = plain(stated.quote)
-        said = [self._message, *(heard.text for heard in state.heard[:-1] if state.owner in heard.replies)]
-        said += state.task.requested_with if state.task else []
-        source = next((text for text in said if quote and f" {quote} " in f" {plain(text)} "), None)
-        source = source or next((text for text in said if not stated.quote.isascii() and stated.quote in text), None)
-        if listed and source is not None:  # Unless they typed the value itself, the customer will be asked about it.
-            return Fact(value=listed[0], confidence=1.0 if stated.value.casefold() in source.casefold() else GUESS)
-        if source is None:
-            if not listing and field.per == "task" and on_record(stated.value, state):
-                return Fact(value=values[0], source="action")
-            raise Unfounded(f"the customer did not write '{stated.quote}', and no result of yours holds the value")
-        is_literal = field.kind.is_literal and stated.value.casefold() in source.casefold()
-        if (is_literal and field.kind.from_model(stated.value)) or values[0] in self._values(source, name):
-            return Fact(value=values[0])
-        if state.language and not field.kind.is_literal:
-            return Fact(value=values[0], confidence=GUESS)  # the engine can't read it, so the customer will be asked
-        if not field.kind.is_yes_or_no and stated.quote in source and values[0] in self._values(stated.quote, name):
-            return Fact(value=values[0], confidence=1.0 if is_literal else GUESS)
-        raise Unfounded(f"the customer's words do not give '{stated.value}' for {name}; ask them")
+    def arguments(self, action: str, given: Mapping[str, JsonValue]) -> dict[str, Fact]:
+        """One that is left out is the known fact of that name."""
+        names = {api_name(name): name for name in self._flows.arguments_of(self._state.owner, action)}
+        if stray := next((key for key in given if key not in names), None):
+            raise Unfounded(f"{stray} is no argument of {action}, which takes {', '.join(names) or 'none'}")
+        facts = {names[key]: self._fact(names[key], value) for key, value in given.items() if value not in (None, "")}
+        if partial := next((it for it in facts if self._flows.fields[it].kind.lacking(facts[it].value)), None):
+            lacking = ", ".join(self._flows.fields[partial].kind.lacking(facts[partial].value))
+            raise Unfounded(f"{partial} lacks a valid {lacking}; ask the customer for that")
+        return facts
 
     def check_yes(self) -> None:
         """Claude's word is never enough for a yes. One in English would have been recognised without it."""
@@ -75,7 +50,77 @@ class Evidence:
         if not (self._state.language and only_yes) or set("?？¿؟") & set(self._message):
             raise Unfounded("the customer has not given a clear yes; say that one word, yes or no, is needed")
 
-    def _values(self, text: str, name: str) -> list[JsonValue]:
+    def _fact(self, name: str, given: JsonValue, quote: str = "") -> Fact:
+        field, known = self._flows.fields[name], self._state.at_hand.get(name)
+        values = [self._value(name, each) for each in (given if isinstance(given, list) else [given])]
+        if not values or (values[1:] and not field.many):
+            raise Unfounded(f"{name} takes {'at least one value' if field.many else 'one value; call once for each'}")
+        value: JsonValue = values if field.many else values[0]
+        if known and known.value == value and not known.is_guess:
+            return known
+        own = [self._is_the_customers(name, each) for each in values]
+        if not field.kind.lacking(value):
+            self._check_listed(name, value)
+        for each, is_own in zip(values, own, strict=True):
+            if not (is_own or self._may_be_inferred(name, each, quote)):
+                raise Unfounded(
+                    f"neither the customer's words nor your results give '{field.kind.show(each)}' for {name}; "
+                    "look it up, use their exact words, or ask them"
+                )
+        return Fact(value=value, inferred=not all(own))
+
+    def _check_listed(self, name: str, value: JsonValue) -> None:
+        try:
+            check_listed(name, value, self._state, self._flows)
+        except NotListed as refusal:
+            raise Unfounded(f"{refusal.strays[0]} is not in the list for {name}; take one from lists") from None
+
+    def _value(self, name: str, given: JsonValue) -> JsonValue:
+        field, text = self._flows.fields[name], str(given).strip()
+        listed = [each for each in self._listed(name) if text in (str(each), field.kind.show(each))]
+        is_a_record = isinstance(given, dict) and field.kind.is_a_record
+        values = [field.kind.from_parts(given)] if is_a_record else listed[:1] or self._found_in(text, name)
+        if len(values) != 1 or isinstance(given, list) or (isinstance(given, dict) and not is_a_record):
+            raise Unfounded(f"'{text}' is not a valid {name}, which is: {field.pattern or field.kind.description}")
+        return values[0]
+
+    def _is_the_customers(self, name: str, value: JsonValue) -> bool:
+        kind = self._flows.fields[name].kind
+        if kind.is_yes_or_no:  # A yes in another message answered another question.
+            return False
+        is_typed = kind.is_literal and not kind.options and any(_holds(text, str(value)) for text in self._said)
+        is_free = kind.from_model(self._message) == [self._message.strip()]  # Any words would pass for its value.
+        return is_typed or (not is_free and any(value in self._found_in(text, name) for text in self._said))
+
+    def _may_be_inferred(self, name: str, value: JsonValue, quote: str) -> bool:
+        state, kind = self._state, self._flows.fields[name].kind
+        if self._flows.identifies(name):
+            return False
+        if kind.options or kind.is_yes_or_no or value in self._listed(name):
+            return True
+        # The engine can't read another language, and may have read the quote otherwise amid the whole message.
+        if quote and not kind.is_literal and (state.language or value in self._found_in(quote, name)):
+            return True
+        leaves = [*advice.leaves(advice.records(state, self._flows))]
+        if kind.is_a_record and isinstance(value, dict):
+            texts = [*self._said, *leaves]
+            return all(any(_holds(it, str(value[part])) for it in texts) for part in _PARTS_TO_FIND if value[part])
+        figures = {leaf for leaf in leaves if len(leaf) < 30 and any(map(str.isdecimal, leaf))}
+        may_hold = (leaf for leaf in figures if not kind.is_literal and _digits(leaf) & _digits(str(value)))
+        return str(value) in leaves or any(value in self._found_in(leaf, name) for leaf in may_hold)
+
+    def _listed(self, name: str) -> list[JsonValue]:
+        listing = self._state.task.listing(name) if self._state.task else None
+        return [entry.value for entry in listing.entries] if listing else []
+
+    @property
+    def _said(self) -> list[str]:
+        """What the customer has written to this agent."""
+        state = self._state
+        earlier = (heard.text for heard in state.heard[:-1] if state.owner in heard.replies)
+        return [self._message, *earlier, *(state.task.requested_with if state.task else [])]
+
+    def _found_in(self, text: str, name: str) -> list[JsonValue]:
         field = self._flows.fields[name]
         if (values := field.kind.from_model(text)) is not None:
             return values
@@ -92,3 +137,12 @@ class Evidence:
     def _extractor(self) -> Extractor:
         flows, settings = self._flows, self._flows.settings
         return Extractor(flows.open_to_models, flows.words, region=settings.region, date_order=settings.date_order)
+
+
+def _holds(text: str, words: str) -> bool:
+    """Some scripts have no spaces between their words."""
+    return f" {plain(words)} " in f" {plain(text)} " if words.isascii() else words.casefold() in text.casefold()
+
+
+def _digits(text: str) -> set[int]:
+    return {int(each) for each in re.findall(r"\d{1,18}", text)} - {0}

@@ -9,12 +9,32 @@ from supportbot.agents.base import Part
 from supportbot.agents.claude import tools
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
+from supportbot.conversation.arguments import kept_for_owner
 from supportbot.conversation.context import template_values
-from supportbot.conversation.references import capped, page_of
+from supportbot.conversation.events import ActionFinished
+from supportbot.conversation.references import as_json, capped, page_of
 from supportbot.conversation.state import State
 
 MAX_REASON_CHARACTERS = 300
 Block = dict[str, Any]
+
+
+def failure_of(run: ActionFinished) -> str | None:
+    """Its error is for staff alone."""
+    failure = f"Declined: {run.declined}" if run.declined else "Failed: the system can't be reached."
+    return None if run.status == "done" else failure
+
+
+def call_of(run: ActionFinished) -> str:
+    inputs = ", ".join(f"{name}={as_json(value)}" for name, value in run.inputs.items())
+    return f"{run.name}({inputs})" if inputs else run.name
+
+
+def results_of(state: State, flows: Flows) -> dict[str, JsonValue]:
+    """The owner's, the latest last, each under its action and inputs."""
+    task, kept = state.task, [each.run for each in kept_for_owner(state, flows)]
+    runs = [*(run for run in (task.results.values() if task else ()) if run not in kept), *kept]
+    return {**{call_of(run): failure_of(run) or run.result for run in runs}, **(task.answers if task else {})}
 
 
 class Lookups(Part):
@@ -38,14 +58,14 @@ class Lookups(Part):
         }
 
     def open(self, tool: tools.Open) -> JsonValue:
-        return page_of(tool.ref, tool.page, template_values(self.state, self.flows))
+        return page_of(
+            tool.ref, tool.page, template_values(self.state, self.flows) | results_of(self.state, self.flows)
+        )
 
     def failure(self) -> str | None:
-        """Of the action that has just run. Its error is for staff alone."""
+        """Of the action that has just run."""
         run = self.state.task.just_ran if self.state.task else None
-        if not run or run.status == "done":
-            return None
-        return f"Declined: {run.declined}" if run.declined else "Failed: the system can't be reached."
+        return failure_of(run) if run else None
 
     def _request(self, call: Block, taken: list[str]) -> m.Request:
         service, given = self._services[call["name"]], call["input"] if isinstance(call["input"], dict) else {}

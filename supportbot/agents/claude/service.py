@@ -37,7 +37,8 @@ class ClaudeService(Part):
                 self._steps_left -= 1
                 self.last_step = yield from self._work(work)
             elif finish := next((call["input"] for call in calls if call["name"] == tools.FINISH), None):
-                return finish if isinstance(finish, dict) else {}
+                names: dict[str, str] = {tools.api_name(name): name for name in self._service.result}
+                return {names.get(key) or key: it for key, it in finish.items()} if isinstance(finish, dict) else {}
             elif work and self._service.max_steps > 1:
                 raise m.Refused(f"it was not done within its {self._service.max_steps} steps")
             else:
@@ -55,7 +56,7 @@ class ClaudeService(Part):
                 elif isinstance(tool := tools.parse(call, self._tools), tools.Open):
                     outcome = lookups.open(tool)
                 else:
-                    yield m.Run(call["name"].removeprefix(tools.ACTION_PREFIX))
+                    yield m.Run(tools.action_of(call["name"], self.state.owner, self.flows))
                     outcome = lookups.failure() or outcome
             except m.Refused as refusal:
                 outcome = f"Refused: {refusal}"

@@ -1,5 +1,7 @@
 """The moves as tools. Each model gives both the schema that Claude sees and the check on what it sends."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
@@ -9,9 +11,10 @@ from supportbot.config.base import unknown
 from supportbot.config.flows import Flows, Target
 from supportbot.config.values import problems_in
 from supportbot.conversation.moves import Refused
+from supportbot.conversation.state import fingerprint
 
-ACTION_PREFIX = "run_"
 FINISH = "finish"
+_LONGEST_NAME = 64
 
 
 class Unfounded(Refused):
@@ -24,18 +27,24 @@ class _Arguments(BaseModel):
 
 
 class Tool(_Arguments):
-    order: ClassVar[int] = 0
-    """Calls in one reply are played in this order, so that a transfer can't cut off what came with it."""
+    closing: ClassVar[int] = 0
+    """Calls are played in their order, but those that speak or end the turn come last, by this rank."""
 
 
 class Stated(_Arguments):
     field: str
     value: str = Field(description="A date as YYYY-MM-DD; a choice as it is listed.")
-    quote: str = Field(description="The customer's exact words for it; empty if it is from an action's result.")
+    quote: str = Field(description="The customer's exact words for it; empty if you inferred it.")
 
 
 class Learn(Tool, Stated):
     """Records or corrects a fact for the task in hand."""
+
+
+class Forget(Tool):
+    """Takes back a fact that is wrong, when the customer has given no other value for it."""
+
+    field: str
 
 
 class Decline(Tool):
@@ -45,21 +54,17 @@ class Decline(Tool):
 class Language(Tool):
     """Names the language that the customer writes in, when that is not the one under `language`."""
 
-    order = -1
     name: str = Field(description="Its English name, such as Vietnamese or English.")
 
 
 class Answer(Tool):
     """Takes the message as the answer to the open yes-or-no question. A yes with a condition or a doubt is none."""
 
-    order = 1
     answer: Literal["yes", "no"]
 
 
 class Cancel(Tool):
     """Drops the task in hand, because the customer no longer wants it or it was misunderstood."""
-
-    order = 1
 
 
 class Proceed(Tool):
@@ -69,14 +74,14 @@ class Proceed(Tool):
 class Say(Tool):
     """Tells the customer something, ahead of whatever your other calls lead to. It must not be a question."""
 
-    order = 2
+    closing = 1
     text: str
 
 
 class Search(Tool):
     """Searches the company's help articles, and returns the passages that fit best."""
 
-    query: str = Field(description="The question, in English.")
+    query: str = Field(description="The question in the customer's own words, translated if they are not English.")
 
 
 class Open(Tool):
@@ -87,26 +92,28 @@ class Open(Tool):
 
 
 class Run(Tool):
-    order = 3
+    """An action. Its arguments are checked as facts are, and not here."""
+
+    model_config = ConfigDict(extra="allow")
 
 
 class Verify(Tool):
     """Takes the next step in verifying the customer: asking who they are, or mailing a code and asking for it."""
 
-    order = 4
+    closing = 2
 
 
 class Ask(Tool):
     """Asks the customer for a field, in the company's wording."""
 
-    order = 4
+    closing = 2
     field: str
 
 
 class Start(Tool):
     """Takes up a request, and transfers the conversation if it is another agent's. A second one waits its turn."""
 
-    order = 5
+    closing = 3
     request: str = Field(description="As listed under Requests.")
     reason: str = Field(description="A few words for the log, without any of the customer's details.")
     facts: list[Stated] = Field(description="What the message gives for this request.")
@@ -116,11 +123,11 @@ class Start(Tool):
 class Escalate(Tool):
     """Hands the conversation to a person: when they ask for one, or when no agent can help."""
 
-    order = 6
+    closing = 4
     reason: str = Field(description="What the person needs to know.")
 
 
-_FOR_ALL: tuple[type[Tool], ...] = (Learn, Language, Answer, Proceed, Say, Start, Escalate)
+_FOR_ALL: tuple[type[Tool], ...] = (Learn, Forget, Language, Answer, Proceed, Say, Start, Escalate)
 _FOR_SPECIALISTS: tuple[type[Tool], ...] = (Decline, Cancel, Ask, Verify)
 
 
@@ -129,7 +136,7 @@ def tools_of(agent: str, flows: Flows) -> dict[str, type[Tool]]:
     moves = {tool.__name__.lower(): tool for tool in (*_FOR_ALL, *(_FOR_SPECIALISTS if specialist else ()))}
     moves |= {"search": Search} if flows.passages else {}
     moves |= {"open": Open} if specialist and (specialist.actions or specialist.consults) else {}
-    return moves | {ACTION_PREFIX + name: Run for name in (specialist.actions if specialist else ())}
+    return moves | {action_name(name): Run for name in (specialist.actions if specialist else ())}
 
 
 def tools_of_service(name: str, flows: Flows) -> dict[str, type[Tool]]:
@@ -140,11 +147,30 @@ def tools_of_service(name: str, flows: Flows) -> dict[str, type[Tool]]:
         for key, action in specialist.actions.items()
         if action.read_only and not action.confirm and set(action.inputs) <= service.inputs.keys()
     ]
-    return {"open": Open, **{ACTION_PREFIX + key: Run for key in usable}} if service.max_steps > 1 else {}
+    return {"open": Open, **{action_name(key): Run for key in usable}} if service.max_steps > 1 else {}
+
+
+def action_name(action: str) -> str:
+    return api_name(f"run_{action}")
+
+
+def action_of(tool: str, agent: str, flows: Flows) -> str:
+    return next(name for name in flows.specialists[agent].actions if action_name(name) == tool)
 
 
 def consult_name(service: str) -> str:
-    return f"consult_{service.replace('.', '_')}"
+    agent, _, name = service.partition(".")
+    return api_name(f"consult_{agent}_{name}", unlike=service if "_" in agent else "")
+
+
+def api_name(name: str, unlike: str = "") -> str:
+    """The API takes up to 64 ASCII letters, digits, _ and -. A digest keeps apart the names that had to change."""
+    ascii_name = re.sub(r"[^\w-]", "", unicodedata.normalize("NFKD", name), flags=re.ASCII)[:_LONGEST_NAME]
+    return (
+        name
+        if ascii_name == name and not unlike
+        else f"{ascii_name[: _LONGEST_NAME - 9]}_{fingerprint(name, unlike)[:8]}"
+    )
 
 
 def parse(call: Mapping[str, Any], tools: Mapping[str, type[Tool]]) -> Tool:

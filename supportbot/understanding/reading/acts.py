@@ -156,6 +156,9 @@ Kind = TypeVar("Kind", bound=Act)
 class Acts(list[Act]):
     """All that one message does."""
 
+    are_certain = True
+    """Whether they account for the whole message, so surely that a larger model would add nothing."""
+
     def of(self, kind: type[Kind]) -> list[Kind]:
         return [act for act in self if isinstance(act, kind)]
 

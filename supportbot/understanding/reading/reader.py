@@ -8,6 +8,7 @@ from supportbot.config.flows import Flows
 from supportbot.understanding.facts import Extraction
 from supportbot.understanding.reading import answers, free_text, lists, picks, relevance, values
 from supportbot.understanding.reading.acts import Act, Acts, Answer, Enquiry, Pick, Talk, Unsure, Value
+from supportbot.understanding.reading.certainty import are_certain
 from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.matters import Matter, matters_in
 from supportbot.understanding.reading.requests import (
@@ -39,10 +40,14 @@ class Reader:
         if picked := _as_a_pick(utterance):
             return Acts(picked)
         if not (utterance.takes_any_text or utterance.gives_the_value) and utterance.is_foreign:
-            return Acts([Talk("other_language"), *values.distributed(utterance, [], utterance.extraction)])
+            read = Acts([Talk("other_language"), *values.distributed(utterance, [], utterance.extraction)])
+            read.are_certain = False
+            return read
         matters = matters_in(utterance)
         acts = _as_free_text(utterance, matters) or _from_the_lists(utterance, matters) or _in_full(utterance, matters)
-        return Acts(_with_guesses_from_the_quote(with_their_words(acts, utterance), text, utterance))
+        read = Acts(_with_guesses_from_the_quote(with_their_words(acts, utterance), text, utterance))
+        read.are_certain = are_certain(read, utterance)
+        return read
 
     def route(self, text: str, expectation: Expectation) -> Route:
         """Where an opening message would go first, even if that is no more than the best guess."""

@@ -1,0 +1,45 @@
+"""Whether a reading is certain enough to go without Claude, in a bot that has it."""
+
+from supportbot.language.lexicon import plain
+from supportbot.understanding.reading import acts as a
+from supportbot.understanding.reading.utterance import Utterance
+
+_SURE_REQUEST = 0.85
+_WORDS_IN_A_PLAIN_REQUEST = 20
+_WORDS_LEFT_UNREAD = 1
+_NEEDS_THOUGHT = ("off_topic", "more", "correction", "wrong_route", "undo")
+
+
+def are_certain(acts: a.Acts, utterance: Utterance) -> bool:
+    expected, requests = utterance.expected, acts.of(a.Request)
+    if any(isinstance(act, a.Unsure | a.Enquiry | a.Denial | a.ListAnswer) for act in acts):
+        return False
+    if acts.says(*_NEEDS_THOUGHT) or any(pick.is_missed for pick in acts.of(a.Pick)):
+        return False
+    if requests:
+        return all(_is_plain(request, utterance) for request in requests) and len(requests) == 1
+    has_moved_on = acts.yes is not None or any(isinstance(act, a.Value | a.Pick | a.Invalid) for act in acts)
+    if expected.asks("action") and not (has_moved_on or acts.says("person", "cancel", "wait", "repeat", "bye")):
+        return False
+    return len(_unread(acts, utterance)) <= _WORDS_LEFT_UNREAD
+
+
+def _is_plain(request: a.Request, utterance: Utterance) -> bool:
+    flows, words = utterance.flows, [word for clause in utterance.content for word in clause.words.split()]
+    is_named = request.target.intent is not None or not flows.intents_of(request.target.agent)
+    is_short = len(words) <= _WORDS_IN_A_PLAIN_REQUEST and len(utterance.content) <= 2
+    may_set_terms = utterance.lexicon.has(" ".join(words), "conditions") or utterance.expected.asks("action")
+    return is_named and is_short and request.confidence >= _SURE_REQUEST and not may_set_terms
+
+
+def _unread(acts: a.Acts, utterance: Utterance) -> list[str]:
+    """The telling words that no act rests on."""
+    spans = [act.span for act in acts if isinstance(act, a.Value | a.Pick | a.Invalid | a.Answer)]
+    known = {word for start, end in spans for word in plain(utterance.text[start:end]).split()}
+    known |= {*utterance.question_words.split()}
+    said = " ".join(clause.words for clause in utterance.content)
+    return [
+        word
+        for word in utterance.lexicon.without(said, "courtesies", "fillers", "english").split()
+        if word not in known
+    ]
