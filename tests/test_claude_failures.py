@@ -199,10 +199,10 @@ async def test_the_window_shows_who_answered_and_what_it_cost(api, backend):
 
 def test_doctor_tries_every_request_that_the_bot_can_make(api, tmp_path, run):
     api.otherwise = "Hello!"
-    services = "opinion: {description: An opinion., result: [verdict], model: claude-1}\n"
+    services = "verdict: {description: An opinion., result: [verdict], model: claude-1}\n"
     result = run("doctor", "--flows", flows_with(tmp_path / "garage", services=services))
-    assert all(f"({name}): answered" in result.stdout for name in ("triage", "counter", "workshop", "translation"))
-    assert "✗ claude-1 (workshop.opinion): there is no such model" in result.stdout and result.returncode == 2
+    assert {"triage", "counter", "workshop", "translation"} <= set(re.findall(r"\((.*)\): answered", result.stdout))
+    assert "✗ claude-1 (workshop.verdict): there is no such model" in result.stdout and result.returncode == 2
 
 
 USER = {"role": "user", "content": "Hi"}

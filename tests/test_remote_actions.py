@@ -200,6 +200,13 @@ async def test_an_mcp_server_can_be_reached_by_its_url(tmp_path, monkeypatch):
         await call_mcp(mcp, tmp_path, {}, "key")
 
 
+def test_doctor_asks_an_mcp_server_for_its_tools(edited_hotel, run):
+    command = json.dumps([sys.executable, str(Path(__file__).with_name("mcp_server.py"))])
+    tools = "".join(f"  {name}: {{mcp: {{command: {command}, tool: {name}}}}}\n" for name in ("book", "bok"))
+    report = run("doctor", "--flows", edited_hotel("reception.yaml", "actions:\n", f"actions:\n{tools}")).stdout
+    assert "✓ reception.book" in report and "✗ reception.bok: unknown MCP tool" in report
+
+
 async def test_a_tool_that_the_mcp_server_lacks_has_had_no_effect():
     mcp = Mcp(command=[sys.executable, "mcp_server.py"], tool="bok")
     with pytest.raises(NoEffect, match="unknown MCP tool 'bok'; did you mean 'book'"):
