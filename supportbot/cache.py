@@ -1,9 +1,11 @@
 """What is slow to compute, kept on disk. Whatever goes wrong here costs only time."""
 
+import atexit
 import hashlib
 import json
 import marshal
 import os
+import time
 import uuid
 import zlib
 from collections.abc import Callable
@@ -15,7 +17,8 @@ from typing import TypeVar
 from supportbot import paths
 
 MAX_BYTES = 200_000_000
-MIN_ENTRY_BYTES = 100_000  # a smaller entry counts as this much, which bounds the number of files too
+KEEP_DAYS = 30
+_DAY, _STARTED = 86_400, time.time()
 T = TypeVar("T")
 
 
@@ -30,12 +33,13 @@ def cached(key: object, compute: Callable[[], T]) -> T:
         stored = file.read_bytes()
         if stored[:4] == _checksum(stored[4:]):
             value: T = marshal.loads(stored[4:])
-            os.utime(file)
+            with suppress(OSError):  # The cache may be read-only.
+                os.utime(file)
             return value
     value = compute()
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _prune(folder)
+        _prune_at_exit(folder)
         draft, data = folder / f"draft-{uuid.uuid4().hex}", marshal.dumps(value)  # type: ignore[arg-type]
         draft.write_bytes(_checksum(data) + data)
         draft.replace(file)
@@ -46,11 +50,17 @@ def _checksum(data: bytes) -> bytes:
     return zlib.crc32(data, 1).to_bytes(4)
 
 
-@cache  # once in a process, as a fit adds many entries
-def _prune(folder: Path) -> None:
-    """Deletes the entries that were used longest ago, until the rest fit in `MAX_BYTES`."""
-    entries, total = [(file.stat(), file) for file in folder.iterdir()], 0
-    for status, file in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-        total += max(status.st_size, MIN_ENTRY_BYTES)
-        if total > MAX_BYTES:
-            file.unlink(missing_ok=True)
+@cache
+def _prune_at_exit(folder: Path) -> None:
+    """Only by then has this process marked every entry that it uses."""
+    atexit.register(prune, folder)
+
+
+def prune(folder: Path) -> None:
+    """Deletes what has long been unused, and then the oldest entries past `MAX_BYTES`, but none that is in use."""
+    with suppress(OSError):
+        entries, total = [(file.stat(), file) for file in folder.iterdir()], 0
+        for status, file in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+            total += status.st_size
+            if status.st_mtime < _STARTED - (1 if total > MAX_BYTES else KEEP_DAYS) * _DAY:
+                file.unlink(missing_ok=True)

@@ -1,38 +1,19 @@
 """Regular expressions from config, which may never hold up a turn."""
 
 import logging
-import time
-from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
 import regex
 
 MAX_PATTERN_LENGTH = 500
-MATCH_TRIES = 3
 MAX_REPEATS = 100_000
 MATCH_SECONDS = 0.1
-FAIR_SECONDS = 0.0002
-FAIR_SECONDS_PER_CHARACTER = 0.000002
-RESERVE_REFILL_SECONDS = 1
 _MOST_CASE_CHANGES = 64
 _ESCAPE_CLASS_OR_ANCHOR = regex.compile(r"(?P<anchor>[$^]|\\[AZzb])|\\[pP]\{[^}]*\}|\\.|\[\^?\]?(?:\\.|[^\]])*\]")
 _LITERAL_PREFIX = regex.compile(r"(?:\(\?i\))?(?:\((?:\?:|\?P?<\w+>)?)?((?:(?:[\w#/ -]|\\[-.#/ ])(?![?*+{|]))*)")
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class _Reserve:
-    """Time for a pattern's slow matches. One message can need thousands, so a limit on each alone bounds nothing."""
-
-    seconds: float = MATCH_SECONDS
-    refilled: float = 0
-
-    def refill(self) -> None:
-        now = time.monotonic()
-        earned = MATCH_SECONDS * (now - self.refilled) / RESERVE_REFILL_SECONDS
-        self.seconds, self.refilled = min(self.seconds + earned, MATCH_SECONDS), now
 
 
 def check_pattern(pattern: str) -> str:
@@ -55,35 +36,16 @@ def check_pattern(pattern: str) -> str:
 
 def matches(pattern: str, text: str, *, ignore_case: bool = False) -> list[regex.Match[str]]:
     """Every match in `text`, or none if finding them takes too long."""
-    compiled = _compiled(pattern, ignore_case)
-    reserve = _reserve_of(pattern)
-    reserve.refill()
-    # Every match gets a fair share besides, so that one customer's text can't keep another's from matching.
-    fair = FAIR_SECONDS + FAIR_SECONDS_PER_CHARACTER * len(text)
-    for _ in range(MATCH_TRIES):
-        began, allowed = time.thread_time(), fair + reserve.seconds
-        try:
-            return list(compiled.finditer(text, timeout=allowed, concurrent=False))
-        except TimeoutError:
-            if time.thread_time() - began < allowed / 2:
-                continue  # the time-out counts the work of every thread, and this one had little part in it
-            if reserve.seconds == MATCH_SECONDS:
-                log.warning("The pattern %s took over %s s and was given up. Simplify it.", pattern, MATCH_SECONDS)
-            return []
-        finally:
-            overrun = max(time.thread_time() - began - fair, 0)
-            reserve.seconds = max(reserve.seconds - overrun, 0)
-    return []
+    try:
+        return list(_compiled(pattern, ignore_case).finditer(text, timeout=MATCH_SECONDS, concurrent=False))
+    except TimeoutError:
+        log.warning("The pattern %s took over %s s and was given up. Simplify it.", pattern, MATCH_SECONDS)
+        return []
 
 
 @cache
 def _compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
     return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
-
-
-@cache
-def _reserve_of(pattern: str) -> _Reserve:
-    return _Reserve()
 
 
 def sample(pattern: str | None) -> str | None:

@@ -1,5 +1,6 @@
 import os
 from unittest import mock
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -127,14 +128,23 @@ def test_an_unwritable_cache_is_harmless(cache):
     assert best(Classifier.fit(EXAMPLES, None), "it crashed") == "crash"
 
 
-def test_a_new_fit_clears_out_the_oldest_entries(cache, monkeypatch):
+def test_a_read_only_cache_is_used(cache, monkeypatch):
+    disk_cache.cached("key", lambda: 1)
+    monkeypatch.setattr(os, "utime", Mock(side_effect=PermissionError))
+    assert disk_cache.cached("key", lambda: 2) == 1
+
+
+def test_pruning_takes_old_entries_and_leaves_those_in_use_however_many(cache, monkeypatch):
     Classifier.fit(EXAMPLES, None)
     old_files = set(cache.glob("computed/*"))
-    for file in old_files:
+    for number in range(50):
+        disk_cache.cached(number, lambda: "live")
+    for file in cache.glob("computed/*"):
         os.utime(file, (0, 0))
     monkeypatch.setattr(disk_cache, "MAX_BYTES", 0)
-    disk_cache._prune.cache_clear()  # as in a new process
-    Classifier.fit({"other": ["something else"]}, None)
+    assert {disk_cache.cached(number, lambda: "lost") for number in range(50)} == {"live"}
+    disk_cache.prune(cache / "computed")
+    assert len([*cache.glob("computed/*")]) == 50
     assert old_files and old_files.isdisjoint(cache.glob("computed/*"))
 
 

@@ -21,6 +21,20 @@ async def test_one_yes_covers_the_writes_that_it_names(wren):
     assert renewed() == ["L-101", "L-103", "L-104"] and len({key for _, key in backend.made("renew")}) == 3
 
 
+@pytest.mark.parametrize(
+    "yes", ["Yes please, renew them!", "Yep, all look good, thanks!", "yes to all of them", "all three, yes"]
+)
+async def test_a_yes_may_speak_of_the_writes_together(wren, yes):
+    await wren.say(*THREE, yes)
+    assert len(renewed()) == 3
+
+
+@pytest.mark.parametrize("text", ["yes to all four", "yes to two", "yes to all?"])
+async def test_a_yes_to_other_writes_is_none(wren, text):
+    await wren.say(*THREE, text)
+    assert renewed() == []
+
+
 async def test_a_no_stops_them_all(wren):
     assert (await wren.say(*THREE, "no")).asking is None and renewed() == []
 

@@ -15,6 +15,7 @@ from supportbot.server import bodies, logs
 from supportbot.server.backend import router as backend_routes
 from supportbot.server.chat import router as chat_routes
 from supportbot.server.errors import ERRORS
+from supportbot.server.tokens import grant_of
 from tests.conftest import HOTEL
 from tests.serving import API_KEY, WITH_KEY, bearer, events, refusal, serving, until
 
@@ -173,6 +174,10 @@ async def test_a_browser_gets_options_and_articles_but_no_reading(demo_bot):
         assert unsure["options"][-1] == {"label": "None of these", "text": "None of these", "leads_to": None}
         assert (await web.get("/chat/messages", headers=who)).json()["turns"] == [quoted, unsure]
         assert "reading" not in unsure and (await send(web, "money")).json()["reading"]
+
+
+def test_a_token_of_the_first_release_is_still_valid():
+    assert grant_of((Path(__file__).parent / "released" / "token.txt").read_text().strip(), "key").customer == "g1"
 
 
 async def test_a_customers_token_signs_them_in_to_their_session(web, bot):

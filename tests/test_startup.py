@@ -12,9 +12,3 @@ def test_a_first_reply_waits_for_no_library_that_it_does_not_use():
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.stdout.startswith("billing:") and "onnxruntime" in imported
     assert not ON_FIRST_USE & imported
-
-
-def test_garbage_is_collected_again_once_the_chat_has_started():
-    script = "import atexit, gc; atexit.register(lambda: print(gc.isenabled())); import supportbot.__main__"
-    result = subprocess.run([sys.executable, "-c", script], input="hello\n", capture_output=True, text=True, check=True)
-    assert result.stdout.startswith("triage:") and result.stdout.endswith("True\n")

@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is instant."""
 
-import gc
 import io
 import logging
 import sys
@@ -41,7 +40,6 @@ app.command()(chat.reset_demo)
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # start-up makes little garbage, and the default would search it hundreds of times
     logging.basicConfig(format="%(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

@@ -1,10 +1,7 @@
 """The commands for talking to the bot."""
 
-import gc
 import shlex
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Annotated
 
 from typer import Option
@@ -22,8 +19,6 @@ def chat(
     as_json: JsonOption = False,
 ) -> None:
     """Chat with the bot. It opens the terminal UI, or goes line by line when the input is piped."""
-    gc.disable()  # start-up makes little garbage, and searching for it would be a tenth of the wait
-
     from supportbot.config.loader import load_flows
     from supportbot.understanding.routing.encoder import load_early
 
@@ -35,18 +30,11 @@ def chat(
     from supportbot import Bot
     from supportbot.engine.inbox import new_id
 
-    @asynccontextmanager
-    async def opened() -> AsyncIterator[Bot]:
-        async with Bot.open(loaded, db, mode=mode) as bot:
-            gc.freeze()
-            gc.enable()
-            yield bot
-
     async def on_screen() -> None:
         from supportbot.tui import ChatApp, Notices
 
         with Notices() as notices:
-            async with opened() as bot:
+            async with Bot.open(loaded, db, mode=mode) as bot:
                 app = ChatApp(bot, conversation, customer, notices)
                 await app.run_async()
                 if app.feed.turns_shown:
@@ -55,7 +43,7 @@ def chat(
     async def through_pipes() -> None:
         from supportbot.cli import pipes
 
-        async with opened() as bot:
+        async with Bot.open(loaded, db, mode=mode) as bot:
             await (pipes.chat_in_json if as_json else pipes.chat_in_text)(bot, conversation or new_id(), customer)
 
     asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else through_pipes())

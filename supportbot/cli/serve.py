@@ -21,7 +21,7 @@ def serve(
     import asyncio
     from importlib.util import find_spec
 
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
+    if not (all(map(find_spec, ("fastapi", "itsdangerous", "uvicorn")))):
         raise MissingExtra("The server", "server")
 
     from supportbot import Bot

@@ -63,7 +63,7 @@ def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
             unreadable.append(f"{path}:1: '{name}' can't name a specialist; rename the file, as in shipping.yaml")
         else:
             try:
-                sources[name] = Source(path, _is_request_body, is_flow=True)
+                sources[name] = Source(path, _is_request_body)
             except ConfigError as error:
                 unreadable += error.problems
     return sources, unreadable

@@ -2,32 +2,19 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from supportbot.cache import cached
 from supportbot.config.steps import Place
+from supportbot.config.yaml_text import Parser
 from supportbot.errors import ConfigError
 
 MAX_BYTES = 500_000
 
 
 class Source:
-    def __init__(
-        self, path: Path, keeps_types: Callable[[Place], bool] = lambda place: False, *, is_flow: bool = False
-    ) -> None:
-        """Where `keeps_types`, numbers and booleans are read as such, for data that has no model.
-
-        Parsing is slow, so a file of the flows is cached. No other is, as it may hold what a customer wrote.
-        """
+    def __init__(self, path: Path, keeps_types: Callable[[Place], bool] = lambda place: False) -> None:
+        """Where `keeps_types`, numbers and booleans are read as such, for data that has no model."""
         self.path, text = path, read_text(path, "move examples to a CSV with examples_from")
-
-        def parse() -> tuple[Any, dict[Place, int], list[tuple[int, str]]]:
-            from supportbot.config.yaml_text import Parser
-
-            return Parser(path, text, keeps_types).parse()
-
-        parser_version = Path(__file__).with_name("yaml_text.py").stat().st_mtime_ns
-        self.data, self._lines, self.problems = cached((parser_version, text), parse) if is_flow else parse()
+        self.data, self._lines, self.problems = Parser(path, text, keeps_types).parse()
 
     def report(self, place: Place, problem: str) -> None:
         self.problems.append((self.line_of(place), problem))

@@ -6,15 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from supportbot.cache import cached
-
 Words = Mapping[str, Sequence[str]]
 
 
 @cache
 def _read(name: str) -> dict[str, Any]:
-    text = (Path(__file__).parent / "en" / f"{name}.toml").read_text(encoding="utf-8")
-    return cached(("toml", text), lambda: tomllib.loads(text))
+    return tomllib.loads((Path(__file__).parent / "en" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def words() -> Words:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from supportbot.cache import cached
 from supportbot.language import Words
 
 _WORD = re.compile(r"[^\W_]+|[\u2300-\u27bf\U0001f400-\U0001faff]")  # an emoji counts as a word
@@ -103,10 +102,7 @@ class Phrasebook:
 
     def __init__(self, examples: Words, courtesies: Iterable[str] = ()) -> None:
         self._kinds: dict[str, str | None] = dict.fromkeys(map(plain, courtesies))
-        self._kinds |= cached(
-            ("phrasebook", _WORD.pattern, examples),
-            lambda: {plain(text): kind for kind, texts in examples.items() for text in texts},
-        )
+        self._kinds |= {plain(text): kind for kind, texts in examples.items() for text in texts}
         self._longest = max(phrase.count(" ") + 1 for phrase in self._kinds)
         self.vocabulary = frozenset(" ".join(self._kinds).split())
 

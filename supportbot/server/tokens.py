@@ -3,13 +3,14 @@
 A guest's token is random, and is what the id is made from. A signed-in customer's is a grant signed with the API key.
 """
 
-import base64
 import hashlib
 import hmac
 import json
 import re
 import secrets
 from datetime import UTC, datetime
+
+from itsdangerous import Signer, base64_decode, base64_encode
 
 from supportbot.message import Json
 from supportbot.server.errors import Refusal
@@ -38,17 +39,15 @@ def customer_grant(customer: str, session: str | None, expires: datetime) -> Gra
 
 
 def signed_token(grant: Grant, api_key: str) -> str:
-    payload = base64.urlsafe_b64encode(grant.model_dump_json().encode()).decode().rstrip("=")
-    return f"{payload}.{_signature(payload, api_key)}"
+    return _signer(api_key).sign(base64_encode(grant.model_dump_json())).decode()
 
 
 def grant_of(token: str, api_key: str) -> Grant:
     if _GUEST.fullmatch(token):
         return Grant(conversation=_conversation("guest", token))
-    payload, _, signature = token.partition(".")
-    if not api_key or not hmac.compare_digest(signature.encode(), _signature(payload, api_key).encode()):
+    if not (api_key and (_signer(api_key).validate(token) or _is_of_the_first_release(token, api_key))):
         raise Refusal("bad_token")
-    grant = Grant.model_validate_json(base64.urlsafe_b64decode(payload + "=="))
+    grant = Grant.model_validate_json(base64_decode(token.partition(".")[0]))
     if (grant.seconds_left or 0) <= 0:
         raise Refusal("expired_token")
     return grant
@@ -58,5 +57,12 @@ def _conversation(*parts: str) -> str:
     return "web-" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
-def _signature(payload: str, api_key: str) -> str:
-    return hmac.new(api_key.encode(), f"chat token {payload}".encode(), "sha256").hexdigest()
+def _signer(api_key: str) -> Signer:
+    return Signer(api_key, salt="chat token", digest_method=hashlib.sha256)
+
+
+def _is_of_the_first_release(token: str, api_key: str) -> bool:
+    """Its tokens end in a hexadecimal HMAC."""
+    payload, _, signature = token.partition(".")
+    expected = hmac.new(api_key.encode(), f"chat token {payload}".encode(), "sha256").hexdigest()
+    return hmac.compare_digest(signature.encode(), expected.encode())

@@ -23,7 +23,7 @@ async def diary():
 
 
 async def history(customer_id):
-    return await _answer("history", {"visits": [f"visit {number} of {customer_id}" for number in range(400)]})
+    return await _answer("history", {"visits": [f"visit {number} of {customer_id}".ljust(80) for number in range(400)]})
 
 
 async def reserve(plate):

@@ -114,6 +114,7 @@ class ClaudeAgent(Part):
         if not self._is_leading or self.finished or state.answer or state.prose_turn == state.turns:
             return
         if question and question.kind == "action":
+            yield from [] if state.turn.replies else [self.say("need_yes_or_no")]
             yield from Proposals(state, self.flows).ask_again(question.parts or (question,))
         elif question and question.subject and question.kind in _ASKED_AGAIN:
             yield _ASKED_AGAIN[question.kind](question.subject)

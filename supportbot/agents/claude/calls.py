@@ -196,7 +196,8 @@ class Calls(ActionCalls):
 
     def _is_in_hand(self, tool: tools.Start) -> bool:
         task = self.state.task
-        return task is not None and task.target == self._target_of(tool) and not (tool.another or self.started)
+        is_new = (tool.another or self.started) and self.flows.has_steps(self._target_of(tool))
+        return task is not None and task.target == self._target_of(tool) and not is_new
 
     def _start_of(self, tool: tools.Start) -> tuple[m.Start, dict[str, Fact]]:
         """With the facts that are no task's own. What the reader found for that request stands unless corrected."""

@@ -48,7 +48,7 @@ class Evidence:
         lexicon, words = self._flows.lexicon, plain(self._message)
         only_yes = lexicon.has(words, "yes_abroad") and not lexicon.without(words, "yes_abroad", "courtesies_abroad")
         if not (self._state.language and only_yes) or set("?？¿؟") & set(self._message):
-            raise Unfounded("the customer has not given a clear yes; say that one word, yes or no, is needed")
+            raise Unfounded("the engine finds no clear yes in that; call proceed, and it asks again")
 
     def _fact(self, name: str, given: JsonValue, quote: str = "") -> Fact:
         field, known = self._flows.fields[name], self._state.at_hand.get(name)

@@ -58,7 +58,11 @@ class Language(Tool):
 
 
 class Answer(Tool):
-    """Takes the message as the answer to the open yes-or-no question. A yes with a condition or a doubt is none."""
+    """Takes the message as the answer to the open yes-or-no question. A yes with a condition or a doubt is none.
+
+    A yes to a change is for the engine alone to find. If such a confirmation is still open, call `proceed` and it asks
+    again. Only in another language than English does it need your yes as well.
+    """
 
     answer: Literal["yes", "no"]
 

@@ -1,5 +1,7 @@
 """Finds the values in a message, and settles how those of one field bear on each other."""
 
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -18,7 +20,8 @@ from supportbot.understanding.facts.assignment import Assigned, Assigner
 from supportbot.understanding.facts.corrections import link, settled
 from supportbot.understanding.facts.surroundings import Surroundings
 
-_MOST_CANDIDATES = 200  # For one field, since a pasted table of figures is not worth a second.
+# A pasted table of figures is not worth a second, however many fields might take them.
+_MOST_CANDIDATES, _CANDIDATES_TO_SHARE = 200, 600
 
 
 @dataclass(frozen=True)
@@ -72,12 +75,11 @@ class Extractor:
         # The answer to an open question is full of numbers and words that are meant for no other field.
         wanted = () if asked in self._open_questions else wanted
         stretches: dict[Span, Surroundings] = {}
-        for kind in self._kinds:
-            if kind.name in (asked, *wanted) or not kind.needs_pointing_at or kind.wording.pointers & scanned.words:
-                opener = kind.previous.name if kind.previous and kind.wording.side == "end" else ""
-                is_asked = kind.name == asked
-                situation = Situation(today, is_asked, known.get(kind.name), known.get(opener), bool(asked) > is_asked)
-                _gather(kind, scanned, situation, stretches)
+        for kind, most in self._allowances(scanned, asked, wanted).items():
+            opener = kind.previous.name if kind.previous and kind.wording.side == "end" else ""
+            is_asked = kind.name == asked
+            situation = Situation(today, is_asked, known.get(kind.name), known.get(opener), bool(asked) > is_asked)
+            _gather(kind, scanned, situation, stretches, most)
         ordered = sorted(stretches.values(), key=lambda each: (each.start, -each.end))
         assigned = Assigner(scanned, ordered, self._labels, asked, wanted, known).assign()
         given = settled([each for each in assigned if not each.around.is_denied], known)
@@ -91,11 +93,31 @@ class Extractor:
             denied=tuple(map(_found, denied)),
         )
 
+    def _allowances(self, text: ScannedText, asked: str | None, wanted: Sequence[str]) -> dict[Kind, int]:
+        """The fields to look for, and how many candidates each may have. Those with the same claim share a budget."""
+        claims = {
+            kind: "asked"
+            if kind.name == asked
+            else "wanted"
+            if kind.name in wanted
+            else "named"
+            if is_named
+            else "none"
+            for kind in self._kinds
+            if (is_named := kind.wording.pointers & text.words)
+            or kind.name in (asked, *wanted)
+            or not kind.needs_pointing_at
+        }
+        rivals = Counter(claims.values())
+        return {kind: min(_CANDIDATES_TO_SHARE // rivals[it] + 1, _MOST_CANDIDATES) for kind, it in claims.items()}
 
-def _gather(kind: Kind, text: ScannedText, situation: Situation, stretches: dict[Span, Surroundings]) -> None:
+
+def _gather(
+    kind: Kind, text: ScannedText, situation: Situation, stretches: dict[Span, Surroundings], most: int
+) -> None:
     """Adds a field's candidates to the stretches, and notes how each is linked to the next."""
     own: list[Surroundings] = []
-    for candidate in sorted(islice(kind.find(text, situation), _MOST_CANDIDATES), key=lambda it: (it.start, -it.end)):
+    for candidate in sorted(islice(kind.find(text, situation), most), key=lambda it: (it.start, -it.end)):
         span, typed = candidate[:2], text.typed[candidate.start : candidate.end]
         if kind.options or "@" in typed or not _is_claimed(span, kind, text, situation.is_asked):
             around = stretches[span] = stretches.get(span) or Surroundings(text, *span)
@@ -112,7 +134,9 @@ def _gather(kind: Kind, text: ScannedText, situation: Situation, stretches: dict
 
 def _is_claimed(span: Span, kind: Kind, text: ScannedText, is_asked: bool) -> bool:
     """Whether or not the bot has a field for them, the digits of a date, a time or a price are no quantity or code."""
-    claim = next((each for each in text.once(_claims) if each.start <= span[0] < each.end), None)
+    claims = text.once(_claims)
+    nearest = claims[: bisect_right(claims, span[0], key=lambda each: each.start)][-1:]
+    claim = next((each for each in nearest if span[0] < each.end), None)
     if claim and claim[:2] == span:
         return kind.is_ordered and not is_asked and claim not in kind.claims(text)
     return bool(claim and (claim.start < span[0] or span[1] < claim.end))

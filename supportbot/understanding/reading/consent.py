@@ -25,7 +25,7 @@ def authorises(clauses: Sequence[Clause], yeses: Sequence[Clause], utterance: Ut
         outright = [each for each in outright if not (asks or utterance.lexicon.says_only(each.words, "light_yeses"))]
     if _is_vetoed(clauses, utterance):
         return False
-    echoes = [each for each in clauses if _echoes(each, utterance) or _restates(each, utterance)]
+    echoes = [it for it in clauses if _echoes(it, utterance) or _restates(it, utterance) or _means_all(it, utterance)]
     for one, following in pairwise(utterance.clauses):  # "Go ahead and do something else" agrees to nothing.
         is_led_in = utterance.lexicon.has(one.words, "leading_in") and utterance.text[one.end :].startswith("and ")
         if is_led_in and following.opener == "and" and not (following in (*yeses, *echoes) or following.talk):
@@ -53,7 +53,17 @@ def _echoes(clause: Clause, utterance: Utterance) -> bool:
     names = [question.subject or "", str(utterance.expected.task), *map(utterance.flows.label, question.inputs)]
     own = plain(" ".join([utterance.question_words, *names])).split()
     said = lexicon.substance(lexicon.without(clause.words, "agreeing")).split()
+    own += [f"{word}s" for word in own if question.parts]  # "both exchanges"
     return bool(said) and set(said) <= set(own) and not clause.is_question
+
+
+def _means_all(clause: Clause, utterance: Utterance) -> bool:
+    """Where one yes is to cover several writes, "to all three" is that yes, as long as there are three."""
+    question, lexicon = utterance.expected.question, utterance.lexicon
+    count = len(question.parts) if question else 0
+    rest = lexicon.without(clause.words, "all_parts", "courtesies")
+    is_only_all = rest in ("", str(count), *lexicon.words["counting"][count - 1 : count])
+    return count > 1 and is_only_all and not clause.is_question and lexicon.has(clause.words, "pick_all")
 
 
 def _restates(clause: Clause, utterance: Utterance) -> bool:
@@ -81,9 +91,9 @@ def _is_vetoed(clauses: Sequence[Clause], utterance: Utterance) -> bool:
     """Whether anything negates the action, sets a condition, doubts it, or gives another value."""
     lexicon, question = utterance.lexicon, utterance.expected.question
     assert question
-    if any(_has_other_figures(clause, utterance) for clause in clauses):
-        return True
-    for clause in utterance.clauses:
+    for clause in (each for each in utterance.clauses if not _means_all(each, utterance)):
+        if clause in clauses and _has_other_figures(clause, utterance):
+            return True
         is_idiom = (
             clause.form.is_exact and clause.kind in (*_AFTER_A_YES, "already_told") and clause.kind != "frustration"
         )  # "Why not"

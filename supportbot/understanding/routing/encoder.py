@@ -1,8 +1,10 @@
 """The sentence encoder: text in, a vector of its meaning out."""
 
+import logging
 import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
+from importlib.util import find_spec
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,8 @@ from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER, Enco
 MAX_TOKENS = 128
 
 _UNKNOWN_TOKENS = ("[UNK]", "<unk>")
+
+log = logging.getLogger(__name__)
 
 
 class Encoder:
@@ -68,12 +72,19 @@ def encoder_for(flows: Flows) -> Encoder | None:
 
 def load_early(flows: Flows) -> None:
     """Starts on the usual encoder, which needs no GIL and so loads while the caller imports the rest."""
-    if (name := _name_in(flows)) == DEFAULT_ENCODER and (files := locate(name, download=False)):
+    if (
+        (name := _name_in(flows)) == DEFAULT_ENCODER
+        and find_spec("onnxruntime")
+        and (files := locate(name, download=False))
+    ):
         _loading(name, files)
 
 
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
     """The encoder in a folder or on the Hugging Face Hub; None for "none", or if it can't be downloaded."""
+    if name != "none" and not find_spec("onnxruntime"):
+        log.warning("onnxruntime is not installed, so the bot runs on words alone. Set encoder: none to accept that.")
+        return None
     files = None if name == "none" else locate(name)
     try:
         return _loading(name, files).result() if files else None

@@ -202,13 +202,14 @@ async def test_in_the_demo_a_large_refund_is_debated_and_a_note_is_drafted_and_c
 
 async def test_in_the_demo_a_supervisor_takes_a_problem_that_spans_desks(api, demo):
     api.script = [
+        [start("account.paid_but_locked_out")],
         [consult("account.access")],
         [consult("billing.standing")],
         finish(cause="unpaid_invoice", evidence="Due."),
     ]
     turn = await Chat(demo, customer="7310").say("I paid and I'm still locked out")
     assert [each[2] for each in tree(turn)] == ["account.investigate", "account.access", "billing.standing"]
-    assert (turn.owner, turn.asking, turn.model_calls) == ("billing", "confirm", 3) and "$73.00 is due" in said(turn)
+    assert (turn.owner, turn.asking, turn.model_calls) == ("billing", "confirm", 4) and "$73.00 is due" in said(turn)
 
 
 @pytest.mark.parametrize(
