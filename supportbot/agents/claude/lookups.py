@@ -34,7 +34,13 @@ def results_of(state: State, flows: Flows) -> dict[str, JsonValue]:
     """The owner's, the latest last, each under its action and inputs."""
     task, kept = state.task, [each.run for each in kept_for_owner(state, flows)]
     runs = [*(run for run in (task.results.values() if task else ()) if run not in kept), *kept]
-    return {**{call_of(run): failure_of(run) or run.result for run in runs}, **(task.answers if task else {})}
+    actions = flows.specialists[state.owner].actions if state.owner in flows.specialists else {}
+    writes = [at for at, run in enumerate(runs) if run.name in actions and not actions[run.name].read_only]
+    results: dict[str, JsonValue] = {}
+    for at, run in enumerate(runs):
+        is_dated = at not in writes and any(later > at and runs[later].status == "done" for later in writes)
+        results[call_of(run) + " from before a change" * is_dated] = failure_of(run) or run.result or "Done."
+    return {**results, **(task.answers if task else {})}
 
 
 class Lookups(Part):
