@@ -41,18 +41,18 @@ UTILISATION = 0.5
 
 
 class Server(subprocess.Popen):
-    def __init__(self, home: Path, url: str) -> None:
+    def __init__(self, home: Path, url: str, flows: Path = SHOP) -> None:
         self.port = free_port()
         with (home / "servers.log").open("a") as log:
             super().__init__(
-                [sys.executable, "-m", "supportbot", "serve", "--flows", SHOP, "--port", str(self.port)],
+                [sys.executable, "-m", "supportbot", "serve", "--flows", flows, "--port", str(self.port)],
                 env=environment(home) | {"SUPPORTBOT_DB": url, "SUPPORTBOT_API_KEY": KEY},
                 stderr=log,
             )
 
     @contextmanager
-    def request(self, path: str, body: dict | None = None) -> Iterator[HTTPResponse]:
-        with closing(HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)) as connection:
+    def request(self, path: str, body: dict | None = None, seconds: float = PATIENCE_SECONDS) -> Iterator[HTTPResponse]:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=seconds)) as connection:
             headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
             connection.request("POST" if body else "GET", path, body and json.dumps(body), headers)
             response = connection.getresponse()

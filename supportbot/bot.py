@@ -3,26 +3,34 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from supportbot.actions.backends import Backends
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
 from supportbot.conversation.events import Mode
 from supportbot.conversation.turn import Turn, by_turn, turn_from
 from supportbot.desk import Desk
+from supportbot.engine.announcements import Announcements
+from supportbot.engine.background import Background
 from supportbot.engine.identity import account_of
-from supportbot.engine.inbox import Inbox, new_id
+from supportbot.engine.inbox import new_id
+from supportbot.engine.intake import check_ids, check_text
 from supportbot.engine.model import Model, checked_mode
+from supportbot.engine.observer import Observer
+from supportbot.engine.outbox import Outbox
 from supportbot.engine.outside import Live
+from supportbot.engine.runner import Runner
 from supportbot.engine.turn_loop import Services
 from supportbot.engine.vault import Vault
-from supportbot.errors import ConfigError
+from supportbot.errors import ConfigError, SupportbotError
 from supportbot.paths import PathLike
-from supportbot.store import Conversation, Store, open_store
+from supportbot.store import Conversation, Message, Store, open_store
+from supportbot.telemetry import observing
 from supportbot.understanding.reading.reader import Reader
 
 if TYPE_CHECKING:
@@ -32,13 +40,22 @@ if TYPE_CHECKING:
 class Bot:
     """One company's bot. Any number of tasks may use it at once, and any number of processes its database."""
 
-    def __init__(self, reader: Reader, store: Store, model: Model, mode: Mode, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self,
+        flows: Flows,
+        reader: Reader | None,
+        store: Store,
+        backends: Backends,
+        model: Model,
+        observer: Observer,
+        mode: Mode,
+        clock: Callable[[], datetime],
+    ) -> None:
         """Use `Bot.open`."""
-        self.mode = mode
-        self._flows, self._reader, self._store, self._model = reader.flows, reader, store, model
-        outside = Live(reader.flows, store, model)
-        self._services = Services(reader, outside, Vault(), store.append, clock, mode)
-        self._inbox = Inbox(self._services, store, outside)
+        self.mode, self._runs_turns = mode, reader is not None
+        self._store, self._backends, self._model, self._observer = store, backends, model, observer
+        self._clock, self._vault, self._outbox = clock, Vault(), Outbox(store, sends=self._runs_turns)
+        self._runner = Runner(*self._use(flows, reader), store, self._outbox, observer)
 
     @classmethod
     @asynccontextmanager
@@ -49,30 +66,37 @@ class Bot:
         *,
         mode: Mode | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        desk_only: bool = False,
     ) -> AsyncIterator[Self]:
         """Loads the flows and opens the database. Turns that a crash cut short are finished in the background.
 
         Leaving the block waits for the turns in flight, unless it is left by an exception.
 
         `mode` is `hybrid` by default if ANTHROPIC_API_KEY is set or `claude.provider` names a cloud, and
-        otherwise `local`.
+        otherwise `local`. With `desk_only` it answers no message, finishes no turn and calls no backend.
         """
         loaded = await asyncio.to_thread(load_flows, flows)
         mode = checked_mode(mode, loaded.settings.claude)
         async with (
             open_store(db, loaded.settings.company) as store,
+            observing(store) as observer,
+            aclosing(Backends()) as backends,
             aclosing(Model(loaded.settings.claude)) as model,
         ):
-            bot = cls(await asyncio.to_thread(Reader.for_flows, loaded), store, model, mode, clock)
-            closing = asyncio.Event()
-            sweeping = asyncio.create_task(bot._inbox.sweep(await store.unfinished(), closing))
+            reader = None if desk_only else await asyncio.to_thread(Reader.for_flows, loaded)
+            bot, chores = cls(loaded, reader, store, backends, model, observer, mode, clock), Background()
             try:
+                if not desk_only:
+                    bot._runner.recover(unfinished := set(await store.unfinished()))
+                    chores.start(bot._runner.sweep(unfinished))
+                    chores.start(bot._outbox.keep_sending())
                 yield bot
-                await bot._inbox.close(finish=True)
+                await bot._runner.close(finish=True)
+                await bot._outbox.close(finish=True)
             finally:
-                closing.set()
-                await bot._inbox.close(finish=False)
-                await sweeping
+                await chores.cancel()
+                await bot._runner.close(finish=False)
+                await bot._outbox.close(finish=False)
 
     async def reload(self) -> None:
         """Reads the flows again. If they have a mistake, this raises `ConfigError` and the bot goes on as it was."""
@@ -81,9 +105,22 @@ class Bot:
             raise ConfigError(
                 f"{self.folder}: the company was renamed. Its conversations are stored by name, so restart."
             )
-        reader, outside = await asyncio.to_thread(Reader.for_flows, flows), Live(flows, self._store, self._model)
-        self._flows, self._reader, self._model.settings = flows, reader, flows.settings.claude
-        self._inbox.use(replace(self._services, reader=reader, outside=outside), outside)
+        reader = await asyncio.to_thread(Reader.for_flows, flows) if self._runs_turns else None
+        self._runner.services, self._runner.verifier = self._use(flows, reader)
+        self._backends.restart()
+
+    def _use(self, flows: Flows, reader: Reader | None) -> tuple[Services, Live]:
+        self._flows, self._model.settings = flows, flows.settings.claude
+        self._reader = cache(lambda: reader or Reader.for_flows(flows))
+        how = flows.settings.on_escalation
+        self._outbox.destinations = {"on_escalation": Announcements(flows, how, self._backends)} if how else {}
+        live = Live(flows, self._store, self._backends, self._model)
+        outside = self._observer.around(live, flows)
+        return Services(flows, self._reader, outside, self._vault, self._store.append, self._clock, self.mode), live
+
+    async def check_ready(self) -> None:
+        """Raises `StoreError` unless the database takes a write."""
+        await self._store.check_writable()
 
     @property
     def folder(self) -> Path:
@@ -125,15 +162,19 @@ class Bot:
         `StoreError` if it can't be kept.
         """
         conversation = new_id() if conversation is None else conversation
-        return await self._inbox.send(text, conversation, id, customer, turns_seen)
+        check_text(text)
+        check_ids(conversation=conversation, id=id, customer=customer)
+        if not self._runs_turns:
+            raise SupportbotError("This bot was opened with desk_only, so it answers no message.")
+        return await self._runner.send(conversation, Message(id or new_id(), text, customer, 0), turns_seen)
 
     def desk(self, staff: str) -> Desk:
         """The escalations, as the staff member of this name works on them."""
-        return Desk(staff, self._inbox, self._store)
+        return Desk(staff, self._runner, self._store, runs_turns=self._runs_turns)
 
     async def unlock(self, customer: str) -> None:
         """Lets a customer who has used up the hour's codes or tries be verified again."""
-        await self._store.refund(account_of(customer))
+        await self._store.tries.clear(account_of(customer))
 
     async def conversations(self, search: str = "", limit: int = 50) -> list[Conversation]:
         """The latest first; with `search`, those with a turn that has all of its words."""
@@ -159,7 +200,7 @@ class Bot:
         from supportbot.replay.stored import stored_recording
 
         recording = await stored_recording(self._store, conversation)
-        return [replayed async for replayed in Player(self._reader).play(recording)]
+        return [replayed async for replayed in Player(self._reader()).play(recording)]
 
     async def export(self, conversation: str, path: PathLike | None = None) -> Path:
         """Writes a conversation as a test, by default among the bot's own, and returns where."""
@@ -167,5 +208,5 @@ class Bot:
         from supportbot.replay.stored import stored_recording
         from supportbot.replay.trimming import trimmed
 
-        recording = await trimmed(await stored_recording(self._store, conversation), self._reader)
+        recording = await trimmed(await stored_recording(self._store, conversation), self._reader())
         return save_test(recording, self._flows, Path(path) if path else None)

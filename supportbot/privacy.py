@@ -18,10 +18,8 @@ async def forget(
 ) -> list[str]:
     """Erases the conversations that match any of `customer`, `email` and `conversation`, and returns their ids."""
     async with existing_store(flows, db) as store:
-        found = await store.belonging_to(customer, email and email.strip().lower(), conversation)
-        if not dry_run:
-            await store.erase(found)
-        return found
+        found = await store.erasure.belonging_to(customer, email and email.strip().lower(), conversation)
+        return found if dry_run else await store.erasure.erase(found)
 
 
 async def prune(
@@ -31,7 +29,6 @@ async def prune(
     if not isinstance(older_than, timedelta) or older_than < timedelta(0):
         raise SupportbotError("older_than is a timedelta that is not negative, such as timedelta(days=90).")
     async with existing_store(flows, db) as store:
-        found = await store.idle_since(datetime.now(UTC) - older_than)
-        if not dry_run:
-            await store.erase(found)
-        return found
+        moment = datetime.now(UTC) - older_than
+        found = await store.erasure.idle_since(moment)
+        return found if dry_run else await store.erasure.erase(found, if_idle_since=moment)

@@ -24,7 +24,7 @@ HOTEL, BISTRO, LIBRARY = (Path(__file__).parent / name for name in ("hotel", "bi
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a home folder of its own, and no key."""
-    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "AWS_", "SUPPORTBOT_"))]:
+    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "AWS_", "OTEL_", "SUPPORTBOT_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SUPPORTBOT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PYTHONPATH", str(HOTEL.parent.parent))
@@ -151,7 +151,7 @@ def api(monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
-        monkeypatch.setattr("supportbot.engine.model.FIRST_PAUSE_SECONDS", 0)
+        monkeypatch.setattr("supportbot.retrying.FIRST_PAUSE_SECONDS", 0)
         yield server
         server.released.set()
         server.shutdown()

@@ -7,9 +7,8 @@ import threading
 import pytest
 
 from supportbot import Bot, Declined
-from supportbot.actions.base import within
+from supportbot.actions.base import CallFailed, TimeLimit
 from supportbot.actions.python import ActionExited, call_python
-from supportbot.engine import actions
 from tests.conftest import Chat, said
 from tests.test_inbox import DEPOSIT, returned
 
@@ -18,7 +17,7 @@ TAXI = ("I need a taxi", "Inês Duarte", "tomorrow")
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(actions, "FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr("supportbot.retrying.FIRST_PAUSE_SECONDS", 0)
 
 
 def raising(*errors):
@@ -166,8 +165,8 @@ async def ignore_cancellation(release):
 
 async def test_an_async_action_times_out_even_if_it_ignores_its_cancellation():
     release = asyncio.Event()
-    with pytest.raises(TimeoutError):
-        await within(0.01, call_python(ignore_cancellation, {"release": release}, "key"))
+    with pytest.raises(CallFailed, match="within"):
+        await TimeLimit(0.01).wait_for(call_python(ignore_cancellation, {"release": release}, "key"))
     release.set()
 
 
@@ -186,4 +185,4 @@ def run(fault):
 )
 async def test_whatever_an_action_raises_becomes_an_ordinary_exception(fault, error):
     with pytest.raises(error):
-        await within(30, call_python(run, {"fault": fault}, "key"))
+        await TimeLimit(30).wait_for(call_python(run, {"fault": fault}, "key"))

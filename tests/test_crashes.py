@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from supportbot import Bot
-from supportbot.engine import actions
+from supportbot.actions import backends
 from supportbot.store.postgres.database import Postgres
 from supportbot.store.sqlite.database import Sqlite
 from tests.conftest import HOTEL, Chat, said
@@ -23,7 +23,7 @@ class Crash(BaseException):
 @pytest.fixture(autouse=True)
 def no_sweep(monkeypatch):
     """Each test chooses how a conversation is taken up again."""
-    monkeypatch.setattr("supportbot.engine.inbox.SWEEP_SECONDS", 3600)
+    monkeypatch.setattr("supportbot.engine.runner.SWEEP_SECONDS", 3600)
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def crashing(when):
     with pytest.MonkeyPatch.context() as patch:
         for database in (Sqlite, Postgres):
             patch.setattr(database, "write", between_points(database.write, lambda *_: "write"))
-        patch.setattr(actions, "call_python", between_points(actions.call_python, lambda run, *_: run.__name__))
+        patch.setattr(backends, "call_python", between_points(backends.call_python, lambda run, *_: run.__name__))
         yield passed
 
 

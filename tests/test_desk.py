@@ -9,10 +9,11 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
-from supportbot import Bot, Claimed, MessageRefused, SupportbotError
+from supportbot import Bot, Claimed, MessageRefused, StoreError, SupportbotError
 from supportbot.conversation.fold import fold
 from tests.conftest import HOTEL, Chat, said, stored
 from tests.fake_api import start
+from tests.serving import until
 from tests.test_crashes import Crash, crashing
 from tests.test_docs import examples
 from tests.test_remote_actions import TOKEN, shop  # noqa: F401
@@ -328,6 +329,7 @@ async def test_an_escalation_is_announced_by_http_and_retried_with_its_key(annou
     async with announcing(json.dumps({"http": {"url": url, "json": body}})) as bot:
         turn = await bot.send(HUMAN, "chat")
         await bot.send("Anyone?", "chat")
+        await until(lambda: not shop.statuses)
     assert [sent for _, _, sent in shop.requests] == [{"id": "chat", "why": turn.handoffs[-1].reason}] * 2
     assert len({headers["idempotency-key"] for _, headers, _ in shop.requests}) == 1
     assert TOKEN.encode() not in stored(home)
@@ -343,22 +345,53 @@ async def test_a_broken_announcement_costs_the_customer_nothing(announcing, back
     assert caplog.text.count("on_escalation broke off") == 1
 
 
-async def test_staff_can_claim_an_escalation_while_it_is_being_announced(announcing, backend, gate, tmp_path):
+async def test_the_reply_does_not_wait_for_a_slow_announcement(announcing, backend, gate, tmp_path, monkeypatch):
+    monkeypatch.setattr("supportbot.engine.outbox.MOMENT_SECONDS", 0.01)
     backend.faults["announce"] = gate
     async with announcing() as bot:
-        await take_over_at(gate, bot, HUMAN)
+        assert (await bot.send(HUMAN, "chat")).replies and (await bot.desk("Ana").claim("chat")).staff == "Ana"
         await check_record(bot, tmp_path)
 
 
 @pytest.mark.parametrize(("point", "calls"), [("before announce", 1), ("after announce", 2)])
 async def test_an_escalation_is_announced_after_a_crash(announcing, backend, point, calls):
-    async with announcing() as bot:
-        with crashing(lambda passed: passed[-1] == point), pytest.raises(Crash):
+    with crashing(lambda passed: passed[-1] == point):
+        async with announcing() as bot:
             await bot.send(HUMAN, "chat", id="m1")
-    async with Bot.open(bot.folder) as restarted:
-        turn = await restarted.send(HUMAN, "chat", id="m1")
-    assert (turn.number, len(turn.handoffs), len(turn.replies)) == (1, 1, 1)
-    assert len(backend.made("announce")) == calls and len({call["key"] for call in backend.made("announce")}) == 1
+    async with Bot.open(bot.folder):
+        await until(lambda: len(backend.made("announce")) == calls)
+    assert len({call["key"] for call in backend.made("announce")}) == 1
+
+
+async def test_announcements_outlast_an_outage_and_keep_their_order(announcing, backend, monkeypatch):
+    monkeypatch.setattr("supportbot.retrying.FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr("supportbot.engine.outbox.MOMENT_SECONDS", 0.01)
+    monkeypatch.setattr("supportbot.engine.outbox.POLL_SECONDS", 0.05)
+    backend.faults["announce"] = lambda: 1 / 0
+    async with announcing() as bot:
+        first = await bot.send(HUMAN, "chat")
+        await bot.desk("Ana").close("chat")
+        second = await bot.send(HUMAN, "chat")
+    assert {call["handoff"]["id"] for call in backend.made("announce")} == {first.handoffs[-1].id}
+    backend.reset()
+    async with Bot.open(bot.folder):
+        await until(lambda: len(backend.made("announce")) == 2)
+    assert [call["handoff"]["id"] for call in backend.made("announce")] == [t.handoffs[-1].id for t in (first, second)]
+
+
+async def test_a_desk_on_its_own_finishes_no_turn(chat, backend, clock, monkeypatch):
+    monkeypatch.setattr("supportbot.desk.WAIT_FOR_THE_SERVICE_SECONDS", 0.2)
+    await chat.say("I want my deposit back for BK-1234")
+    with crashing(lambda passed: passed[-1] == "after return_deposit"), pytest.raises(Crash):
+        await chat.say("yes", id="m2")
+    with monkeypatch.context() as patch:
+        patch.setattr("supportbot.bot.Reader", None)
+        async with Bot.open(HOTEL, desk_only=True) as desk_bot:
+            with pytest.raises(StoreError, match="no bot has taken it up"):
+                await desk_bot.desk("Ana").claim("chat")
+            assert len(await desk_bot.history("chat")) == 1
+            await chat.say("yes", id="m2")
+            assert (await desk_bot.desk("Ana").reply("chat", "Let me check.")).number == 3
 
 
 async def test_the_command_prints_the_queue_when_piped(bot, run):

@@ -107,13 +107,15 @@ async def test_a_person_gets_everything_and_can_hand_back(chat):
     assert (await chat.say("I need a taxi")).asking == "day"
 
 
-async def test_a_task_whose_steps_were_edited_starts_again_with_its_confirmation_void(edited_hotel, backend):
+async def test_a_task_whose_steps_were_edited_starts_again_and_makes_its_new_checks(edited_hotel, backend):
     async with Bot.open(HOTEL) as bot:
         await Chat(bot).say("Return the deposit for BK-1234")
-    folder = edited_hotel("accounts.yaml", "- collect: booking", "- say: One moment.\n      - collect: booking")
+    folder = edited_hotel(
+        "accounts.yaml", "- collect: booking", "- ask: Have you checked out?\n      - collect: booking"
+    )
     async with Bot.open(folder) as bot:
         turn = await Chat(bot).say("yes")
-    assert turn.asking == "confirm" and "One moment" in said(turn) and backend.made("return_deposit") == []
+    assert said(turn) == "Have you checked out?" and backend.made("return_deposit") == []
 
 
 async def test_a_specialist_with_only_a_description_passes_its_requests_to_a_person(edited_hotel, backend):

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from supportbot import Bot, MessageRefused, StoreError
-from supportbot.store import open_store, queries
+from supportbot.store import conversations, open_store
 from supportbot.understanding.reading.reader import Reader
 from tests.conftest import HOTEL, Chat, said
 
@@ -124,7 +124,7 @@ def test_a_yes_written_twice_to_the_json_chat_confirms_one_thing():
 
 
 async def test_a_flood_is_refused_and_what_was_taken_is_answered(bot, backend, monkeypatch):
-    monkeypatch.setattr(queries, "MAX_PENDING", 3)
+    monkeypatch.setattr(conversations, "MAX_PENDING", 3)
     async with stuck_turn(bot, backend):
         sends = await queued(bot, "hello", "thanks")
         with pytest.raises(MessageRefused) as refusal:
@@ -148,7 +148,7 @@ async def test_a_second_yes_that_is_slow_to_be_stored_still_confirms_nothing(cha
 
     async def slow_for_the_second(conversation, message_id, *rest):
         await asyncio.sleep(0.3 if message_id == "second" else 0)
-        await enqueue(conversation, message_id, *rest)
+        return await enqueue(conversation, message_id, *rest)
 
     monkeypatch.setattr(chat.bot._store, "enqueue", slow_for_the_second)
     await asyncio.gather(chat.say("yes", id="first"), chat.say("yes", id="second"))
@@ -163,7 +163,7 @@ async def test_a_repeated_id_never_replaces_the_text_that_is_waiting(chat, backe
 
 async def test_a_yes_counts_for_a_question_that_was_seen_in_the_history(bot, clock):
     await bot._store.enqueue("chat", "m1", DEPOSIT, None, None, clock())
-    await bot._inbox._recover("chat")
+    await bot._runner._recover("chat")
     assert (await bot.send("yes", "chat", turns_seen=len(await bot.history("chat")))).confirmed
 
 

@@ -17,6 +17,7 @@ from supportbot.store.postgres import migrations
 from supportbot.store.schema import FORMAT_VERSION
 from tests.conftest import HOTEL, Chat, said
 from tests.postgres import execute, free_port, needs_postgres, program
+from tests.serving import serving
 from tests.test_inbox import DEPOSIT, returned, stuck_turn
 from tests.test_store import COMPANY, PERSON, is_free, woken
 
@@ -74,6 +75,24 @@ class TestOnAServer:
             shown = await refusal(url)
             assert cause in shown and cluster.password not in shown
 
+    async def test_a_connection_that_has_been_read_only_is_made_again(self, cluster, postgres, chat, monkeypatch):
+        monkeypatch.setattr("supportbot.server.site.PROBE_SECONDS", 0)
+        database, admin = postgres.rpartition("/")[2], cluster.url("postgres")
+        execute(admin, f"ALTER DATABASE {database} SET default_transaction_read_only = on")
+        execute(admin, f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{database}'")
+        async with serving(chat.bot) as web:
+            assert [(await web.get(path)).status_code for path in ("/health", "/ready")] == [200, 503]
+            with pytest.raises(StoreError, match="read-only"):
+                await chat.say(DEPOSIT)
+            execute(admin, f"ALTER DATABASE {database} RESET default_transaction_read_only")
+            assert (await chat.say(DEPOSIT)).asking == "confirm" and (await web.get("/ready")).status_code == 200
+
+    async def test_a_query_has_a_deadline(self, bot, monkeypatch):
+        with monkeypatch.context() as patch, pytest.raises(StoreError, match="did not answer"):
+            patch.setattr("supportbot.store.postgres.connections.QUERY_SECONDS", 0.1)
+            await bot._store._select("SELECT pg_sleep(600)")
+        assert (await bot.send(DEPOSIT)).asking == "confirm"
+
     async def test_a_migration_runs_once_and_whole(self, postgres, chat, monkeypatch):
         async def start():
             async with open_store(postgres, COMPANY) as store:
@@ -103,6 +122,7 @@ class TestOnAServer:
             await asyncio.gather(*(bot.send("hello") for _ in range(20)))
             async with stuck_turn(bot, backend):
                 query = "SELECT state FROM pg_stat_activity WHERE application_name = 'supportbot'"
+                query += " AND datname = current_database()"
                 states = [state for (state,) in execute(postgres, query)]
         assert 0 < len(states) <= 6 and "idle in transaction" not in states
 
@@ -141,9 +161,7 @@ class TestOnAServer:
                 pass
             turn = await second.send("yes", "chat", id="m2")
             release.set()
-            with pytest.raises(StoreError, match="changed or erased by another process"):
-                await overtaken
-            assert await first.send("yes", "chat", id="m2") == turn
+            assert await overtaken == turn
         assert (turn.owner, turn.actions[-1].status, returned(backend)) == ("human", "unknown", ["BK-1234"])
 
     async def test_a_turn_in_flight_ends_well_after_a_restart_and_locks_work_again(self, cluster, bot, backend):

@@ -2,9 +2,13 @@
 
 import inspect
 import json
+import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 from pydantic import BaseModel
 from typer.main import get_command
@@ -18,6 +22,7 @@ from supportbot.message import Message
 from supportbot.server import backend as backend_routes
 from supportbot.server import chat as chat_routes
 from supportbot.server.errors import ERRORS
+from supportbot.store.postgres.migrations import SCRIPTS
 from tests.conftest import said
 from tests.garage import backend
 
@@ -77,11 +82,30 @@ async def test_a_conversation_that_was_stored_at_a_list_goes_on(tmp_path, clock)
         assert "It's on hold." in said(await bot.send("yes", "picked"))
 
 
+def on_postgres(database, url):
+    """The same rows, in PostgreSQL's tables of that format."""
+    with closing(sqlite3.connect(database)) as source, psycopg.connect(url) as target:
+        [(version,)] = source.execute("PRAGMA user_version")
+        target.execute(f"CREATE SCHEMA supportbot; SET search_path = supportbot; {';'.join(SCRIPTS[:version])}")
+        target.execute("INSERT INTO format (version) VALUES (%s)", [version])
+        for table in ("conversations", "inbox", "events", "turns", "attempts"):
+            rows = source.execute(f"SELECT * FROM {table}")
+            names = ", ".join(column[0] for column in rows.description)
+            with target.cursor().copy(f"COPY {table} ({names}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        for table, counter in (("inbox", "position"), ("turns", "id"), ("attempts", "id")):
+            target.execute(f"ALTER TABLE {table} ALTER {counter} RESTART WITH 1000")
+    return url
+
+
+@pytest.mark.usefixtures("each_database")
 @pytest.mark.parametrize("database", sorted(RELEASED.glob("format-*.db")), ids=lambda path: path.stem)
 async def test_a_released_database_opens_whole_and_its_conversations_go_on(database, tmp_path, clock):
     backend.reset()
     stored = json.loads(database.with_suffix(".json").read_text(encoding="utf-8"))
-    async with Bot.open(RELEASED / "flows", shutil.copy(database, tmp_path), clock=clock) as bot:
+    copy, url = shutil.copy(database, tmp_path), os.environ.get("SUPPORTBOT_DB")
+    async with Bot.open(RELEASED / "flows", on_postgres(copy, url) if url else copy, clock=clock) as bot:
         for conversation, turns in stored.items():
             assert holds([turn.model_dump(mode="json") for turn in await bot.history(conversation)], turns)
             assert await bot._store.state(conversation) == fold(conversation, await bot._store.events(conversation))
@@ -94,4 +118,5 @@ async def test_a_released_database_opens_whole_and_its_conversations_go_on(datab
 
         [escalation] = await bot.desk("Ana").queue()
         assert (escalation.conversation, escalation.staff) == ("escalated", "Ana")
+        assert escalation.handoff.code == "over_limit"
         assert (await bot.desk("Ana").hand_back("escalated", "counter")).facts["plate"] == "AB-300"

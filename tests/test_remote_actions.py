@@ -3,23 +3,28 @@
 import asyncio
 import json
 import logging
+import os
+import signal
 import socket
 import sys
 import threading
+from contextlib import aclosing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import uvicorn
 
 from supportbot import Bot, ConfigError
-from supportbot.actions.base import Filler, NoEffect
-from supportbot.actions.mcp import call_mcp
-from supportbot.config.calls import Http, Mcp
+from supportbot.actions.backends import Backends
+from supportbot.actions.base import CallFailed, Filler, NoEffect
+from supportbot.config.calls import Call, Http
 from supportbot.config.loader import load_flows
 from supportbot.errors import Declined
 from tests import mcp_server
-from tests.conftest import Chat, said, stored
+from tests.conftest import HOTEL, Chat, reader_of, said, stored
+from tests.serving import until
 
 TOKEN = "s3cr3t-t0k3n"
 PYTHON = "python: tests.hotel.backend:return_deposit"
@@ -38,8 +43,10 @@ class Shop(BaseHTTPRequestHandler):
         if status := self.server.statuses.pop(0):
             self.send_response(status)
             self.send_header("location", "/elsewhere")
+            for name, value in self.server.reply_headers.items():
+                self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(json.dumps({"reference": "R-1", "echo": self.path}).encode())
+            self.wfile.write(self.server.body or json.dumps({"reference": "R-1", "echo": self.path}).encode())
 
     def log_message(self, *arguments):
         pass
@@ -48,7 +55,7 @@ class Shop(BaseHTTPRequestHandler):
 @pytest.fixture
 def shop(monkeypatch, backend):
     with ThreadingHTTPServer(("127.0.0.1", 0), Shop) as server:
-        server.requests = []
+        server.requests, server.reply_headers, server.body = [], {}, None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("SHOP_URL", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("SHOP_TOKEN", TOKEN)
@@ -185,19 +192,30 @@ async def test_an_mcp_tool_is_an_action(tmp_path, monkeypatch, booking, status, 
     assert (ledger.exists() and ledger.read_text()) == (status != "failed" and f"{booking} for 2")
 
 
-async def test_an_mcp_server_can_be_reached_by_its_url(tmp_path, monkeypatch):
+@pytest.fixture
+async def call():
+    async with aclosing(Backends()) as backends:
+        yield lambda arguments=None, **how: backends.call(reader_of(HOTEL).flows, Call(**how), arguments or {}, "key")
+
+
+def spa(tool):
+    return {"command": [sys.executable, mcp_server.__file__], "tool": tool}
+
+
+async def test_an_mcp_server_can_be_reached_by_its_url(call, tmp_path, monkeypatch):
     monkeypatch.setenv("LEDGER", str(tmp_path / "ledger"))
     server = uvicorn.Server(uvicorn.Config(mcp_server.server.streamable_http_app(), log_config=None))
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        mcp = Mcp(url=f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", tool="book")
+        mcp = {"url": f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", "tool": "book"}
         serving = asyncio.create_task(server.serve([listener]))
         try:
-            assert await call_mcp(mcp, tmp_path, {"booking": "BK-1234", "guests": 3}, "key") == {"time": "noon"}
+            booked = await call({"booking": "BK-1234", "guests": 3}, mcp=mcp)
+            assert booked == {"time": "noon", "result": {"time": "noon"}}
         finally:
             server.should_exit = True
             await serving
     with pytest.raises(NoEffect):
-        await call_mcp(mcp, tmp_path, {}, "key")
+        await call(mcp=mcp)
 
 
 def test_doctor_asks_an_mcp_server_for_its_tools(edited_hotel, run):
@@ -207,7 +225,68 @@ def test_doctor_asks_an_mcp_server_for_its_tools(edited_hotel, run):
     assert "✓ reception.book" in report and "✗ reception.bok: unknown MCP tool" in report
 
 
-async def test_a_tool_that_the_mcp_server_lacks_has_had_no_effect():
-    mcp = Mcp(command=[sys.executable, "mcp_server.py"], tool="bok")
+async def test_an_mcp_command_stays_running_and_is_started_again_if_it_has_died(call):
+    first = await call(mcp=spa("process"), timeout=60)
+    assert await call({"customer_id": "nobody"}, mcp=spa("find")) == {}
+    assert (await call({"customer_id": "g1"}, mcp=spa("find")))["name"] == "Inês"
+    assert await call(mcp=spa("prices")) == {"sauna": 12}
     with pytest.raises(NoEffect, match="unknown MCP tool 'bok'; did you mean 'book'"):
-        await call_mcp(mcp, Path(__file__).parent, {}, "key")
+        await call(mcp=spa("bok"))
+    assert await call(mcp=spa("process")) == first and [*first] == ["result"]
+    os.kill(first["result"], signal.SIGKILL)
+    assert await call(mcp=spa("process"), timeout=60) != first
+
+
+@pytest.fixture
+async def idempotent(shop, flows, edited_hotel):
+    async with Bot.open(edited_hotel("accounts.yaml", "timeout: 60", "idempotent: true")) as bot:
+        yield Chat(bot)
+
+
+async def test_a_bad_request_is_not_tried_again_and_staff_see_why(shop, idempotent):
+    shop.statuses, shop.body = [400], b'{"error": "no such till"}'
+    turn = await idempotent.say(*DEPOSIT)
+    assert len(shop.requests) == 1 and "no such till" in turn.handoffs[-1].reason and "till" not in said(turn)
+
+
+@pytest.mark.parametrize(("retry_after", "pauses"), [("7", [7]), ("Sun, 06 Nov 1994 08:49:37 GMT", [0]), ("900", [])])
+async def test_retry_after_is_heeded_if_the_customer_can_wait(shop, idempotent, monkeypatch, retry_after, pauses):
+    shop.statuses, shop.reply_headers, paused = [429, 200], {"Retry-After": retry_after}, []
+    sleep = SimpleNamespace(sleep=lambda seconds: asyncio.sleep(0, paused.append(seconds)))
+    monkeypatch.setattr("supportbot.retrying.asyncio", sleep)
+    turn = await idempotent.say(*DEPOSIT)
+    assert paused == pauses and turn.actions[-1].status == ("done" if pauses else "failed")
+
+
+async def test_a_response_is_read_in_its_charset_and_up_to_a_megabyte(shop, call):
+    http = {"url": "{{ env.SHOP_URL }}", "json": {}}
+    shop.statuses, shop.reply_headers = [200] * 3, {"Content-Type": "application/json; charset=iso-8859-1"}
+    shop.body = '{"name": "Inês"}'.encode("latin-1")
+    assert await call(http=http) == {"name": "Inês"}
+    shop.body = json.dumps([1] * 499_000, separators=(",", ":")).encode()
+    assert len((await call(http=http))["value"]) == 499_000
+    shop.body += b" " * 3_000
+    with pytest.raises(CallFailed, match="over 1,000,000 bytes"):
+        await call(http=http)
+
+
+async def test_a_slow_name_holds_up_no_other_call_and_its_write_is_never_sent(shop, call, monkeypatch):
+    resolve, may_resolve, waiting = socket.getaddrinfo, threading.Event(), []
+
+    def slow_for_one(host, *rest, **options):
+        if host == "localhost":
+            waiting.append(threading.current_thread())
+            may_resolve.wait()
+        return resolve("127.0.0.1", *rest, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", slow_for_one)
+    shop.statuses, slow = [200], {"url": f"http://localhost:{shop.server_port}/slow", "json": {}}
+    try:
+        outcomes = await asyncio.gather(*(call(http=slow, timeout=0.2) for _ in range(40)), return_exceptions=True)
+        assert {type(outcome) for outcome in outcomes} == {NoEffect}
+        await until(lambda: len(waiting) == 40)
+        assert (await call(http={"url": "{{ env.SHOP_URL }}/healthy", "json": {}}))["reference"] == "R-1"
+    finally:
+        may_resolve.set()
+    await until(lambda: not any(thread.is_alive() for thread in waiting))
+    assert [path for path, _, _ in shop.requests] == ["/healthy"]

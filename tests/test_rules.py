@@ -44,7 +44,7 @@ def after(*moves):
         ([DEPOSIT, m.Learn("booking", "BK-1234")], m.Run("return_deposit"), "needs a current result from look_up"),
         ([TAXI, m.Learn("day", "2027-05-04")], m.Run("book_taxi"), "has not confirmed"),
         ([TAXI, m.Learn("day", "2027-05-04"), m.Confirm("book_taxi")], m.Answer(True), "no yes-or-no question"),
-        ([m.Escalate("test")], m.Say("Hello"), "a person owns"),
+        ([m.Escalate("test", "flow_step")], m.Say("Hello"), "a person owns"),
     ],
 )
 def test_a_move_is_refused_with_its_reason(before, move, reason):

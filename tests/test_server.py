@@ -88,7 +88,7 @@ async def test_each_route_takes_its_own_credential_only(web, bot):
     token, signed = await guest(web), bearer((await signed_in(web))["token"])
     wrong = [{}, bearer(API_KEY[:-1]), {"Authorization": b"Bearer \xe9.\xe9"}, {"Authorization": f"Basic {API_KEY}"}]
     async with serving(bot, api_key="") as keyless:
-        for method, path in set(routes) - {("get", "/health"), ("post", "/chat/tokens")}:
+        for method, path in set(routes) - {("get", "/health"), ("get", "/ready"), ("post", "/chat/tokens")}:
             is_chat = path.startswith("/chat/")
             for headers in [*wrong, WITH_KEY] if is_chat else [*wrong, token, signed]:
                 response = await web.request(method, path, headers=headers)

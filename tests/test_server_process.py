@@ -8,7 +8,8 @@ import sys
 import httpx2
 import pytest
 
-from supportbot import cli
+from supportbot import Bot, SupportbotError, cli
+from tests.postgres import free_port
 from tests.serving import API_KEY, WITH_KEY, events, until
 
 WAITING_ACTION = """
@@ -47,6 +48,42 @@ async def test_sigterm_ends_the_streams_and_finishes_the_turn_in_flight(edited_h
         if server.returncode is None:
             server.kill()
     assert server.returncode == 0 and "POST /conversations/{id}/messages 200" in log and "ERROR" not in log
+
+
+BLOCKING_ACTION = WAITING_ACTION.replace("await asyncio.sleep", "__import__('time').sleep")
+
+
+@pytest.mark.parametrize(("action", "status"), [(WAITING_ACTION, 0), (BLOCKING_ACTION, 1)], ids=["waits", "blocks"])
+async def test_a_stop_does_not_wait_for_a_turn_that_never_ends(edited_hotel, tmp_path, monkeypatch, action, status):
+    edited_hotel("bot.yaml", "identity:", "server: {shutdown_seconds: 1}\nlimits: {action_seconds: 999}\nidentity:")
+    flows = edited_hotel("reception.yaml", "tests.hotel.backend:look_up", "waiting.py:look_up")
+    (flows / "waiting.py").write_text(action)
+    monkeypatch.setenv("SUPPORTBOT_API_KEY", API_KEY)
+    command = (sys.executable, "-m", "supportbot", "serve", "--flows", flows, "--port", "0")
+    server = await asyncio.create_subprocess_exec(*command, cwd=tmp_path, stderr=asyncio.subprocess.PIPE)
+    try:
+        url = re.search(r"http://127\.0\.0\.1:\d+", (await server.stderr.readuntil(b"/docs")).decode())[0]
+        async with httpx2.AsyncClient(base_url=url, headers=WITH_KEY, timeout=90, trust_env=False) as web:
+            message = {"text": "Which room is BK-1111?"}
+            sending = asyncio.create_task(web.post("/conversations/stay/messages", json=message))
+            await until((tmp_path / "started").exists)
+            server.terminate()
+            await asyncio.wait_for(asyncio.gather(sending, server.communicate(), return_exceptions=True), 60)
+    finally:
+        if server.returncode is None:
+            server.kill()
+    assert server.returncode == status
+
+
+def test_the_port_accepts_nothing_while_the_bot_loads(refused, monkeypatch):
+    port = free_port()
+
+    def load(*_, **__):
+        with socket.socket() as client:
+            raise SupportbotError(f"accepted: {client.connect_ex(('127.0.0.1', port)) == 0}")
+
+    monkeypatch.setattr(Bot, "open", load)
+    assert refused("--port", port) == "accepted: False"
 
 
 @pytest.fixture

@@ -78,9 +78,9 @@ async def test_a_refused_message_changes_nothing_and_spoils_no_other(store, cloc
     clock.advance(days=1)
     sends = [store.enqueue(name, "m2", "hello", "g2", None, clock()) for name in ("before", "chat", "after")]
     before, refused, after = await asyncio.gather(*sends, return_exceptions=True)
-    assert (before, type(refused), after) == (None, MessageRefused, None)
+    assert (before, type(refused), after) == (True, MessageRefused, True)
     assert sorted(await store.unfinished()) == ["after", "before", "chat"]
-    assert await store.idle_since(clock()) == ["chat"] and await store.customer_of("chat") == "g1"
+    assert await store.erasure.idle_since(clock()) == ["chat"] and await store.customer_of("chat") == "g1"
 
 
 async def test_of_two_appends_at_one_sequence_number_one_is_stored(store, other, clock):
@@ -101,7 +101,7 @@ async def test_any_text_comes_back_as_it_was(bot, store):
     chat = Chat(bot, "é :id %s '\\", "g1")
     await chat.say("zig\0zag \\u0000 %(id)s :text 🙂", "the TV is broken", "Ground", "it says \0", PERSON)
     assert await bot.history(chat.conversation) == chat.turns
-    assert await store.belonging_to(None, INES, None) == [chat.conversation]
+    assert await store.erasure.belonging_to(None, INES, None) == [chat.conversation]
     assert [each.id for each in await store.conversations(None, "zig\0zag")] == [chat.conversation]
     assert await store.events("\0\udcff") == await store.events(chat.conversation, after=10**12) == []
 
@@ -111,7 +111,7 @@ async def test_a_company_sees_nothing_of_another(chat, store):
     async with open_store(None, "Hotel Borealis") as rival, store.lock("chat"):
         assert await rival.events("chat") == await rival.conversations(None) == await rival.escalations() == []
         assert await is_free(rival, "chat")
-        await rival.erase(["chat"])
+        await rival.erasure.erase(["chat"])
     assert len(await store.conversations(None)) == 1
 
 
@@ -215,13 +215,15 @@ async def test_a_turn_wakes_only_its_own_listeners(bot, other):
 
 
 async def test_an_hourly_limit_holds_across_processes(store, other, clock):
-    tries = [each.spend("account", "try", 3, clock()) for each in [store, other] * 10]
+    tries = [each.tries.spend("account", "try", 3, clock()) for each in [store, other] * 10]
     assert sum(await asyncio.gather(*tries)) == 3
-    assert await store.spend("account", "mail", 3, clock())
+    assert await store.tries.spend("account", "mail", 3, clock())
     clock.advance(hours=1)
-    assert await store.spend("account", "try", 1, clock()) and not await store.spend("account", "try", 1, clock())
-    await other.refund("account")
-    assert await store.spend("account", "try", 1, clock())
+    assert await store.tries.spend("account", "try", 1, clock()) and not await store.tries.spend(
+        "account", "try", 1, clock()
+    )
+    await other.tries.clear("account")
+    assert await store.tries.spend("account", "try", 1, clock())
 
 
 async def test_search_finds_stems_prefixes_and_ids_whatever_is_typed(bot, store, clock):
@@ -251,8 +253,8 @@ async def test_erasing_a_customer_takes_their_unverified_conversations_too(bot, 
     await Chat(bot, "signed in", "g1").say("purple zigzags", PERSON)
     await challenged(bot, "never verified")
     kept = await Chat(bot, "other", "g2").say(DEPOSIT)
-    hers = await store.belonging_to("g1", None, None)
-    assert sorted(hers) == sorted(await store.belonging_to(None, INES, None)) == ["never verified", "signed in"]
-    await store.erase(hers)
+    hers = await store.erasure.belonging_to("g1", None, None)
+    assert sorted(hers) == sorted(await store.erasure.belonging_to(None, INES, None)) == ["never verified", "signed in"]
+    await store.erasure.erase(hers)
     assert await store.conversations(None, "zigzags") == await store.escalations() == []
     assert await bot.history("signed in") == [] and await bot.history("other") == [kept]

@@ -12,3 +12,7 @@ def pay(order, idempotency_key):
     with Path(os.environ["SUPPORTBOT_HOME"], "ledger.txt").open("a") as ledger:
         ledger.write(f"{order} {idempotency_key}\n")
     time.sleep(NETWORK_SECONDS)
+
+
+def kill_the_process():
+    os._exit(9)

@@ -2,9 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Mapping
+import threading
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, urlsplit
 
 from pydantic import JsonValue
@@ -13,12 +16,21 @@ from supportbot.config.calls import ENV, Request
 from supportbot.config.functions import IDEMPOTENCY_KEY
 from supportbot.config.templates import Sandbox, TemplateFault, evaluate, render_in, shown
 from supportbot.errors import Declined
+from supportbot.retrying import Failure
 
+MAX_RESULT_BYTES = 1_000_000
+T = TypeVar("T")
 _MARK = "\0"  # stands before each value from outside, until the URL has been checked
 
 
-class CallFailed(Exception):
-    """Its message says all that there is to say. The call may have had its effect."""
+class CallFailed(Failure):
+    """The call may have had its effect. `summary` is for a log, as it holds nothing that the other side sent."""
+
+    def __init__(
+        self, summary: str, said: str = "", *, is_lasting: bool = False, retry_after: float | None = None
+    ) -> None:
+        super().__init__(f"{summary}: {said}" if said else summary, is_lasting=is_lasting, retry_after=retry_after)
+        self.summary = summary
 
 
 class NoEffect(CallFailed):
@@ -29,17 +41,51 @@ class _Setting(str):
     """The value of an environment variable, which is the operator's and so is used as it is."""
 
 
-async def within(seconds: float, work: Awaitable[object]) -> object:
-    """Raises TimeoutError after `seconds`, whether or not the work can be stopped."""
-    call = asyncio.ensure_future(work)
-    try:
-        # Not `asyncio.timeout`, which would wait for a coroutine that ignores its cancellation.
-        await asyncio.wait([call], timeout=seconds)
-        if not call.done() or call.cancelled():
-            raise TimeoutError(f"no answer within {seconds:g} s")
-        return call.result()
-    finally:
-        call.cancel()
+class TimeLimit:
+    """Also settles whether a request went out. One that had not when the time ran out never will."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds, self.deadline = seconds, time.monotonic() + seconds
+        self._settled: dict[str, bool] = {}  # `setdefault` is atomic, so the first of two threads wins.
+
+    def before_sending(self) -> None:
+        if not self._settled.setdefault("is_sent", True):
+            raise NoEffect("the time ran out")
+
+    def was_sent(self) -> bool:
+        return self._settled.setdefault("is_sent", False)
+
+    async def wait_for(self, work: Awaitable[T]) -> T:
+        """Ends in time, whether or not the work can be stopped."""
+        call = asyncio.ensure_future(work)
+        try:
+            # Not `asyncio.timeout`, which would wait for a coroutine that ignores its cancellation.
+            await asyncio.wait([call], timeout=self.seconds)
+            if call.done() and not call.cancelled():
+                return call.result()
+            if self.was_sent():
+                raise CallFailed(f"no answer within {self.seconds:g} s")
+            raise NoEffect(f"no connection within {self.seconds:g} s")
+        finally:
+            self.was_sent()
+            call.cancel()
+
+
+def in_own_thread(work: Callable[[], T]) -> asyncio.Future[T]:
+    """Work that hangs, if only on a name server, would use up a pool and keep the program from ending."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except StopIteration as error:  # A future can't carry one.
+            future.set_exception(RuntimeError(repr(error)))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(future)
 
 
 class Filler:
@@ -47,7 +93,7 @@ class Filler:
 
     def __init__(self, request: Request, arguments: Mapping[str, Any], key: str) -> None:
         if unset := sorted(name for name in request.variables if not os.environ.get(name)):
-            raise NoEffect(f"the environment variable {unset[0]} is not set")
+            raise NoEffect(f"the environment variable {unset[0]} is not set", is_lasting=True)
         settings = {name: _Setting(os.environ[name].strip()) for name in request.variables}
         self._values = {**arguments, IDEMPOTENCY_KEY: key, ENV: settings}
 
@@ -55,7 +101,7 @@ class Filler:
         marked = self._render(_sandbox("", _MARK), template)
         parts = urlsplit(marked)
         if _MARK in parts.netloc or parts.scheme not in ("http", "https"):
-            raise NoEffect("the URL does not start with a fixed http or https address")
+            raise NoEffect("the URL does not start with a fixed http or https address", is_lasting=True)
         # Percent-encoding leaves dots alone, and an empty or dotted segment would be another path.
         if any(_MARK in segment and not segment.replace(_MARK, "").strip(".") for segment in parts.path.split("/")):
             raise Declined
@@ -75,13 +121,13 @@ class Filler:
         try:
             return evaluate(body, self._values) if isinstance(body, str) else body
         except TemplateFault as fault:
-            raise NoEffect(str(fault)) from None
+            raise NoEffect("a mistake in the request", str(fault), is_lasting=True) from None
 
     def _render(self, sandbox: Sandbox, template: str) -> str:
         try:
             return render_in(sandbox, template, self._values)
         except TemplateFault as fault:
-            raise NoEffect(str(fault)) from None
+            raise NoEffect("a mistake in the request", str(fault), is_lasting=True) from None
 
 
 @cache

@@ -3,70 +3,90 @@
 import json
 import logging
 import ssl
+import time
 from collections.abc import Mapping
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
 import httpx2
+from pydantic import JsonValue
 
-from supportbot.actions.base import CallFailed, Filler, NoEffect
+from supportbot.actions.base import MAX_RESULT_BYTES, CallFailed, Filler, NoEffect, TimeLimit
 from supportbot.config.calls import Http
 from supportbot.errors import Declined
+from supportbot.retrying import seconds_in
 
-MAX_RESPONSE_BYTES = 1_000_000
-_MAY_HAVE_ACTED = (408, 409)  # a time-out, or the same key still at work
+_MAY_HAVE_ACTED = (408, 409)  # These are a time-out, and the same key still at work.
+_MAY_PASS = (*_MAY_HAVE_ACTED, 425, 429)
 
 # The library logs every URL, and ours can hold a secret or a customer's details.
 _is_ours = ContextVar("is_ours", default=False)
 logging.getLogger("httpx2").addFilter(lambda record: not _is_ours.get())
 
 
-def client_for(headers: Mapping[str, str]) -> httpx2.AsyncClient:
-    """It follows no redirect, which would take the headers elsewhere, and leaves the time limit to the caller."""
+def client_settings(headers: Mapping[str, str], seconds: float) -> dict[str, Any]:
+    """Such a client follows no redirect, which would take the headers elsewhere."""
     _is_ours.set(True)
-    return httpx2.AsyncClient(headers=dict(headers), verify=_certificates(), timeout=None)
+    return {"headers": dict(headers), "verify": _certificates(), "timeout": seconds}
 
 
-async def call_http(http: Http, arguments: Mapping[str, Any], key: str, *, read_only: bool) -> object:
+def call_http(http: Http, arguments: Mapping[str, Any], key: str, limit: TimeLimit, *, read_only: bool) -> object:
     fill = Filler(http, arguments, key)
     method = http.method or ("GET" if read_only and http.body is None else "POST")
     headers = ({"Idempotency-Key": key} if key and not read_only else {}) | fill.headers(http.headers)
+    statuses = ({404: ""} if read_only else {}) | http.statuses
+    return request(method, fill.url(http.url), headers, fill.json(http.body), limit, statuses)
+
+
+def request(
+    method: str, url: str, headers: Mapping[str, str], body: JsonValue, limit: TimeLimit, statuses: Mapping[int, str]
+) -> object:
+    """Blocks, so it needs a thread of its own."""
+
+    def trace(step: str, details: object) -> None:
+        if step.endswith("send_request_headers.started"):
+            limit.before_sending()
+
     try:
-        async with (
-            client_for(headers) as client,
-            client.stream(method, fill.url(http.url), json=fill.json(http.body)) as response,
+        with (
+            httpx2.Client(**client_settings(headers, limit.seconds)) as client,
+            client.stream(method, url, json=body, extensions={"trace": trace}) as response,
         ):
-            _check_status(response.status_code, http, read_only)
-            body = bytearray()
-            async for chunk in response.aiter_bytes():
-                body += chunk
-                if len(body) > MAX_RESPONSE_BYTES:
-                    raise ValueError(f"the response is over {MAX_RESPONSE_BYTES:,} bytes")
-    except (httpx2.ConnectError, httpx2.InvalidURL, httpx2.LocalProtocolError, UnicodeEncodeError) as error:
+            content = bytearray()
+            for chunk in response.iter_bytes():
+                content += chunk
+                if len(content) > MAX_RESULT_BYTES or time.monotonic() > limit.deadline:
+                    break
+    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeEncodeError) as error:
+        if limit.was_sent() and not isinstance(error, httpx2.LocalProtocolError | httpx2.ProxyError):
+            raise CallFailed(f"the answer broke off ({type(error).__name__})") from None
         raise NoEffect(f"the request could not be sent ({type(error).__name__})") from None
+    text = content.decode(response.encoding or "utf-8", errors="replace")
+    _check_status(response, text, statuses)
+    if len(content) > MAX_RESULT_BYTES:
+        raise CallFailed(f"the response is over {MAX_RESULT_BYTES:,} bytes", is_lasting=True)
+    if time.monotonic() > limit.deadline:
+        raise CallFailed(f"no answer within {limit.seconds:g} s")
     try:
-        return json.loads(body) if body else {}
+        return json.loads(text.removeprefix("\ufeff") if response.charset_encoding else content) if content else {}
     except ValueError:
-        return {"text": body.decode(errors="replace")}
+        return {"text": text}
 
 
-def _check_status(status: int, http: Http, read_only: bool) -> None:
-    if 200 <= status < 300:
-        usual = "done"
-    elif status == 404 and read_only:
-        usual = ""
-    else:
-        usual = "failed" if 400 <= status < 500 and status not in _MAY_HAVE_ACTED else "unknown"
-    match http.statuses.get(status, usual):
-        case "done":
-            return
-        case "failed":
-            raise NoEffect(f"the server answered {status}")
-        case "unknown":
-            raise CallFailed(f"the server answered {status}")
-        case reason:
-            raise Declined(reason)
+def _check_status(response: httpx2.Response, text: str, statuses: Mapping[int, str]) -> None:
+    status = response.status_code
+    is_refusal = response.is_client_error and status not in _MAY_HAVE_ACTED
+    outcome = statuses.get(status, "done" if response.is_success else "failed" if is_refusal else "unknown")
+    if outcome in ("failed", "unknown"):
+        raise (NoEffect if outcome == "failed" else CallFailed)(
+            f"the server answered {status}",
+            " ".join(text[:2_000].split()),
+            is_lasting=not (response.is_server_error or status in _MAY_PASS),
+            retry_after=seconds_in(response.headers.get("retry-after")),
+        )
+    if outcome != "done":
+        raise Declined(outcome)
 
 
 @cache

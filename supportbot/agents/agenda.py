@@ -58,7 +58,7 @@ class Agenda(StepFollower):
     def _was_overtaken(self, task: Task) -> bool:
         """Whether the detour was where the task was leading anyway, or was preferred to the task's closing offer."""
         last, intent = self.state.ended[-1] if self.state.ended else None, self.flows.intent(task.target)
-        if not (last and last.outcome == "done" and intent and task.version == intent.version):
+        if not (last and last.outcome == "done" and intent and intent.goes_on_from(task.version)):
             return False
         node = intent.nodes[task.position] if task.position < len(intent.nodes) else None
         only_offers = node and isinstance(node.step, AskStep) and node.otherwise == len(intent.nodes)
@@ -90,14 +90,14 @@ class Agenda(StepFollower):
             yield from [self.say("action_done")] if task.trail[-1].wrote else []
             yield m.End("done" if task.wrote else "failed")
         else:
-            yield m.Escalate(f"there are no steps for {task.target}")
+            yield m.Escalate(f"there are no steps for {task.target}", "no_steps")
 
     def _advance(self, task: Task) -> Moves:
         intent = self.flows.intent(task.target)
         assert intent
-        if task.version != intent.version and task.wrote:
-            yield m.Escalate(f"the steps of {task.target} were edited after it had made a change")
-        elif task.version != intent.version:
+        if not intent.goes_on_from(task.version) and task.wrote:
+            yield m.Escalate(f"the steps of {task.target} were edited after it had made a change", "flows_edited")
+        elif not intent.goes_on_from(task.version):
             yield m.Resume(task.id)
         elif task.position == len(intent.nodes):
             yield m.End("done")

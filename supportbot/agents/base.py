@@ -39,7 +39,7 @@ class Part:
         """Asks for a field that is needed or, if it has been declined, calls a person."""
         if field in self.state.at_hand:
             yield self.say("field_declined")
-            yield m.Escalate(f"the customer could not give the {self.flows.label(field)}")
+            yield m.Escalate(f"the customer could not give the {self.flows.label(field)}", "value_not_given")
         else:
             yield m.Ask(field)
 
@@ -117,6 +117,6 @@ class Part:
             case "resume", _:
                 yield m.Resume(state.waiting[0].id) if yes else m.End("dropped", state.waiting[0].id)
             case "person", _ if yes:
-                yield m.Escalate("the bot could not understand the customer")
+                yield m.Escalate("the bot could not understand the customer", "not_understood")
             case "undo", _ if yes:
-                yield m.Escalate(f"the customer wants a change undone ({', '.join(state.deeds)})")
+                yield m.Escalate(f"the customer wants a change undone ({', '.join(state.deeds)})", "undo_wanted")

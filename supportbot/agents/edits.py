@@ -11,7 +11,7 @@ class Edits(Part):
     def moves(self) -> Moves:
         state, task = self.state, self.state.task
         if task and task.just_ran and task.just_ran.status == "unknown" and not self.flows.intent(task.target):
-            yield m.Escalate(f"the outcome of {task.just_ran.name} is unknown")
+            yield m.Escalate(f"the outcome of {task.just_ran.name} is unknown", "outcome_unknown")
         elif task and not self.flows.intent(task.target):
             renamed = None if task.wrote else self._successor(task)
             yield m.End("dropped")
@@ -27,7 +27,7 @@ class Edits(Part):
         """The one intent that has the task's steps or, failing that, its name."""
         targets = self.flows.every_intent()
         same_steps = [
-            t for t in targets if (intent := self.flows.intent(t)) and intent.steps and intent.version == task.version
+            t for t in targets if (it := self.flows.intent(t)) and it.steps and it.has_the_steps_of(task.version)
         ]
         candidates = same_steps or [target for target in targets if target.intent == task.target.intent]
         return candidates[0] if len(candidates) == 1 else None

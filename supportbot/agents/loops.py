@@ -30,7 +30,7 @@ class Looper(Part):
         if len({*passes, *begun}) > MAX_VALUES:
             yield self.say("too_many", most=MAX_VALUES)
             yield from self.account_for_loops()
-            return (yield m.Escalate(f"'{step.over}' has over {MAX_VALUES} values"))
+            return (yield m.Escalate(f"'{step.over}' has over {MAX_VALUES} values", "over_limit"))
         waiting = {it: question for it in passes if it in begun and (question := task.passes[it].waits_for)}
 
         if scope := next((each for each in passes if each not in begun), None):

@@ -86,7 +86,7 @@ class Policy(Part):
             self.requests.clear()  # or what was meant for that account would be done to this one
             yield self.say("wrong_account")
         if acts.says("person"):
-            escalation = [m.Escalate("the customer asked for a person")]
+            escalation = [m.Escalate("the customer asked for a person", "asked_for_person")]
             is_plain = any(it.kind == "person" and it.confidence >= _PLAINLY for it in acts.of(a.Talk))
             yield from escalation if is_plain else self._unless_claude_reads(escalation)
 

@@ -56,4 +56,6 @@ class Proposals(StepFollower):
         elif isinstance(refusal, NotCurrent) and (declined := self.state.kept[-1].run.declined):
             yield m.Say(declined)
         else:
-            yield from self._hand_over(self.say("action_failed"), f"{question.subject} could not run: {refusal}")
+            yield from self._hand_over(
+                self.say("action_failed"), f"{question.subject} could not run: {refusal}", "action_failed"
+            )

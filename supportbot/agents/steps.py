@@ -14,6 +14,7 @@ from supportbot.config.specialist import Action
 from supportbot.config.templates import Values, evaluate, holds, render
 from supportbot.conversation import advice
 from supportbot.conversation import moves as m
+from supportbot.conversation.codes import Code
 from supportbot.conversation.context import template_values
 from supportbot.conversation.events import ActionFinished, LoopMark, StepPassed
 from supportbot.conversation.handoff import ADVICE
@@ -73,12 +74,17 @@ class StepFollower(Part):
             case s.IfStep():
                 yield passed(holds(step.condition, values))
             case s.AskStep():
-                answered = (question := state.question("yes", "no")) and question.kind == "step"
-                yield passed(bool(state.answer)) if answered else m.AskYesNo("step", render(step.ask, values))
+                answered, text = state.question("yes", "no"), render(step.ask, values)
+                is_carried = bool(state.pending and state.pending.is_carried)
+                if answered and answered.kind == "step" and (answered.text == text or not is_carried):
+                    yield passed(bool(state.answer))
+                    yield from [m.SpendAnswer()] * is_carried
+                else:
+                    yield m.AskYesNo("step", text)
             case s.TransferStep():
                 yield from self._transfer(Target.parse(step.transfer), task)
             case s.EscalateStep():
-                yield from self._hand_over(m.Say(""), render(step.escalate, values))
+                yield from self._hand_over(m.Say(""), render(step.escalate, values), "flow_step")
             case s.ConsultStep():
                 yield from self._consult(step, node, task)
             case s.ReturnStep():
@@ -171,17 +177,19 @@ class StepFollower(Part):
         except OverLimit as refusal:
             yield from self.over_limit(action, refusal)
         except InDoubt as refusal:
-            yield from self._hand_over(self.say("action_unknown"), str(refusal))
+            yield from self._hand_over(self.say("action_unknown"), str(refusal), "outcome_unknown")
         except AlreadyDone:
             yield from self._refuse(self.flows.phrase("already_done"))
 
     def over_limit(self, action: Action, refusal: OverLimit) -> Moves:
-        yield from self._hand_over(m.Say(action.limit) if action.limit else self.say("over_limit"), str(refusal))
+        yield from self._hand_over(
+            m.Say(action.limit) if action.limit else self.say("over_limit"), str(refusal), "over_limit"
+        )
 
-    def _hand_over(self, explanation: m.Say, reason: str) -> Moves:
+    def _hand_over(self, explanation: m.Say, reason: str, code: Code) -> Moves:
         yield explanation
         yield from self.account_for_loops()
-        yield m.Escalate(reason)
+        yield m.Escalate(reason, code)
 
     def _may_go_without(self, field: str) -> bool:
         """Whether the customer declined it, and the steps have a way round that."""
@@ -192,7 +200,9 @@ class StepFollower(Part):
 
     def _after_failure(self, run: ActionFinished) -> Moves:
         if run.status == "unknown":
-            yield from self._hand_over(self.say("action_unknown"), f"the outcome of {run.name} is unknown")
+            yield from self._hand_over(
+                self.say("action_unknown"), f"the outcome of {run.name} is unknown", "outcome_unknown"
+            )
         else:
             yield from self._stop(run.declined, "action_failed", f"{run.name} failed: {run.error}")
 
@@ -204,11 +214,11 @@ class StepFollower(Part):
         if declined:
             yield from self._refuse(declined, step.choose_again if isinstance(step, s.RunStep) else None)
         else:
-            yield from self._hand_over(self.say(phrase), reason)
+            yield from self._hand_over(self.say(phrase), reason, "action_failed")
 
     def _transfer(self, target: Target, task: Task) -> Moves:
         if target.agent == HUMAN:
-            yield m.Escalate(f"a step of {task.target}")
+            yield m.Escalate(f"a step of {task.target}", "flow_step")
             return
         unspent = [name for name, latest in self.state.latest.items() if not latest.spent]
         facts = {name: fact for name, fact in task.known.items() if fact and name in unspent}

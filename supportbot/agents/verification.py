@@ -17,7 +17,10 @@ class Verification(Part):
         """The next step, for a customer who is not verified, or not yet by a code."""
         state, identity = self.state, self.flows.settings.identity
         if not identity:
-            yield m.Escalate("the customer is not signed in, and bot.yaml has no identity block to verify them with")
+            yield m.Escalate(
+                "the customer is not signed in, and bot.yaml has no identity block to verify them with",
+                "verification_failed",
+            )
         elif not (details := self._details(identity)):
             yield from self._ask_for_details(identity)
         elif not (identity.code or state.verified):
@@ -57,7 +60,7 @@ class Verification(Part):
             yield from self._send_code(state.challenge.by or {EMAIL: state.challenge.email})
         elif declines:
             yield self.say("field_declined")
-            yield m.Escalate("the customer could not give the verification code")
+            yield m.Escalate("the customer could not give the verification code", "verification_failed")
 
     def _details(self, identity: Identity) -> Details:
         """Those of the first way that is complete. After a miss, one new value goes with the others as they were."""
@@ -106,4 +109,4 @@ class Verification(Part):
 
     def _give_up(self, refusal: m.Refused) -> Moves:
         yield self.say("not_verified")
-        yield m.Escalate(f"verification failed: {refusal}")
+        yield m.Escalate(f"verification failed: {refusal}", "verification_failed")

@@ -32,11 +32,11 @@ def desk(
 
         check_ids(staff=staff)
         with Notices() as notices:
-            async with Bot.open(flows, db) as bot:
+            async with Bot.open(flows, db, desk_only=True) as bot:
                 await DeskApp(bot, staff or login_name(), notices).run_async()
 
     async def as_a_list() -> None:
-        async with existing_store(flows, db) as store:  # a bot would take up unfinished turns
+        async with existing_store(flows, db) as store:
             queue = await store.escalations()
         if as_json:
             sys.stdout.writelines(f"{json.dumps(each.model_dump(mode='json'))}\n" for each in queue)

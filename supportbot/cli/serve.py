@@ -19,6 +19,7 @@ def serve(
 ) -> None:
     """Serve the chat page and the HTTP API. The latter takes SUPPORTBOT_API_KEY."""
     import asyncio
+    from contextlib import suppress
     from importlib.util import find_spec
 
     if not (all(map(find_spec, ("fastapi", "itsdangerous", "uvicorn")))):
@@ -31,10 +32,13 @@ def serve(
 
     async def run() -> None:
         loaded = load_flows(flows)
-        with process.listen(host, port) as listener:
-            async with Bot.open(loaded, db, mode=mode) as bot:
+        process.listen(host, port).close()  # A port that is taken shows at once, but none accepts until all is loaded.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as stopping, Bot.open(loaded, db, mode=mode) as bot:
                 site = Site(bot, loaded.settings.server, os.environ.get("SUPPORTBOT_API_KEY", ""))
-                await process.Server(site).serve([listener])
+                with process.listen(host, port) as listener:
+                    await (server := process.Server(site)).serve([listener])
+                stopping.reschedule(0 if server.force_exit else server.deadline)
 
     logs.configure(requests=log_requests)
     process.allow_many_connections()

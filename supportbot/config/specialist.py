@@ -1,6 +1,7 @@
 """One specialist's file: its fields, actions and intents."""
 
 import hashlib
+import json
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -28,6 +29,8 @@ from supportbot.config.steps import (
 from supportbot.config.syntax import names_in, names_in_condition
 from supportbot.config.templates import Condition, Template
 from supportbot.config.values import Values, model_of
+
+_WORDING = {"say", "refuse", "escalate", "show"}
 
 EMAIL = "email"
 CODE = "code"
@@ -135,11 +138,22 @@ class Intent(Procedure):
 
     @cached_property
     def version(self) -> str:
-        """Changes when the steps are edited, or a routine that they call."""
+        """A hash of the steps and the routines that they call, a dot, and a hash of them without their wording."""
         called = [node.step.call for node in self.nodes if isinstance(node.step, CallStep)]
         parts = [self, *(Procedure.model_construct(steps=self._routines[name]) for name in called)]
-        steps = "".join(part.model_dump_json(include={"steps"}, exclude_defaults=True) for part in parts)
-        return hashlib.sha256(steps.encode()).hexdigest()[:12]
+        dumps = [part.model_dump_json(include={"steps"}, exclude_defaults=True) for part in parts]
+        unworded = [
+            json.loads(dump, object_hook=lambda step: step | dict.fromkeys(step.keys() & _WORDING)) for dump in dumps
+        ]
+        return ".".join(hashlib.sha256(it.encode()).hexdigest()[:12] for it in ("".join(dumps), json.dumps(unworded)))
+
+    def has_the_steps_of(self, version: str | None) -> bool:
+        """Format 1 stored the first hash alone."""
+        return version is not None and self.version.startswith(version)
+
+    def goes_on_from(self, version: str | None) -> bool:
+        """Whether a task that began under that version can keep its place."""
+        return self.has_the_steps_of(version) or self.version.partition(".")[2] == str(version).partition(".")[2]
 
 
 class Service(Procedure):

@@ -24,6 +24,11 @@ _BARE_VALUE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 class TemplateFault(Exception):
     """A template or condition can't be worked out from the values at hand."""
 
+    def __init__(self, summary: str, cause: object = None) -> None:
+        """The `summary` is for a log, as it quotes no value."""
+        super().__init__(f"{summary}: {cause}" if cause else summary)
+        self.summary = summary
+
 
 class Money(Decimal):
     """A money fact inside a template: it compares as a number and prints as a price."""
@@ -231,7 +236,7 @@ def _call(source: str, compiled: Callable[..., Any], values: Values, names: froz
     try:
         return compiled({name: YesNo(it) if isinstance(it, bool) else _for_template(it) for name, it in used.items()})
     except Exception as error:  # an expression can raise whatever Python can
-        raise TemplateFault(f"'{source}' could not be worked out: {error}") from error
+        raise TemplateFault(f"'{source}' could not be worked out", error) from error
 
 
 def _for_template(value: Any) -> Any:

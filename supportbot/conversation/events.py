@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, JsonValue, TypeAdapter
 
 from supportbot.config.flows import Target
+from supportbot.conversation.codes import Code, of_format_1
 from supportbot.conversation.handoff import Fact, Handoff, Record
 from supportbot.conversation.questions import Entry, Listing, Option, Question, Selection
 
@@ -63,10 +64,9 @@ class Interrupted(Record):
 
 
 class Announced(Record):
-    """The company's own system was told of the escalation, or could not be."""
+    """The escalation has gone into the outbox, for the company's own system."""
 
     type: Literal["announced"] = "announced"
-    error: str | None = None
 
 
 class Lapsed(Record):
@@ -344,6 +344,7 @@ class MoveRefused(Record):
     type: Literal["move_refused"] = "move_refused"
     move: str
     reason: str
+    code: Code = Field(default_factory=lambda stored: of_format_1(stored["reason"]))
 
 
 class TurnEnded(Record):

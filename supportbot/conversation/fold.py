@@ -283,6 +283,9 @@ def _shelve(state: State) -> None:
 
 
 def _activate(state: State, event: e.TaskActivated) -> None:
+    # When edited steps begin again, an answer stands for as long as they lead to the very same question.
+    is_answered = state.answer is not None and state.task and state.task.id == event.task_id
+    answered = replace(state.pending, is_carried=True) if state.pending and is_answered else None
     if not state.task or state.task.id != event.task_id:
         _shelve(state)
         state.task = next(task for task in state.waiting if task.id == event.task_id)
@@ -294,7 +297,7 @@ def _activate(state: State, event: e.TaskActivated) -> None:
     if task.version != event.version:
         trail.rewind(state, task, 0)
     task.version, task.active_turn, task.activated_turn = event.version, state.turns, state.turns
-    state.pending, state.ruled_out, state.misses = None, [], 0
+    state.pending, state.ruled_out, state.misses = answered, [], 0
     for heard in state.heard:
         heard.is_unresolved = False
 

@@ -5,8 +5,9 @@ from typing import Final, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
+from supportbot.conversation.codes import Code, of_format_1
+
 IDENTITY = "identity"
-NEEDS_CLAUDE = "it needs Claude"
 ADVICE: Final = "advice"
 Source = Literal["customer", "host", "action", "advice"]
 
@@ -64,6 +65,8 @@ class Handoff(Record):
     sender: str
     receiver: str
     reason: str
+    code: Code | None = None
+    """For programs: the cause of an escalation, or of a delegation's `error`."""
     context: Context
 
     service: str | None = None
@@ -78,3 +81,13 @@ class Handoff(Record):
     model_calls: int = 0
     """Like `tokens`, those of its own consults included."""
     tokens: int = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_a_code(cls, stored: object) -> object:
+        if isinstance(stored, dict) and "code" not in stored:
+            if stored.get("kind") == "escalation":
+                return stored | {"code": of_format_1(str(stored.get("reason")), "flow_step")}
+            if stored.get("error"):
+                return stored | {"code": of_format_1(str(stored["error"]))}
+        return stored

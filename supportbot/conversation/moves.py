@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Target
+from supportbot.conversation.codes import Code
 from supportbot.conversation.events import Outcome, StepPassed
 from supportbot.conversation.handoff import Fact, Source
 from supportbot.conversation.questions import Listing, Question, Selection
@@ -232,6 +233,7 @@ class CheckCode:
 class Escalate:
     reason: str
     """For the person who takes over."""
+    code: Code
 
 
 @dataclass(frozen=True)
@@ -306,6 +308,12 @@ Move = (
 
 class Refused(Exception):
     """The rules turned a move down. The message says why, for the agent and the log."""
+
+    code: Code = "refused"
+
+    def __init__(self, reason: str, code: Code | None = None) -> None:
+        super().__init__(reason)
+        self.code = code or self.code
 
 
 class ServiceDeclined(Refused):

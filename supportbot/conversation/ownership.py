@@ -6,6 +6,7 @@ from typing import Literal
 from supportbot.config.base import HUMAN, TRIAGE, unknown
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import events as e
+from supportbot.conversation.codes import Code
 from supportbot.conversation.context import context_for
 from supportbot.conversation.facts import is_partial
 from supportbot.conversation.fold import apply
@@ -66,16 +67,16 @@ def end(task_id: str | None, outcome: e.Outcome, state: State) -> list[e.Event]:
     return [e.TaskEnded(task_id=_task(task_id, state).id, outcome=outcome)]
 
 
-def escalate(reason: str, state: State, flows: Flows) -> list[e.Event]:
-    return [e.Said(agent=state.owner, text=flows.phrase("escalated")), *to_a_person(reason, state, flows)]
+def escalate(reason: str, code: Code, state: State, flows: Flows) -> list[e.Event]:
+    return [e.Said(agent=state.owner, text=flows.phrase("escalated")), *to_a_person(reason, code, state, flows)]
 
 
-def to_a_person(reason: str, state: State, flows: Flows) -> list[e.Event]:
+def to_a_person(reason: str, code: Code, state: State, flows: Flows) -> list[e.Event]:
     unsure = []
     if state.task and (run := state.task.just_ran) and run.status == "unknown":
         unsure.append(f"Did {run.name} take effect for {run.inputs}? Check before running it again: {run.error}.")
     return [
-        *handed_to(Target(HUMAN), "escalation", reason, state, flows, unsure),
+        e.HandedOff(handoff=_handoff(Target(HUMAN), "escalation", reason, state, flows, unsure, code)),
         *(e.TaskEnded(task_id=task.id, outcome="escalated") for task in [state.task, *state.waiting] if task),
     ]
 
@@ -139,9 +140,8 @@ def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:
     inherited = tuple(name for name in offered if name not in fresh)
     answered = {*state.known, *task.known, *inherited, *state.settled_by_verification(flows)}
     saved = tuple(name for name in flows.needs(task.target) if name in answered and task.version is None)
-    return e.TaskActivated(
-        task_id=task_id, version=intent.version, inherited=inherited, fresh=tuple(fresh), saved=saved
-    )
+    version = task.version if task.version and intent.goes_on_from(task.version) else intent.version
+    return e.TaskActivated(task_id=task_id, version=version, inherited=inherited, fresh=tuple(fresh), saved=saved)
 
 
 def _copy(state: State) -> State:
@@ -162,7 +162,13 @@ def _refusal(problem: str, target: Target, state: State, flows: Flows) -> Handof
 
 
 def _handoff(
-    target: Target, kind: Kind, reason: str, state: State, flows: Flows, open_questions: Sequence[str]
+    target: Target,
+    kind: Kind,
+    reason: str,
+    state: State,
+    flows: Flows,
+    open_questions: Sequence[str],
+    code: Code | None = None,
 ) -> Handoff:
     return Handoff(
         id=f"h{state.handoff_count + 1}",
@@ -173,5 +179,6 @@ def _handoff(
         sender=state.owner,
         receiver=target.agent,
         reason=reason,
+        code=code,
         context=context_for(target, state, flows, open_questions),
     )

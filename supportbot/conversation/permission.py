@@ -50,10 +50,8 @@ class ConfirmationExpired(NotConfirmed):
 class SecretLost(Refused):
     """A secret input is no longer in memory, the only place where it is kept."""
 
-    REASON = "a secret input is no longer held"
-
     def __init__(self, field: str) -> None:
-        super().__init__(self.REASON)
+        super().__init__("a secret input is no longer held", "secret_lost")
         self.field = field
 
 

@@ -41,8 +41,8 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             return ownership.resume(task_id, state, flows)
         case m.End(outcome, task_id):
             return ownership.end(task_id, outcome, state)
-        case m.Escalate(reason):
-            return ownership.escalate(reason, state, flows)
+        case m.Escalate(reason, code):
+            return ownership.escalate(reason, code, state, flows)
         case m.Pass(step):
             return [step]
         case m.Say(text, quotes):

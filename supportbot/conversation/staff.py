@@ -21,5 +21,5 @@ def interrupted(staff: str, state: State, flows: Flows) -> list[e.Event]:
 
 
 def _joined(staff: str, state: State, flows: Flows) -> list[e.Event]:
-    taken = to_a_person(f"taken over by {staff}", state, flows) if state.owner != HUMAN else []
+    taken = to_a_person(f"taken over by {staff}", "taken_over", state, flows) if state.owner != HUMAN else []
     return [*taken, e.Said(agent=HUMAN, text=flows.phrase("joined"))]

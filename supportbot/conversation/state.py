@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cache
 from typing import Literal
@@ -85,6 +85,8 @@ class Pending:
     status: QuestionStatus = "asked"
     unspent: list[Question] = field(default_factory=list)
     """The confirmations that a yes to it covers, and that no action has used yet."""
+    is_carried: bool = False
+    """It was answered under steps that have since been edited."""
 
 
 @dataclass(kw_only=True, slots=True)
@@ -118,7 +120,7 @@ class ThisTurn:
 @with_config(extra="forbid")
 @dataclass(kw_only=True, slots=True)
 class State:
-    shape: Literal[4] = 4
+    shape: Literal[5] = 5
     """Raise it whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
     events: int = 0
@@ -244,6 +246,12 @@ def snapshot_of(state: State) -> str:
 
 def parse_snapshot(snapshot: str) -> State:
     return _adapter().validate_json(snapshot)
+
+
+def restore(state: State, snapshot: str) -> None:
+    earlier = parse_snapshot(snapshot)
+    for each in fields(State):
+        setattr(state, each.name, getattr(earlier, each.name))
 
 
 @cache

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from supportbot.config.flows import Target
 from supportbot.config.values import OPEN_QUESTIONS
 from supportbot.conversation.events import ActionFinished, StepPassed
-from supportbot.conversation.handoff import NEEDS_CLAUDE, Fact, Handoff
+from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.questions import Entry, Listing, Question
 
 Known = dict[str, Fact | None]
@@ -142,7 +142,7 @@ class Task:
     def doubts(self) -> list[str]:
         """What its consults left open. Running without a key is no news to anyone."""
         unsure = [question for handoff in self.consulted.values() for question in handoff.open_questions]
-        failed = [each for each in self.consulted.values() if each.error and not each.error.endswith(NEEDS_CLAUDE)]
+        failed = [each for each in self.consulted.values() if each.error and each.code != "needs_claude"]
         return unsure + [f"{each.service} gave no answer: {each.error}." for each in failed]
 
     def findings(self) -> dict[str, dict[str, JsonValue]]:

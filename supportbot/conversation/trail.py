@@ -19,7 +19,8 @@ def pass_step(state: State, task: Task, step: StepPassed) -> None:
     for field, entries in step.picked.items():
         task.picked.setdefault(field, {}).update({value_key(entry.value): entry for entry in entries})
     is_spent = step.loop is not None and step.loop.does == "leave"
-    if state.pending and (state.pending.question.kind == "step" or (is_spent and not task.open_loops)):
+    is_answered = state.pending and state.pending.question.kind == "step" and not state.pending.is_carried
+    if is_answered or (is_spent and not task.open_loops):
         state.settle("yes", "no")
 
 

@@ -14,10 +14,10 @@ from supportbot.config.templates import TemplateFault
 from supportbot.conversation import delegation
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
-from supportbot.conversation.handoff import NEEDS_CLAUDE, Fact, Handoff
+from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.state import State
 from supportbot.engine.driver import Budget, Driver
-from supportbot.engine.outside import TIMED_OUT, Outside
+from supportbot.engine.outside import Outside
 from supportbot.errors import Claimed, StoreError
 
 log = logging.getLogger(__name__)
@@ -50,23 +50,25 @@ class Delegator:
 
     async def _delegate(self, request: m.Request, number: int, sender: State) -> e.HandedOff:
         handoff = delegation.envelope(request, number, {}, sender, self._flows)
-        started, error = time.monotonic(), "it was stopped before it was done"
+        started = time.monotonic()
+        failure: m.Refused | None = m.Refused("it was stopped before it was done")
         try:
             inputs = delegation.inputs_for(request, sender, self._flows)
             handoff = delegation.envelope(request, number, inputs, sender, self._flows)
-            handoff, error = await self._try_until_done(handoff, inputs, sender), ""
+            handoff, failure = await self._try_until_done(handoff, inputs, sender), None
         except m.ServiceDeclined as declined:
-            handoff, error = handoff.model_copy(update={"declined": str(declined)}), f"it was declined: {declined}"
+            handoff = handoff.model_copy(update={"declined": str(declined)})
+            failure = m.Refused(f"it was declined: {declined}", "declined")
         except m.Refused as refusal:
-            error = str(refusal)
+            failure = refusal
         except TemplateFault as fault:
             log.warning("A mistake in the flows stopped the service %s: %s", request.service, fault)
-            error = f"a mistake in the flows: {fault}"
+            failure = m.Refused(f"a mistake in the flows: {fault}", "flows_mistake")
         except (Claimed, StoreError):
             raise
         except Exception as fault:
             log.exception("An internal fault stopped the service %s.", request.service)
-            error = f"an internal fault ({type(fault).__name__})"
+            failure = m.Refused(f"an internal fault ({type(fault).__name__})", "internal_fault")
         finally:
             own = (event for at, event in self._trace if f"{at}.".startswith(f"{handoff.id}."))
             calls = [event.call for event in own if isinstance(event, e.ModelCalled)]
@@ -75,9 +77,8 @@ class Delegator:
                 "model_calls": len(calls),
                 "tokens": sum(call.input_tokens + call.output_tokens for call in calls),
             }
-            logged = e.HandedOff(
-                handoff=handoff.model_copy(update={"error": error or None, **cost}), known_as=request.name
-            )
+            outcome = {"error": str(failure), "code": failure.code} if failure else {}
+            logged = e.HandedOff(handoff=handoff.model_copy(update={**outcome, **cost}), known_as=request.name)
             self._trace.append((handoff.id, logged))
         return logged
 
@@ -85,10 +86,10 @@ class Delegator:
         assert handoff.service
         flows, limits, service = self._flows, self._flows.settings.limits, self._flows.service(handoff.service)
         if self._mode == "local" and flows.needs_claude(handoff.service):
-            raise m.Refused(NEEDS_CLAUDE)
+            raise m.Refused("it needs Claude", "needs_claude")
         state = delegation.state_for(handoff, inputs, sender, flows)
         claude = None if service.steps else ClaudeService(handoff, state, flows)
-        seconds, problem = service.timeout or limits.consult_seconds, ""
+        seconds, problem = service.timeout or limits.consult_seconds, m.Refused("")
         for attempt in range(limits.tries):
             self._tries += 1
             if self._tries > limits.consults:
@@ -101,12 +102,12 @@ class Delegator:
                     answer = await self._answer(handoff.id, state, claude)
                 return delegation.completed(handoff, answer, flows)
             except TimeoutError:
-                problem = f"{TIMED_OUT} after {seconds:g} s"
+                problem = m.Refused(f"it timed out after {seconds:g} s", "timed_out")
             except delegation.InvalidResult as invalid:
-                problem = str(invalid)
+                problem = m.Refused(str(invalid))
                 if claude:
                     claude.last_step = [f"Refused: {problem}"]
-        raise m.Refused(f"{problem} (tried {limits.tries} times)" if limits.tries > 1 else problem)
+        raise m.Refused(f"{problem} (tried {limits.tries} times)", problem.code) if limits.tries > 1 else problem
 
     async def _answer(self, delegation_id: str, state: State, claude: ClaudeService | None) -> dict[str, JsonValue]:
         async def act(started: e.ActionStarted) -> None:

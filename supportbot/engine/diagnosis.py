@@ -1,13 +1,13 @@
 """Tries each part that a bot depends on, the way that a turn would use it."""
 
-import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
-from supportbot.actions.base import NoEffect
+from supportbot.actions.backends import Backends
+from supportbot.actions.base import CallFailed
 from supportbot.agents.claude import prompt
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows
@@ -62,14 +62,11 @@ def _requests(flows: Flows) -> dict[str, dict[str, Any]]:
 
 async def _mcp_tools(flows: Flows) -> AsyncIterator[Finding]:
     """Asks each server for its list of tools, and calls none."""
-    for name, call in flows.calls.items():
-        if call.mcp:
-            from supportbot.actions.mcp import check_tool
-
+    async with aclosing(Backends()) as backends:
+        for name, call in flows.calls.items():
             try:
-                async with asyncio.timeout(flows.settings.limits.action_seconds):
-                    await check_tool(call.mcp, flows.folder)
-            except (NoEffect, TimeoutError) as error:
-                yield Finding(name, False, str(error) or "the MCP server did not answer in time")
-            else:
-                yield Finding(name, True, f"the MCP server has the tool {call.mcp.tool}")
+                if call.mcp:
+                    await backends.check_tool(flows, call.mcp)
+                    yield Finding(name, True, f"the MCP server has the tool {call.mcp.tool}")
+            except CallFailed as error:
+                yield Finding(name, False, str(error))

@@ -86,7 +86,7 @@ class Driver:
             self.record(e.HandedOff(handoff=refusal.handoff))
             return refusal
         except m.Refused as refusal:
-            self.record(e.MoveRefused(move=type(move).__name__, reason=str(refusal)))
+            self.record(e.MoveRefused(move=type(move).__name__, reason=str(refusal), code=refusal.code))
             return refusal
         return None
 

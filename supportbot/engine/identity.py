@@ -11,13 +11,14 @@ from typing import Literal
 
 from pydantic import JsonValue
 
+from supportbot.actions.backends import Backends
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Fact, Source
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State, fingerprint
-from supportbot.engine.actions import call, credentials, describe, mask
+from supportbot.engine.actions import credentials, described, mask
 from supportbot.errors import Declined
 from supportbot.language.lexicon import plain
 from supportbot.store import Store
@@ -27,8 +28,8 @@ Customer = dict[str, JsonValue]
 
 
 class Verifier:
-    def __init__(self, flows: Flows, store: Store) -> None:
-        self._flows, self._store, self._identity = flows, store, flows.settings.identity
+    def __init__(self, flows: Flows, store: Store, backends: Backends) -> None:
+        self._flows, self._store, self._backends, self._identity = flows, store, backends, flows.settings.identity
 
     async def find(self, **by: JsonValue) -> Customer | None:
         """The company's record of a customer, or None for a stranger. Refuses if the company can't say."""
@@ -38,12 +39,12 @@ class Verifier:
             # A request's template names them all, and has to be able to leave some out.
             blanks = dict.fromkeys([*self._identity.details, "customer_id"]) if self._identity.find.http else {}
             arguments = blanks | by
-            record = await call(self._flows, self._identity.find, arguments, read_only=True)
+            record = await self._backends.call(self._flows, self._identity.find, arguments, read_only=True)
         except Declined:
             return None
         except Exception as failure:
             log.warning(
-                "Finding a customer broke off: %s", describe(failure, self._flows, credentials(self._identity.find))
+                "Finding a customer broke off: %s", described(failure, self._flows, credentials(self._identity.find))
             )
             raise Refused("the customer records can't be reached") from None
         record = {**by, **record} if record else {}
@@ -65,7 +66,9 @@ class Verifier:
         assert self._identity
         values = [fingerprint(name, plain(str(value)).replace(" ", "")) for name, value in details.items()]
         # The try is counted first, so that parallel conversations can't each have a free guess.
-        spent = [it for it in values if await self._store.spend(it, "try", self._identity.tries_per_hour, state.now)]
+        spent = [
+            it for it in values if await self._store.tries.spend(it, "try", self._identity.tries_per_hour, state.now)
+        ]
         is_a_miss = False
         try:
             if spent != values:
@@ -74,7 +77,7 @@ class Verifier:
             is_a_miss = not record or state.customer_id not in (None, str(record["customer_id"]))
         finally:
             for value in () if is_a_miss else spent:
-                await self._store.take_back_try(value)
+                await self._store.tries.take_back_try(value)
         return (
             verified(record, state, self._flows, "details")
             if record and not is_a_miss
@@ -85,7 +88,7 @@ class Verifier:
         """Does all the same for a stranger but send the mail, so that nobody can probe for accounts."""
         assert self._identity and self._identity.send_code
         record = await self.find(**by)
-        if not await self._store.spend(_account(by, record), "mail", self._identity.mails_per_hour, state.now):
+        if not await self._store.tries.spend(_account(by, record), "mail", self._identity.mails_per_hour, state.now):
             raise Refused("too many codes were sent for this account in the last hour")
         code, address = f"{secrets.randbelow(10**6):06}", by.get(EMAIL) or (record or {}).get(EMAIL)
         if record and not address:
@@ -94,11 +97,11 @@ class Verifier:
             raise Refused("the account has no email address to send a code to")
         if record and address:
             try:
-                await call(self._flows, self._identity.send_code, {EMAIL: address, CODE: code})
+                await self._backends.call(self._flows, self._identity.send_code, {EMAIL: address, CODE: code})
             except Exception as failure:
                 log.warning(
                     "Sending a code broke off: %s",
-                    describe(failure, self._flows, {CODE: code, **credentials(self._identity.send_code)}),
+                    described(failure, self._flows, {CODE: code, **credentials(self._identity.send_code)}),
                 )
         salt = secrets.token_urlsafe(12)
         digest = f"{salt}:{await _digest(code if record else secrets.token_hex(), salt)}"
@@ -113,13 +116,13 @@ class Verifier:
         record = await self.find(**by)
         account = _account(by, record)
         # The try is counted first, so that parallel conversations can't each have a free guess.
-        if not await self._store.spend(account, "try", self._identity.tries_per_hour, state.now):
+        if not await self._store.tries.spend(account, "try", self._identity.tries_per_hour, state.now):
             raise Refused("too many wrong codes were tried for this account in the last hour")
         salt, _, digest = challenge.digest.partition(":")
         is_right = hmac.compare_digest(await _digest(code, salt), digest)
         if not is_right or not record or state.customer_id not in (None, str(record["customer_id"])):
             return [e.CodeRejected()]
-        await self._store.refund(account)
+        await self._store.tries.clear(account)
         return verified(record, state, self._flows, "code")
 
 

@@ -15,12 +15,12 @@ from supportbot.config.settings import Claude
 from supportbot.conversation.events import Mode, ModelCall, ModelCalled
 from supportbot.conversation.state import fingerprint
 from supportbot.errors import SupportbotError
+from supportbot.retrying import Failure, retried, seconds_in
 
 if TYPE_CHECKING:
     import anthropic
 
 TRIES = 3
-FIRST_PAUSE_SECONDS = 0.5
 REST_AFTER_OUTAGE_SECONDS = 20
 REST_AFTER_BAD_SETUP_SECONDS = 900
 
@@ -97,10 +97,13 @@ class _Reply(BaseModel):
         return self
 
 
-class _Failed(Exception):
-    def __init__(self, reason: str, rest_seconds: float = 0) -> None:
-        super().__init__(reason)
+class _Failed(Failure):
+    def __init__(
+        self, reason: str, rest_seconds: float = 0, *, is_lasting: bool = True, retry_after: float | None = None
+    ) -> None:
+        super().__init__(reason, is_lasting=is_lasting, retry_after=retry_after)
         self.rest_seconds = rest_seconds
+        self.summary = reason
 
 
 class Model:
@@ -122,13 +125,14 @@ class Model:
         try:
             client = await self._connect()
             started = time.monotonic()
-            reply = await self._within(seconds_left, client, request)
+            deadline = started + seconds_left
+            reply = await retried(lambda: self._try(client, request, deadline), TRIES, deadline)
             if reply.stop_reason not in _USABLE:
                 raise _Failed(_UNUSABLE.get(reply.stop_reason, f"the reply stopped for '{reply.stop_reason}'"))
         except _Failed as failure:
             error = str(failure)
             if self._resting.get(model, (0, ""))[1] != error:
-                log.warning("Claude (%s) gave no answer, so the local agent carries on: %s.", model, error)
+                log.warning("Claude (%s) gave no answer, so the local agent carries on: %s.", model, failure)
             if failure.rest_seconds:
                 self._resting[model] = (time.monotonic() + failure.rest_seconds, error)
         else:
@@ -167,32 +171,25 @@ class Model:
         advice = "ANTHROPIC_BASE_URL and any proxy" if provider == "anthropic" else advice
         return _Failed(f"the SDK can't start ({type(error).__name__}); check {advice}", REST_AFTER_BAD_SETUP_SECONDS)
 
-    async def _within(self, seconds: float, client: "anthropic.AsyncAnthropic", request: dict[str, Any]) -> _Reply:
+    async def _try(self, client: "anthropic.AsyncAnthropic", request: dict[str, Any], deadline: float) -> _Reply:
         import anthropic
 
-        deadline = time.monotonic() + seconds
-        for attempt in range(TRIES):
-            pause = FIRST_PAUSE_SECONDS * 2**attempt
-            try:
-                async with asyncio.timeout(deadline - time.monotonic()):
-                    return await self._once(client, request, deadline)
-            except TimeoutError:
-                raise _Failed("the turn ran out of time") from None
-            except anthropic.APIConnectionError as error:
-                reason = "it timed out" if isinstance(error, anthropic.APITimeoutError) else "it can't be reached"
-            except anthropic.APIStatusError as error:
-                reason = _passing_fault(error)
-                pause = _retry_after(error.response.headers.get("retry-after"), pause)
-            except ValidationError:
-                raise _Failed("the answer is not one of the Messages API; check the base URL") from None
-            except _Failed:
-                raise
-            except Exception as error:  # A cloud's client looks for its credentials only now.
-                raise self._cannot_start(error) from None
-            if attempt == TRIES - 1 or time.monotonic() + pause >= deadline:
-                break
-            await asyncio.sleep(pause)
-        raise _Failed(reason, REST_AFTER_OUTAGE_SECONDS)
+        try:
+            async with asyncio.timeout(deadline - time.monotonic()):
+                return await self._once(client, request, deadline)
+        except TimeoutError:
+            raise _Failed("the turn ran out of time") from None
+        except anthropic.APIConnectionError as error:
+            reason = "it timed out" if isinstance(error, anthropic.APITimeoutError) else "it can't be reached"
+            raise _Failed(reason, REST_AFTER_OUTAGE_SECONDS, is_lasting=False) from None
+        except anthropic.APIStatusError as error:
+            raise _failure_for(error) from None
+        except ValidationError:
+            raise _Failed("the answer is not one of the Messages API; check the base URL") from None
+        except _Failed:
+            raise
+        except Exception as error:  # A cloud's client looks for its credentials only now.
+            raise self._cannot_start(error) from None
 
     async def _once(self, client: "anthropic.AsyncAnthropic", request: dict[str, Any], deadline: float) -> _Reply:
         now = time.monotonic()
@@ -226,21 +223,15 @@ class Model:
         )
 
 
-def _passing_fault(error: "anthropic.APIStatusError") -> str:
-    """Its description, if another try may help. Any other is raised."""
+def _failure_for(error: "anthropic.APIStatusError") -> _Failed:
     status, words = error.status_code, str(error.api_message or error.type or "no message")[:300]
     if "spend_limit" in (error.error_code or ""):
-        raise _Failed(f"a spend limit is reached ({words})", REST_AFTER_BAD_SETUP_SECONDS) from None
-    reason = _BAD_SETUP.get(status, f"the API answered {status}") + f" ({words})"
-    is_passing = status >= 500 or status in (408, 409, 429)
-    if {"true": True, "false": False}.get(error.response.headers.get("x-should-retry", ""), is_passing):
-        return reason
-    rest = REST_AFTER_BAD_SETUP_SECONDS if status in _BAD_SETUP else REST_AFTER_OUTAGE_SECONDS * is_passing
-    raise _Failed(reason, rest) from None
-
-
-def _retry_after(header: str | None, default: float) -> float:
-    try:
-        return max(float(header or default), 0)
-    except ValueError:
-        return default
+        return _Failed(f"a spend limit is reached ({words})", REST_AFTER_BAD_SETUP_SECONDS)
+    reason, headers = _BAD_SETUP.get(status, f"the API answered {status}") + f" ({words})", error.response.headers
+    may_pass = status >= 500 or status in (408, 409, 429)
+    if {"true": True, "false": False}.get(headers.get("x-should-retry", ""), may_pass):
+        asked = seconds_in(headers.get("retry-after"))
+        return _Failed(reason, REST_AFTER_OUTAGE_SECONDS, is_lasting=False, retry_after=asked)
+    return _Failed(
+        reason, REST_AFTER_BAD_SETUP_SECONDS if status in _BAD_SETUP else REST_AFTER_OUTAGE_SECONDS * may_pass
+    )

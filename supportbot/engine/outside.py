@@ -7,19 +7,16 @@ from typing import Any, Protocol
 
 from pydantic import JsonValue
 
+from supportbot.actions.backends import Backends
 from supportbot.config.flows import Flows
-from supportbot.conversation.events import ActionFinished, ActionStarted, Announced, Event, ModelCalled
-from supportbot.conversation.handoff import Handoff
+from supportbot.conversation.events import ActionFinished, ActionStarted, Event, ModelCalled
 from supportbot.conversation.moves import ModelUnavailable
 from supportbot.conversation.state import State
-from supportbot.engine.actions import announce, perform
+from supportbot.engine.actions import perform
 from supportbot.engine.identity import Verifier
 from supportbot.engine.model import Model
 from supportbot.errors import Claimed
 from supportbot.store import Store
-
-RESTING = "the model is left alone for now"
-TIMED_OUT = "it timed out"
 
 
 class Outside(Protocol):
@@ -37,36 +34,30 @@ class Outside(Protocol):
 
     async def ask_model(self, state: State, request: dict[str, Any], seconds_left: float) -> ModelCalled: ...
 
-    async def announce(self, conversation: str, escalation: Handoff) -> Announced: ...
-
     def time_limit(self, service: str, seconds: float) -> AbstractAsyncContextManager[object]: ...
 
 
 class Live(Verifier):
     """The company's real systems, and the real Claude."""
 
-    def __init__(self, flows: Flows, store: Store, model: Model) -> None:
-        super().__init__(flows, store)
+    def __init__(self, flows: Flows, store: Store, backends: Backends, model: Model) -> None:
+        super().__init__(flows, store, backends)
         self._model = model
 
     async def act(
         self, started: ActionStarted, state: State, secrets: Mapping[str, JsonValue], in_doubt: bool
     ) -> ActionFinished:
-        action = self._flows.specialists[started.agent].actions[started.name]
-        return await perform(self._flows, action, started, state.customer_id, secrets, in_doubt=in_doubt)
+        return await perform(self._backends, self._flows, started, state.customer_id, secrets, in_doubt=in_doubt)
 
     async def ask_model(self, state: State, request: dict[str, Any], seconds_left: float) -> ModelCalled:
         if reason := self._model.why_resting(request["model"]):
-            raise ModelUnavailable(f"{RESTING}: {reason}")
+            raise ModelUnavailable(f"the model is left alone for now: {reason}", "model_resting")
         await self._stop_if_claimed(state)
         return await self._model.ask(state.owner, request, seconds_left)
 
     async def send_code(self, by: dict[str, JsonValue], state: State) -> list[Event]:
         await self._stop_if_claimed(state)
         return await super().send_code(by, state)
-
-    async def announce(self, conversation: str, escalation: Handoff) -> Announced:
-        return await announce(self._flows, conversation, escalation)
 
     def time_limit(self, service: str, seconds: float) -> AbstractAsyncContextManager[object]:
         return asyncio.timeout(seconds)

@@ -13,15 +13,18 @@ from pydantic import JsonValue
 from supportbot.agents.base import Moves
 from supportbot.agents.modes import turn_moves
 from supportbot.config.base import HUMAN
+from supportbot.config.flows import Flows
 from supportbot.config.specialist import CODE
 from supportbot.config.templates import TemplateFault
 from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
 from supportbot.conversation import ownership, permission, rules, staff
+from supportbot.conversation.codes import Code
 from supportbot.conversation.options import options_after
-from supportbot.conversation.state import State, fingerprint, values_of
+from supportbot.conversation.state import State, fingerprint, restore, snapshot_of, values_of
 from supportbot.engine.delegation import Delegator
 from supportbot.engine.driver import Budget, Driver
+from supportbot.engine.long_text import off_the_loop
 from supportbot.engine.outside import Outside
 from supportbot.engine.vault import Vault
 from supportbot.errors import Claimed, StoreError
@@ -41,7 +44,9 @@ Save = Callable[[State, Sequence[e.Event], Message | None, bool], Awaitable[None
 
 @dataclass(frozen=True)
 class Services:
-    reader: Reader
+    flows: Flows
+    reader: Callable[[], Reader]
+    """A desk never calls this, and so loads no encoder."""
     outside: Outside
     vault: Vault
     save: Save
@@ -50,11 +55,12 @@ class Services:
 
 
 class TurnLoop:
-    """Runs under the conversation's lock. Events are saved together when the turn ends, and around each write."""
+    """Runs under the conversation's lock. The state is a copy, committed when the turn ends and around each write."""
 
     def __init__(self, services: Services, state: State) -> None:
-        self.services, self.flows, self.state = services, services.reader.flows, state
+        self.services, self.flows, self.state = services, services.flows, state
         self.held_secret = state.in_turn  # after a crash there is no telling
+        self._committed = snapshot_of(state)
         self._started, self._one_write = time.perf_counter(), asyncio.Lock()
         budget = Budget(self.flows.settings.claude, state)
         self._delegator = Delegator(self.flows, services.outside, budget, services.mode, self._write_for_service)
@@ -66,18 +72,28 @@ class TurnLoop:
 
         `masked_secrets` names the secret fields that a recorded message answered, whose values are gone.
         """
-        try:
-            await self._answer(message, masked_secrets)
-            await self._announce()
-            await self._end(message)
-        except Claimed as claim:
-            self._record(*self._delegator.unlogged())
-            self._record(*staff.interrupted(claim.staff, self.state, self.flows))
-            await self._end(message)
+        await self._to_its_end(message, self._answer(message, masked_secrets))
+
+    async def give_up(self, message: Message, *, can_be_masked: bool = True) -> None:
+        """Leaves a message to a person without reading it or calling anything."""
+        reason = "the process stopped each time that it took this message"
+        await self._to_its_end(message, self._abandon(message, reason, "crashed", can_be_masked))
 
     async def take_staff_act(self, act: e.StaffActed) -> None:
         self._record(*staff.acted(act, replace(self.state, now=act.at), self.flows))
         await self._end(None)
+
+    async def _to_its_end(self, message: Message, work: Awaitable[None]) -> None:
+        state = self.state
+        try:
+            await work
+            if self.flows.settings.on_escalation and state.escalation and not (state.announced or state.staff):
+                self._record(e.Announced())
+            await self._end(message)
+        except Claimed as claim:
+            self._record(*self._delegator.unlogged())
+            self._record(*staff.interrupted(claim.staff, state, self.flows))
+            await self._end(message)
 
     async def _answer(self, message: Message, masked_secrets: Sequence[str]) -> None:
         try:
@@ -85,23 +101,26 @@ class TurnLoop:
             if self.state.owner != HUMAN:
                 await self._driver.drive(moves)
         except m.Refused as final:
-            self._escalate(f"a move was refused: {final}")
+            self._escalate(f"a move was refused: {final}", "refused")
         except TemplateFault as fault:
             log.warning("A mistake in the flows sent a customer to a person: %s", fault)
-            self._escalate(f"a mistake in the flows: {fault}")
+            self._escalate(f"a mistake in the flows: {fault}", "flows_mistake")
         except (StoreError, Claimed):
             raise
         except Exception as fault:
             log.exception("An internal fault sent a customer to a person.")
-            if not self.state.in_turn:  # it could not be masked, so nothing says that it holds no secret
-                self._open(message, Concealed(UNREADABLE, {}), self.services.clock())
-            self._escalate(f"an internal fault ({type(fault).__name__})")
+            restore(self.state, self._committed)  # An event may have been applied by half.
+            self._driver.events.clear()
+            await self._abandon(message, f"an internal fault ({type(fault).__name__})", "internal_fault", True)
 
-    async def _announce(self) -> None:
-        state = self.state
-        if self.flows.settings.on_escalation and state.escalation and not (state.announced or state.staff):
-            await self._save()  # whoever is told must find it at the desk
-            self._record(await self.services.outside.announce(state.conversation, state.escalation))
+    async def _abandon(self, message: Message, reason: str, code: Code, can_be_masked: bool) -> None:
+        if not self.state.in_turn:
+            concealed, now = Concealed(UNREADABLE, {}), self.services.clock()
+            with suppress(Exception):  # If it can't be masked, nothing says that it holds no secret.
+                concealed = await self._concealed(message, now) if can_be_masked else concealed
+            self._open(message, concealed, now)
+        self._leave_in_doubt()
+        self._escalate(reason, code)
 
     async def _act(self, started: e.ActionStarted, *, in_doubt: bool = False) -> e.ActionFinished:
         """Record, act, record: after a crash, a start with no finish says that the outcome is unknown."""
@@ -130,21 +149,24 @@ class TurnLoop:
         return secrets
 
     async def _receive(self, message: Message, masked_secrets: Sequence[str]) -> Moves:
-        state, reader, now = self.state, self.services.reader, self.services.clock()
-        concealed = conceal(message.text, state, self.flows.settings.today(now), reader.finder)
+        state, reader, now = self.state, self.services.reader(), self.services.clock()
+        concealed = await self._concealed(message, now)
         concealed.secrets.update({name: e.SECRET for name in masked_secrets if name in self.flows.secrets})
         has_lapsed = state.turns > 0 and state.owner != HUMAN and now - state.now > SILENCE
         self._open(message, concealed, now)
         if has_lapsed:
             self._record(e.Lapsed())
-        acts = reader.read(concealed.text, expectation_in(state, self.flows))
+        expectation = expectation_in(state, self.flows)
+        acts = await off_the_loop(len(message.text), lambda: reader.read(concealed.text, expectation))
         self._record(e.MessageRead(readings=readings_of(acts, concealed.text)))
 
         signed_in = state.verification is not None and state.verification.by == "host"
         if message.customer and state.customer_id in (None, message.customer) and not signed_in:
             self._record(*await self.services.outside.sign_in(message.customer))
         elif message.customer not in (None, state.customer_id):
-            self._escalate("the host application named a customer other than the one who was verified")
+            self._escalate(
+                "the host application named a customer other than the one who was verified", "customer_mismatch"
+            )
         # The bot is silent for a person, but must not ask for what they were told once it has the conversation back.
         given = [*acts.of(Value), *(value for request in acts.of(Request) for value in request.values)]
         for value in given if state.owner == HUMAN else ():
@@ -152,6 +174,10 @@ class TurnLoop:
                 if value.field not in self.flows.secrets and value.confidence == 1:
                     self._record(*rules.decide(m.Learn(value.field, value.value), state, self.flows))
         return turn_moves(self.services.mode, state, reader, concealed.text, acts, concealed.secrets)
+
+    async def _concealed(self, message: Message, now: datetime) -> Concealed:
+        today, finder = self.flows.settings.today(now), self.services.reader().finder
+        return await off_the_loop(len(message.text), lambda: conceal(message.text, self.state, today, finder))
 
     def _open(self, message: Message, concealed: Concealed, now: datetime) -> None:
         received = e.MessageReceived(
@@ -175,14 +201,17 @@ class TurnLoop:
             if action and action.idempotent and state.runs < self.flows.settings.limits.tries:
                 with suppress(permission.SecretLost):
                     await self._act(started, in_doubt=True)
-        if started := state.running:
+        self._leave_in_doubt()
+        return turn_moves(self.services.mode, state, self.services.reader(), state.heard[-1].text, None, {})
+
+    def _leave_in_doubt(self) -> None:
+        if started := self.state.running:
             error = "the process stopped while it was running"
             self._record(e.ActionFinished(name=started.name, inputs=started.inputs, status="unknown", error=error))
-        return turn_moves(self.services.mode, state, self.services.reader, state.heard[-1].text, None, {})
 
-    def _escalate(self, reason: str) -> None:
+    def _escalate(self, reason: str, code: Code) -> None:
         if self.state.owner != HUMAN:
-            self._record(*ownership.escalate(reason, self.state, self.flows))
+            self._record(*ownership.escalate(reason, code, self.state, self.flows))
 
     async def _end(self, message: Message | None) -> None:
         state = self.state
@@ -212,3 +241,5 @@ class TurnLoop:
             self.state.events -= 1
             raise
         unsaved.clear()
+        if self.state.in_turn:
+            self._committed = snapshot_of(self.state)

@@ -11,7 +11,7 @@ from supportbot.config.flows import Flows
 from supportbot.config.specialist import EMAIL
 from supportbot.config.templates import shown
 from supportbot.conversation import events as e
-from supportbot.conversation.handoff import Handoff, Record
+from supportbot.conversation.handoff import Record
 from supportbot.conversation.moves import ModelUnavailable, Refused
 from supportbot.conversation.state import State, fingerprint
 from supportbot.conversation.turn import Turn, turn_from
@@ -75,14 +75,16 @@ class Player:
                 raise Claimed(line.interrupted_by)
             events.extend(saved)
 
-        loop = TurnLoop(Services(self._reader, world, vault, keep, lambda: line.at, self._mode or line.mode), state)
+        reader, mode = self._reader, self._mode or line.mode
+        loop = TurnLoop(Services(reader.flows, lambda: reader, world, vault, keep, lambda: line.at, mode), state)
         if line.text is None:
             assert line.act
             to = line.act.to if line.act.to in self._reader.flows.specialists else None
             await loop.take_staff_act(line.act.model_copy(update={"to": to}))
         else:
             seen = state.turns - (0 if line.turns_seen is None else behind)
-            await loop.take(Message(line.id or number, line.text, line.customer, seen), line.secrets)
+            message = Message(line.id or number, line.text, line.customer, seen)
+            await (loop.give_up(message) if line.crashed else loop.take(message, line.secrets))
         return events
 
     def _differences(
@@ -175,9 +177,6 @@ class _Recorded:
         if self._replies or "AskModel" not in self._line.refusals:
             self.lacking.append(f"the recording has no reply to what {state.owner} would now send to Claude")
         raise ModelUnavailable(self._line.refusals.get("AskModel", "not in the recording"))
-
-    async def announce(self, conversation: str, escalation: Handoff) -> e.Announced:
-        return e.Announced()
 
     def time_limit(self, service: str, seconds: float) -> AbstractAsyncContextManager[object]:
         if service in self._line.timed_out:

@@ -38,6 +38,8 @@ class Line:
     secrets: tuple[str, ...] = ()
     after_restart: bool = False
     """The secrets given before it were no longer in memory."""
+    crashed: bool = False
+    """Its turn was cut short so often that it was given up."""
 
     stubs: list[Stub] = field(default_factory=list)
     code_was_right: bool | None = None

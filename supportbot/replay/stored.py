@@ -1,9 +1,7 @@
 """A stored conversation as a recording."""
 
 from supportbot.conversation import events as e
-from supportbot.conversation.permission import SecretLost
 from supportbot.conversation.turn import by_turn, runs_in
-from supportbot.engine.outside import RESTING, TIMED_OUT
 from supportbot.errors import UnknownConversation
 from supportbot.replay.comparison import observe
 from supportbot.replay.recording import Line, Recording, Stub
@@ -36,8 +34,10 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
                 line.act = event
             case e.Interrupted():
                 line.interrupted_by = event.staff
-            case e.HandedOff(handoff=handoff) if handoff.service and (handoff.error or "").startswith(TIMED_OUT):
+            case e.HandedOff(handoff=handoff) if handoff.service and handoff.code == "timed_out":
                 line.timed_out.append(handoff.service)
+            case e.HandedOff(handoff=handoff) if handoff.code == "crashed":
+                line.crashed = True
             case e.CustomerVerified(by="host"):
                 line.customer = event.customer_id
             case e.CustomerVerified():
@@ -51,9 +51,9 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
                 line.code_was_right = False
             case e.ModelCalled():
                 line.model_replies.append(event)
-            case e.MoveRefused() if event.move in _FROM_OUTSIDE or event.reason.startswith(RESTING):
+            case e.MoveRefused() if event.move in _FROM_OUTSIDE or event.code == "model_resting":
                 line.refusals[event.move] = event.reason
-            case e.MoveRefused(reason=SecretLost.REASON):
+            case e.MoveRefused(code="secret_lost"):
                 line.after_restart = True
         in_record = isinstance(event, e.CustomerVerified)
     return line

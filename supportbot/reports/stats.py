@@ -20,6 +20,7 @@ class Stats:
     counts: Counter[str] = field(default_factory=Counter)
     routes: Counter[str] = field(default_factory=Counter)
     escalations: Counter[str] = field(default_factory=Counter)
+    causes: Counter[str] = field(default_factory=Counter)
     consults: Counter[str] = field(default_factory=Counter)
     saved: Counter[str] = field(default_factory=Counter)
     missed: Counter[str] = field(default_factory=Counter)
@@ -39,6 +40,7 @@ class Stats:
                         if handoff.kind == "escalation":
                             escalated = True
                             self.escalations[_PARTICULARS.sub("", handoff.reason)] += 1
+                            self.causes[str(handoff.code)] += 1
                     case e.HandedOff(handoff=handoff) if handoff.service:
                         self.consults[f"{handoff.service} {handoff.status}"] += 1
                     # A miss at a question is a bad answer, and no example of a request.
@@ -72,6 +74,7 @@ class Stats:
             "cost": round(self.cost, 4),
             "routes": dict(self.routes.most_common()),
             "escalations": dict(self.escalations.most_common()),
+            "escalations_by_code": dict(self.causes.most_common()),
             "consults": dict(self.consults.most_common()),
             "saved_by_field": dict(self.saved.most_common()),
             "not_understood": dict(self.missed.most_common(MISSES_SHOWN)),

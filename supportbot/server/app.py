@@ -32,6 +32,18 @@ async def check_health(site: ThisSite) -> Health:
     return Health()
 
 
+async def check_readiness(site: ThisSite) -> Health:
+    """Succeeds if the database takes a write, and the server is not stopping."""
+    try:
+        async with asyncio.timeout(HEALTH_SECONDS):
+            await asyncio.shield(site.probe())
+    except TimeoutError:
+        raise errors.Refusal("store_unavailable") from None
+    if site.closing.is_set():
+        raise errors.Refusal("store_unavailable", "The server is stopping.")
+    return Health()
+
+
 def create_app(site: Site) -> ASGIApp:
     app = FastAPI(
         title="supportbot",
@@ -47,8 +59,9 @@ def create_app(site: Site) -> ASGIApp:
     errors.handle_errors(app)
     app.include_router(backend.router)
     app.include_router(chat.router)
-    app.get("/health", tags=["Operations"], responses={503: {"model": Failure}})(check_health)
-    app.head("/health", include_in_schema=False)(check_health)
+    for path, check in {"/health": check_health, "/ready": check_readiness}.items():
+        app.get(path, tags=["Operations"], responses={503: {"model": Failure}})(check)
+        app.head(path, include_in_schema=False)(check)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     # Around the whole app, so that the answer to a crash gets its headers too.

@@ -1,4 +1,4 @@
-"""A log that holds no customer text, mail address, token or conversation id."""
+"""A log that holds no customer text, mail address or token, and a conversation's id only if its message crashed."""
 
 import logging
 import re
@@ -6,6 +6,8 @@ import time
 import traceback
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from supportbot.errors import StoreError
 
 log = logging.getLogger(__name__)
 _MAIL_ADDRESS = re.compile(r"(?<![\w.%+-])(?<!://)[\w.%+-]+(@|%40)[\w-]+(\.[\w-]+)+")
@@ -16,13 +18,17 @@ class PrivateFormatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         if record.name.startswith("supportbot.engine") and isinstance(record.args, tuple):
-            # The engine words a failure as "Type: its text".
-            args = tuple(arg if isinstance(arg, int | float) else str(arg).partition(": ")[0] for arg in record.args)
-            record = logging.makeLogRecord({**vars(record), "args": args})
+            record = logging.makeLogRecord({**vars(record), "args": tuple(map(_summarised, record.args))})
         lines = [f"{self.formatTime(record)} {record.levelname} " + record.getMessage().partition("\n")[0]]
         if record.exc_info and (error := record.exc_info[1]):
             lines += [frame.rstrip() for frame in traceback.format_tb(error.__traceback__)] + [type(error).__name__]
         return _MAIL_ADDRESS.sub("[email]", "\n".join(lines))
+
+
+def _summarised(argument: object) -> object:
+    if isinstance(argument, Exception) and not isinstance(argument, StoreError):
+        return getattr(argument, "summary", type(argument).__name__)
+    return argument
 
 
 def configure(*, requests: bool) -> None:

@@ -1,9 +1,12 @@
 """The server as a process: it listens, says where, and stops without cutting a turn short."""
 
+import asyncio
 import errno
+import os
 import signal
 import socket
 import sys
+import threading
 from contextlib import suppress
 from types import FrameType
 
@@ -14,6 +17,7 @@ from supportbot.server.app import create_app
 from supportbot.server.site import Site
 
 STRONG_KEY_CHARACTERS = 24
+CLOSING_SECONDS = 4
 # Longer than proxies keep an idle connection, or one would now and then send a request into a closing socket.
 KEEP_ALIVE_SECONDS = 75
 
@@ -56,6 +60,8 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._site = site
+        self.deadline: float | None = None
+        """By the loop's clock, when the time for a stop runs out."""
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
@@ -73,12 +79,17 @@ class Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         _notice("Stopping, once the turns in flight have finished.")
         self._site.closing.set()
+        self.deadline = asyncio.get_running_loop().time() + self._site.settings.shutdown_seconds
         await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """uvicorn's own raises the signal again afterwards, which would end the process before the bot has closed."""
         self.force_exit = self.should_exit and sig == signal.SIGINT
         self.should_exit = True
+        # Whatever still hangs by then, such as an action that blocks the loop, is left as a crash would leave it.
+        last_resort = threading.Timer(self._site.settings.shutdown_seconds + CLOSING_SECONDS, os._exit, [1])
+        last_resort.daemon = True
+        last_resort.start()
 
 
 def _notice(text: str) -> None:

@@ -1,6 +1,7 @@
 """What the routes of one server share."""
 
 import asyncio
+import time
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -8,6 +9,8 @@ from fastapi import Depends, Request
 from supportbot import Bot
 from supportbot.config.server import Server
 from supportbot.server.limits import OpenStreams, Rate
+
+PROBE_SECONDS = 0.25
 
 
 class Site:
@@ -21,6 +24,14 @@ class Site:
         self.key_streams = OpenStreams(settings.streams, each=settings.streams)
         self.browser_streams = OpenStreams(settings.streams, each=settings.streams_per_address)
         self.closing = asyncio.Event()
+        self._probe: asyncio.Task[None] | None = None
+        self._probed_at = 0.0
+
+    def probe(self) -> asyncio.Task[None]:
+        """Anyone may ask for it, so those who ask close together share one write."""
+        if not self._probe or (self._probe.done() and time.monotonic() > self._probed_at + PROBE_SECONDS):
+            self._probe, self._probed_at = asyncio.create_task(self.bot.check_ready()), time.monotonic()
+        return self._probe
 
 
 async def _site(request: Request) -> Site:

@@ -1,6 +1,17 @@
 """Where conversations are kept: one set of queries, on SQLite or PostgreSQL."""
 
+from supportbot.store.conversations import Store
 from supportbot.store.opening import existing_store, open_store
-from supportbot.store.protocol import Conversation, Escalation, Message, NoStore, Store
+from supportbot.store.records import Conversation, Escalation, Letter, Message, NoStore, Overtaken
 
-__all__ = ["Conversation", "Escalation", "Message", "NoStore", "Store", "existing_store", "open_store"]
+__all__ = [
+    "Conversation",
+    "Escalation",
+    "Letter",
+    "Message",
+    "NoStore",
+    "Overtaken",
+    "Store",
+    "existing_store",
+    "open_store",
+]

@@ -27,8 +27,8 @@ class Database(Protocol):
     async def prepare(self, *, create: bool) -> None:
         """Connects and migrates. Unless told to `create` the tables, it raises `NoStore` if there are none."""
 
-    async def read(self, work: Work[T]) -> T:
-        """Each statement sees what was committed before it began."""
+    async def read(self, work: Work[T], *, is_a_chore: bool = False) -> T:
+        """Each statement sees what was committed before it began. Nobody waits for a chore, so it may take long."""
 
     async def write(self, work: Work[T], wakes: Collection[str] = ()) -> T:
         """All or nothing, and durable on return. Then it `wakes` the listeners to those topics, in every process.

@@ -1,14 +1,20 @@
-"""Named locks that exclude other tasks and processes, and are freed when their process dies."""
+"""Named locks that exclude other tasks and processes, and are freed when their process dies or stalls."""
 
 import asyncio
 import hashlib
+import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
+
+from supportbot.errors import StoreError
 
 FIRST_PAUSE_SECONDS = 0.005
 LONGEST_PAUSE_SECONDS = 0.1
+STALE_SECONDS = 10
+"""A process that has shown no sign of life for so long loses its locks."""
+LONGEST_WAIT_SECONDS = 120
 
 
 def key_of(name: str) -> int:
@@ -21,6 +27,11 @@ class Locks(ABC):
 
     def __init__(self) -> None:
         self._queues: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._beating: asyncio.Task[None] | None = None
+
+    def close(self) -> None:
+        if self._beating:
+            self._beating.cancel()
 
     @asynccontextmanager
     async def hold(self, name: str, *, wait: bool = True) -> AsyncIterator[bool]:
@@ -43,11 +54,24 @@ class Locks(ABC):
 
     async def _acquire(self, key: int, wait: bool) -> bool:
         """Polls, since a blocking wait would take a thread or a connection for each waiter."""
-        pause = FIRST_PAUSE_SECONDS
+        self._beating = self._beating or asyncio.create_task(self._keep_beating())
+        pause, deadline = FIRST_PAUSE_SECONDS, time.monotonic() + LONGEST_WAIT_SECONDS
         while not (held := await self._try(key)) and wait:
+            if time.monotonic() > deadline:
+                raise StoreError(f"Another process has kept this busy for {LONGEST_WAIT_SECONDS} s. Try again.")
             await asyncio.sleep(pause)
             pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
         return held
+
+    async def _keep_beating(self) -> None:
+        """On the event loop, so that a loop that is blocked counts as stalled too."""
+        while True:
+            await asyncio.sleep(STALE_SECONDS / 5)
+            with suppress(StoreError, OSError):
+                await self._beat()
+
+    @abstractmethod
+    async def _beat(self) -> None: ...
 
     @abstractmethod
     async def _try(self, key: int) -> bool: ...

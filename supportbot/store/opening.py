@@ -9,9 +9,8 @@ from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
 from supportbot.errors import MissingExtra, StoreError
 from supportbot.paths import PathLike
+from supportbot.store.conversations import Store
 from supportbot.store.database import Database
-from supportbot.store.protocol import Store
-from supportbot.store.queries import SqlStore
 from supportbot.store.sqlite.database import Sqlite
 
 
@@ -20,7 +19,7 @@ async def open_store(db: PathLike | None, company: str, *, create: bool = True) 
     """`db` is a file or a PostgreSQL URL. Its tables are brought up to date."""
     async with aclosing(_database(paths.database(db), company)) as database:
         await database.prepare(create=create)
-        yield SqlStore(database, company)
+        yield Store(database, company)
 
 
 def existing_store(flows: Flows | PathLike | None, db: PathLike | None) -> AbstractAsyncContextManager[Store]:

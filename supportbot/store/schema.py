@@ -2,7 +2,7 @@
 
 from supportbot.errors import StoreError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 TABLES_1 = """
     CREATE TABLE conversations (
@@ -89,6 +89,31 @@ TABLES_1 = """
            json_extract(data, '$.handoff.reason') AS reason,
            json_extract(data, '$.handoff.context') AS context
     FROM events WHERE type = 'handed_off';
+"""
+
+TABLES_2 = """
+    ALTER TABLE inbox ADD COLUMN attempts INTEGER NOT NULL DEFAULT 1;
+    ALTER TABLE inbox ADD COLUMN received {time};
+
+    CREATE TABLE outbox (                       -- a letter is here until it has been sent
+        position {counter} PRIMARY KEY,
+        company TEXT NOT NULL,
+        conversation TEXT NOT NULL,
+        destination TEXT NOT NULL,
+        content TEXT NOT NULL,
+        written {time} NOT NULL,
+        due {time} NOT NULL,
+        attempts INTEGER NOT NULL DEFAULT 0,
+        cut_short INTEGER NOT NULL DEFAULT 0,
+        FOREIGN KEY (company, conversation) REFERENCES conversations (company, id) ON DELETE CASCADE
+    );
+    CREATE INDEX outbox_by_conversation ON outbox (company, conversation, destination, position);
+
+    CREATE TABLE marks (name TEXT PRIMARY KEY, value BIGINT NOT NULL DEFAULT 0);
+    INSERT INTO marks (name) VALUES
+        ('unpurged'),                           -- batches that are erased, but whose old bytes may be left
+        ('escalations'),                        -- changes to the queue, by which desks on SQLite hear of them
+        ('probe');                              -- what the readiness check writes
 """
 
 

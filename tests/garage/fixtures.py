@@ -50,5 +50,5 @@ async def garage(tmp_path):
         for chat in chats:
             assert [turn.differences for turn in await chat.bot.replay("chat") if turn.differences] == []
             test = read_test(await chat.bot.export("chat", tmp_path / "exported.yaml"))
-            assert [turn.differences async for turn in Player(chat.bot._reader).play(test) if turn.differences] == []
+            assert [turn.differences async for turn in Player(chat.bot._reader()).play(test) if turn.differences] == []
             assert await chat.bot._store.state("chat") == fold("chat", await chat.bot._store.events("chat"))

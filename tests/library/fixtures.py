@@ -37,5 +37,5 @@ async def wren(library, tmp_path):
     yield Chat(library, customer="m1")
     assert [turn.differences for turn in await library.replay("chat") if turn.differences] == []
     test = read_test(await library.export("chat", tmp_path / "exported.yaml"))
-    assert [turn.differences async for turn in Player(library._reader).play(test) if turn.differences] == []
+    assert [turn.differences async for turn in Player(library._reader()).play(test) if turn.differences] == []
     assert await library._store.state("chat") == fold("chat", await library._store.events("chat"))

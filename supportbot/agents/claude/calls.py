@@ -149,7 +149,7 @@ class Calls(ActionCalls):
         state = self.state
         match tool:
             case tools.Escalate(reason=reason):
-                yield m.Escalate(reason[:MAX_REASON_CHARACTERS] or "Claude asked for a person")
+                yield m.Escalate(reason[:MAX_REASON_CHARACTERS] or "Claude asked for a person", "model_decided")
             case _ if self.failed:
                 return HELD_BACK
             case tools.Say(text=text):

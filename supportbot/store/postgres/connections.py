@@ -5,10 +5,14 @@ why. Here a caller learns the cause at once, and the first call after a restart 
 """
 
 import asyncio
+import os
+import socket
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 import psycopg
 
@@ -16,48 +20,102 @@ from supportbot.errors import StoreError
 from supportbot.store.database import T
 from supportbot.store.postgres.server import Server
 
+QUERY_SECONDS = 15
+CLOSING_SECONDS = 1
+
+
+@dataclass(eq=False)
+class _Job:
+    asked_at: float = field(default_factory=time.monotonic)
+    connection: psycopg.Connection | None = None
+    is_given_up: bool = False
+
+    def give_up(self) -> None:
+        """A server that has frozen heeds no time limit and no cancel request, so the socket is shut."""
+        self.is_given_up = True
+        if connection := self.connection:
+            with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(connection.fileno())) as own:
+                own.shutdown(socket.SHUT_RDWR)
+
 
 class Connections:
-    def __init__(self, server: Server, size: int) -> None:
-        self._server = server
+    def __init__(self, server: Server, size: int, idle_seconds: float = 0) -> None:
+        self._server, self._idle_seconds = server, idle_seconds
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="supportbot-store")
-        self._by_thread: dict[int, psycopg.Connection] = {}
+        self._by_thread: dict[int, tuple[psycopg.Connection, int]] = {}
+        self._jobs: set[_Job] = set()
         self._failed_at, self._failure = 0.0, ""
 
-    def run(self, work: Callable[[psycopg.Connection], T]) -> asyncio.Future[T]:
+    def run(self, work: Callable[[psycopg.Connection], T], *, is_a_chore: bool = False) -> asyncio.Future[T]:
         """Commits the transaction that `work` begins, if any. With one thread, calls are served in order."""
-        return asyncio.get_running_loop().run_in_executor(self._threads, self._run, work, time.monotonic())
+        loop, job = asyncio.get_running_loop(), _Job()
+        self._jobs.add(job)
+        outcome = loop.run_in_executor(self._threads, self._run, work, job)
+        limit = None if is_a_chore else loop.call_later(QUERY_SECONDS, job.give_up)
+
+        def forget(_: object) -> None:
+            if not job.connection:  # The limit holds if the caller stops waiting, or its thread might never be free.
+                self._jobs.discard(job)
+            if limit and not outcome.cancelled():
+                limit.cancel()
+
+        outcome.add_done_callback(forget)
+        return outcome
 
     async def close(self) -> None:
-        await asyncio.to_thread(self._threads.shutdown)
-        for connection in self._by_thread.values():
+        ending = asyncio.ensure_future(asyncio.to_thread(self._threads.shutdown))
+        await asyncio.wait([ending], timeout=CLOSING_SECONDS)
+        for job in [*self._jobs]:
+            job.give_up()
+        await ending
+        for connection, _ in self._by_thread.values():
             connection.close()
 
-    def _run(self, work: Callable[[psycopg.Connection], T], asked_at: float, *, is_retry: bool = False) -> T:
-        connection = self._connection(asked_at)
-        with self._server.explained():
-            try:
-                result = work(connection)
-            except BaseException as error:
-                if not connection.closed:
-                    connection.rollback()
-                # Nothing was committed, so another try is safe. A commit that breaks off is never tried again.
-                if is_retry or not (connection.closed or isinstance(error, psycopg.errors.DeadlockDetected)):
-                    raise
-                return self._run(work, asked_at, is_retry=True)
-            connection.commit()
-            return result
+    def _run(self, work: Callable[[psycopg.Connection], T], job: _Job) -> T:
+        try:
+            with self._server.explained():
+                return self._try(work, job)
+        except StoreError:
+            if job.is_given_up:
+                raise self._server.unusable(f"it did not answer within {QUERY_SECONDS} s") from None
+            raise
+        finally:
+            job.connection = None
+            self._jobs.discard(job)
 
-    def _connection(self, asked_at: float) -> psycopg.Connection:
-        connection = self._by_thread.get(threading.get_ident())
-        if connection and not connection.closed:
+    def _try(self, work: Callable[[psycopg.Connection], T], job: _Job, *, is_retry: bool = False) -> T:
+        connection = job.connection = self._connection(job)
+        try:
+            if job.is_given_up:
+                raise StoreError
+            result = work(connection)
+        except BaseException as error:
+            if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+                self._server.failovers += 1
+                connection.close()
+            if not connection.closed:
+                connection.rollback()
+            # Nothing was committed, so another try is safe. A commit that breaks off is never tried again.
+            if is_retry or not (connection.closed or isinstance(error, psycopg.errors.DeadlockDetected)):
+                raise
+            return self._try(work, job, is_retry=True)
+        connection.commit()
+        return result
+
+    def _connection(self, job: _Job) -> psycopg.Connection:
+        connection, failovers = self._by_thread.get(threading.get_ident(), (None, 0))
+        if connection and not connection.closed and failovers == self._server.failovers:
             return connection
-        if self._failed_at > asked_at:  # those who queued behind a failure don't each wait out a time limit
+        if connection:
+            connection.close()
+        if job.is_given_up or self._failed_at > job.asked_at:  # Those behind a failure don't each wait out a limit.
             raise StoreError(self._failure)
         try:
             with self._server.explained():
-                connection = self._by_thread[threading.get_ident()] = self._server.connect()
+                connection = job.connection = self._server.connect()
+                self._server.set_up(connection, self._idle_seconds)
         except StoreError as error:
             self._failure, self._failed_at = str(error), time.monotonic()
             raise
+        self._by_thread[threading.get_ident()] = connection, self._server.failovers
         return connection

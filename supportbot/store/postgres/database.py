@@ -9,6 +9,7 @@ from typing import Any
 import psycopg
 
 from supportbot.errors import StoreError
+from supportbot.store import locks
 from supportbot.store.database import Row, T, Work
 from supportbot.store.listeners import Listeners
 from supportbot.store.locks import Locks, key_of
@@ -29,7 +30,7 @@ class Postgres:
     def __init__(self, url: str, company: str) -> None:
         server = Server(url)
         self._queries = Connections(server, QUERY_CONNECTIONS)
-        self._locking, self._listening = Connections(server, 1), Connections(server, 1)
+        self._locking, self._listening = Connections(server, 1, locks.STALE_SECONDS), Connections(server, 1)
         self._channel = f"supportbot_{key_of(company)}"
         self._subscribed: psycopg.Connection | None = None
         self.name = server.name
@@ -37,10 +38,10 @@ class Postgres:
         self.listeners = Listeners(self._watch)
 
     async def prepare(self, *, create: bool) -> None:
-        await self._queries.run(lambda connection: migrate(connection, self.name, create=create))
+        await self._queries.run(lambda connection: migrate(connection, self.name, create=create), is_a_chore=True)
 
-    async def read(self, work: Work[T]) -> T:
-        return await self._queries.run(lambda connection: work(partial(_execute, connection)))
+    async def read(self, work: Work[T], *, is_a_chore: bool = False) -> T:
+        return await self._queries.run(lambda connection: work(partial(_execute, connection)), is_a_chore=is_a_chore)
 
     async def write(self, work: Work[T], wakes: Collection[str] = ()) -> T:
         def in_transaction(connection: psycopg.Connection) -> T:
@@ -56,12 +57,13 @@ class Postgres:
         """Nothing can be taken out of PostgreSQL's log, and autovacuum sees to the inbox."""
 
     async def purge(self) -> None:
-        # ANALYZE replaces the planner's statistics, which hold samples of the rows.
-        query = "VACUUM (ANALYZE) conversations, inbox, events, turns"
-        await self._queries.run(lambda connection: connection.execute(query))
+        # ANALYZE replaces the planner's statistics, which hold samples of the rows. Truncating would lock the tables.
+        query = "VACUUM (ANALYZE, TRUNCATE false) conversations, inbox, outbox, events, turns"
+        await self._queries.run(lambda connection: connection.execute(query), is_a_chore=True)
 
     async def aclose(self) -> None:
         self.listeners.close()
+        self.locks.close()
         for connections in (self._queries, self._locking, self._listening):  # the locks outlast the last write
             await connections.close()
 

@@ -1,7 +1,7 @@
-"""Advisory locks. One connection holds all of a process's, and the server frees them when it ends.
+"""Advisory locks. One connection holds all of a process's, and the server frees them when it ends or falls silent.
 
-They are lost if that connection breaks. The turns in flight go on, and should another process take one up too, the
-expected sequence number lets only one of the two store anything, and so start a write.
+The turns in flight then go on, and should another process take one up too, the expected sequence number lets only one
+of the two store anything, and so start a write.
 """
 
 import asyncio
@@ -18,6 +18,9 @@ class AdvisoryLocks(Locks):
     async def _try(self, key: int) -> bool:
         query = "SELECT 1 WHERE pg_try_advisory_lock(%s)"
         return await self._connection.run(lambda connection: connection.execute(query, [key]).rowcount == 1)
+
+    async def _beat(self) -> None:
+        await self._connection.run(lambda connection: connection.execute("SELECT 1"))
 
     async def _release(self, key: int) -> None:
         unlocking = self._connection.run(lambda connection: connection.execute("SELECT pg_advisory_unlock(%s)", [key]))

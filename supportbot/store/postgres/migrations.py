@@ -3,8 +3,8 @@
 import psycopg
 
 from supportbot.store.locks import key_of
-from supportbot.store.protocol import NoStore
-from supportbot.store.schema import FORMAT_VERSION, TABLES_1, refuse_newer
+from supportbot.store.records import NoStore
+from supportbot.store.schema import FORMAT_VERSION, TABLES_1, TABLES_2, refuse_newer
 
 _FUNCTIONS_1 = r"""
     -- As in SQLite. jsonb refuses an escaped NUL, so that becomes the replacement character.
@@ -36,6 +36,7 @@ SCRIPTS = [
     {TABLES_1.format(time="TIMESTAMPTZ", counter="BIGINT GENERATED ALWAYS AS IDENTITY")}
     CREATE INDEX turns_by_words ON turns USING gin (search_words(message, reply));
     """,
+    TABLES_2.format(time="TIMESTAMPTZ", counter="BIGINT GENERATED ALWAYS AS IDENTITY"),
 ]
 
 

@@ -26,11 +26,9 @@ _SESSION = """
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
     SET lock_timeout = '10s';
     -- These free the locks of a process that has frozen in a transaction, or whose machine has vanished.
-    SET idle_in_transaction_session_timeout = '30s';
+    SET idle_in_transaction_session_timeout = '8s';
     SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5;
     SET tcp_user_timeout = '15s';
-    -- The connection that holds the locks is idle while their turns wait for an action.
-    SET idle_session_timeout = 0;
 """
 _OLDEST_VERSION = 14
 # libpq gives a failure to connect no code, so these go by its words. Any other cause is quoted.
@@ -60,20 +58,25 @@ class Server:
             for key, variable in {"user": "PGUSER", "host": "PGHOST", "port": "PGPORT", "dbname": "PGDATABASE"}.items()
         )
         self.name = f"postgresql://{user and f'{user}@'}{host}{port and f':{port}'}/{database}"
-        self._settings = make_conninfo("", **_DEFAULTS | given | {"client_encoding": "utf8"})
+        finds_the_primary = {"target_session_attrs": "read-write"} if "," in host else {}
+        self.failovers = 0
+        """A connection that was made before the latest may lead to what is now a replica."""
+        self._settings = make_conninfo("", **_DEFAULTS | finds_the_primary | given | {"client_encoding": "utf8"})
 
     def connect(self) -> psycopg.Connection:
-        connection = psycopg.connect(self._settings, autocommit=True)
+        return psycopg.connect(self._settings, autocommit=True)
+
+    def set_up(self, connection: psycopg.Connection, idle_seconds: float) -> None:
+        """The server ends the connection after so long without a query. With 0 it never does."""
         try:
             if connection.info.server_version < _OLDEST_VERSION * 10_000:
-                raise self._unusable(f"it needs PostgreSQL {_OLDEST_VERSION} or later")
+                raise self.unusable(f"it needs PostgreSQL {_OLDEST_VERSION} or later")
             if connection.info.parameter_status("server_encoding") != "UTF8":
-                raise self._unusable("its encoding is not UTF8. Make it with createdb -E UTF8 -T template0")
-            connection.execute(_SESSION)
+                raise self.unusable("its encoding is not UTF8. Make it with createdb -E UTF8 -T template0")
+            connection.execute(f"{_SESSION} SET idle_session_timeout = {int(idle_seconds * 1000)}")
         except BaseException:
             connection.close()
             raise
-        return connection
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -83,11 +86,11 @@ class Server:
         except psycopg.Error as error:
             said = error.diag.message_primary or " ".join(str(error).split())
             cause = next((cause for words, cause in _CAUSES.items() if re.search(words, said)), said.rstrip("."))
-            raise self._unusable(cause) from None
+            raise self.unusable(cause) from None
         except ValidationError:
-            raise self._unusable("a row is damaged. Restore a backup") from None
+            raise self.unusable("a row is damaged. Restore a backup") from None
 
-    def _unusable(self, cause: str) -> StoreError:
+    def unusable(self, cause: str) -> StoreError:
         return StoreError(f"The database {self.name} can't be used: {cause}.")
 
 

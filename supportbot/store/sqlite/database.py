@@ -12,9 +12,10 @@ from supportbot.errors import StoreError
 from supportbot.store.database import T, Work
 from supportbot.store.listeners import ESCALATIONS, Listeners
 from supportbot.store.locks import Locks
-from supportbot.store.protocol import NoStore
+from supportbot.store.records import NoStore
 from supportbot.store.sqlite import file
 from supportbot.store.sqlite.locks import FileLocks
+from supportbot.store.sqlite.purging import purge
 from supportbot.store.sqlite.worker import Worker
 
 POLL_SECONDS = 0.1
@@ -35,40 +36,41 @@ class Sqlite:
             raise NoStore(f"There is no database at {self._path}. It is made by the first chat.")
         await self._worker.run(lambda db: None)
 
-    async def read(self, work: Work[T]) -> T:
+    async def read(self, work: Work[T], *, is_a_chore: bool = False) -> T:
         return await self._worker.run(partial(_run, work))
 
     async def write(self, work: Work[T], wakes: Collection[str] = ()) -> T:
-        return await self._worker.write(partial(_run, work), then=partial(self.listeners.wake, wakes))
+        def marked(db: sqlite3.Connection) -> T:
+            if ESCALATIONS in wakes:
+                db.execute("UPDATE marks SET value = value + 1 WHERE name = 'escalations'")
+            return _run(work, db)
+
+        return await self._worker.write(marked, then=partial(self.listeners.wake, wakes))
 
     async def scrub(self) -> None:
         def once_for_all_who_wait(db: sqlite3.Connection) -> None:
-            if db.total_changes != self._changes_scrubbed and file.empty_log(db, wait=False):
+            if db.total_changes != self._changes_scrubbed and file.empty_log(db):
                 self._changes_scrubbed = db.total_changes
 
         await self._worker.run(once_for_all_who_wait)
 
     async def purge(self) -> None:
-        def rebuild(db: sqlite3.Connection) -> bool:
-            db.execute("INSERT INTO turns_fts (turns_fts) VALUES ('rebuild')")  # a deletion only hides its words
-            db.execute("VACUUM")  # deleted rows are zeroed, but moving rows between pages can leave copies behind
-            return file.empty_log(db, wait=True)
-
-        if not await self._worker.run(rebuild):
-            raise StoreError("Erased, but another program is reading the old data. Close it and run this again.")
+        await purge(self._worker, self._path)
 
     async def aclose(self) -> None:
         self.listeners.close()
+        self.locks.close()
         await self._worker.close()
 
     async def _watch(self) -> None:
         """SQLite tells only that another connection has committed. The counts of turns then tell whom that concerns."""
         version = None
         counted: dict[str, int] = {}
-        query = "SELECT id, turns FROM conversations WHERE company = ? AND id IN (SELECT value FROM json_each(?))"
+        query = """SELECT id, turns FROM conversations WHERE company = ? AND id IN (SELECT value FROM json_each(?))
+                   UNION ALL SELECT ?, value FROM marks WHERE name = 'escalations'"""
 
         def count_turns(topics: list[str], db: sqlite3.Connection) -> dict[str, int]:
-            return dict(db.execute(query, [self._company, json.dumps(topics)]))
+            return dict(db.execute(query, [self._company, json.dumps(topics), ESCALATIONS]))
 
         while True:
             await asyncio.sleep(POLL_SECONDS)
@@ -76,7 +78,7 @@ class Sqlite:
                 latest = await self._worker.run(lambda db: db.execute("PRAGMA data_version").fetchall())
                 if latest != version:
                     counts = await self._worker.run(partial(count_turns, self.listeners.topics))
-                    self.listeners.wake([ESCALATIONS, *(id for id, _ in counts.items() - counted.items())])
+                    self.listeners.wake(topic for topic, _ in counts.items() - counted.items())
                     version, counted = latest, counts
 
 

@@ -60,9 +60,9 @@ def connect(path: Path) -> sqlite3.Connection:
     return db
 
 
-def empty_log(db: sqlite3.Connection, *, wait: bool) -> bool:
+def empty_log(db: sqlite3.Connection) -> bool:
     """Removes old versions of pages from the write-ahead log. Returns False if a reader still needs them."""
-    db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000 if wait else 50}")
+    db.execute("PRAGMA busy_timeout = 50")  # Nobody can write while this waits.
     try:
         return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
     finally:

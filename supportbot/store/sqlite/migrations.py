@@ -4,7 +4,7 @@ import sqlite3
 
 from sqlite_utils import Database, Migrations
 
-from supportbot.store.schema import TABLES_1
+from supportbot.store.schema import TABLES_1, TABLES_2
 
 migrations = Migrations("supportbot")
 
@@ -14,6 +14,12 @@ def m001_conversations(db: Database) -> None:
     db.executescript(TABLES_1.format(time="TEXT", counter="INTEGER"))
     db.table("turns").enable_fts(["message", "reply"], create_triggers=True, tokenize="porter unicode61")
     db.execute("PRAGMA user_version = 1")
+
+
+@migrations()
+def m002_outbox(db: Database) -> None:
+    db.executescript(TABLES_2.format(time="TEXT", counter="INTEGER"))
+    db.execute("PRAGMA user_version = 2")
 
 
 def migrate(db: sqlite3.Connection) -> None:

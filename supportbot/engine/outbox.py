@@ -1,0 +1,94 @@
+"""Sends what turns have left in the outbox: in order for each conversation and destination, and at least once."""
+
+import asyncio
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Protocol
+
+from pydantic import JsonValue
+
+from supportbot.conversation.events import Event
+from supportbot.conversation.state import State
+from supportbot.engine.background import Background
+from supportbot.errors import StoreError
+from supportbot.retrying import pause_after
+from supportbot.store import Letter, Store
+
+POLL_SECONDS = 1
+MOMENT_SECONDS = 1
+GIVE_UP_AFTER = timedelta(hours=24)
+MOST_CRASHES = 3
+
+log = logging.getLogger(__name__)
+
+
+class Destination(Protocol):
+    """Another system that has to hear of some turns."""
+
+    def contents_for(self, state: State, events: Sequence[Event]) -> list[dict[str, JsonValue]]:
+        """What it is to be sent for a turn that has ended."""
+
+    async def deliver(self, conversation: str, letter: Letter) -> None:
+        """Raises an exception that is safe to log, if it could not."""
+
+
+class Outbox:
+    def __init__(self, store: Store, *, sends: bool) -> None:
+        """One that never `sends` leaves its letters to the processes that do."""
+        self.destinations: Mapping[str, Destination] = {}
+        self._letters, self._sends, self._sending = store.outbox, sends, Background()
+
+    def letters_for(self, state: State, events: Sequence[Event]) -> list[Letter]:
+        return [
+            Letter(name, content)
+            for name, destination in self.destinations.items()
+            for content in destination.contents_for(state, events)
+        ]
+
+    def send(self, conversation: str, destination: str) -> None:
+        if self._sends and destination in self.destinations:
+            self._sending.start(self._send(conversation, destination), key=(conversation, destination))
+
+    async def wait_a_moment(self, conversation: str) -> None:
+        """A system that answers promptly has heard of a turn by the time that its sender does."""
+        await self._sending.finish(MOMENT_SECONDS, [(conversation, name) for name in self.destinations])
+
+    async def keep_sending(self) -> None:
+        while True:
+            with suppress(StoreError):
+                for conversation, destination in await self._letters.due() if self.destinations else ():
+                    self.send(conversation, destination)
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def close(self, *, finish: bool) -> None:
+        """What is unsent stays in the store, for the next process."""
+        self._sends = False
+        await (self._sending.finish(3 * MOMENT_SECONDS) if finish else self._sending.cancel())
+
+    async def _send(self, conversation: str, destination: str) -> None:
+        with suppress(StoreError):
+            async with self._letters.lock(conversation, destination) as held:
+                while held and (letter := await self._letters.take(conversation, destination)):
+                    if (pause := await self._try(conversation, letter)) is None:
+                        await self._letters.remove(letter)
+                    else:
+                        await self._letters.put_off(letter, pause)
+                        await asyncio.sleep(pause if pause < POLL_SECONDS else 0)
+
+    async def _try(self, conversation: str, letter: Letter) -> float | None:
+        """The seconds until the next try, if there is to be one."""
+        if letter.cut_short >= MOST_CRASHES:
+            log.error("%s is given up for one turn, since the process stopped at each try.", letter.destination)
+            return None
+        try:
+            await self.destinations[letter.destination].deliver(conversation, letter)
+        except Exception as failure:
+            pause = pause_after(failure, letter.attempts) if letter.age < GIVE_UP_AFTER else None
+            if pause is None:
+                log.error("%s broke off, and is given up for one turn: %s", letter.destination, failure)
+            elif letter.attempts == 1:
+                log.warning("%s broke off, and will be tried again: %s", letter.destination, failure)
+            return pause
+        return None

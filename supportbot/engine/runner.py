@@ -1,0 +1,141 @@
+"""Gives each message its turn: once, in order, under its conversation's lock, and in at most three tries."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import replace
+
+from supportbot.conversation.events import Event, StaffActed
+from supportbot.conversation.state import State
+from supportbot.conversation.turn import Turn, turn_from
+from supportbot.engine.background import Background
+from supportbot.engine.identity import Verifier
+from supportbot.engine.inbox import Inbox
+from supportbot.engine.observer import Observer
+from supportbot.engine.outbox import Outbox
+from supportbot.engine.turn_loop import Services, TurnLoop
+from supportbot.errors import StoreError
+from supportbot.store import Message, Overtaken, Store
+
+ATTEMPTS = 3
+SWEEP_SECONDS = 5
+LAST_TRY_WAIT_SECONDS = 2
+
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    def __init__(
+        self, services: Services, verifier: Verifier, store: Store, outbox: Outbox, observer: Observer
+    ) -> None:
+        self.services, self.verifier = services, verifier
+        """Both can be replaced, for the turns that begin afterwards."""
+        self._store, self._inbox, self._outbox, self._observer = store, Inbox(store), outbox, observer
+        self._in_flight, self._last_try, self._is_closed = Background(), asyncio.Lock(), False
+
+    async def send(self, conversation: str, message: Message, turns_seen: int | None) -> Turn:
+        async def answered() -> Turn:
+            async with self._inbox.accepted(conversation, message, turns_seen, self.services, self.verifier):
+                try:
+                    turn = await self._turn_for(conversation, message.id)
+                except Overtaken:  # This process stalled, and another has taken over.
+                    turn = await self._turn_for(conversation, message.id)
+            await self._outbox.wait_a_moment(conversation)
+            return turn
+
+        if self._is_closed:
+            raise StoreError("The bot has been closed.")
+        # A caller who gives up must not cut a turn short, which would leave a write in doubt.
+        return await asyncio.shield(self._in_flight.start(answered()))
+
+    async def close(self, *, finish: bool) -> None:
+        """Ends the turns in flight, or with `finish` waits for them."""
+        self._is_closed = True
+        await (self._in_flight.finish() if finish else self._in_flight.cancel())
+
+    def recover(self, conversations: set[str]) -> None:
+        for conversation in () if self._is_closed else conversations:
+            self._in_flight.start(self._recover(conversation), key=conversation)
+
+    async def sweep(self, unfinished: set[str]) -> None:
+        """Finishes what other processes leave when they die. A new message gets one round for its own to take it."""
+        while True:
+            await asyncio.sleep(SWEEP_SECONDS)
+            with suppress(StoreError):
+                earlier, unfinished = unfinished, set(await self._store.unfinished())
+                self.recover(earlier & unfinished)
+
+    async def drain(self, conversation: str, until: str | None = None) -> tuple[State, list[Event]]:
+        """Also returns the events of the last turn if they need no delivering: it ran whole, for a waiting sender."""
+        state, pending = await self._store.pending(conversation, until)
+        delivered: list[Event] = []
+        for message in pending:
+            arrival, is_whole = self._inbox.arrival_of(conversation, message), not state.in_turn
+            is_counted = bool(arrival and arrival.is_untried and message.attempts == 1)
+            if arrival:
+                arrival.is_untried = False
+                text = arrival.typed if arrival.masked == message.text else message.text
+                message = replace(message, text=text, is_awaited=True)
+            async with self._alone() if not is_counted and message.attempts == ATTEMPTS - 1 else nullcontext():
+                attempt = 1 if is_counted else await self._store.count_attempt(conversation, message.id)
+                events = await self._run(state, message, attempt)
+            delivered = events if arrival and is_whole else []
+        return state, delivered
+
+    async def take_staff_act(self, state: State, act: StaffActed) -> None:
+        with self._observer.turn(state) as events:
+            await self._loop_for(state, events).take_staff_act(act)
+
+    def _loop_for(self, state: State, saved: list[Event]) -> TurnLoop:
+        """What it commits is also added to `saved`."""
+
+        async def save(state: State, events: Sequence[Event], finished: Message | None, unless_claimed: bool) -> None:
+            if finished:  # What has arrived by now goes in first, or it would count as sent after this reply.
+                await self._inbox.let_in(state.conversation)
+            letters = [] if state.in_turn else self._outbox.letters_for(state, [*saved, *events])
+            await self._store.append(state, events, finished, unless_claimed, letters)
+            saved.extend(events)
+            for letter in letters:
+                self._outbox.send(state.conversation, letter.destination)
+
+        return TurnLoop(replace(self.services, save=save), state)
+
+    async def _turn_for(self, conversation: str, message_id: str) -> Turn:
+        async with self._store.lock(conversation):
+            _, events = await self.drain(conversation, until=message_id)
+            return turn_from(conversation, events or await self._store.deliver(conversation, message_id))
+
+    async def _run(self, state: State, message: Message, attempt: int) -> list[Event]:
+        with self._observer.turn(state) as events:
+            loop = self._loop_for(state, events)
+            if attempt <= ATTEMPTS:
+                await loop.take(message)
+            else:
+                notice = "Message %s of conversation %s was cut short %d times, so a person gets it."
+                log.error(notice, message.id, state.conversation, ATTEMPTS)
+                await loop.give_up(message, can_be_masked=attempt == ATTEMPTS + 1)
+        if loop.held_secret:
+            await self._store.scrub()
+        return events
+
+    @asynccontextmanager
+    async def _alone(self) -> AsyncIterator[None]:
+        """Last tries go one by one, so that a message that kills its process takes no other's last try with it."""
+        is_held = False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LAST_TRY_WAIT_SECONDS):
+                is_held = await self._last_try.acquire()
+        try:
+            yield
+        finally:
+            if is_held:
+                self._last_try.release()
+
+    async def _recover(self, conversation: str) -> None:
+        try:
+            async with self._store.lock(conversation, wait=False) as held:
+                if held:
+                    await self.drain(conversation)
+        except Exception as failure:
+            log.warning("An unfinished message stays in the inbox for now: %s", failure)

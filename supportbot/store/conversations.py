@@ -1,0 +1,307 @@
+"""The store of one company: its conversations, with their inbox and their events.
+
+Every write to a conversation changes its row in `conversations` first. That puts such writes in one order, with or
+without the conversation's lock.
+"""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from pydantic import ValidationError
+
+from supportbot.conversation.events import Event, MessageReceived, StaffActed, TurnEnded, parse_event
+from supportbot.conversation.fold import fold
+from supportbot.conversation.handoff import Handoff
+from supportbot.conversation.state import State, parse_snapshot, snapshot_of
+from supportbot.conversation.turn import turn_from
+from supportbot.errors import Claimed, MessageRefused, StoreError
+from supportbot.store.database import Database, Sql
+from supportbot.store.erasure import Erasure
+from supportbot.store.letters import Letters
+from supportbot.store.listeners import ESCALATIONS
+from supportbot.store.queries import OURS, THIS, Queries, time_in
+from supportbot.store.records import Conversation, Escalation, Letter, Message, Overtaken
+from supportbot.store.tries import Tries
+
+MAX_PENDING = 100
+
+
+class Store(Queries):
+    def __init__(self, database: Database, company: str) -> None:
+        super().__init__(database, company)
+        self.name = database.name
+        """Its path or URL, without a password."""
+        self.tries, self.erasure = Tries(database, company), Erasure(database, company)
+        self.outbox = Letters(database, company)
+
+    def lock(self, conversation: str, *, wait: bool = True) -> AbstractAsyncContextManager[bool]:
+        """Excludes every other task and process. Yields whether it is held.
+
+        A process that dies or stalls loses it unawares, so what keeps two workers apart in the end is `append`.
+        """
+        return self._database.locks.hold(f"conversation\n{self._company}\n{conversation}", wait=wait)
+
+    def changes(self, conversation: str | None = None) -> AbstractAsyncContextManager[asyncio.Event]:
+        """An event that is set when any process may have ended a turn of this conversation or, with None, have
+        changed the escalations."""
+        return self._database.listeners.listen(conversation or ESCALATIONS)
+
+    async def enqueue(
+        self, conversation: str, message_id: str, text: str, customer: str | None, turns_seen: int | None, now: datetime
+    ) -> bool:
+        """Makes a message durable, and says whether its id was new. Refuses a customer whose conversation it is not."""
+        values = self._values(conversation=conversation, id=message_id, text=text, customer=customer, now=now)
+
+        def insert(sql: Sql) -> bool:
+            [(owner, ended, delivered, waiting)] = sql(
+                f"""INSERT INTO conversations (company, id, customer_id, started, updated)
+                    VALUES (:company, :conversation, :customer, :now, :now)
+                    ON CONFLICT (company, id)
+                    DO UPDATE SET customer_id = coalesce(conversations.customer_id, :customer), updated = :now
+                    RETURNING customer_id, turns, turns_seen, (SELECT count(*) FROM inbox WHERE {OURS})""",
+                values,
+            )
+            if values["customer"] not in (None, owner):
+                raise MessageRefused("wrong_customer", "This conversation belongs to another customer.")
+            added = sql(
+                f"""INSERT INTO inbox (company, conversation, id, text, customer, turns_seen, received)
+                    SELECT :company, :conversation, :id, :text, :customer, :seen, :now
+                    WHERE NOT EXISTS (SELECT 1 FROM turns WHERE {OURS} AND message_id = :id)
+                    ON CONFLICT DO NOTHING RETURNING 1""",
+                values | {"seen": delivered if turns_seen is None else max(min(ended, turns_seen), 0)},
+            )
+            if added and waiting >= MAX_PENDING:
+                raise MessageRefused("too_many", f"{MAX_PENDING} messages of this conversation are waiting already.")
+            return bool(added)
+
+        return await self._database.write(insert)
+
+    async def count_attempt(self, conversation: str, message_id: str) -> int:
+        """Notes that a message's turn is about to be tried again, and returns which try that is."""
+        query = f"UPDATE inbox SET attempts = attempts + 1 WHERE {OURS} AND id = :id RETURNING attempts"
+        values = self._values(conversation=conversation, id=message_id)
+        return next((number for (number,) in await self._database.write(lambda sql: sql(query, values))), 0)
+
+    async def pending(self, conversation: str, until: str | None = None) -> tuple[State, list[Message]]:
+        """The state and the unfinished messages, oldest first, up to the one with the id `until`."""
+        values = self._values(conversation=conversation, until=until)
+        up_to = f"position <= (SELECT position FROM inbox WHERE {OURS} AND id = :until)" if until else "true"
+        query = f"SELECT id, text, customer, turns_seen, attempts FROM inbox WHERE {OURS} AND {up_to} ORDER BY position"
+        # The state comes first. If a worker that lost its lock ends a turn in between, that makes the state stale,
+        # which `append` notices; the other way round, its message would get a second turn.
+        return await self._database.read(
+            lambda sql: (self._state(sql, conversation), [Message(*row) for row in sql(query, values)])
+        )
+
+    async def append(
+        self,
+        state: State,
+        events: Sequence[Event],
+        finished: Message | None,
+        unless_claimed: bool,
+        letters: Sequence[Letter] = (),
+    ) -> None:
+        """Stores events that lead up to `state`, but only if no others were stored in between.
+
+        With `unless_claimed`, it stores nothing and raises `Claimed` if a staff member has the conversation.
+        A staff member's turn that leaves the bot as the owner ends their claim.
+        """
+        ends_turn, by_staff = isinstance(events[-1], TurnEnded), isinstance(events[0], StaffActed)
+        values = self._values(
+            conversation=state.conversation,
+            expected=state.events - len(events),
+            events=state.events,
+            turn=state.turns,
+            turns=state.turns - state.in_turn,
+            seen=state.turns if finished and finished.is_awaited else 0,
+            message_id=finished and finished.id,
+            owner=state.owner,
+            customer=state.customer_id,
+            now=state.now,
+            released=by_staff and not state.escalation,
+            escalated=state.escalation and state.escalation.at,
+            escalation=state.escalation and state.escalation.model_dump_json(),
+        )
+        values["snapshot"] = snapshot_of(state)
+        for number, event in enumerate(events, 1):
+            values[f"type{number}"], values[f"data{number}"] = event.type, event.model_dump_json()
+        events = list(events)  # the caller's list goes on changing if it is cancelled meanwhile
+
+        def insert(sql: Sql) -> None:
+            advanced = sql(
+                f"""UPDATE conversations SET events = :events, turns = :turns, owner = :owner, snapshot = :snapshot,
+                    turns_seen = greatest(turns_seen, :seen), escalated = :escalated, escalation = :escalation,
+                    staff = CASE WHEN :released THEN NULL ELSE staff END,
+                    customer_id = coalesce(:customer, customer_id), updated = greatest(updated, :now)
+                    WHERE {THIS} AND events = :expected RETURNING staff""",
+                values,
+            )
+            if not advanced:
+                raise Overtaken(f"The conversation {state.conversation} was changed or erased by another process.")
+            if (staff := advanced[0][0]) and unless_claimed:
+                raise Claimed(staff)
+            sql(_insert_events(len(events)), values)
+            if ends_turn:
+                is_whole = isinstance(events[0], MessageReceived | StaffActed)
+                self._insert_turn(sql, events if is_whole else self._events(sql, values, "turn = :turn"), values)
+            self.outbox.insert(sql, state.conversation, letters)
+            if finished:
+                sql(f"DELETE FROM inbox WHERE {OURS} AND id = :message_id", values)
+
+        wakes = [state.conversation] * ends_turn + [ESCALATIONS] * bool(state.escalation or by_staff)
+        await self._database.write(insert, wakes)
+
+    async def deliver(self, conversation: str, message_id: str) -> list[Event]:
+        """The events of a message's turn, which counts as seen from now on."""
+        values = self._values(conversation=conversation, id=message_id)
+        its_turn = f"(SELECT turn FROM turns WHERE {OURS} AND message_id = :id)"
+
+        def see(sql: Sql) -> list[Event]:
+            sql(f"UPDATE conversations SET turns_seen = {its_turn} WHERE {THIS} AND turns_seen < {its_turn}", values)
+            return self._events(sql, values, f"turn = {its_turn}")
+
+        if events := await self._database.write(see):
+            return events
+        raise StoreError(f"The conversation {conversation} was erased while the message waited.")
+
+    async def claim(self, conversation: str, staff: str, *, force: bool = False) -> None:
+        """Needs no lock, so that it takes effect during a turn. Raises `Claimed` if a colleague was first."""
+        query = f"""UPDATE conversations SET staff = CASE WHEN :force THEN :staff ELSE coalesce(staff, :staff) END
+                    WHERE {THIS} RETURNING staff"""
+        values = self._values(conversation=conversation, staff=staff, force=force)
+        for (holder,) in await self._database.write(lambda sql: sql(query, values), [ESCALATIONS]):
+            if holder != staff:
+                raise Claimed(holder)
+
+    async def claimed_by(self, conversation: str) -> str | None:
+        return await self._column("staff", conversation)
+
+    async def escalations(self) -> list[Escalation]:
+        """The oldest first."""
+        # Whatever the bot or a staff member does has a reply, so a turn with none is a message that waits for one.
+        query = """SELECT id, escalation, staff, turns,
+                          (SELECT reply = '' FROM turns
+                           WHERE company = :company AND conversation = conversations.id AND turn = conversations.turns)
+                   FROM conversations WHERE company = :company AND escalated IS NOT NULL ORDER BY escalated, id"""
+        return await self._database.read(
+            lambda sql: [
+                Escalation(
+                    conversation=id,
+                    handoff=Handoff.model_validate_json(handoff),
+                    staff=staff,
+                    turns=turns,
+                    has_written=bool(has_written),
+                )
+                for id, handoff, staff, turns, has_written in sql(query, self._values())
+            ]
+        )
+
+    async def scrub(self) -> None:
+        """Removes any copy that the database still has of text wiped from the inbox, if it can do so at once."""
+        await self._database.scrub()
+
+    async def state(self, conversation: str) -> State:
+        return await self._database.read(lambda sql: self._state(sql, conversation))
+
+    async def customer_of(self, conversation: str) -> str | None:
+        return await self._column("customer_id", conversation)
+
+    async def events(self, conversation: str, after: int = 0) -> list[Event]:
+        """Those of the turns with a number above `after`."""
+        values = self._values(conversation=conversation, after=after)
+        return await self._database.read(lambda sql: self._events(sql, values, "turn > :after"))
+
+    async def conversations(
+        self, limit: int | None, search: str = "", since: datetime | None = None
+    ) -> list[Conversation]:
+        """The latest first; with `search`, those with a turn that has all of its words."""
+        matching = f"""id IN (SELECT conversation FROM turns WHERE company = :company AND {self._database.turn_matches}
+                              UNION SELECT :search)"""
+        rows = await self._select(
+            f"""SELECT id, customer_id, owner, turns, updated,
+                       (SELECT substr(message, 1, 200) FROM turns
+                        WHERE company = :company AND conversation = conversations.id AND turn = 1)
+                FROM conversations WHERE company = :company AND turns > 0
+                AND {"updated >= :since" if since else "true"} AND {matching if search.strip() else "true"}
+                ORDER BY updated DESC {"" if limit is None else "LIMIT :limit"}""",
+            limit=limit,
+            since=since,
+            search=search,
+        )
+        return [
+            Conversation(
+                id=id,
+                customer_id=customer,
+                owner=owner,
+                turns=turns,
+                updated=time_in(at),
+                opening=opening or "",
+            )
+            for id, customer, owner, turns, at, opening in rows
+        ]
+
+    async def unfinished(self) -> list[str]:
+        """The conversations with a message that has had no turn, or part of one."""
+        return await self._ids("SELECT DISTINCT conversation FROM inbox WHERE company = :company")
+
+    async def waiting_since(self) -> dict[str, datetime | None]:
+        """Of the oldest message without a turn, the oldest unclaimed escalation and the oldest unsent letter."""
+        [row] = await self._select(
+            """SELECT (SELECT min(received) FROM inbox WHERE company = :company),
+                      (SELECT min(escalated) FROM conversations
+                       WHERE company = :company AND escalated IS NOT NULL AND staff IS NULL),
+                      (SELECT min(written) FROM outbox WHERE company = :company)"""
+        )
+        return {name: cell and time_in(cell) for name, cell in zip(("inbox", "queue", "outbox"), row, strict=True)}
+
+    async def check_writable(self) -> None:
+        await self._database.write(lambda sql: sql("UPDATE marks SET value = 1 - value WHERE name = 'probe'", {}))
+
+    async def _column(self, name: str, conversation: str) -> str | None:
+        rows = await self._select(f"SELECT {name} FROM conversations WHERE {THIS}", conversation=conversation)
+        return rows[0][0] if rows else None
+
+    def _state(self, sql: Sql, conversation: str) -> State:
+        values = self._values(conversation=conversation)
+        for snapshot, events in sql(f"SELECT snapshot, events FROM conversations WHERE {THIS}", values):
+            if events:
+                # A snapshot is only a shortcut. One that is missing, damaged or of another shape is made again.
+                with suppress(ValidationError):
+                    return parse_snapshot(snapshot or "")
+                return fold(conversation, self._events(sql, values))
+        return fold(conversation, [])
+
+    def _events(self, sql: Sql, values: Mapping[str, Any], condition: str = "true") -> list[Event]:
+        query = f"SELECT data FROM events WHERE {OURS} AND {condition} ORDER BY turn, sequence"
+        return [parse_event(data) for (data,) in sql(query, values)]
+
+    def _insert_turn(self, sql: Sql, events: Sequence[Event], values: dict[str, Any]) -> None:
+        turn, ended = turn_from(values["conversation"], events), events[-1]
+        assert isinstance(ended, TurnEnded)
+        summary = self._values(
+            message=turn.text,
+            reply="\n".join(reply.text for reply in turn.replies),
+            intent=turn.intent,
+            asking=turn.asking,
+            seconds=ended.seconds,
+            model_calls=turn.model_calls,
+        )
+        sql(
+            """INSERT INTO turns (company, conversation, turn, at, message_id, message, reply, owner, intent, asking,
+                                  seconds, model_calls)
+               VALUES (:company, :conversation, :turn, :now, :message_id, :message, :reply, :owner, :intent, :asking,
+                       :seconds, :model_calls)""",
+            values | summary,
+        )
+
+
+@lru_cache(maxsize=100)
+def _insert_events(count: int) -> str:
+    """One statement, and so one round trip, for all of them."""
+    row = "(:company, :conversation, CAST(:expected AS INTEGER) + {0}, :turn, :type{0}, :data{0})"
+    rows = ", ".join(map(row.format, range(1, count + 1)))
+    return f"INSERT INTO events (company, conversation, sequence, turn, type, data) VALUES {rows}"

@@ -1,0 +1,67 @@
+"""What goes into the store and comes out of it."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pydantic import JsonValue
+
+from supportbot.conversation.handoff import Handoff, Record
+from supportbot.errors import StoreError
+
+
+class NoStore(StoreError):
+    """No bot has used this database yet."""
+
+
+class Overtaken(StoreError):
+    """Another process has stored a turn of the conversation meanwhile, or has erased it."""
+
+
+@dataclass(frozen=True)
+class Message:
+    """A message in the inbox whose turn has not ended."""
+
+    id: str
+    text: str
+    customer: str | None
+    turns_seen: int
+    attempts: int = 1
+    """The first is counted when it arrives."""
+    is_awaited: bool = False
+    """Whether its sender is waiting for the turn, and so will see it."""
+
+
+class Conversation(Record):
+    id: str
+    customer_id: str | None
+    owner: str
+    turns: int
+    updated: datetime
+    opening: str
+    """The start of its first message."""
+
+
+class Escalation(Record):
+    """A conversation that is with a person."""
+
+    conversation: str
+    handoff: Handoff
+    """Has the time, the reason and the context."""
+    staff: str | None
+    """Who has claimed it."""
+    turns: int
+    has_written: bool
+    """Whether the customer has written since the escalation, and since a staff member last acted."""
+
+
+@dataclass(frozen=True)
+class Letter:
+    """Something that a turn has to tell another system."""
+
+    destination: str
+    content: dict[str, JsonValue]
+    position: int = 0
+    age: timedelta = timedelta(0)
+    attempts: int = 0
+    cut_short: int = 0
+    """How many of those in a row never ended, because their process did."""
