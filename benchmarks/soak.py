@@ -70,9 +70,11 @@ class Fleet:
         for tries in range(1, 200):
             ready = [server for server, is_ready in zip(self.servers, self.ready, strict=True) if is_ready]
             path = f"/conversations/{message['conversation']}/messages"
-            with suppress(OSError, HTTPException, IndexError):
-                with random.choice(ready).request(path, message, SILENCE_SECONDS) as response:
-                    return json.load(response), tries
+            with (
+                suppress(OSError, HTTPException, IndexError),
+                random.choice(ready).request(path, message, SILENCE_SECONDS) as response,
+            ):
+                return json.load(response), tries
             time.sleep(random.uniform(0.2, 2))
         raise RuntimeError(f"{message} got no answer.")
 

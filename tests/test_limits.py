@@ -39,7 +39,7 @@ def test_the_json_chat_refuses_a_bad_line_and_goes_on():
 
 
 async def test_a_result_past_the_limit_fails_its_action(chat, backend, monkeypatch):
-    monkeypatch.setattr(backend, "look_up", lambda booking: {"room": "x" * 500_000})
+    monkeypatch.setattr(backend, "look_up", lambda booking: {"room": "x" * 1_000_000})
     turn = await chat.say("which room is BK-1234")
     assert (turn.owner, turn.actions[-1].status) == ("human", "failed")
     assert "over 1,000,000 bytes" in turn.handoffs[-1].reason
