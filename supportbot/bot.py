@@ -1,21 +1,22 @@
 """The bot, as a program uses it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from supportbot.actions.backends import Backends
+from supportbot.channels import channels_of
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
 from supportbot.conversation.events import Mode
 from supportbot.conversation.turn import Turn, by_turn, turn_from
 from supportbot.desk import Desk
-from supportbot.engine.announcements import Announcements
+from supportbot.engine.announcements import OnEscalation, OnUnread
 from supportbot.engine.background import Background
 from supportbot.engine.identity import account_of
 from supportbot.engine.inbox import new_id
@@ -27,7 +28,7 @@ from supportbot.engine.outside import Live
 from supportbot.engine.runner import Runner
 from supportbot.engine.turn_loop import Services
 from supportbot.engine.vault import Vault
-from supportbot.errors import ConfigError, SupportbotError
+from supportbot.errors import ConfigError, MessageRefused, SupportbotError
 from supportbot.paths import PathLike
 from supportbot.store import Conversation, Message, Store, open_store
 from supportbot.telemetry import observing
@@ -35,6 +36,8 @@ from supportbot.understanding.reading.reader import Reader
 
 if TYPE_CHECKING:
     from supportbot.replay.player import Replayed
+
+RETURN_WITHIN = timedelta(hours=1)
 
 
 class Bot:
@@ -56,6 +59,7 @@ class Bot:
         self._store, self._backends, self._model, self._observer = store, backends, model, observer
         self._clock, self._vault, self._outbox = clock, Vault(), Outbox(store, sends=self._runs_turns)
         self._runner = Runner(*self._use(flows, reader), store, self._outbox, observer)
+        self._connect(flows)
 
     @classmethod
     @asynccontextmanager
@@ -107,13 +111,18 @@ class Bot:
             )
         reader = await asyncio.to_thread(Reader.for_flows, flows) if self._runs_turns else None
         self._runner.services, self._runner.verifier = self._use(flows, reader)
+        self._connect(flows)
         self._backends.restart()
+
+    def _connect(self, flows: Flows) -> None:
+        kinds: list[type[OnEscalation | OnUnread]] = [OnEscalation, OnUnread]
+        hooks = [kind(flows, self._backends, self._store) for kind in kinds if kind.name in flows.calls]
+        self._channels = channels_of(flows, self._store, self._runner, self._outbox)
+        self._outbox.destinations = {**{hook.name: hook for hook in hooks}, **self._channels}
 
     def _use(self, flows: Flows, reader: Reader | None) -> tuple[Services, Live]:
         self._flows, self._model.settings = flows, flows.settings.claude
         self._reader = cache(lambda: reader or Reader.for_flows(flows))
-        how = flows.settings.on_escalation
-        self._outbox.destinations = {"on_escalation": Announcements(flows, how, self._backends)} if how else {}
         live = Live(flows, self._store, self._backends, self._model)
         outside = self._observer.around(live, flows)
         return Services(flows, self._reader, outside, self._vault, self._store.append, self._clock, self.mode), live
@@ -168,6 +177,28 @@ class Bot:
             raise SupportbotError("This bot was opened with desk_only, so it answers no message.")
         return await self._runner.send(conversation, Message(id or new_id(), text, customer, 0), turns_seen)
 
+    async def receive(self, channel: str, headers: Mapping[str, str], body: bytes) -> None:
+        """Takes a channel's webhook, and returns once it is stored. The reply is sent to the channel."""
+        if channel not in self._channels or not self._runs_turns:
+            raise MessageRefused("not_found", "That channel is not set up. Add it to channels in bot.yaml.")
+        await self._channels[channel].receive(headers, body)
+
+    async def mark_read(self, conversation: str, turn: int) -> None:
+        """Notes that the customer has seen the turns up to this number."""
+        await self._store.directory.mark_read(conversation, turn, self._clock())
+
+    async def turns_read(self, conversation: str) -> int:
+        return (await self._store.directory.reading(conversation))[0]
+
+    async def with_staff(self, customer: str) -> list[str]:
+        """The conversations to which a signed-in customer should return: with a person, or with a reply to read.
+
+        One that they were not signed in to is left out, since whoever began it could still write there.
+        """
+        found = await self._store.directory.with_staff(customer, self._clock() - RETURN_WITHIN)
+        states = [await self._store.state(conversation) for conversation in found]
+        return [it.conversation for it in states if it.began_signed_in and not it.channel]
+
     def desk(self, staff: str) -> Desk:
         """The escalations, as the staff member of this name works on them."""
         return Desk(staff, self._runner, self._store, runs_turns=self._runs_turns)
@@ -177,8 +208,8 @@ class Bot:
         await self._store.tries.clear(account_of(customer))
 
     async def conversations(self, search: str = "", limit: int = 50) -> list[Conversation]:
-        """The latest first; with `search`, those with a turn that has all of its words."""
-        return await self._store.conversations(limit, search)
+        """The latest first; with `search`, those with all of its words in one turn, or in the customer's names."""
+        return await self._store.directory.search(limit, search)
 
     async def history(self, conversation: str, after: int = 0) -> list[Turn]:
         """Every turn that has ended, or those with a number above `after`."""

@@ -14,7 +14,7 @@ from supportbot.engine.intake import check_ids, check_text
 from supportbot.engine.runner import Runner
 from supportbot.errors import MessageRefused, StoreError, SupportbotError, UnknownConversation
 from supportbot.store import Escalation, Store
-from supportbot.understanding.redaction import redact
+from supportbot.understanding.redaction import real_cards
 
 WAIT_FOR_THE_SERVICE_SECONDS = 15
 LOOK_AGAIN_SECONDS = 0.1
@@ -37,7 +37,7 @@ class Desk:
 
     async def queue(self) -> list[Escalation]:
         """The conversations that are with a person, claimed or not, the oldest first."""
-        return await self._store.escalations()
+        return await self._store.directory.escalations()
 
     async def watch(self) -> AsyncIterator[list[Escalation]]:
         """The queue now, and again whenever it has changed, in this process or another."""
@@ -49,6 +49,11 @@ class Desk:
                     yield (shown := queue)
                 await changed.wait()
 
+    async def is_read(self, conversation: str) -> bool | None:
+        """Whether the customer has seen staff's latest reply. None if there is none."""
+        read, replied = await self._store.directory.reading(conversation)
+        return read >= replied if replied else None
+
     async def claim(self, conversation: str, *, force: bool = False) -> Turn:
         """Takes a conversation, from the queue or from the bot, or with `force` from a colleague.
 
@@ -57,10 +62,11 @@ class Desk:
         return await self._act(conversation, "claim", force=force)
 
     async def reply(self, conversation: str, text: str) -> Turn:
+        """It is sent as it is written, or refused if it holds a real card number."""
         return await self._act(conversation, "reply", text=text)
 
     async def hand_back(self, conversation: str, to: str = TRIAGE, *, turns_seen: int | None = None) -> Turn:
-        """Returns a conversation to triage or a specialist, with all that is known.
+        """Returns a conversation to triage or a specialist, which takes up any request that was waiting.
 
         With `turns_seen`, this is refused if the customer has written in a later turn. So is `close`.
         """
@@ -86,7 +92,8 @@ class Desk:
             raise SupportbotError(unknown("agent", to, agents))
         if text is not None:
             check_text(text)
-            text = redact(text.strip(), services.flows.words, fields=services.flows.fields)
+            if real_cards(text := text.strip(), services.flows.words):
+                raise MessageRefused("card_number", "That has a card number in it. Give its last four digits only.")
         check_ids(conversation=conversation)
         if not (await store.state(conversation)).turns and conversation not in await store.unfinished():
             raise UnknownConversation(conversation)
@@ -100,10 +107,20 @@ class Desk:
             if any(isinstance(event, MessageReceived) for event in unseen):
                 raise MessageRefused("unread", "The customer has written meanwhile. Read that first.")
             await store.claim(conversation, staff)
-            if did != "claim" or state.staff != staff:
-                act = StaffActed(id=new_id(), at=services.clock(), staff=staff, did=did, text=text, to=to)
+            is_news = did != "claim" or state.staff != staff
+            number = state.turns + is_news
+            if is_news:
+                act = StaffActed(
+                    id=new_id(),
+                    at=services.clock(),
+                    staff=staff,
+                    did=did,
+                    text=text,
+                    to=to,
+                    only_offers=not self._runs_turns,
+                )
                 await self._runner.take_staff_act(state, act)
-            return turn_from(conversation, await store.events(conversation, after=state.turns - 1))
+            return turn_from(conversation, await store.events(conversation, after=number - 1))
 
     @asynccontextmanager
     async def _after_the_waiting_messages(self, conversation: str) -> AsyncIterator[State]:

@@ -42,13 +42,17 @@ class Message(ChatMessage):
         return data
 
 
+class Read(Json):
+    turn: TurnNumber = Field(description="The number of the last turn that the customer has seen.")
+
+
 class Problem(Json):
     code: str = Field(description="For programs.")
     message: str = Field(description="For people. Its wording may change.")
 
 
 class Failure(Json):
-    error: Problem
+    error: Problem = Field(description="What went wrong.")
 
 
 Shape = TypeVar("Shape", bound=Json)

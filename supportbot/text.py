@@ -1,6 +1,7 @@
 """Text from outside, made fit for a terminal or a spreadsheet."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 # Control characters start escape codes, and the bidirectional overrides can make text read as something else.
@@ -9,6 +10,11 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def unaccented(text: str) -> str:
+    letters = unicodedata.normalize("NFD", text.replace("đ", "d").replace("Đ", "D"))
+    return unicodedata.normalize("NFC", "".join(each for each in letters if not unicodedata.combining(each)))
 
 
 def one_line(text: str, width: int = 70) -> str:

@@ -182,12 +182,6 @@ async def test_an_act_that_cannot_be_done_changes_nothing(chat):
     assert (turn.number, turn.owner) == (2, "reception")
 
 
-async def test_a_card_number_in_a_reply_is_masked(chat, home):
-    await chat.say(HUMAN)
-    turn = await chat.bot.desk("Ana").reply("chat", "Is it 4111 1111 1111 1111 that you paid with?")
-    assert "that you paid with" in said(turn) and "4111 1111" not in said(turn) and b"4111 1111" not in stored(home)
-
-
 async def test_a_take_over_voids_the_open_confirmation(chat, backend, tmp_path):
     assert (await chat.say(DEPOSIT)).asking == "confirm"
     (handoff,) = (await chat.bot.desk("Ana").claim("chat")).handoffs

@@ -87,7 +87,7 @@ async def test_the_queue_and_the_transcript_are_live(waiting):
         await ui.finish("enter")
         await ui.until(lambda: "first you" in ui.rows()[0])
         await ui.finish(*"Yes", "enter")
-        assert ui.text().count("Ana  Yes") == 1 and "wrote" not in ui.rows()[0] and not ui.desk.reply_box.value
+        assert ui.text().count("Ana  Yes") == 1 and "wrote" not in ui.rows()[0] and not ui.desk.reply_box.text
 
 
 async def test_a_long_queue_scrolls_with_the_cursor_and_takes_clicks(bot):
@@ -143,13 +143,13 @@ async def test_text_from_outside_is_neither_markup_nor_escape_codes(bot):
 async def test_a_draft_stays_with_its_conversation_however_the_queue_changes(waiting):
     async with desk(waiting) as ui:
         await ui.press(*"one", "down", *"two")
-        assert "✎ draft" in ui.rows()[0] and ui.desk.reply_box.value == "two"
+        assert "✎ draft" in ui.rows()[0] and ui.desk.reply_box.text == "two"
         await waiting.desk("Ben").close("first")
         await waiting.send(HUMAN, "third")
         await ui.until(lambda: len(ui.rows()) == 3)
         assert ui.rows()[0] == "first the bot ✎ draft"
         await ui.finish("enter", "up")
-        assert (await last_said(waiting, "second")) == "two" and ui.desk.reply_box.value == "one"
+        assert (await last_said(waiting, "second")) == "two" and ui.desk.reply_box.text == "one"
         await ui.press("ctrl+u", "down")
         assert list(ui.desk.queue.rows) == ["second", "third"] and ui.desk.conversation == "second"
 
@@ -160,7 +160,7 @@ async def test_keys_that_come_in_a_burst_reach_the_right_conversations(waiting):
         await ui.until(lambda: all(" you " in row for row in ui.rows()))
         await ui.finish()
         assert [(await last_said(waiting, name)) for name in ("first", "second")] == ["one", "two"]
-        assert ui.desk.reply_box.value == "draft"
+        assert ui.desk.reply_box.text == "draft"
 
 
 async def test_a_reply_to_what_a_colleague_has_just_handed_back_asks_first(waiting):
@@ -170,7 +170,7 @@ async def test_a_reply_to_what_a_colleague_has_just_handed_back_asks_first(waiti
         await ui.press("enter")
         assert await ui.asked() == "Take it from the bot?"
         await ui.finish("enter")
-        assert (ui.desk.conversation, ui.desk.reply_box.value) == ("first", "Hi")
+        assert (ui.desk.conversation, ui.desk.reply_box.text) == ("first", "Hi")
         assert [(await waiting.history(name))[-1].staff for name in ("first", "second")] == ["Ben", None]
 
 
@@ -180,7 +180,7 @@ async def test_a_colleagues_claim_is_taken_only_after_a_confirmation(waiting):
         await ui.press(*"Hi", "enter")
         assert await ui.asked() == "Take it from Ben?"
         await ui.finish("escape")
-        assert ui.desk.reply_box.value == "Hi" and (await waiting.desk("Ana").queue())[0].staff == "Ben"
+        assert ui.desk.reply_box.text == "Hi" and (await waiting.desk("Ana").queue())[0].staff == "Ben"
         await ui.press("enter")
         await ui.asked()
         await ui.finish("down", "enter")
@@ -233,9 +233,9 @@ async def test_a_reply_that_fails_after_the_cursor_has_moved_goes_back_to_its_ow
         await ui.press(*"one", "enter", "down", *"two")
         moved.set()
         await ui.finish()
-        assert ui.toasts() == ["Not sent: The disk is [/b] full."] and ui.desk.reply_box.value == "two"
+        assert ui.toasts() == ["Not sent: The disk is [/b] full."] and ui.desk.reply_box.text == "two"
         await ui.press("up")
-        assert ui.desk.reply_box.value == "one"
+        assert ui.desk.reply_box.text == "one"
 
 
 async def test_the_desk_outlasts_a_database_that_is_away(waiting, monkeypatch):
@@ -246,7 +246,7 @@ async def test_the_desk_outlasts_a_database_that_is_away(waiting, monkeypatch):
     async with desk(waiting) as ui:
         with monkeypatch.context() as outage:
             for read in ("escalations", "events", "conversations"):
-                outage.setattr(waiting._store, read, fail)
+                outage.setattr(waiting._store if read == "events" else waiting._store.directory, read, fail)
             with pytest.raises(StoreError):
                 await waiting.desk("Ben").reply("first", "Stored, but not read back.")
             await ui.until(lambda: ui.text(".failing").count("The database is away.") == 2)
@@ -263,7 +263,7 @@ async def test_a_conversation_that_is_erased_while_open_is_a_message(waiting):
         await ui.press(*"Hi", "enter")
         await ui.asked()
         await ui.finish("down", "enter")
-        assert "no stored conversation" in ui.toasts()[0] and ui.desk.reply_box.value == "Hi"
+        assert "no stored conversation" in ui.toasts()[0] and ui.desk.reply_box.text == "Hi"
 
 
 async def test_the_chat_leads_to_the_desk_and_back_and_drafts_are_kept(waiting):
@@ -275,7 +275,7 @@ async def test_the_chat_leads_to_the_desk_and_back_and_drafts_are_kept(waiting):
         await ui.until(lambda: "Hello" in ui.text())
         assert not isinstance(ui.app.screen, DeskScreen) and ui.app.prompt.value == "hm" and ui.app.prompt.has_focus
         await ui.press("f2")
-        assert (ui.app.screen.conversation, ui.app.screen.reply_box.value) == ("mine", "more")
+        assert (ui.app.screen.conversation, ui.app.screen.reply_box.text) == ("mine", "more")
         assert [turn.text for turn in await waiting.history("mine")] == [HUMAN, None]
 
 

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from supportbot import Bot, MessageRefused, StoreError
-from supportbot.store import conversations, open_store
+from supportbot.store import Message, conversations, open_store
 from supportbot.understanding.reading.reader import Reader
 from tests.conftest import HOTEL, Chat, said
 
@@ -146,9 +146,9 @@ async def test_a_second_yes_that_is_slow_to_be_stored_still_confirms_nothing(cha
     await chat.say(TWO_DEPOSITS)
     enqueue = chat.bot._store.enqueue
 
-    async def slow_for_the_second(conversation, message_id, *rest):
-        await asyncio.sleep(0.3 if message_id == "second" else 0)
-        return await enqueue(conversation, message_id, *rest)
+    async def slow_for_the_second(conversation, message, *rest):
+        await asyncio.sleep(0.3 if message.id == "second" else 0)
+        return await enqueue(conversation, message, *rest)
 
     monkeypatch.setattr(chat.bot._store, "enqueue", slow_for_the_second)
     await asyncio.gather(chat.say("yes", id="first"), chat.say("yes", id="second"))
@@ -157,12 +157,12 @@ async def test_a_second_yes_that_is_slow_to_be_stored_still_confirms_nothing(cha
 
 async def test_a_repeated_id_never_replaces_the_text_that_is_waiting(chat, backend, clock):
     await chat.say(DEPOSIT)
-    await chat.bot._store.enqueue("chat", "m2", "no", None, None, clock())
+    await chat.bot._store.enqueue("chat", Message("m2", "no", None, 0), None, clock())
     assert (await chat.say("yes", id="m2")).text == "no" and not backend.made("return_deposit")
 
 
 async def test_a_yes_counts_for_a_question_that_was_seen_in_the_history(bot, clock):
-    await bot._store.enqueue("chat", "m1", DEPOSIT, None, None, clock())
+    await bot._store.enqueue("chat", Message("m1", DEPOSIT, None, 0), None, clock())
     await bot._runner._recover("chat")
     assert (await bot.send("yes", "chat", turns_seen=len(await bot.history("chat")))).confirmed
 

@@ -96,10 +96,10 @@ class TestOnAServer:
     async def test_a_migration_runs_once_and_whole(self, postgres, chat, monkeypatch):
         async def start():
             async with open_store(postgres, COMPANY) as store:
-                return len(await store.conversations(None))
+                return len(await store.directory.search(None))
 
         await chat.say("hello")
-        first, second = migrations.SCRIPTS, "CREATE TABLE notes (note TEXT)"
+        first, second = migrations.SCRIPTS, "CREATE TABLE jottings (note TEXT)"
         for module in ("schema", "postgres.migrations"):
             monkeypatch.setattr(f"supportbot.store.{module}.FORMAT_VERSION", FORMAT_VERSION + 1)
         monkeypatch.setattr(migrations, "SCRIPTS", [*first, f"{second}; SELECT 1 / 0"])

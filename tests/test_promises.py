@@ -111,7 +111,7 @@ EDITS = [
 @pytest.mark.parametrize("seed", range(2))
 async def test_the_promises_hold_over_lists_and_loops(library, clock, seed):
     chance = random.Random(seed)
-    for number in range(10):
+    for number in range(14):
         lending.faults.clear()
         lending.faults["L-103"] = chance.choice([Declined("Someone is waiting for it."), RuntimeError("down")])
         chat, turn = Chat(library, f"random-{number}", "m1"), None

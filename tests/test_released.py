@@ -21,6 +21,7 @@ from supportbot.conversation.fold import fold
 from supportbot.message import Message
 from supportbot.server import backend as backend_routes
 from supportbot.server import chat as chat_routes
+from supportbot.server import webhooks
 from supportbot.server.errors import ERRORS
 from supportbot.store.postgres.migrations import SCRIPTS
 from tests.conftest import said
@@ -52,7 +53,7 @@ def surface():
     for name, command in get_command(app).commands.items():
         yield f"command {name}"
         yield from (f"command {name} {flag}" for each in command.params for flag in each.opts if flag.startswith("-"))
-    for route in (*backend_routes.router.routes, *chat_routes.router.routes):
+    for route in (*backend_routes.router.routes, *chat_routes.router.routes, *webhooks.router.routes):
         yield from (f"route {method} {route.path_format}" for method in route.methods)
     for model in (Message, backend_routes.SignIn, backend_routes.CustomerToken, chat_routes.ChatTurn):
         yield from (f"json {model.__name__}.{key}" for key in model.model_fields)

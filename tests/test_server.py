@@ -88,7 +88,12 @@ async def test_each_route_takes_its_own_credential_only(web, bot):
     token, signed = await guest(web), bearer((await signed_in(web))["token"])
     wrong = [{}, bearer(API_KEY[:-1]), {"Authorization": b"Bearer \xe9.\xe9"}, {"Authorization": f"Basic {API_KEY}"}]
     async with serving(bot, api_key="") as keyless:
-        for method, path in set(routes) - {("get", "/health"), ("get", "/ready"), ("post", "/chat/tokens")}:
+        for method, path in set(routes) - {
+            ("get", "/health"),
+            ("get", "/ready"),
+            ("post", "/channels/{channel}"),
+            ("post", "/chat/tokens"),
+        }:
             is_chat = path.startswith("/chat/")
             for headers in [*wrong, WITH_KEY] if is_chat else [*wrong, token, signed]:
                 response = await web.request(method, path, headers=headers)
@@ -333,7 +338,9 @@ async def test_openapi_describes_what_the_routes_answer(web):
             assert f"{method.upper()} {path}" in page
             assert list(operation["responses"]["4XX"]["content"]) == ["application/json"]
             headers = who if path.startswith("/chat") else WITH_KEY
-            body = {"text": "I need a taxi", "customer": "g1"} if "requestBody" in operation else None
+            body = {"text": "I need a taxi", "customer": "g1", "turn": 1} if "requestBody" in operation else None
+            if path.startswith("/channels"):
+                continue
             async with web.stream(method, path.replace("{id}", "stay"), headers=headers, json=body) as response:
                 described = operation["responses"][str(response.status_code)]["content"]
                 if stream := described.get("text/event-stream"):

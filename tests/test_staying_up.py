@@ -9,6 +9,7 @@ import pytest
 
 from supportbot import Bot, prune
 from supportbot.conversation.fold import fold
+from supportbot.store import Message
 from supportbot.store.erasure import Erasure
 from supportbot.understanding.reading.reader import Reader
 from tests.conftest import HOTEL, Chat, said
@@ -60,9 +61,9 @@ async def test_a_slow_recovery_delays_no_other(backend, clock, monkeypatch):
     async with Bot.open(HOTEL) as bot:
         store = bot._store
         try:
-            await store.enqueue("slow", "m1", "how many points do I have", "g1", None, clock())
+            await store.enqueue("slow", Message("m1", "how many points do I have", "g1", 0), None, clock())
             await until(lambda: backend.made("points"))
-            await store.enqueue("quick", "m1", DEPOSIT, None, None, clock())
+            await store.enqueue("quick", Message("m1", DEPOSIT, None, 0), None, clock())
             assert (await asyncio.wait_for(anext(bot.follow("quick")), 30)).asking == "confirm"
         finally:
             release.set()

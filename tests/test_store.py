@@ -59,7 +59,7 @@ async def test_looking_back_makes_no_database():
 async def test_stores_that_start_together_share_one_set_of_tables(clock):
     async def start(number):
         async with open_store(None, COMPANY) as store:
-            await store.enqueue(f"chat {number}", "m1", "hello", None, None, clock())
+            await store.enqueue(f"chat {number}", Message("m1", "hello", None, 0), None, clock())
 
     await asyncio.gather(*map(start, range(6)))
     async with existing_store(HOTEL, None) as store:
@@ -68,15 +68,19 @@ async def test_stores_that_start_together_share_one_set_of_tables(clock):
 
 async def test_a_message_is_kept_once_and_in_order(store, other, clock):
     for id in ("m3", "m1", "m2"):
-        await asyncio.gather(*(each.enqueue("chat", id, f"text {id}", None, None, clock()) for each in (store, other)))
+        await asyncio.gather(
+            *(each.enqueue("chat", Message(id, f"text {id}", None, 0), None, clock()) for each in (store, other))
+        )
     assert [message.id for message in (await store.pending("chat"))[1]] == ["m3", "m1", "m2"]
     assert (await other.pending("chat", until="m3"))[1] == [Message("m3", "text m3", None, 0)]
 
 
 async def test_a_refused_message_changes_nothing_and_spoils_no_other(store, clock):
-    await store.enqueue("chat", "m1", "hello", "g1", None, clock())
+    await store.enqueue("chat", Message("m1", "hello", "g1", 0), None, clock())
     clock.advance(days=1)
-    sends = [store.enqueue(name, "m2", "hello", "g2", None, clock()) for name in ("before", "chat", "after")]
+    sends = [
+        store.enqueue(name, Message("m2", "hello", "g2", 0), None, clock()) for name in ("before", "chat", "after")
+    ]
     before, refused, after = await asyncio.gather(*sends, return_exceptions=True)
     assert (before, type(refused), after) == (True, MessageRefused, True)
     assert sorted(await store.unfinished()) == ["after", "before", "chat"]
@@ -84,7 +88,7 @@ async def test_a_refused_message_changes_nothing_and_spoils_no_other(store, cloc
 
 
 async def test_of_two_appends_at_one_sequence_number_one_is_stored(store, other, clock):
-    await store.enqueue("chat", "m1", "hello", None, None, clock())
+    await store.enqueue("chat", Message("m1", "hello", None, 0), None, clock())
     appends = [append_one(each, await each.state("chat"), clock) for each in (store, other)]
     [error] = filter(None, await asyncio.gather(*appends, return_exceptions=True))
     assert isinstance(error, StoreError) and "changed or erased by another process" in str(error)
@@ -102,17 +106,22 @@ async def test_any_text_comes_back_as_it_was(bot, store):
     await chat.say("zig\0zag \\u0000 %(id)s :text 🙂", "the TV is broken", "Ground", "it says \0", PERSON)
     assert await bot.history(chat.conversation) == chat.turns
     assert await store.erasure.belonging_to(None, INES, None) == [chat.conversation]
-    assert [each.id for each in await store.conversations(None, "zig\0zag")] == [chat.conversation]
+    assert [each.id for each in await store.directory.search(None, "zig\0zag")] == [chat.conversation]
     assert await store.events("\0\udcff") == await store.events(chat.conversation, after=10**12) == []
 
 
 async def test_a_company_sees_nothing_of_another(chat, store):
     await chat.say(PERSON)
     async with open_store(None, "Hotel Borealis") as rival, store.lock("chat"):
-        assert await rival.events("chat") == await rival.conversations(None) == await rival.escalations() == []
+        assert (
+            await rival.events("chat")
+            == await rival.directory.search(None)
+            == await rival.directory.escalations()
+            == []
+        )
         assert await is_free(rival, "chat")
         await rival.erasure.erase(["chat"])
-    assert len(await store.conversations(None)) == 1
+    assert len(await store.directory.search(None)) == 1
 
 
 async def test_a_lock_excludes_only_its_own_conversation(store, other):
@@ -186,7 +195,10 @@ async def test_escalations_wait_oldest_first_until_they_are_closed(bot, other, c
         clock.advance(minutes=1)
     await bot.desk("Ana").claim("a")
     await bot.desk("Ana").close("m")
-    assert [(each.conversation, each.staff) for each in await other.escalations()] == [("z", None), ("a", "Ana")]
+    assert [(each.conversation, each.staff) for each in await other.directory.escalations()] == [
+        ("z", None),
+        ("a", "Ana"),
+    ]
     await other.claim("m", "Bo")  # the close has ended Ana's claim
 
 
@@ -243,10 +255,10 @@ async def test_search_finds_stems_prefixes_and_ids_whatever_is_typed(bot, store,
         "zebra & !(\"'\\ xyz:* OR": [],
         "?": [],
     }
-    assert {words: [each.id for each in await store.conversations(None, words)] for words in expected} == expected
-    [latest] = await store.conversations(1)
+    assert {words: [each.id for each in await store.directory.search(None, words)] for words in expected} == expected
+    [latest] = await store.directory.search(1)
     assert (latest.id, latest.updated, latest.opening) == ("second", clock(), "my zebra can't swim")
-    assert await store.conversations(None, since=clock() - timedelta(hours=1)) == [latest]
+    assert await store.directory.search(None, since=clock() - timedelta(hours=1)) == [latest]
 
 
 async def test_erasing_a_customer_takes_their_unverified_conversations_too(bot, store):
@@ -256,5 +268,5 @@ async def test_erasing_a_customer_takes_their_unverified_conversations_too(bot, 
     hers = await store.erasure.belonging_to("g1", None, None)
     assert sorted(hers) == sorted(await store.erasure.belonging_to(None, INES, None)) == ["never verified", "signed in"]
     await store.erasure.erase(hers)
-    assert await store.conversations(None, "zigzags") == await store.escalations() == []
+    assert await store.directory.search(None, "zigzags") == await store.directory.escalations() == []
     assert await bot.history("signed in") == [] and await bot.history("other") == [kept]

@@ -92,7 +92,7 @@ class Filler:
     """Fills in a request's templates."""
 
     def __init__(self, request: Request, arguments: Mapping[str, Any], key: str) -> None:
-        if unset := sorted(name for name in request.variables if not os.environ.get(name)):
+        if unset := request.unset_variables:
             raise NoEffect(f"the environment variable {unset[0]} is not set", is_lasting=True)
         settings = {name: _Setting(os.environ[name].strip()) for name in request.variables}
         self._values = {**arguments, IDEMPOTENCY_KEY: key, ENV: settings}

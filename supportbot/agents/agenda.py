@@ -52,8 +52,11 @@ class Agenda(StepFollower):
             yield m.Resume(task.id)
             yield self.say("resuming" if task.started_turn < self.state.turns else "next_request")
         else:
-            request = self.flows.describe(task.target).rstrip(".")
-            yield m.AskYesNo("resume", self.flows.phrase("offer_resume", request=request[:1].lower() + request[1:]))
+            yield from self.offer(task)
+
+    def offer(self, task: Task) -> Moves:
+        request, phrase = self.flows.describe(task.target).rstrip("."), "offer_resume" if task.version else "offer_next"
+        yield m.AskYesNo("resume", self.flows.phrase(phrase, request=request[:1].lower() + request[1:]))
 
     def _was_overtaken(self, task: Task) -> bool:
         """Whether the detour was where the task was leading anyway, or was preferred to the task's closing offer."""

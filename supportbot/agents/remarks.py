@@ -99,6 +99,8 @@ class Remarks(Part):
         """Answers that can go before whatever else the turn holds."""
         acts, field, state = self.acts, self.field, self.state
         requests = acts.of(a.Request)
+        if acts.says("attachment"):
+            yield self.say("attachment")
         if acts.says("bot"):
             yield self.say("bot")
         if acts.says("frustration") and requests:

@@ -37,7 +37,7 @@ def desk(
 
     async def as_a_list() -> None:
         async with existing_store(flows, db) as store:
-            queue = await store.escalations()
+            queue = await store.directory.escalations()
         if as_json:
             sys.stdout.writelines(f"{json.dumps(each.model_dump(mode='json'))}\n" for each in queue)
         else:

@@ -6,12 +6,12 @@ from supportbot.text import printable
 
 
 def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
-    """Try the flows, the encoder, the database, MCP tools and Claude, which gets each kind of request once."""
+    """Try the flows, the encoder, the database, Chatwoot, MCP tools, and each kind of request to Claude."""
     import asyncio
     import logging
 
+    from supportbot.authoring.diagnosis import diagnose
     from supportbot.config.loader import load_flows
-    from supportbot.engine.diagnosis import diagnose
 
     logging.getLogger("supportbot.engine.model").disabled = True  # the report says the same
 

@@ -41,7 +41,7 @@ def log(
         events = _with_store(flows, db, lambda store: store.events(conversation))
         _show_turns(conversation, [turn_from(conversation, turn) for turn in by_turn(events)], as_json, as_csv)
         return
-    found = _with_store(flows, db, lambda store: store.conversations(limit, search, _since(days)))
+    found = _with_store(flows, db, lambda store: store.directory.search(limit, search, _since(days)))
     headers = ["id", "updated", "customer_id", "owner", "turns", "opening"]
     rows = [(c.id, c.updated.isoformat(timespec="seconds"), c.customer_id, c.owner, c.turns, c.opening) for c in found]
     if as_json:
@@ -95,7 +95,7 @@ def stats(
 
     async def count(store: "Store") -> Stats:
         counts = Stats()
-        for conversation in tracked(await store.conversations(None, since=_since(days)), "Reading"):
+        for conversation in tracked(await store.directory.search(None, since=_since(days)), "Reading"):
             counts.add(await store.events(conversation.id))
         return counts
 

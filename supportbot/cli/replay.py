@@ -69,7 +69,7 @@ def replay(
                 if strays := [each for each in ids if not (await store.state(each)).turns]:
                     raise SupportbotError(f"'{strays[0]}' is neither a file nor a stored conversation of this bot.")
                 found.add_stored(
-                    store, [each.id for each in reversed(await store.conversations(None))] if everything else ids
+                    store, [each.id for each in reversed(await store.directory.search(None))] if everything else ids
                 )
             for path in (path for source in given if source not in ids for path in files_in(Path(source))):
                 found.add_file(path)

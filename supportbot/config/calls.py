@@ -1,5 +1,6 @@
 """The ways to reach a company's systems: a Python function, an HTTP request or a tool of an MCP server."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
@@ -57,6 +58,10 @@ class Request(Model):
     def variables(self) -> set[str]:
         """The environment variables that it uses."""
         return {dotted or quoted for text in self.templates for dotted, quoted in _ENV_VALUE.findall(text)}
+
+    @property
+    def unset_variables(self) -> list[str]:
+        return sorted(name for name in self.variables if not os.environ.get(name))
 
 
 class Http(Request):

@@ -1,13 +1,12 @@
 """Mistakes that show only when the files are read together."""
 
 import importlib.util
-import os
 from collections.abc import Collection, Iterator
 
 from supportbot import language
 from supportbot.config import steps as s
-from supportbot.config.base import unknown
-from supportbot.config.calls import ENV, Call
+from supportbot.config.base import TRIAGE, unknown
+from supportbot.config.calls import ENV, Call, Request
 from supportbot.config.flows import Flows
 from supportbot.config.functions import IDEMPOTENCY_KEY, check_arguments, load_function
 from supportbot.config.review import Finding
@@ -34,6 +33,12 @@ def check_settings(flows: Flows) -> Findings:
                 yield _error(("identity", "by"), f"a customer can't be found by '{name}'; {advice}")
     if announce := flows.settings.on_escalation:
         yield from _check_call(announce, flows, ("on_escalation",), ["conversation", "handoff"])
+    if remind := flows.settings.on_unread:
+        yield from _check_call(remind, flows, ("on_unread",), ["conversation", "customer_id", "email", "text"])
+    if chatwoot := flows.settings.channels.chatwoot:
+        yield from _check_request(chatwoot, ("channels", "chatwoot"), ())
+        for name in sorted(chatwoot.teams.keys() - {TRIAGE, *flows.specialists}):
+            yield _error(("channels", "chatwoot", "teams"), unknown("specialist", name, flows.specialists))
     for kind, own in ("words", flows.settings.words), ("phrases", flows.settings.phrases):
         for name in own:
             if language.retired(kind).get(name) == "":
@@ -111,6 +116,13 @@ def _misused_fields(specialist: Specialist, intent: Intent, position: int, flows
                     yield f"no step in this loop gives '{each}' a value to gather; collect or set it there"
 
 
+def _check_request(request: Request, place: s.Place, given: Collection[str]) -> Findings:
+    for name in sorted(frozenset().union(*map(names_in, request.templates)) - {ENV, *given}):
+        yield _error(place, f"a request can use only its action's inputs: {unknown('input', name, {ENV, *given})}")
+    for name in request.unset_variables:
+        yield Finding(place, f"the environment variable {name} is not set, so this would fail; set it")
+
+
 def _check_call(call: Call, flows: Flows, place: s.Place, *ways_to_call: Collection[str]) -> Findings:
     if call.python:
         try:
@@ -121,10 +133,6 @@ def _check_call(call: Call, flows: Flows, place: s.Place, *ways_to_call: Collect
             yield _error((*place, "python"), str(error))
     if request := call.http or call.mcp:
         place = (*place, "http" if call.http else "mcp")
-        given = {ENV, IDEMPOTENCY_KEY, *(name for arguments in ways_to_call for name in arguments)}
-        for name in sorted(frozenset().union(*map(names_in, request.templates)) - given):
-            yield _error(place, f"a request can use only its action's inputs: {unknown('input', name, given)}")
-        for name in sorted(name for name in request.variables if not os.environ.get(name)):
-            yield Finding(place, f"the environment variable {name} is not set, so this would fail; set it")
+        yield from _check_request(request, place, [IDEMPOTENCY_KEY, *(name for way in ways_to_call for name in way)])
     if call.mcp and not importlib.util.find_spec("mcp"):
         yield _error(place, str(MissingExtra("an MCP action", "mcp")))

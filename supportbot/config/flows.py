@@ -29,6 +29,8 @@ from supportbot.config.steps import (
     TransferStep,
 )
 from supportbot.config.templates import render
+from supportbot.fields import Conventions
+from supportbot.fields.vocabulary import Vocabulary
 from supportbot.language import Words
 from supportbot.language.lexicon import Lexicon, Phrasebook, plain
 
@@ -200,7 +202,7 @@ class Flows:
     def calls(self) -> dict[str, Call]:
         """Every call that the bot can make to the company's systems, by where it is declared."""
         identity, desks = self.settings.identity, self.specialists.items()
-        own = {"on_escalation": self.settings.on_escalation}
+        own = {"on_escalation": self.settings.on_escalation, "on_unread": self.settings.on_unread}
         own |= {"identity.find": identity.find, "identity.send_code": identity.send_code} if identity else {}
         actions = {f"{agent}.{name}": action for agent, desk in desks for name, action in desk.actions.items()}
         return {name: call for name, call in (own | actions).items() if call}
@@ -224,6 +226,10 @@ class Flows:
     @cached_property
     def words(self) -> Words:
         return self._with_successors(_overridden(language.words(), self.settings.words))
+
+    @cached_property
+    def conventions(self) -> Conventions:
+        return Conventions(Vocabulary(self.words), self.settings.region.upper(), self.settings.date_order)
 
     @cached_property
     def lexicon(self) -> Lexicon:

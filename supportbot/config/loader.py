@@ -22,8 +22,6 @@ from supportbot.config.specialist import CODE, EMAIL, Specialist
 from supportbot.config.steps import Place, Steps
 from supportbot.config.validation import validate
 from supportbot.errors import ConfigError
-from supportbot.fields import Conventions
-from supportbot.fields.vocabulary import Vocabulary
 
 BOT = "bot"
 _IDENTITY_FIELDS = {
@@ -101,7 +99,7 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
 
     fields = _merge_fields({BOT: settings, **specialists}, sources)
     flows = Flows(folder, settings, triage, specialists, fields, sources)
-    fields |= within_bot(fields, Conventions(Vocabulary(flows.words), settings.region.upper(), settings.date_order))
+    fields |= within_bot(fields, flows.conventions)
     findings = {BOT: list(checks.check_settings(flows))}
     for name, specialist in specialists.items():
         findings[name] = list(checks.check_specialist(specialist, flows, declared))
@@ -151,7 +149,7 @@ def _merge_fields(files: dict[str, Settings | Specialist], sources: dict[str, So
 
 
 def _is_request_body(place: Place) -> bool:
-    call = place[1:] if place[:1] == ("on_escalation",) else place[2:]
+    call = place[1:] if place[:1] in (("on_escalation",), ("on_unread",)) else place[2:]
     return call[:2] in (("http", "json"), ("mcp", "arguments"))
 
 

@@ -12,8 +12,10 @@ from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveIn
 from supportbot import language
 from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
 from supportbot.config.calls import Call
+from supportbot.config.channels import Channels
 from supportbot.config.fields import Field
 from supportbot.config.server import Server
+from supportbot.config.staff import Staff
 from supportbot.config.syntax import names_in
 from supportbot.config.templates import Template
 
@@ -160,6 +162,12 @@ class Settings(Model):
     """Without it, only `--customer` verifies anyone."""
     on_escalation: Call | None = None
     """Tells your own system of each escalation. Gets `conversation` and `handoff`."""
+    on_unread: Call | None = None
+    """Called if a verified customer misses a reply. Gets `conversation`, `customer_id`, `email` and `text`."""
+    staff: Staff = Staff()
+    """When people are there, so that a customer knows when to expect a reply."""
+    channels: Channels = Channels()
+    """Served by `supportbot serve`."""
     server: Server = Server()
     """Of `supportbot serve`."""
     limits: Limits = Limits()
@@ -189,7 +197,10 @@ class Settings(Model):
         return tuple(dict.fromkeys([*(self.identity.details if self.identity else ()), "email", "code"]))
 
     def today(self, now: datetime) -> date:
-        return now.astimezone(UTC if self.timezone == "UTC" else ZoneInfo(self.timezone)).date()
+        return self.local(now).date()
+
+    def local(self, now: datetime) -> datetime:
+        return now.astimezone(UTC if self.timezone == "UTC" else ZoneInfo(self.timezone))
 
     @field_validator("version")
     @classmethod

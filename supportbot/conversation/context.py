@@ -54,8 +54,14 @@ def context_for(target: Target, state: State, flows: Flows, open_questions: Sequ
         open_questions=list(dict.fromkeys([*open_questions, *guesses, *(escalated.doubts if escalated else ())])),
         constraints=[a.limit or f"A person decides unless {a.allow_if}." for a in actions if a.allow_if],
         advice={name: each.result for name, each in escalated.consulted.items() if each.result} if escalated else {},
+        lookups=_lookups(state) if target.agent == HUMAN else {},
     )
     return within_cap(context)
+
+
+def _lookups(state: State) -> dict[str, JsonValue]:
+    own = {name: run.result for name, run in state.task.results.items() if run.result} if state.task else {}
+    return {**(own or state.last_results)}
 
 
 def _summary(work: Target, state: State, flows: Flows, *, for_person: bool) -> str:
@@ -75,15 +81,12 @@ def _summary(work: Target, state: State, flows: Flows, *, for_person: bool) -> s
 
 def within_cap(context: Context) -> Context:
     """Swaps the largest values for references until the context fits."""
-    values = {f"facts/{name}": fact.value for name, fact in context.facts.items()}
-    values |= {f"results/{name}": result for name, result in context.advice.items()}
-    for ref in sorted(values, key=lambda ref: -len(as_json(values[ref]))):
-        short, name = reference(ref, values[ref]), ref.partition("/")[2]
-        if len(context.model_dump_json()) <= MAX_CONTEXT_CHARACTERS or len(as_json(short)) > len(as_json(values[ref])):
+    values = {("facts", name): fact.value for name, fact in context.facts.items()}
+    values |= {(part, name): it for part in ("advice", "lookups") for name, it in getattr(context, part).items()}
+    for (part, name), value in sorted(values.items(), key=lambda item: -len(as_json(item[1]))):
+        short = reference(f"{'facts' if part == 'facts' else 'results'}/{name}", value)
+        if len(context.model_dump_json()) <= MAX_CONTEXT_CHARACTERS or len(as_json(short)) > len(as_json(value)):
             break
-        if name in context.facts:
-            fact = context.facts[name].model_copy(update={"value": short})
-            context = context.model_copy(update={"facts": context.facts | {name: fact}})
-        else:
-            context = context.model_copy(update={"advice": context.advice | {name: short}})
+        entry = context.facts[name].model_copy(update={"value": short}) if part == "facts" else short
+        context = context.model_copy(update={part: getattr(context, part) | {name: entry}})
     return context

@@ -8,24 +8,29 @@ from pydantic import Field, JsonValue, TypeAdapter
 
 from supportbot.config.flows import Target
 from supportbot.conversation.codes import Code, of_format_1
-from supportbot.conversation.handoff import Fact, Handoff, Record
+from supportbot.conversation.handoff import Described, Fact, Handoff, Record
 from supportbot.conversation.questions import Entry, Listing, Option, Question, Selection
 
 SECRET = "[secret]"
+ATTACHMENT = "[attachment]"
+"""Stands for a message that has a file and no words."""
 Mode = Literal["local", "hybrid", "claude"]
 StaffAct = Literal["claim", "reply", "close", "hand_back"]
 ActionStatus = Literal["done", "failed", "unknown"]
 Outcome = Literal["done", "declined", "failed", "cancelled", "misrouted", "transferred", "escalated", "dropped"]
 
 
-class Reading(Record):
+class Reading(Described):
     """One thing that a message was read as doing."""
 
     act: str
+    """Its kind, such as `request` or `value`."""
     about: str | None = None
     """The intent, article, field or kind of talk."""
     words: str
+    """The part of the message that it came from."""
     score: float
+    """From 0 to 1."""
     rivals: dict[str, float] = {}
     """The next best readings of those words, with their scores."""
 
@@ -40,6 +45,7 @@ class MessageReceived(Record):
     secrets: tuple[str, ...] = ()
     """The secret fields whose values were taken out of the text."""
     mode: Mode = "local"
+    channel: str | None = None
 
 
 class StaffActed(Record):
@@ -54,6 +60,10 @@ class StaffActed(Record):
     """Of a reply."""
     to: str | None = None
     """The agent that it is handed back to."""
+    channel: str | None = None
+    """Where they did it, if not at our desk."""
+    only_offers: bool = False
+    """A desk on its own calls no backend, so it offers the request that is next instead of taking it up."""
 
 
 class Interrupted(Record):
@@ -265,14 +275,19 @@ class Translated(Record):
     texts: list[str]
 
 
-class ModelCall(Record):
+class ModelCall(Described):
     agent: str
+    """Who made the call."""
     model: str
+    """As it was requested."""
     input_tokens: int = 0
     """Those read from the cache included."""
     cached_tokens: int = 0
+    """The input tokens that were read from the cache."""
     output_tokens: int = 0
+    """Thinking included."""
     seconds: float = 0
+    """Retries included."""
     cost: float | None = None
     """In US dollars, if the model has a price in config."""
     error: str | None = None

@@ -11,6 +11,7 @@ from supportbot.conversation import events as e
 from supportbot.conversation import runs, trail
 from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.questions import Listing, Selection
+from supportbot.conversation.references import capped
 from supportbot.conversation.state import (
     Ended,
     Heard,
@@ -46,10 +47,14 @@ def apply(state: State, event: e.Event) -> None:
                 state.task.said = said if len(said) <= MESSAGES_KEPT else [said[0], *said[2:]]
             _open_turn(state, event.at, event.turns_seen)
             state.turn.has_claude = event.mode != "local"
+            state.channel = event.channel or state.channel
         case e.StaffActed():
+            state.channel = event.channel or state.channel
             _claim(state, event.staff)
             if event.did in ("close", "hand_back"):
-                state.misses, state.wrong_codes, state.challenge = 0, 0, None
+                state.misses, state.wrong_codes, state.challenge, state.has_open_doubt = 0, 0, None, False
+                _end_with_staff(state, closes=event.did == "close")
+            state.staff_replied = event.did == "reply" or (event.did == "claim" and state.staff_replied)
             _open_turn(state, event.at, state.turns)
         case e.Interrupted():
             _interrupt(state, event.staff)
@@ -94,6 +99,7 @@ def apply(state: State, event: e.Event) -> None:
         case e.CustomerVerified():
             state.verification, state.challenge, state.rejected = event, None, {}
             state.misses = state.wrong_codes = 0
+            state.began_signed_in |= event.by == "host" and state.turns == 1
         case e.TaskQueued():
             _queue(state, event)
         case e.TaskActivated():
@@ -179,6 +185,15 @@ def _claim(state: State, staff: str) -> None:
         latest.held_by = [target for target in latest.held_by if target not in cut_short]
 
 
+def _end_with_staff(state: State, *, closes: bool) -> None:
+    """What staff dealt with ends with them. If they only passed on a request that the bot can serve, it stands."""
+    code = state.escalation and state.escalation.code
+    dealt = closes or state.staff_replied or code not in ("taken_over", "asked_for_person", "not_understood")
+    for latest in state.latest.values():
+        latest.spent |= dealt and latest.is_with_staff
+        latest.is_with_staff = False
+
+
 def _interrupt(state: State, staff: str) -> None:
     """This also undoes the event that the store turned down, which began a write or ended the turn."""
     _claim(state, staff)
@@ -195,6 +210,7 @@ def _hand_off(state: State, handoff: Handoff) -> None:
         if handoff.kind == "escalation":
             state.escalation, state.announced = handoff, False
         else:
+            state.misses = 0 if state.escalation else state.misses
             state.escalation = state.staff = None
 
 
@@ -222,6 +238,7 @@ def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
         state.known[field] = fact
         return
     state.latest[field] = Latest(fact=fact, held_by=[state.task.target] if state.task else [])
+    state.latest[field].is_with_staff = state.escalation is not None
     if state.task:
         state.task.known[field] = fact
 
@@ -319,8 +336,9 @@ def _end(state: State, event: e.TaskEnded) -> None:
     )
     state.task, state.ended = None, [*state.ended, ended][-TASKS_KEPT:]
     state.settle("asked", "yes", "no")
+    state.last_results = capped({name: run.result for name, run in task.results.items()}) or state.last_results
     if event.outcome == "misrouted":
         state.ruled_out.append(task.target)
-    if event.outcome == "declined":  # the no may have been to any of its values
-        for field in task.known.keys() & state.latest.keys():
-            state.latest[field].spent = True
+    for field in task.known.keys() & state.latest.keys():
+        state.latest[field].spent |= event.outcome == "declined"  # The no may have been to any of its values.
+        state.latest[field].is_with_staff = event.outcome == "escalated"

@@ -16,10 +16,19 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Fact(Record):
+class Described(Record):
+    """Part of the public JSON, so the server's reference shows its fields' docstrings."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Fact(Described):
     value: JsonValue
+    """As its field stores it."""
     source: Source = "customer"
+    """Who gave it."""
     confidence: float = Field(default=1.0, ge=0, le=1)
+    """Below 1 it is a guess."""
     inferred: bool = Field(default=False, exclude_if=lambda inferred: not inferred)
     """Claude worked it out, so no write gets it unless its confirmation shows it."""
 
@@ -28,13 +37,17 @@ class Fact(Record):
         return self.confidence < 1
 
 
-class Context(Record):
+class Context(Described):
     """A structured summary that holds only what its receiver may see."""
 
     intent: str | None
+    """The request, if it is known."""
     customer_id: str | None
+    """Null unless the customer is verified."""
     summary: str = Field(min_length=1)
+    """The request and what came before it."""
     facts: dict[str, Fact]
+    """The known values, by field."""
     already_asked: list[str]
     """Everything given or declined so far, whether or not the receiver may see its value."""
     missing_fields: list[str]
@@ -42,8 +55,11 @@ class Context(Record):
     open_questions: list[str]
     """What the sender is unsure of."""
     constraints: list[str]
+    """The limits on the task's actions."""
     advice: dict[str, JsonValue] = {}
     """For a person: what the task's consults came to, by name."""
+    lookups: dict[str, JsonValue] = {}
+    """For a person: what the actions of the latest task returned, by name."""
 
     @model_validator(mode="after")
     def _nobody_asks_twice(self) -> Self:
@@ -54,33 +70,46 @@ class Context(Record):
         return self
 
 
-class Handoff(Record):
+class Handoff(Described):
     id: str
+    """Unique within its conversation."""
     parent_id: str | None = None
+    """For a nested delegation, the one that made it."""
     task_id: str | None
+    """The task that it belongs to, if any."""
     at: datetime
+    """When it was made."""
     kind: Literal["transfer", "resume", "delegation", "escalation"]
+    """A delegation leaves the owner as it is. The others change it."""
     status: Literal["accepted", "refused", "completed", "degraded", "failed"]
     """The last three are a delegation's."""
     sender: str
+    """The agent that made it."""
     receiver: str
+    """An agent, or `human`."""
     reason: str
+    """Why, for people."""
     code: Code | None = None
     """For programs: the cause of an escalation, or of a delegation's `error`."""
     context: Context
+    """What the receiver is told."""
 
     service: str | None = None
     """This and all that follows is a delegation's alone."""
     result: dict[str, JsonValue] | None = None
+    """What the service returned."""
     open_questions: list[str] = []
     """What the service is unsure of."""
     error: str | None = None
+    """Why there is no result."""
     declined: str | None = None
     """The reason for the customer, if it failed because one of its actions declined."""
     seconds: float = 0
+    """How long the service took."""
     model_calls: int = 0
     """Like `tokens`, those of its own consults included."""
     tokens: int = 0
+    """Of its model calls."""
 
     @model_validator(mode="before")
     @classmethod

@@ -19,6 +19,8 @@ def takes_yes_or_no(question: Question | None, flows: Flows) -> bool:
 def options_after(state: State, flows: Flows) -> list[Option]:
     """At the end of a turn. They stand in the order of the question's own suggestions, entries or choices."""
     question = state.question("asked")
+    if state.may_leave_the_queue:
+        return [_option(flows.phrase("option_leave"))]
     if question is None:
         is_stuck = state.turn.missed and state.owner != HUMAN
         return [_option(flows.phrase("option_person"))] if is_stuck else []

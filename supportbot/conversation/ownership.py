@@ -14,6 +14,7 @@ from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.moves import Refused, Start
 from supportbot.conversation.state import State, parse_snapshot, snapshot_of
 from supportbot.conversation.task import Task
+from supportbot.conversation.waiting import about_the_wait
 
 MAX_WAITING_TASKS = 10
 Kind = Literal["transfer", "resume", "escalation"]
@@ -68,16 +69,18 @@ def end(task_id: str | None, outcome: e.Outcome, state: State) -> list[e.Event]:
 
 
 def escalate(reason: str, code: Code, state: State, flows: Flows) -> list[e.Event]:
-    return [e.Said(agent=state.owner, text=flows.phrase("escalated")), *to_a_person(reason, code, state, flows)]
+    texts = [flows.phrase("escalated"), about_the_wait(state, flows, is_asked=False)]
+    return [*(e.Said(agent=state.owner, text=text) for text in texts if text), *to_a_person(reason, code, state, flows)]
 
 
 def to_a_person(reason: str, code: Code, state: State, flows: Flows) -> list[e.Event]:
+    """The requests that wait keep their place, for when the bot has the conversation back."""
     unsure = []
     if state.task and (run := state.task.just_ran) and run.status == "unknown":
         unsure.append(f"Did {run.name} take effect for {run.inputs}? Check before running it again: {run.error}.")
     return [
         e.HandedOff(handoff=_handoff(Target(HUMAN), "escalation", reason, state, flows, unsure, code)),
-        *(e.TaskEnded(task_id=task.id, outcome="escalated") for task in [state.task, *state.waiting] if task),
+        *(e.TaskEnded(task_id=task.id, outcome="escalated") for task in [state.task] if task),
     ]
 
 

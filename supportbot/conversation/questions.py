@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from supportbot.config.articles import Section
 from supportbot.config.flows import Target
 from supportbot.config.templates import shown
-from supportbot.conversation.handoff import Fact, Record
+from supportbot.conversation.handoff import Described, Fact, Record
 
 MOST_LISTED = 5_000
 MOST_SHOWN = 20
@@ -73,10 +73,11 @@ class Listing(Record):
         return [value for value in values if value not in listed]
 
 
-class Option(Record):
+class Option(Described):
     """Something that the customer can pick now."""
 
     label: str
+    """What to show, as plain text."""
     text: str
     """Sending this as the next message picks it."""
     leads_to: str | None = None

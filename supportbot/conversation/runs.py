@@ -27,6 +27,7 @@ def finish(state: State, event: e.ActionFinished) -> None:
     assert started
     state.running = None
     wrote = started.writes and event.status != "failed"
+    state.has_open_doubt |= event.status == "unknown"
     if wrote:
         outdate(state)
     if state.turn.has_claude and not started.by_service:

@@ -5,15 +5,32 @@ from supportbot.config.flows import Flows, Target
 from supportbot.conversation import events as e
 from supportbot.conversation.ownership import handed_to, to_a_person
 from supportbot.conversation.state import State
+from supportbot.conversation.waiting import about_the_wait
 
 
 def acted(act: e.StaffActed, state: State, flows: Flows) -> list[e.Event]:
     if act.did in ("close", "hand_back"):
-        agent, what = act.to or TRIAGE, "closed" if act.did == "close" else "handed_back"
-        handed = handed_to(Target(agent), "resume", f"{what.replace('_', ' ')} by {act.staff}", state, flows)
-        return [act, *handed, e.Said(agent=agent, text=flows.phrase(what))]
+        agent, closes = act.to or TRIAGE, act.did == "close"
+        dropped = [e.TaskEnded(task_id=task.id, outcome="escalated") for task in state.waiting if closes]
+        handed = handed_to(
+            Target(agent), "resume", f"{'closed' if closes else 'handed back'} by {act.staff}", state, flows
+        )
+        phrase = "closed" if closes else "back_with_bot" if state.waiting else "handed_back"
+        return [act, *dropped, *handed, e.Said(agent=agent, text=flows.phrase(phrase))]
     joined = _joined(act.staff, state, flows) if state.staff != act.staff else []
     return [act, *joined, *([e.Said(agent=HUMAN, text=act.text)] if act.text else [])]
+
+
+def in_the_queue(wants_to_leave: bool, state: State, flows: Flows) -> list[e.Event]:
+    """The bot's answer to a customer who asks about the wait, or wants to end it."""
+    if wants_to_leave and state.may_leave_the_queue:
+        handed = handed_to(Target(TRIAGE), "resume", "the customer left the queue", state, flows)
+        return [*handed, e.Said(agent=TRIAGE, text=flows.phrase("left_queue"))]
+    texts = [flows.phrase("stays_in_queue")] * wants_to_leave + [
+        about_the_wait(state, flows, is_asked=not wants_to_leave)
+    ]
+    texts += [flows.phrase("may_leave_queue")] * state.may_leave_the_queue
+    return [e.Said(agent=TRIAGE, text=text) for text in texts if text]
 
 
 def interrupted(staff: str, state: State, flows: Flows) -> list[e.Event]:

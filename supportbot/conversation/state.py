@@ -47,6 +47,7 @@ class Latest:
     held_by: list[Target] = field(default_factory=list)
     spent: bool = False
     """A writing action has used it, or an action turned it down."""
+    is_with_staff: bool = False
 
 
 @dataclass(kw_only=True, slots=True)
@@ -123,6 +124,8 @@ class State:
     shape: Literal[5] = 5
     """Raise it whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
+    channel: str | None = None
+    """Where the customer writes, if replies have to be sent there."""
     events: int = 0
     turns: int = 0
     """Counts the one in progress."""
@@ -135,8 +138,11 @@ class State:
     escalation: Handoff | None = None
     """The handoff by which a person is the owner."""
     announced: bool = False
+    has_open_doubt: bool = False
+    """A write may or may not have happened, and no staff member has dealt with the conversation since."""
     staff: str | None = None
     """Who has claimed it."""
+    staff_replied: bool = False
 
     known: Known = field(default_factory=dict)
     """The facts that belong to the whole conversation."""
@@ -145,6 +151,7 @@ class State:
     """The last few exchanges, for "I already told you" and for Claude."""
 
     verification: CustomerVerified | None = None
+    began_signed_in: bool = False
     challenge: CodeSent | None = None
     wrong_codes: int = 0
     """Details that matched no account count too."""
@@ -156,6 +163,8 @@ class State:
     """The next to be served comes first."""
     ended: list[Ended] = field(default_factory=list)
     """The last few tasks."""
+    last_results: dict[str, JsonValue] = field(default_factory=dict)
+    """Of the latest task that had any, for a person who takes over. The large ones are abridged."""
     task_count: int = 0
     handoff_count: int = 0
 
@@ -212,6 +221,16 @@ class State:
     @property
     def already_asked(self) -> list[str]:
         return [*self.answered, *[IDENTITY] * self.verified]
+
+    @property
+    def is_in_the_queue(self) -> bool:
+        return self.escalation is not None and self.staff is None
+
+    @property
+    def may_leave_the_queue(self) -> bool:
+        """Only if nothing but the customer's own wish needs a person."""
+        is_their_choice = self.escalation is not None and self.escalation.code in ("asked_for_person", "not_understood")
+        return self.is_in_the_queue and is_their_choice and not self.has_open_doubt
 
     @property
     def just_wrote(self) -> bool:

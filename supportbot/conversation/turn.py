@@ -7,42 +7,56 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.conversation import events as e
-from supportbot.conversation.handoff import Handoff, Record
+from supportbot.conversation.handoff import Described, Handoff
 from supportbot.conversation.questions import Option
 
 
-class Reply(Record):
+class Reply(Described):
     agent: str
+    """Who says it: `triage`, a specialist, or `human` for staff."""
     text: str
+    """Plain text."""
 
 
-class ActionRun(Record):
+class ActionRun(Described):
     name: str
+    """As in the flows."""
     inputs: dict[str, JsonValue]
+    """By field, with secrets masked."""
     status: e.ActionStatus
+    """With `unknown`, a write may or may not have happened."""
 
 
-class Article(Record):
+class Article(Described):
     """A section of a help article."""
 
     title: str
+    """Of the article."""
     heading: str
+    """Of the section. With none of its own, it is the title."""
     url: str | None
+    """From the article's front matter, unchecked."""
 
 
-class Turn(Record):
+class Turn(Described):
     conversation: str
+    """The conversation's id."""
     id: str
+    """The message's id."""
     number: int
     """Counts from 1."""
     at: datetime
+    """When the turn began."""
     text: str | None
     """The customer's message as it is stored, with secrets masked. None when a staff member opened the turn."""
     staff: str | None
     """Who opened the turn, or interrupted it."""
     owner: str
+    """Who has the conversation now: `triage`, a specialist or `human`."""
     intent: str | None
+    """The request in hand, or just finished."""
     replies: list[Reply]
+    """Empty only while a person has the conversation."""
     asking: str | None
     """The field that the bot now waits for, `confirm`, `clarify` or None."""
     options: list[Option] = []
@@ -52,12 +66,17 @@ class Turn(Record):
     reading: list[e.Reading] = []
     """What the local reader made of the message."""
     facts: dict[str, JsonValue]
+    """The known values, secrets aside."""
     already_asked: list[str]
+    """Each field given or declined, and `identity` once verified."""
     handoffs: list[Handoff]
+    """This turn's."""
     confirmed: bool
     """Whether the message was taken as a yes to the open question."""
     actions: list[ActionRun]
+    """This turn's."""
     model_calls: int
+    """How many calls went to Claude."""
     usage: list[e.ModelCall]
     """Each model call's tokens, time and cost. With none, the local agent answered."""
 

@@ -61,6 +61,12 @@ class Verifier:
             record = {}
         return signed_in(customer_id, record, self._flows)
 
+    async def read_again(self, state: State) -> list[e.Event]:
+        try:
+            return changed(await self.find(customer_id=state.customer_id) or {}, state, self._flows)
+        except Refused:
+            return []
+
     async def identify(self, details: dict[str, JsonValue], state: State) -> list[e.Event]:
         """A miss counts against each value, and is the same whether one of them is wrong or all are."""
         assert self._identity
@@ -128,6 +134,18 @@ class Verifier:
 
 def signed_in(customer_id: str, record: Customer, flows: Flows) -> list[e.Event]:
     return [e.CustomerVerified(customer_id=customer_id, by="host", expires=None), *_facts(record, "host", flows)]
+
+
+def changed(record: Customer, state: State, flows: Flows) -> list[e.Event]:
+    """What the customer has typed or declined stands."""
+
+    def is_news(learned: e.FactLearned) -> bool:
+        if learned.field not in state.known:
+            return not learned.per_task
+        known = state.known[learned.field]
+        return known is not None and known.source != "customer" and known.value != learned.fact.value
+
+    return [each for each in _facts(record, "host", flows) if isinstance(each, e.FactLearned) and is_news(each)]
 
 
 def code_sent(digest: str, by: dict[str, JsonValue], state: State, flows: Flows) -> e.CodeSent:

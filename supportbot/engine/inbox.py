@@ -4,15 +4,19 @@ import asyncio
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
+from supportbot.config.base import HUMAN
+from supportbot.conversation.events import ATTACHMENT
 from supportbot.conversation.moves import Refused
+from supportbot.conversation.state import State
 from supportbot.engine.identity import Verifier
 from supportbot.engine.long_text import off_the_loop
 from supportbot.engine.turn_loop import Services
 from supportbot.errors import MessageRefused
 from supportbot.store import Message, Store
+from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 from supportbot.understanding.redaction import redact
 
 
@@ -49,11 +53,37 @@ class Inbox:
                 arrival = Arrival(message.text, masked.replace("\0", "\ufffd"))
                 arrival = self._arrivals.setdefault((conversation, message.id), arrival)
                 arrival.is_untried |= await self._store.enqueue(
-                    conversation, message.id, masked, message.customer, turns_seen, services.clock()
+                    conversation, replace(message, text=masked), turns_seen, services.clock()
                 )
             yield
         finally:
             self._arrivals.pop((conversation, message.id), None)
+
+    async def posted(self, conversation: str, message: Message, turns_seen: int | None, services: Services) -> bool:
+        """For a message that nobody waits for. Returns whether it is new."""
+        async with self._entrances.setdefault(conversation, asyncio.Lock()):
+            masked = replace(message, text=await self._masked(message.text, conversation, services))
+            # No try has been made, and the first may fall to any process.
+            return await self._store.enqueue(conversation, replace(masked, attempts=0), turns_seen, services.clock())
+
+    async def next_for_a_turn(self, state: State, pending: list[Message]) -> Message | None:
+        """Takes it off `pending`, with the rest of its burst. None if events have made it void."""
+        first = pending.pop(0)
+        if state.in_turn:
+            return first
+        if _is_void(first, state):
+            await self._store.withdraw(state.conversation, [first])
+            return None
+        burst = [first]
+        while pending and None not in (first.place, pending[0].place) and pending[0].customer == first.customer:
+            if sum(len(each.text) + 1 for each in [*burst, pending[0]]) > MAX_MESSAGE_CHARACTERS:
+                break
+            burst.append(pending.pop(0))
+        if burst[1:]:
+            texts = [each.text for each in sorted(burst, key=lambda each: each.place or 0) if each.text != ATTACHMENT]
+            first = replace(first, text="\n".join(texts) or ATTACHMENT, turns_seen=min(it.turns_seen for it in burst))
+            await self._store.withdraw(state.conversation, burst[1:], into=first)
+        return first
 
     def arrival_of(self, conversation: str, message: Message) -> Arrival | None:
         return self._arrivals.get((conversation, message.id))
@@ -81,3 +111,11 @@ class Inbox:
             return
         if is_stranger:
             raise MessageRefused("unknown_customer", f"There is no customer with the id {customer}.")
+
+
+def _is_void(message: Message, state: State) -> bool:
+    if not (act := message.act):
+        return message.answers_turn not in (None, state.turns)
+    return (
+        state.owner != HUMAN if act.did in ("close", "hand_back") else act.did == "claim" and act.staff == state.staff
+    )

@@ -7,8 +7,6 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Protocol
 
-from pydantic import JsonValue
-
 from supportbot.conversation.events import Event
 from supportbot.conversation.state import State
 from supportbot.engine.background import Background
@@ -27,8 +25,11 @@ log = logging.getLogger(__name__)
 class Destination(Protocol):
     """Another system that has to hear of some turns."""
 
-    def contents_for(self, state: State, events: Sequence[Event]) -> list[dict[str, JsonValue]]:
-        """What it is to be sent for a turn that has ended."""
+    can_send: bool
+    """False in a process that lacks its variables, which leaves the letters to one that has them."""
+
+    def letters_for(self, state: State, events: Sequence[Event]) -> list[Letter]:
+        """For a turn that has ended."""
 
     async def deliver(self, conversation: str, letter: Letter) -> None:
         """Raises an exception that is safe to log, if it could not."""
@@ -41,19 +42,15 @@ class Outbox:
         self._letters, self._sends, self._sending = store.outbox, sends, Background()
 
     def letters_for(self, state: State, events: Sequence[Event]) -> list[Letter]:
-        return [
-            Letter(name, content)
-            for name, destination in self.destinations.items()
-            for content in destination.contents_for(state, events)
-        ]
+        return [letter for each in self.destinations.values() for letter in each.letters_for(state, events)]
 
     def send(self, conversation: str, destination: str) -> None:
-        if self._sends and destination in self.destinations:
+        if self._sends and destination in self.destinations and self.destinations[destination].can_send:
             self._sending.start(self._send(conversation, destination), key=(conversation, destination))
 
-    async def wait_a_moment(self, conversation: str) -> None:
+    async def wait_a_moment(self, conversation: str, share: float = 1) -> None:
         """A system that answers promptly has heard of a turn by the time that its sender does."""
-        await self._sending.finish(MOMENT_SECONDS, [(conversation, name) for name in self.destinations])
+        await self._sending.finish(MOMENT_SECONDS * share, [(conversation, name) for name in self.destinations])
 
     async def keep_sending(self) -> None:
         while True:

@@ -26,6 +26,9 @@ class Outside(Protocol):
 
     async def sign_in(self, customer_id: str) -> list[Event]: ...
 
+    async def read_again(self, state: State) -> list[Event]:
+        """The details of a signed-in customer that have changed."""
+
     async def identify(self, details: dict[str, JsonValue], state: State) -> list[Event]: ...
 
     async def send_code(self, by: dict[str, JsonValue], state: State) -> list[Event]: ...

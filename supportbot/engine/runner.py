@@ -49,6 +49,23 @@ class Runner:
         # A caller who gives up must not cut a turn short, which would leave a write in doubt.
         return await asyncio.shield(self._in_flight.start(answered()))
 
+    async def post(self, conversation: str, message: Message, turns_seen: int | None, burst_seconds: float) -> None:
+        """Returns once the message is stored. Its turn follows when no other has come for `burst_seconds`."""
+
+        async def after_the_burst() -> None:
+            await asyncio.sleep(burst_seconds)
+            with suppress(StoreError):  # The sweep takes it from there.
+                if [each.id for each in (await self._store.pending(conversation))[1][-1:]] == [message.id]:
+                    async with self._store.lock(conversation):
+                        await self.drain(conversation, until=message.id)
+
+        if self._is_closed:
+            raise StoreError("The bot has been closed.")
+        if await self._inbox.posted(conversation, message, turns_seen, self.services):
+            if message.act and message.act.did in ("claim", "reply"):  # This stops a turn in flight.
+                await self._store.claim(conversation, message.act.staff, force=True)
+            self._in_flight.start(after_the_burst())
+
     async def close(self, *, finish: bool) -> None:
         """Ends the turns in flight, or with `finish` waits for them."""
         self._is_closed = True
@@ -70,7 +87,9 @@ class Runner:
         """Also returns the events of the last turn if they need no delivering: it ran whole, for a waiting sender."""
         state, pending = await self._store.pending(conversation, until)
         delivered: list[Event] = []
-        for message in pending:
+        while pending:
+            if not (message := await self._inbox.next_for_a_turn(state, pending)):
+                continue
             arrival, is_whole = self._inbox.arrival_of(conversation, message), not state.in_turn
             is_counted = bool(arrival and arrival.is_untried and message.attempts == 1)
             if arrival:
@@ -84,8 +103,13 @@ class Runner:
         return state, delivered
 
     async def take_staff_act(self, state: State, act: StaffActed) -> None:
-        with self._observer.turn(state) as events:
-            await self._loop_for(state, events).take_staff_act(act)
+        """Under the conversation's lock. A request that it takes up may write, so then it has to outlast a crash."""
+        if act.did == "hand_back" and state.waiting and not act.only_offers:
+            await self._inbox.posted(state.conversation, Message(act.id, "", None, 0, act=act), None, self.services)
+            await asyncio.shield(self._in_flight.start(self.drain(state.conversation, until=act.id)))
+        else:
+            with self._observer.turn(state) as events:
+                await self._loop_for(state, events).take_staff_act(act)
 
     def _loop_for(self, state: State, saved: list[Event]) -> TurnLoop:
         """What it commits is also added to `saved`."""

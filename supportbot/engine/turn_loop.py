@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 from pydantic import JsonValue
 
+from supportbot.agents.agenda import Agenda
 from supportbot.agents.base import Moves
 from supportbot.agents.modes import turn_moves
 from supportbot.config.base import HUMAN
@@ -30,13 +31,16 @@ from supportbot.engine.vault import Vault
 from supportbot.errors import Claimed, StoreError
 from supportbot.store import Message
 from supportbot.understanding.concealment import Concealed, conceal
-from supportbot.understanding.reading.acts import Request, Value, readings_of
+from supportbot.understanding.reading.acts import Acts, Request, Value, readings_of
 from supportbot.understanding.reading.expectation import expectation_in
 from supportbot.understanding.reading.reader import Reader
 
 UNREADABLE = "[withheld]"
 SILENCE = timedelta(days=1)
 """After so long, a message is not assumed to go on from the last."""
+
+DETAILS_LAST = timedelta(minutes=2)
+"""Within a task, a signed-in customer's details are read again after a pause this long."""
 
 log = logging.getLogger(__name__)
 Save = Callable[[State, Sequence[e.Event], Message | None, bool], Awaitable[None]]
@@ -80,8 +84,21 @@ class TurnLoop:
         await self._to_its_end(message, self._abandon(message, reason, "crashed", can_be_masked))
 
     async def take_staff_act(self, act: e.StaffActed) -> None:
-        self._record(*staff.acted(act, replace(self.state, now=act.at), self.flows))
+        """One that starts no write, and so needs no place in the inbox."""
+        await self._driver.drive(self._after(act))
         await self._end(None)
+
+    def _after(self, act: e.StaffActed) -> Moves:
+        state = self.state
+        self._record(*staff.acted(act, replace(state, now=act.at), self.flows))
+        if state.owner == HUMAN or not state.waiting:
+            return
+        yield from Agenda(state, self.flows).offer(state.waiting[0]) if act.only_offers else self._go_on()
+
+    def _go_on(self) -> Moves:
+        """Without a message to read."""
+        text = next((heard.text for heard in self.state.heard[-1:]), "")
+        return turn_moves(self.services.mode, self.state, self.services.reader(), text, None, {})
 
     async def _to_its_end(self, message: Message, work: Awaitable[None]) -> None:
         state = self.state
@@ -97,6 +114,8 @@ class TurnLoop:
 
     async def _answer(self, message: Message, masked_secrets: Sequence[str]) -> None:
         try:
+            if not self.state.in_turn and message.act:
+                return await self._driver.drive(self._after(message.act))
             moves = await self._recover() if self.state.in_turn else await self._receive(message, masked_secrets)
             if self.state.owner != HUMAN:
                 await self._driver.drive(moves)
@@ -114,7 +133,9 @@ class TurnLoop:
             await self._abandon(message, f"an internal fault ({type(fault).__name__})", "internal_fault", True)
 
     async def _abandon(self, message: Message, reason: str, code: Code, can_be_masked: bool) -> None:
-        if not self.state.in_turn:
+        if not self.state.in_turn and message.act:
+            self._record(*staff.acted(message.act, self.state, self.flows))
+        elif not self.state.in_turn:
             concealed, now = Concealed(UNREADABLE, {}), self.services.clock()
             with suppress(Exception):  # If it can't be masked, nothing says that it holds no secret.
                 concealed = await self._concealed(message, now) if can_be_masked else concealed
@@ -153,6 +174,7 @@ class TurnLoop:
         concealed = await self._concealed(message, now)
         concealed.secrets.update({name: e.SECRET for name in masked_secrets if name in self.flows.secrets})
         has_lapsed = state.turns > 0 and state.owner != HUMAN and now - state.now > SILENCE
+        may_have_changed = not state.task or now - state.now > DETAILS_LAST
         self._open(message, concealed, now)
         if has_lapsed:
             self._record(e.Lapsed())
@@ -160,20 +182,30 @@ class TurnLoop:
         acts = await off_the_loop(len(message.text), lambda: reader.read(concealed.text, expectation))
         self._record(e.MessageRead(readings=readings_of(acts, concealed.text)))
 
-        signed_in = state.verification is not None and state.verification.by == "host"
-        if message.customer and state.customer_id in (None, message.customer) and not signed_in:
-            self._record(*await self.services.outside.sign_in(message.customer))
-        elif message.customer not in (None, state.customer_id):
-            self._escalate(
-                "the host application named a customer other than the one who was verified", "customer_mismatch"
-            )
+        await self._sign_in(message.customer, may_have_changed=may_have_changed or bool(acts.of(Request)))
+        if state.owner != HUMAN:
+            return turn_moves(self.services.mode, state, reader, concealed.text, acts, concealed.secrets)
         # The bot is silent for a person, but must not ask for what they were told once it has the conversation back.
-        given = [*acts.of(Value), *(value for request in acts.of(Request) for value in request.values)]
-        for value in given if state.owner == HUMAN else ():
+        for value in [*acts.of(Value), *(value for request in acts.of(Request) for value in request.values)]:
             with suppress(m.Refused):
                 if value.field not in self.flows.secrets and value.confidence == 1:
                     self._record(*rules.decide(m.Learn(value.field, value.value), state, self.flows))
-        return turn_moves(self.services.mode, state, reader, concealed.text, acts, concealed.secrets)
+        if state.is_in_the_queue and acts.says("about_the_wait", "leave_the_queue"):
+            self._record(*staff.in_the_queue(acts.says("leave_the_queue"), state, self.flows))
+        if state.owner != HUMAN and not (state.waiting or acts.of(Request)):
+            self._record(e.Said(agent=state.owner, text=self.flows.phrase("how_can_i_help")))
+        requests = Acts(acts.of(Request))
+        return turn_moves(self.services.mode, state, reader, concealed.text, requests or None, {})
+
+    async def _sign_in(self, customer: str | None, *, may_have_changed: bool) -> None:
+        state, outside = self.state, self.services.outside
+        if customer not in (None, state.customer_id) and state.customer_id:
+            reason = "the host application named a customer other than the one who was verified"
+            self._escalate(reason, "customer_mismatch")
+        elif state.verification and state.verification.by == "host":
+            self._record(*await outside.read_again(state) if may_have_changed and state.owner != HUMAN else ())
+        elif customer:
+            self._record(*await outside.sign_in(customer))
 
     async def _concealed(self, message: Message, now: datetime) -> Concealed:
         today, finder = self.flows.settings.today(now), self.services.reader().finder
@@ -187,6 +219,7 @@ class TurnLoop:
             turns_seen=message.turns_seen,
             secrets=tuple(concealed.secrets),
             mode=self.services.mode,
+            channel=message.channel,
         )
         self._record(received)
         self.held_secret = e.SECRET in concealed.text or concealed.text == UNREADABLE
@@ -202,7 +235,7 @@ class TurnLoop:
                 with suppress(permission.SecretLost):
                     await self._act(started, in_doubt=True)
         self._leave_in_doubt()
-        return turn_moves(self.services.mode, state, self.services.reader(), state.heard[-1].text, None, {})
+        return self._go_on()
 
     def _leave_in_doubt(self) -> None:
         if started := self.state.running:

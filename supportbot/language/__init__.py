@@ -34,8 +34,13 @@ def outcomes() -> Words:
     return _read("outcomes")
 
 
+def waiting() -> Words:
+    """Examples of what customers write while they wait for a person."""
+    return _read("waiting")
+
+
 def examples() -> Words:
-    return {**talk(), **forms(), **outcomes()}
+    return {**talk(), **forms(), **outcomes(), **waiting()}
 
 
 def phrases() -> Mapping[str, str]:

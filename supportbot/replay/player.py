@@ -80,10 +80,11 @@ class Player:
         if line.text is None:
             assert line.act
             to = line.act.to if line.act.to in self._reader.flows.specialists else None
-            await loop.take_staff_act(line.act.model_copy(update={"to": to}))
+            act = line.act.model_copy(update={"to": to})
+            await loop.take(Message(act.id, "", None, state.turns, act=act))
         else:
             seen = state.turns - (0 if line.turns_seen is None else behind)
-            message = Message(line.id or number, line.text, line.customer, seen)
+            message = Message(line.id or number, line.text, line.customer, seen, channel=line.channel)
             await (loop.give_up(message) if line.crashed else loop.take(message, line.secrets))
         return events
 
@@ -140,6 +141,9 @@ class _Recorded:
 
     async def sign_in(self, customer_id: str) -> list[e.Event]:
         return identity.signed_in(customer_id, self._recording.record, self._flows)
+
+    async def read_again(self, state: State) -> list[e.Event]:
+        return identity.changed(self._line.details, state, self._flows)
 
     async def identify(self, details: dict[str, JsonValue], state: State) -> list[e.Event]:
         self._misses -= 1

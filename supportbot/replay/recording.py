@@ -33,6 +33,9 @@ class Line:
     act: StaffActed | None = None
     interrupted_by: str | None = None
     customer: str | None = None
+    details: dict[str, JsonValue] = field(default_factory=dict)
+    """Those of a signed-in customer that had changed."""
+    channel: str | None = None
     turns_seen: int | None = None
     mode: Mode = "local"
     secrets: tuple[str, ...] = ()

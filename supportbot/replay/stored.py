@@ -25,7 +25,7 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
     line = Line(None, opening.at, opening.id, expected=observe(events))
     if isinstance(opening, e.MessageReceived):
         line.text, line.turns_seen, line.mode = opening.text, opening.turns_seen, opening.mode
-        line.secrets = opening.secrets
+        line.secrets, line.channel = opening.secrets, opening.channel
     line.stubs = [Stub(r.name, r.inputs, r.status, r.result, r.declined, r.error) for r in runs_in(events)]
     in_record = False
     for event in events:
@@ -47,6 +47,8 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
             case e.FactLearned() if in_record and event.fact.source != "customer":
                 recording.record.setdefault(event.field, event.fact.value)
                 continue
+            case e.FactLearned() if event.fact.source == "host":
+                line.details[event.field] = event.fact.value
             case e.CodeRejected():
                 line.code_was_right = False
             case e.ModelCalled():

@@ -5,12 +5,13 @@ from importlib.metadata import version
 from typing import Literal
 
 from fastapi import FastAPI
+from pydantic import Field
 from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from supportbot.message import Failure, Json
-from supportbot.server import backend, chat, errors, pages
+from supportbot.server import backend, chat, errors, pages, webhooks
 from supportbot.server.headers import SafeHeaders
 from supportbot.server.logs import RequestLog
 from supportbot.server.site import Site, ThisSite
@@ -19,7 +20,7 @@ HEALTH_SECONDS = 3
 
 
 class Health(Json):
-    status: Literal["ok"] = "ok"
+    status: Literal["ok"] = Field("ok", description="Anything else is a 503.")
 
 
 async def check_health(site: ThisSite) -> Health:
@@ -59,6 +60,7 @@ def create_app(site: Site) -> ASGIApp:
     errors.handle_errors(app)
     app.include_router(backend.router)
     app.include_router(chat.router)
+    app.include_router(webhooks.router)
     for path, check in {"/health": check_health, "/ready": check_readiness}.items():
         app.get(path, tags=["Operations"], responses={503: {"model": Failure}})(check)
         app.head(path, include_in_schema=False)(check)

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from supportbot import Handoff, Turn
 from supportbot.engine.intake import check_ids
-from supportbot.message import Message
+from supportbot.message import Message, Read
 from supportbot.server import tokens
 from supportbot.server.bodies import Documented, read_body, takes
 from supportbot.server.errors import Refusal
@@ -24,10 +24,12 @@ _bearer = HTTPBearer(scheme_name="key", description="The server's SUPPORTBOT_API
 
 class Turns(Documented):
     turns: list[Turn]
+    """The oldest first."""
 
 
 class Handoffs(Documented):
     handoffs: list[Handoff]
+    """The oldest first."""
 
 
 class SignIn(Documented):
@@ -45,6 +47,7 @@ class CustomerToken(Documented):
     conversation: str
     """The one that it opens."""
     expires: datetime
+    """When it stops working."""
 
 
 async def _check_key(site: ThisSite, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> None:
@@ -86,6 +89,13 @@ async def list_messages(site: ThisSite, conversation: ConversationId, after: Aft
     return Turns(turns=await site.bot.history(conversation, after))
 
 
+@router.post("/conversations/{id:path}/read", openapi_extra=takes(Read))
+async def mark_read(site: ThisSite, conversation: ConversationId, request: Request) -> Read:
+    """Tells staff, and `on_unread`, that the customer has seen a reply."""
+    await site.bot.mark_read(conversation, (read := await read_body(request, Read)).turn)
+    return read
+
+
 @router.get("/conversations/{id:path}/handoffs")
 async def list_handoffs(site: ThisSite, conversation: ConversationId, after: After = 0) -> Handoffs:
     """Each handoff with its context, the oldest first."""
@@ -109,10 +119,14 @@ async def stream_events(
 
 @router.post("/tokens", openapi_extra=takes(SignIn))
 async def make_customer_token(site: ThisSite, request: Request) -> CustomerToken:
-    """A token with which a browser chats as a signed-in customer."""
+    """A token with which a browser chats as a signed-in customer. On a new visit it opens the conversation in
+    which they wait for staff, or have a reply to read, if there is one."""
     sign_in = await read_body(request, SignIn)
     check_ids(customer=sign_in.customer, session=sign_in.session)
     expires = datetime.now(UTC) + timedelta(minutes=sign_in.minutes)
     grant = tokens.customer_grant(sign_in.customer, sign_in.session, expires)
+    with_staff = [each for each in await site.bot.with_staff(sign_in.customer) if each.startswith(tokens.PREFIX)]
+    if with_staff and not await site.bot.history(grant.conversation):
+        grant = grant.model_copy(update={"conversation": with_staff[0]})
     token = tokens.signed_token(grant, site.api_key)
     return CustomerToken(token=token, conversation=grant.conversation, expires=expires)

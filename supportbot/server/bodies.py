@@ -18,18 +18,22 @@ class Documented(Json):
 
 
 async def read_body(request: Request, shape: type[Shape]) -> Shape:
-    if int(request.headers.get("content-length", 0)) > MAX_JSON_BYTES:
-        raise Refusal("too_long")
-    body = bytearray()
+    return parse(shape, await read_bytes(request, MAX_JSON_BYTES))
+
+
+async def read_bytes(request: Request, most: int) -> bytes:
+    too_long, body = Refusal("too_long", f"The body is over {most:,} bytes."), bytearray()
+    if int(request.headers.get("content-length", 0)) > most:
+        raise too_long
     try:
         async with asyncio.timeout(BODY_SECONDS):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > MAX_JSON_BYTES:
-                    raise Refusal("too_long")
+                if len(body) > most:
+                    raise too_long
     except (TimeoutError, ClientDisconnect):
         raise Refusal("too_slow") from None
-    return parse(shape, bytes(body))
+    return bytes(body)
 
 
 def takes(shape: type[Json]) -> dict[str, Any]:

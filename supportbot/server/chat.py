@@ -9,9 +9,9 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import Field
 
-from supportbot import Article, Option, Reply, Turn, demo
+from supportbot import Article, Option, Reply, Turn
 from supportbot.config.base import HUMAN
-from supportbot.message import ChatMessage
+from supportbot.message import ChatMessage, Read
 from supportbot.server import tokens
 from supportbot.server.bodies import Documented, read_body, takes
 from supportbot.server.demo_notes import DemoNote, notes_after
@@ -27,12 +27,15 @@ class ChatTurn(Documented):
     """As much of a turn as the customer may see."""
 
     id: str
+    """The message's id."""
     number: int
     """Counts from 1."""
     at: datetime
+    """When the turn began."""
     text: str | None
     """The customer's message as it is stored, with secrets masked. Null when a staff member opened the turn."""
     replies: list[Reply]
+    """What the bot or staff said."""
     options: list[Option]
     """What can be picked now. Sending one's `text` as the next message picks it."""
     articles: list[Article]
@@ -58,10 +61,14 @@ class ChatTurn(Documented):
 
 class ChatTurns(Documented):
     turns: list[ChatTurn]
+    """The oldest first."""
+    read: int
+    """The number of the last turn that the customer has seen."""
 
 
 class GuestToken(Documented):
     token: str
+    """Opens one new conversation."""
 
 
 def _address(request: Request) -> str:
@@ -105,20 +112,28 @@ async def send_chat_message(site: ThisSite, grant: Granted, request: Request) ->
     """Answers a message in the token's conversation."""
     site.conversation_rate.spend(grant.conversation)
     message = await read_body(request, ChatMessage)
-    mailbox = demo.Mailbox() if site.bot.is_demo else None
+    mail = site.demo_mail.during(grant.conversation, message.id) if site.bot.is_demo else None
     turn = await site.bot.send(
         message.text, grant.conversation, id=message.id, customer=grant.customer, turns_seen=message.turns_seen
     )
     shown = ChatTurn.of(turn)
-    if mailbox:
-        shown.demo_notes = notes_after(turn, await site.bot.history(grant.conversation), mailbox)
+    if mail:
+        shown.demo_notes = notes_after(turn, await site.bot.history(grant.conversation), mail())
     return shown
 
 
 @router.get("/messages")
 async def list_chat_messages(site: ThisSite, grant: Granted, after: After = 0) -> ChatTurns:
     """Each message with its replies, and what staff wrote, the oldest first."""
-    return ChatTurns(turns=[ChatTurn.of(turn) for turn in await site.bot.history(grant.conversation, after)])
+    turns = [ChatTurn.of(turn) for turn in await site.bot.history(grant.conversation, after)]
+    return ChatTurns(turns=turns, read=await site.bot.turns_read(grant.conversation))
+
+
+@router.post("/read", openapi_extra=takes(Read))
+async def mark_chat_read(site: ThisSite, grant: Granted, request: Request) -> Read:
+    """Tells staff, and `on_unread`, that the customer has seen a reply."""
+    await site.bot.mark_read(grant.conversation, (read := await read_body(request, Read)).turn)
+    return read
 
 
 @router.get(

@@ -21,6 +21,7 @@ ERRORS = {
     "bad_input": (400, "A value can't be used."),
     "bad_key": (401, "Send the API key as 'Authorization: Bearer KEY'."),
     "bad_token": (401, "Send a chat token as 'Authorization: Bearer TOKEN'. The API key is for /conversations/."),
+    "bad_signature": (401, "The webhook's signature is wrong, or too old."),
     "expired_token": (401, "The token has expired."),
     "closed": (403, "This route is closed, as the server was started without SUPPORTBOT_API_KEY."),
     "no_guests": (403, "This chat is for customers who are signed in."),

@@ -15,6 +15,7 @@ from itsdangerous import Signer, base64_decode, base64_encode
 from supportbot.message import Json
 from supportbot.server.errors import Refusal
 
+PREFIX = "web-"
 _GUEST = re.compile(r"guest-[0-9a-f]{64}")  # marked, so that an API key is never taken for one
 
 
@@ -54,7 +55,7 @@ def grant_of(token: str, api_key: str) -> Grant:
 
 
 def _conversation(*parts: str) -> str:
-    return "web-" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+    return PREFIX + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
 def _signer(api_key: str) -> Signer:

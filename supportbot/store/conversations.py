@@ -5,29 +5,34 @@ without the conversation's lock.
 """
 
 import asyncio
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import JsonValue, TypeAdapter, ValidationError
 
-from supportbot.conversation.events import Event, MessageReceived, StaffActed, TurnEnded, parse_event
+from supportbot.config.base import HUMAN
+from supportbot.conversation.events import Event, HandedOff, MessageReceived, StaffActed, TurnEnded, parse_event
 from supportbot.conversation.fold import fold
-from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.state import State, parse_snapshot, snapshot_of
 from supportbot.conversation.turn import turn_from
 from supportbot.errors import Claimed, MessageRefused, StoreError
 from supportbot.store.database import Database, Sql
+from supportbot.store.directory import Directory, names_in
 from supportbot.store.erasure import Erasure
 from supportbot.store.letters import Letters
 from supportbot.store.listeners import ESCALATIONS
+from supportbot.store.notes import Notes
 from supportbot.store.queries import OURS, THIS, Queries, time_in
-from supportbot.store.records import Conversation, Escalation, Letter, Message, Overtaken
+from supportbot.store.records import Letter, Message, Overtaken
 from supportbot.store.tries import Tries
 
 MAX_PENDING = 100
+_DETAILS = {"customer", "act", "channel", "place", "answers_turn"}
+_TAKEN = "taken:"
 
 
 class Store(Queries):
@@ -36,7 +41,8 @@ class Store(Queries):
         self.name = database.name
         """Its path or URL, without a password."""
         self.tries, self.erasure = Tries(database, company), Erasure(database, company)
-        self.outbox = Letters(database, company)
+        self.outbox, self.notes = Letters(database, company), Notes(database, company)
+        self.directory = Directory(database, company)
 
     def lock(self, conversation: str, *, wait: bool = True) -> AbstractAsyncContextManager[bool]:
         """Excludes every other task and process. Yields whether it is held.
@@ -50,11 +56,22 @@ class Store(Queries):
         changed the escalations."""
         return self._database.listeners.listen(conversation or ESCALATIONS)
 
-    async def enqueue(
-        self, conversation: str, message_id: str, text: str, customer: str | None, turns_seen: int | None, now: datetime
-    ) -> bool:
-        """Makes a message durable, and says whether its id was new. Refuses a customer whose conversation it is not."""
-        values = self._values(conversation=conversation, id=message_id, text=text, customer=customer, now=now)
+    async def enqueue(self, conversation: str, message: Message, turns_seen: int | None, now: datetime) -> bool:
+        """Makes a message durable, and says whether its id was new. Refuses a customer whose conversation it is not.
+
+        A channel has nobody to tell of a refusal, so there the turn deals with that.
+        """
+        details = _adapter().dump_json(message, include=_DETAILS).decode() if message.channel or message.act else None
+        values = self._values(
+            conversation=conversation,
+            id=message.id,
+            text=message.text,
+            customer=None if message.channel else message.customer,
+            details=details,
+            attempts=message.attempts,
+            taken=_TAKEN + message.id,
+            now=now,
+        )
 
         def insert(sql: Sql) -> bool:
             [(owner, ended, delivered, waiting)] = sql(
@@ -68,9 +85,11 @@ class Store(Queries):
             if values["customer"] not in (None, owner):
                 raise MessageRefused("wrong_customer", "This conversation belongs to another customer.")
             added = sql(
-                f"""INSERT INTO inbox (company, conversation, id, text, customer, turns_seen, received)
-                    SELECT :company, :conversation, :id, :text, :customer, :seen, :now
+                f"""INSERT INTO inbox (company, conversation, id, text, customer, turns_seen, received, details,
+                                       attempts)
+                    SELECT :company, :conversation, :id, :text, :customer, :seen, :now, :details, :attempts
                     WHERE NOT EXISTS (SELECT 1 FROM turns WHERE {OURS} AND message_id = :id)
+                    AND NOT EXISTS (SELECT 1 FROM notes WHERE {OURS} AND name = :taken)
                     ON CONFLICT DO NOTHING RETURNING 1""",
                 values | {"seen": delivered if turns_seen is None else max(min(ended, turns_seen), 0)},
             )
@@ -79,6 +98,34 @@ class Store(Queries):
             return bool(added)
 
         return await self._database.write(insert)
+
+    async def withdraw(self, conversation: str, messages: Sequence[Message], into: Message | None = None) -> None:
+        """Takes messages out of the inbox with no turn of their own. `into` is the one that has their text now."""
+
+        def delete(sql: Sql) -> None:
+            query = f"UPDATE inbox SET text = :text, turns_seen = :seen WHERE {OURS} AND id = :id RETURNING 1"
+            if into and not sql(
+                query, self._values(conversation=conversation, id=into.id, text=into.text, seen=into.turns_seen)
+            ):
+                raise Overtaken(f"The conversation {conversation} was changed or erased by another process.")
+            for message in messages:
+                sql(
+                    f"DELETE FROM inbox WHERE {OURS} AND id = :id",
+                    self._values(conversation=conversation, id=message.id),
+                )
+            self.notes.insert(sql, conversation, {_TAKEN + message.id: True for message in messages})
+
+        await self._database.write(delete)
+
+    async def mark_delivered(self, conversation: str, turn: int, notes: Mapping[str, JsonValue]) -> None:
+        """From now on a yes can answer that turn's question."""
+
+        def update(sql: Sql) -> None:
+            query = f"UPDATE conversations SET turns_seen = greatest(turns_seen, :turn) WHERE {THIS}"
+            sql(query, self._values(conversation=conversation, turn=turn))
+            self.notes.insert(sql, conversation, notes)
+
+        await self._database.write(update)
 
     async def count_attempt(self, conversation: str, message_id: str) -> int:
         """Notes that a message's turn is about to be tried again, and returns which try that is."""
@@ -90,11 +137,12 @@ class Store(Queries):
         """The state and the unfinished messages, oldest first, up to the one with the id `until`."""
         values = self._values(conversation=conversation, until=until)
         up_to = f"position <= (SELECT position FROM inbox WHERE {OURS} AND id = :until)" if until else "true"
-        query = f"SELECT id, text, customer, turns_seen, attempts FROM inbox WHERE {OURS} AND {up_to} ORDER BY position"
+        query = f"""SELECT details, id, text, customer, turns_seen, attempts FROM inbox
+                    WHERE {OURS} AND {up_to} ORDER BY position"""
         # The state comes first. If a worker that lost its lock ends a turn in between, that makes the state stale,
         # which `append` notices; the other way round, its message would get a second turn.
         return await self._database.read(
-            lambda sql: (self._state(sql, conversation), [Message(*row) for row in sql(query, values)])
+            lambda sql: (self._state(sql, conversation), [_message(*row) for row in sql(query, values)])
         )
 
     async def append(
@@ -111,6 +159,8 @@ class Store(Queries):
         A staff member's turn that leaves the bot as the owner ends their claim.
         """
         ends_turn, by_staff = isinstance(events[-1], TurnEnded), isinstance(events[0], StaffActed)
+        did = events[0].did if isinstance(events[0], StaffActed) else None
+        was_resumed = any(isinstance(it, HandedOff) and it.handoff.sender == HUMAN for it in events)
         values = self._values(
             conversation=state.conversation,
             expected=state.events - len(events),
@@ -122,7 +172,10 @@ class Store(Queries):
             owner=state.owner,
             customer=state.customer_id,
             now=state.now,
-            released=by_staff and not state.escalation,
+            released=did in ("close", "hand_back"),
+            replied=state.turns if did == "reply" else 0,
+            read=finished.turns_seen if finished and not finished.act else 0,
+            names=names_in(state),
             escalated=state.escalation and state.escalation.at,
             escalation=state.escalation and state.escalation.model_dump_json(),
         )
@@ -135,7 +188,8 @@ class Store(Queries):
             advanced = sql(
                 f"""UPDATE conversations SET events = :events, turns = :turns, owner = :owner, snapshot = :snapshot,
                     turns_seen = greatest(turns_seen, :seen), escalated = :escalated, escalation = :escalation,
-                    staff = CASE WHEN :released THEN NULL ELSE staff END,
+                    staff = CASE WHEN :released THEN NULL ELSE staff END, names = :names,
+                    replied = greatest(replied, :replied), turns_read = greatest(turns_read, :read),
                     customer_id = coalesce(:customer, customer_id), updated = greatest(updated, :now)
                     WHERE {THIS} AND events = :expected RETURNING staff""",
                 values,
@@ -152,7 +206,7 @@ class Store(Queries):
             if finished:
                 sql(f"DELETE FROM inbox WHERE {OURS} AND id = :message_id", values)
 
-        wakes = [state.conversation] * ends_turn + [ESCALATIONS] * bool(state.escalation or by_staff)
+        wakes = [state.conversation] * ends_turn + [ESCALATIONS] * bool(state.escalation or by_staff or was_resumed)
         await self._database.write(insert, wakes)
 
     async def deliver(self, conversation: str, message_id: str) -> list[Event]:
@@ -180,26 +234,6 @@ class Store(Queries):
     async def claimed_by(self, conversation: str) -> str | None:
         return await self._column("staff", conversation)
 
-    async def escalations(self) -> list[Escalation]:
-        """The oldest first."""
-        # Whatever the bot or a staff member does has a reply, so a turn with none is a message that waits for one.
-        query = """SELECT id, escalation, staff, turns,
-                          (SELECT reply = '' FROM turns
-                           WHERE company = :company AND conversation = conversations.id AND turn = conversations.turns)
-                   FROM conversations WHERE company = :company AND escalated IS NOT NULL ORDER BY escalated, id"""
-        return await self._database.read(
-            lambda sql: [
-                Escalation(
-                    conversation=id,
-                    handoff=Handoff.model_validate_json(handoff),
-                    staff=staff,
-                    turns=turns,
-                    has_written=bool(has_written),
-                )
-                for id, handoff, staff, turns, has_written in sql(query, self._values())
-            ]
-        )
-
     async def scrub(self) -> None:
         """Removes any copy that the database still has of text wiped from the inbox, if it can do so at once."""
         await self._database.scrub()
@@ -214,35 +248,6 @@ class Store(Queries):
         """Those of the turns with a number above `after`."""
         values = self._values(conversation=conversation, after=after)
         return await self._database.read(lambda sql: self._events(sql, values, "turn > :after"))
-
-    async def conversations(
-        self, limit: int | None, search: str = "", since: datetime | None = None
-    ) -> list[Conversation]:
-        """The latest first; with `search`, those with a turn that has all of its words."""
-        matching = f"""id IN (SELECT conversation FROM turns WHERE company = :company AND {self._database.turn_matches}
-                              UNION SELECT :search)"""
-        rows = await self._select(
-            f"""SELECT id, customer_id, owner, turns, updated,
-                       (SELECT substr(message, 1, 200) FROM turns
-                        WHERE company = :company AND conversation = conversations.id AND turn = 1)
-                FROM conversations WHERE company = :company AND turns > 0
-                AND {"updated >= :since" if since else "true"} AND {matching if search.strip() else "true"}
-                ORDER BY updated DESC {"" if limit is None else "LIMIT :limit"}""",
-            limit=limit,
-            since=since,
-            search=search,
-        )
-        return [
-            Conversation(
-                id=id,
-                customer_id=customer,
-                owner=owner,
-                turns=turns,
-                updated=time_in(at),
-                opening=opening or "",
-            )
-            for id, customer, owner, turns, at, opening in rows
-        ]
 
     async def unfinished(self) -> list[str]:
         """The conversations with a message that has had no turn, or part of one."""
@@ -297,6 +302,16 @@ class Store(Queries):
                        :seconds, :model_calls)""",
             values | summary,
         )
+
+
+def _message(details: str | None, *columns: Any) -> Message:
+    message = Message(*columns)
+    return _adapter().validate_python(vars(message) | json.loads(details)) if details else message
+
+
+@cache
+def _adapter() -> TypeAdapter[Message]:
+    return TypeAdapter(Message)
 
 
 @lru_cache(maxsize=100)

@@ -17,10 +17,10 @@ class Letters(Queries):
 
     def insert(self, sql: Sql, conversation: str, letters: Sequence[Letter]) -> None:
         query = """INSERT INTO outbox (company, conversation, destination, content, written, due)
-                   VALUES (:company, :conversation, :destination, :content, :now, :now)"""
+                   VALUES (:company, :conversation, :destination, :content, :due, :due)"""
         for letter in letters:
             own = {"destination": letter.destination, "content": json.dumps(letter.content)}
-            sql(query, self._values(conversation=conversation, now=datetime.now(UTC), **own))
+            sql(query, self._values(conversation=conversation, due=datetime.now(UTC) + letter.delay, **own))
 
     async def due(self) -> list[tuple[str, str]]:
         """Each conversation and destination whose next letter may be tried now."""
@@ -36,7 +36,7 @@ class Letters(Queries):
                     RETURNING content, position, written, attempts, cut_short - 1"""
         values = self._values(conversation=conversation, destination=destination, now=now)
         for content, position, written, *counts in await self._database.write(lambda sql: sql(query, values)):
-            return Letter(destination, json.loads(content), position, now - time_in(written), *counts)
+            return Letter(destination, json.loads(content), timedelta(0), position, now - time_in(written), *counts)
         return None
 
     async def put_off(self, letter: Letter, seconds: float) -> None:

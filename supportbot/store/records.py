@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from pydantic import JsonValue
 
+from supportbot.conversation.events import StaffActed
 from supportbot.conversation.handoff import Handoff, Record
 from supportbot.errors import StoreError
 
@@ -29,6 +30,13 @@ class Message:
     """The first is counted when it arrives."""
     is_awaited: bool = False
     """Whether its sender is waiting for the turn, and so will see it."""
+    act: StaffActed | None = None
+    """In place of a customer's text."""
+    channel: str | None = None
+    place: int | None = None
+    """In its channel's own order. Those that have one and wait together are joined."""
+    answers_turn: int | None = None
+    """For the press of a button, which is void after any later turn."""
 
 
 class Conversation(Record):
@@ -39,6 +47,8 @@ class Conversation(Record):
     updated: datetime
     opening: str
     """The start of its first message."""
+    is_read: bool | None = None
+    """Whether the customer has seen staff's latest reply. None if there is none."""
 
 
 class Escalation(Record):
@@ -52,6 +62,8 @@ class Escalation(Record):
     turns: int
     has_written: bool
     """Whether the customer has written since the escalation, and since a staff member last acted."""
+    is_read: bool | None = None
+    """Whether the customer has seen staff's latest reply. None if there is none."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +72,7 @@ class Letter:
 
     destination: str
     content: dict[str, JsonValue]
+    delay: timedelta = timedelta(0)
     position: int = 0
     age: timedelta = timedelta(0)
     attempts: int = 0

@@ -94,6 +94,27 @@ TABLES_1 = """
 TABLES_2 = """
     ALTER TABLE inbox ADD COLUMN attempts INTEGER NOT NULL DEFAULT 1;
     ALTER TABLE inbox ADD COLUMN received {time};
+    ALTER TABLE inbox ADD COLUMN details TEXT;  -- JSON, for a staff member's act or a channel's message
+
+    ALTER TABLE conversations ADD COLUMN replied INTEGER NOT NULL DEFAULT 0;     -- the latest turn with staff's words
+    ALTER TABLE conversations ADD COLUMN turns_read INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE conversations ADD COLUMN names TEXT;                             -- the customer's, for search
+    UPDATE conversations SET
+        names = lower(coalesce(customer_id, '') || ' ' || coalesce(json_extract({snapshot}, '$.known.email.value'), '')
+                      || ' ' || coalesce(json_extract({snapshot}, '$.known.name.value'), '')),
+        turns_read = coalesce((SELECT max(turn) FROM turns WHERE company = conversations.company
+                               AND conversation = conversations.id AND message IS NOT NULL), 0),
+        replied = coalesce((SELECT max(turn) FROM turns WHERE company = conversations.company
+                            AND conversation = conversations.id AND message IS NULL AND owner = 'human'), 0);
+
+    CREATE TABLE notes (                        -- what a channel or a chore has to remember about a conversation
+        company TEXT NOT NULL,
+        conversation TEXT NOT NULL,
+        name TEXT NOT NULL,
+        value TEXT NOT NULL,
+        PRIMARY KEY (company, conversation, name),
+        FOREIGN KEY (company, conversation) REFERENCES conversations (company, id) ON DELETE CASCADE
+    );
 
     CREATE TABLE outbox (                       -- a letter is here until it has been sent
         position {counter} PRIMARY KEY,

@@ -130,6 +130,9 @@ class TracedOutside:
     async def sign_in(self, customer_id: str) -> list[e.Event]:
         return await self._of_identity("sign_in", self._outside.sign_in(customer_id))
 
+    async def read_again(self, state: State) -> list[e.Event]:
+        return await self._of_identity("read_again", self._outside.read_again(state))
+
     async def identify(self, details: dict[str, JsonValue], state: State) -> list[e.Event]:
         return await self._of_identity("identify", self._outside.identify(details, state))
 

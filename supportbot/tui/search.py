@@ -1,4 +1,4 @@
-"""Finds a conversation by its words or its id."""
+"""Finds a conversation by its words, its id, or its customer's id, name or email."""
 
 from textual import work
 from textual.app import ComposeResult
@@ -26,7 +26,11 @@ class SearchScreen(Dialog[str]):
         self._bot, self._palette, self._list = bot, palette, OptionList()
 
     def compose(self) -> ComposeResult:
-        yield self.framed(Vertical(Input(placeholder="Search", compact=True), self._list), self.HEADING, self.KEYS)
+        yield self.framed(
+            Vertical(Input(placeholder="Words, or a customer's id, name or email", compact=True), self._list),
+            self.HEADING,
+            self.KEYS,
+        )
 
     def on_mount(self) -> None:
         self._search("")
@@ -58,6 +62,7 @@ class SearchScreen(Dialog[str]):
 
     def _option(self, conversation: Conversation) -> Option:
         when = f"{conversation.updated.astimezone():%d %b %H:%M}"
-        details = muted(f"\n  {when} · {conversation.id} · {counted(conversation.turns, 'turn')} · with ")
+        whose = f"customer {conversation.customer_id}" if conversation.customer_id else conversation.id
+        details = muted(f"\n  {when} · {whose} · {counted(conversation.turns, 'turn')} · with ")
         line = Content.assemble(text(one_line(conversation.opening)), details, self._palette.name(conversation.owner))
         return Option(line, id=conversation.id)

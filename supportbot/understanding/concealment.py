@@ -10,7 +10,7 @@ from datetime import date
 from pydantic import JsonValue
 
 from supportbot.config.specialist import CODE
-from supportbot.conversation.events import SECRET
+from supportbot.conversation.events import ATTACHMENT, SECRET
 from supportbot.conversation.state import State, values_of
 from supportbot.understanding.finder import ValueFinder
 from supportbot.understanding.redaction import redact
@@ -30,7 +30,7 @@ def conceal(text: str, state: State, today: date, finder: ValueFinder) -> Concea
     secrets: dict[str, JsonValue] = {}
     if asked and asked in in_play and flows.fields[asked].kind.takes_any_text:
         # Any words may be the secret, so only a fixed form such as "never mind" is left to be read.
-        if flows.phrasebook.cover(text) is None:
+        if flows.phrasebook.cover(text) is None and text != ATTACHMENT:
             is_question = text.rstrip().endswith("?") and " " in text.strip()
             return Concealed(SECRET, {} if is_question else {asked: text.strip()})
     elif in_play:

@@ -39,10 +39,17 @@ export class Conversation {
     this.#life.abort();
   }
 
+  // Its id and what had been seen are fixed now: a retry is the same message, and a yes answers only what was shown.
+  compose(text) {
+    return { text, id: crypto.getRandomValues(new Uint32Array(4)).join("-"), turns_seen: this.#seen };
+  }
+
+  markRead(turn) {
+    return this.#json("chat/read", { method: "POST", body: JSON.stringify({ turn }) });
+  }
+
   // Resolves to the message's turn, however many tries that takes. Rejects only if no try could succeed.
-  send(text, id) {
-    // Both are fixed now: a retry is the same message, and a yes answers only what was on the screen.
-    const message = { text, id, turns_seen: this.#seen };
+  send(message) {
     const sent = this.#sending.then(() => this.#deliver(message));
     this.#sending = sent.catch(() => {});
     return sent;
@@ -102,7 +109,10 @@ export class Conversation {
 
   async #catchUp() {
     const isHistory = this.#seen === 0;
-    for (const turn of (await this.#json(`chat/messages?after=${this.#seen}`)).turns) this.#show(turn, isHistory);
+    const { turns, read } = await this.#json(`chat/messages?after=${this.#seen}`);
+    if (this.#life.signal.aborted) return;
+    this.#view.read(read);
+    for (const turn of turns) this.#show(turn, isHistory);
   }
 
   // EventSource can't send a header, and would need the token in the URL.
@@ -135,7 +145,7 @@ export class Conversation {
 
   async #request(path, options) {
     const headers = { "Content-Type": "application/json" };
-    if (this.#token) headers.Authorization = `Bearer ${this.#token}`;
+    if (this.#token) headers.Authorization = `Bearer ${encodeURIComponent(this.#token)}`;
     const response = await fetch(path, { ...options, headers });
     if (response.ok) return response;
     throw new Refusal(response, (await response.json().catch(() => null))?.error); // a proxy's error is no JSON

@@ -1,49 +1,37 @@
 // Puts a conversation on the screen.
 
+import { articleLinks, bubble, element, replyBubble, timeOf } from "./bubbles.js";
 import { Conversation } from "./conversation.js";
+import { customerToken, grant, guestToken, isSpent, storage, unsent } from "./identity.js";
+import { Scroller } from "./scrolling.js";
 
 const $ = (id) => document.getElementById(id);
-const TOKEN = `supportbot ${location.pathname}`;
-
-// Any site can name a window that it opens, but only the allowed origins can put this page in a frame.
-const customerToken = window.parent !== window && window.name.startsWith("token:") ? window.name.slice(6) : null;
-
-// A browser may deny a frame its storage. The chat then works until the page is left.
-function storage(kind) {
-  try {
-    return window[kind];
-  } catch {
-    return null;
-  }
-}
+const isGuest = customerToken === null && !isSpent;
+const LOCKED_OUT = {
+  expired_token: "Your sign-in has expired. Reload the page to carry on.",
+  bad_token: "Your sign-in isn't valid. Please sign in again.",
+  unknown_customer: "We can't find the account that you're signed in with.",
+  no_guests: "Please sign in to chat with us.",
+};
 
 let conversation;
+let outgoing = []; // The messages that have had no answer yet.
+let staffTurns = [];
+let turnsRead = 0;
+const scroller = new Scroller($("transcript"), $("more").firstChild, noteReading);
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+// A reply counts as read once it has been on the screen. The site that embeds the chat hears how many have not.
+function noteReading() {
+  const latest = staffTurns.at(-1);
+  if (latest > turnsRead && scroller.showsTheEnd && !document.hidden) {
+    turnsRead = latest;
+    conversation.markRead(latest).catch(() => {}); // The next catching up tries again.
+  }
+  window.parent.postMessage({ supportbotUnread: staffTurns.filter((number) => number > turnsRead).length }, "*");
 }
 
-function bubble(kind, who, text) {
-  const label = Object.assign(element("p", kind === "own" ? "unseen" : "who"), { textContent: who });
-  const words = Object.assign(element("p", "words"), { textContent: text, dir: "auto" });
-  return element("div", `message ${kind}`, label, words);
-}
-
-function replyBubble({ agent, text }) {
-  if (agent === "human") return bubble("person", "Support team", text);
-  const desk = agent[0].toUpperCase() + agent.slice(1).replaceAll("_", " ");
-  return bubble("bot", agent === "triage" ? "Assistant" : `${desk} assistant`, text);
-}
-
-// Any other scheme could run a script or start a program.
-function articleLinks({ articles }) {
-  const linked = articles.filter(({ url }) => /^https?:\/\//i.test(url));
-  return [...new Map(linked.map(({ url, title }) => [url, title]))].map(([href, title]) => {
-    const link = Object.assign(element("a", "", `Read “${title}”`), { href, target: "_blank", rel: "noreferrer" });
-    return element("p", "article", link);
-  });
+function keepUnsent() {
+  unsent.save($("text").value, outgoing);
 }
 
 function announce(bubbles) {
@@ -54,17 +42,9 @@ function announce(bubbles) {
   }
 }
 
-// Someone who has scrolled up to read is left where they are.
-function keepingUp(change) {
-  const transcript = $("transcript");
-  const atEnd = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 80;
-  change();
-  if (atEnd) transcript.scrollTop = transcript.scrollHeight;
-}
-
 // A live region that is given the same words again would read them again.
 function say(id, text) {
-  if ($(id).textContent !== text) keepingUp(() => ($(id).textContent = text));
+  if ($(id).textContent !== text) $(id).textContent = text;
 }
 
 let hasJoined = false;
@@ -76,7 +56,7 @@ function showOwner({ with_person: withPerson, replies }) {
 }
 
 function showWorking() {
-  $("working").hidden = !$("outbox").firstChild || document.body.classList.contains("with-person");
+  $("working").hidden = !$("outbox").firstChild || $("text").disabled || document.body.classList.contains("with-person");
 }
 
 let latestOptions = [];
@@ -94,7 +74,7 @@ function optionButton({ label, text }) {
     // The reply can come between the halves of a double click, and put the next question's Yes under the mouse.
     if (event.detail > 1 || !button.isConnected) return;
     focusAfterOptions();
-    send(text, { wasTyped: false });
+    send(conversation.compose(text), { wasTyped: false });
   });
   return button;
 }
@@ -104,10 +84,8 @@ function showOptions() {
   if (options === shownOptions) return;
   shownOptions = options;
   if ($("options").contains(document.activeElement)) focusAfterOptions();
-  keepingUp(() => {
-    $("options").replaceChildren(...options.map(optionButton));
-    $("options").hidden = !options.length;
-  });
+  $("options").replaceChildren(...options.map(optionButton));
+  $("options").hidden = !options.length;
 }
 
 // The server doesn't keep these, so the tab does: a code has to outlast a reload.
@@ -118,6 +96,7 @@ function demoBubbles(turn) {
 }
 
 function setLocked(reason) {
+  $("loading").hidden ||= Boolean(reason);
   say("notice", reason);
   for (const control of document.querySelectorAll("#composer *, .suggestions *")) control.disabled = Boolean(reason);
   showOptions();
@@ -125,7 +104,7 @@ function setLocked(reason) {
 
 const view = {
   started(token) {
-    storage("localStorage")?.setItem(TOKEN, token);
+    guestToken.set(token);
     $("new").hidden = false;
   },
 
@@ -133,27 +112,35 @@ const view = {
     const pending = $(`sending-${turn.id}`);
     const replies = turn.replies.map(replyBubble);
     const own = turn.text === null ? [] : [bubble("own", "You", turn.text)];
-    const shown = element("div", "", ...own, ...replies, ...articleLinks(turn), ...(pending ? [] : demoBubbles(turn)));
+    const notes = pending ? [] : demoBubbles(turn);
+    const shown = element("div", "", ...own, ...replies, ...articleLinks(turn), timeOf(turn), ...notes);
     shown.id = `turn-${turn.id}`;
     latestOptions = turn.options;
-    keepingUp(() => {
-      pending?.remove();
-      $("turns").append(shown);
-      showOwner(turn);
-      showWorking();
-      showOptions();
-    });
+    if (turn.text === null && turn.replies.some((reply) => reply.agent === "human")) staffTurns.push(turn.number);
+    pending?.remove();
+    $("turns").append(shown);
+    showOwner(turn);
+    showWorking();
+    showOptions();
+    noteReading();
     const labels = latestOptions.map(({ label }) => label).join("; ");
     if (pending || !isHistory) announce(labels ? [...replies, bubble("bot", $("options").ariaLabel, labels)] : replies);
   },
 
+  read(number) {
+    turnsRead = number;
+    noteReading();
+  },
+
   erased() {
+    [staffTurns, turnsRead] = [[], 0];
     $("turns").replaceChildren();
   },
 
   reachable(isReachable) {
     if (!isReachable) say("notice", "The connection is lost. Trying again…");
     else if (!$("text").disabled) say("notice", "");
+    $("loading").hidden ||= isReachable;
     isCaughtUp = isReachable && !document.hidden;
     showOptions();
   },
@@ -164,51 +151,58 @@ const view = {
   },
 
   lockedOut(error) {
-    if (customerToken) setLocked("Your sign-in has expired. Reload the page to carry on.");
-    else if (error.code === "bad_token") startAnew();
-    else setLocked("Please sign in to chat with us.");
+    if (isGuest && error.code === "bad_token") startAnew();
+    else setLocked(LOCKED_OUT[error.code] ?? error.message);
   },
 };
 
-async function send(text, { wasTyped = true } = {}) {
+async function send(message, { wasTyped = true } = {}) {
   const sentIn = conversation;
-  const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const pending = Object.assign(bubble("own", "You", text), { id: `sending-${id}` });
+  const pending = Object.assign(bubble("own", "You", message.text), { id: `sending-${message.id}` });
+  outgoing.push(message);
+  keepUnsent();
   $("outbox").append(pending);
   showWorking();
   showOptions();
-  $("transcript").scrollTop = $("transcript").scrollHeight;
+  scroller.toEnd();
   try {
-    const notes = demoBubbles(await sentIn.send(text, id));
-    keepingUp(() => $(`turn-${id}`)?.append(...notes));
+    const notes = demoBubbles(await sentIn.send(message));
+    if (!$(`turn-${message.id}`)?.querySelector(".demo")) $(`turn-${message.id}`)?.append(...notes);
     announce(notes);
   } catch (error) {
     if (sentIn !== conversation) return;
-    if (wasTyped) $("text").value ||= text;
-    if ([401, 403].includes(error.status)) view.lockedOut(error);
+    if (error.code in LOCKED_OUT) view.lockedOut(error);
     else say("notice", `Not sent. ${error.message}`);
-  } finally {
-    pending.remove();
-    showWorking();
-    showOptions();
+    if (error.code === "expired_token") return; // It is sent once they have signed in again.
+    if (wasTyped) $("text").value = [message.text, $("text").value].filter(Boolean).join("\n");
   }
+  outgoing = outgoing.filter((each) => each !== message);
+  keepUnsent();
+  pending.remove();
+  showWorking();
+  showOptions();
 }
 
 function start(token) {
   conversation?.close();
-  latestOptions = [];
+  [latestOptions, outgoing, staffTurns, turnsRead] = [[], [], [], 0];
   for (const id of ["turns", "outbox"]) $(id).replaceChildren();
+  $("loading").hidden = !token;
   showOwner({ with_person: false });
   showWorking();
-  setLocked(customerToken || "guests" in document.body.dataset ? "" : "Please sign in to chat with us.");
-  $("new").hidden = !token || Boolean(customerToken); // the company's site chooses a signed-in customer's conversation
+  if (isSpent) setLocked("Reload the page to carry on.");
+  else if (!isGuest) setLocked(grant ? "" : LOCKED_OUT.bad_token);
+  else setLocked("guests" in document.body.dataset ? "" : LOCKED_OUT.no_guests);
+  $("new").hidden = !token || !isGuest; // The company's site chooses a signed-in customer's conversation.
   conversation = new Conversation(token, view);
   followIfVisible();
 }
 
 function startAnew() {
-  storage("localStorage")?.removeItem(TOKEN);
+  guestToken.clear();
+  $("text").value = "";
   start(null);
+  keepUnsent();
   $("text").focus();
 }
 
@@ -217,7 +211,24 @@ $("composer").addEventListener("submit", (event) => {
   const text = $("text").value.trim().toWellFormed();
   $("text").value = "";
   $("text").focus();
-  if (text) send(text);
+  if (text) send(conversation.compose(text));
+});
+
+$("text").addEventListener("input", keepUnsent);
+
+$("text").addEventListener("paste", (event) => {
+  const { value, selectionStart, selectionEnd, maxLength } = $("text");
+  const length = value.length - (selectionEnd - selectionStart) + event.clipboardData.getData("text").length;
+  if (length > maxLength) say("notice", `That was cut short: a message holds ${maxLength.toLocaleString()} characters.`);
+});
+
+// The browser would go to the last link or button, however far up that is.
+$("text").addEventListener("keydown", (event) => {
+  if (event.key !== "Tab" || !event.shiftKey || !$("more").firstChild.hidden) return;
+  const last = [...$("transcript").querySelectorAll("a, button")].at(-1);
+  const isInView = last && last.getBoundingClientRect().top >= $("transcript").getBoundingClientRect().top;
+  event.preventDefault();
+  (isInView ? last : $("transcript")).focus({ preventScroll: !isInView });
 });
 
 $("text").addEventListener("keydown", (event) => {
@@ -228,7 +239,7 @@ $("text").addEventListener("keydown", (event) => {
 
 for (const suggestion of document.querySelectorAll(".suggestions button")) {
   suggestion.addEventListener("click", () => {
-    send(suggestion.textContent);
+    send(conversation.compose(suggestion.textContent));
     $("text").focus();
   });
 }
@@ -239,8 +250,7 @@ $("new").addEventListener("click", () => {
 });
 $("leave").addEventListener("close", () => $("leave").returnValue && startAnew());
 
-// Another tab has started a conversation, or left one.
-addEventListener("storage", (event) => event.key === TOKEN && !customerToken && start(event.newValue));
+guestToken.onChange((token) => isGuest && start(token));
 
 // A browser has only six HTTP/1.1 connections to a server, so a hidden tab gives up its stream.
 function followIfVisible() {
@@ -251,5 +261,12 @@ function followIfVisible() {
 }
 document.addEventListener("visibilitychange", followIfVisible);
 
-start(customerToken ?? storage("localStorage")?.getItem(TOKEN));
+const { draft, messages } = unsent.load();
+start(isGuest ? guestToken.get() : grant && customerToken);
+document.body.classList.toggle("signed-in", !isGuest);
+$("customer")?.append(grant?.customer ?? "");
+if (!$("text").disabled) {
+  $("text").value = draft;
+  for (const message of messages) send(message);
+}
 if (window.parent === window) $("text").focus(); // in a frame, the focus is the company's page's

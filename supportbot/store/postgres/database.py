@@ -58,7 +58,7 @@ class Postgres:
 
     async def purge(self) -> None:
         # ANALYZE replaces the planner's statistics, which hold samples of the rows. Truncating would lock the tables.
-        query = "VACUUM (ANALYZE, TRUNCATE false) conversations, inbox, outbox, events, turns"
+        query = "VACUUM (ANALYZE, TRUNCATE false) conversations, inbox, outbox, notes, events, turns"
         await self._queries.run(lambda connection: connection.execute(query), is_a_chore=True)
 
     async def aclose(self) -> None:

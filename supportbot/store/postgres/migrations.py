@@ -36,7 +36,7 @@ SCRIPTS = [
     {TABLES_1.format(time="TIMESTAMPTZ", counter="BIGINT GENERATED ALWAYS AS IDENTITY")}
     CREATE INDEX turns_by_words ON turns USING gin (search_words(message, reply));
     """,
-    TABLES_2.format(time="TIMESTAMPTZ", counter="BIGINT GENERATED ALWAYS AS IDENTITY"),
+    TABLES_2.format(time="TIMESTAMPTZ", counter="BIGINT GENERATED ALWAYS AS IDENTITY", snapshot="snapshot"),
 ]
 
 

@@ -18,7 +18,9 @@ def m001_conversations(db: Database) -> None:
 
 @migrations()
 def m002_outbox(db: Database) -> None:
-    db.executescript(TABLES_2.format(time="TEXT", counter="INTEGER"))
+    db.executescript(
+        TABLES_2.format(time="TEXT", counter="INTEGER", snapshot="iif(json_valid(snapshot), snapshot, NULL)")
+    )
     db.execute("PRAGMA user_version = 2")
 
 

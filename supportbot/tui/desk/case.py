@@ -11,6 +11,7 @@ from textual.widgets import Static
 from supportbot import ActionRun, Handoff, Turn
 from supportbot.config.base import HUMAN
 from supportbot.config.templates import shown
+from supportbot.conversation.case import outline
 from supportbot.conversation.handoff import IDENTITY
 from supportbot.tui.style import Palette, muted, text
 
@@ -58,6 +59,7 @@ class Case(VerticalScroll):
             yield from _section(f"Why, from {self.escalation.sender}", [text(self.escalation.reason)])
             yield from _section("Summary", [text(context.summary)])
             yield from _section("Open questions", map(text, context.open_questions))
+            yield from _section("Looked up", _outline(context.lookups))
             yield from _section("Missing", [text(", ".join(context.missing_fields))])
         else:
             yield Content.assemble("The bot has this one: ", self._palette.name(latest.owner))
@@ -89,11 +91,6 @@ def _call(action: ActionRun) -> Content:
     return text(f"{action.name} ({inputs})" if inputs else action.name)
 
 
-def _outline(results: dict[str, JsonValue], indent: str = "") -> Iterator[Content]:
-    for name, value in results.items():
-        if isinstance(value, dict):
-            yield muted(f"{indent}{name}")
-            yield from _outline(value, f"{indent}  ")
-        elif value is not None:
-            parts = value if isinstance(value, list) else [value]
-            yield Content.assemble(muted(f"{indent}{name} "), text("; ".join(map(shown, parts))))
+def _outline(results: dict[str, JsonValue]) -> Iterator[Content]:
+    for depth, name, value in outline(results):
+        yield Content.assemble(muted(f"{'  ' * depth}{name}{' ' * bool(value)}"), text(value))

@@ -116,6 +116,7 @@ class Queue(ScrollView, can_focus=False):
             _column(text(one_line(row.customer), "bold" if is_selected else ""), 20),
             _column(holder, 10),
             text("● wrote  ", "bold $text-success") if escalation and escalation.has_written else "",
+            muted("○ unread  ") if escalation and escalation.is_read is False else "",
             text("✎ draft  ", "$primary") if row.conversation in self._drafts else "",
             muted(one_line(escalation.handoff.reason, 200)) if escalation else "",
         )

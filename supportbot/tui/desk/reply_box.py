@@ -1,17 +1,17 @@
-"""The line that a staff member types in. It keeps a draft for each conversation."""
+"""The box that a staff member types in. It keeps a draft for each conversation."""
 
 from dataclasses import dataclass
 
-from textual.binding import Binding
+from textual.events import Key, Paste
 from textual.message import Message
+from textual.widgets import TextArea
 
-from supportbot.tui.prompt import Line
+from supportbot.text import printable
+
+_NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")  # Few terminals can tell the last two from Enter.
 
 
-class ReplyBox(Line):
-    # Bound here as well as on the screen, so that they keep their order with what is typed.
-    BINDINGS = [Binding("up", "screen.move(-1)", show=False), Binding("down", "screen.move(1)", show=False)]
-
+class ReplyBox(TextArea):
     @dataclass
     class Sent(Message):
         """Names its conversation, since another may be open by the time that it is handled."""
@@ -20,25 +20,43 @@ class ReplyBox(Line):
         text: str
 
     def __init__(self) -> None:
-        super().__init__(select_on_focus=False, disabled=True)
+        super().__init__(disabled=True, highlight_cursor_line=False)
         self._conversation = ""
         self.drafts: dict[str, str] = {}
         """Of the conversations that are not open."""
 
     def open(self, conversation: str) -> None:
-        if self.value.strip():
-            self.drafts[self._conversation] = self.value
-        self._conversation, self.value, self.disabled = conversation, self.drafts.pop(conversation, ""), False
-        self.cursor_position = len(self.value)
+        if self.text.strip():
+            self.drafts[self._conversation] = self.text
+        self._conversation, self.disabled = conversation, False
+        self._fill(self.drafts.pop(conversation, ""))
 
     def put_back(self, conversation: str, unsent: str) -> None:
         """Ahead of whatever has been typed there since."""
         if conversation == self._conversation:
-            self.value = f"{unsent} {self.value}" if self.value else unsent
-            self.cursor_position = len(self.value)
+            self._fill(f"{unsent} {self.text}" if self.text else unsent)
         else:
             self.drafts[conversation] = f"{unsent} {self.drafts.get(conversation, '')}".strip()
 
-    async def action_submit(self) -> None:
-        self.post_message(self.Sent(self._conversation, self.value.strip()))
-        self.clear()
+    async def on_key(self, event: Key) -> None:
+        """These are no bindings, which would run after the letters that follow them in a burst."""
+        is_leaving = {"up": self.navigator.is_first_wrapped_line, "down": self.navigator.is_last_wrapped_line}
+        if event.key == "enter":
+            self.post_message(self.Sent(self._conversation, self.text.strip()))
+            self._fill("")
+        elif event.key in _NEW_LINE:
+            self.replace("\n", *self.selection, maintain_selection_offset=False)
+        elif event.key in is_leaving and is_leaving[event.key](self.cursor_location):
+            await self.app.run_action(f"screen.move({-1 if event.key == 'up' else 1})")
+        elif event.key in ("pageup", "pagedown"):
+            await self.app.run_action(f"screen.page({-1 if event.key == 'pageup' else 1})")
+        else:
+            return
+        event.prevent_default().stop()
+
+    def on_paste(self, event: Paste) -> None:
+        event.text = printable("\n".join(event.text.splitlines()))
+
+    def _fill(self, text: str) -> None:
+        self.load_text(text)
+        self.move_cursor(self.document.end)

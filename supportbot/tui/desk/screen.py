@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 
 from textual import work
 from textual.app import ComposeResult
@@ -11,7 +12,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from supportbot import Bot, Turn
+from supportbot import Bot, StoreError, Turn
 from supportbot.tui.desk.acts import Acts
 from supportbot.tui.desk.case import Case
 from supportbot.tui.desk.queue import Queue, Row
@@ -32,9 +33,10 @@ where the customer has written since the escalation, or since staff last acted.
 [b]Keys[/]
   [$accent]Up, Down[/]     another conversation; each keeps its own draft
   [$accent]Enter[/]        send the reply; with none typed, only claim
+  [$accent]Ctrl+J[/]       a new line in the reply
   [$accent]Ctrl+G[/]       hand it back to the bot
   [$accent]Ctrl+X[/]       close it
-  [$accent]Ctrl+O[/]       find any conversation, to read it or take it over
+  [$accent]Ctrl+O[/]       find a conversation by its words, or its customer's id, name or email
   [$accent]Ctrl+L[/]       the escalation in full
   [$accent]PgUp, PgDn[/]   scroll the conversation
   [$accent]Tab, Esc[/]     the next pane, to scroll it; back to typing
@@ -79,6 +81,7 @@ class DeskScreen(Screen[None]):
     def on_mount(self) -> None:
         self._queue_feed.start(self._watch_queue)
         self.set_interval(REDRAW_SECONDS, self._draw)
+        self.set_interval(REDRAW_SECONDS, self._show_whether_read)
 
     async def _watch_queue(self) -> None:
         async for escalations in self._desk.watch():
@@ -91,6 +94,7 @@ class DeskScreen(Screen[None]):
             if rows and self.conversation is None:
                 self.select(rows[0].conversation)
             self._draw()
+            self._show_whether_read()
 
     async def _clear_if_erased(self) -> None:
         conversation, shown = self.conversation, self._turn_feed.turns_shown
@@ -114,6 +118,13 @@ class DeskScreen(Screen[None]):
             self.transcript.add_turn(turn)
         self.case.show(turns)
         self.refresh_bindings()
+        self._show_whether_read()
+
+    @work(exclusive=True, group="read")
+    async def _show_whether_read(self) -> None:
+        with suppress(StoreError):  # The feeds report it.
+            is_read = await self._desk.is_read(self.conversation) if self.conversation else None
+            self.case.border_subtitle = {True: "✓ reply read", False: "reply not read yet", None: None}[is_read]
 
     def _draw(self) -> None:
         self.queue.draw(self.conversation, self.reply_box.drafts)
@@ -121,7 +132,7 @@ class DeskScreen(Screen[None]):
             row = self.queue.rows[self.conversation]
             self.reply_box.border_title = text(f"to {row.customer}")
             self.reply_box.border_subtitle = "working…" if self._in_flight[self.conversation] else None
-            self.reply_box.placeholder = self._what_enter_does(row)
+            self.reply_box.placeholder = text(self._what_enter_does(row))
 
     def _what_enter_does(self, row: Row) -> str:
         if row.escalation is None:

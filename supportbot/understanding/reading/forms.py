@@ -57,9 +57,13 @@ class FormReader:
         self._forms = _fitted(examples(*language.talk(), *language.forms()), encoder, _FORMS_WORDING)
         self._outcomes = _fitted(examples(*language.outcomes()), encoder, _OUTCOMES_WORDING)
         self._fixed_outcomes = flows.outcome_phrasebook
+        self._waiting = _fitted(examples(*language.waiting()), encoder, _FORMS_WORDING)
 
     def form(self, text: str, embedded: Embedded) -> Form:
         return Form.of(self._forms.predict(text, embedded))
+
+    def while_waiting(self, text: str, embedded: Embedded) -> Form:
+        return Form.of(self._waiting.predict(text, embedded))
 
     def outcome(self, text: str, embedded: Embedded) -> Form:
         """As a reply to "Did that help?"."""

@@ -4,10 +4,12 @@ from dataclasses import replace
 from typing import Self
 
 from supportbot.config.articles import Section
+from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows
+from supportbot.conversation.events import ATTACHMENT
 from supportbot.understanding.facts import Extraction
-from supportbot.understanding.reading import answers, free_text, lists, picks, relevance, values
-from supportbot.understanding.reading.acts import Act, Acts, Answer, Enquiry, Pick, Talk, Unsure, Value
+from supportbot.understanding.reading import answers, free_text, lists, picks, relevance, values, waiting
+from supportbot.understanding.reading.acts import Act, Acts, Answer, Enquiry, Pick, Request, Talk, Unsure, Value
 from supportbot.understanding.reading.certainty import are_certain
 from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.matters import Matter, matters_in
@@ -36,7 +38,12 @@ class Reader:
         return cls(flows, Router.for_flows(flows, progress))
 
     def read(self, text: str, expectation: Expectation) -> Acts:
+        if text == ATTACHMENT:
+            return Acts([Talk("attachment")])
         utterance = Utterance(text, expectation, self._tools)
+        if expectation.owner == HUMAN:
+            rest = _in_full(utterance, matters_in(utterance))
+            return Acts([*waiting.talk_in(utterance), *(act for act in rest if isinstance(act, Value | Request))])
         if picked := _as_a_pick(utterance):
             return Acts(picked)
         if not (utterance.takes_any_text or utterance.gives_the_value) and utterance.is_foreign:

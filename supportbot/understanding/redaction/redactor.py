@@ -43,6 +43,15 @@ def redact(text: str, words: Words, *, fields: Mapping[str, Field] = {}, asked: 
     return text
 
 
+def real_cards(text: str, words: Words) -> list[str]:
+    """The numbers that are surely cards'. Staff's words are left as they are but for these."""
+    for start, end in find_ibans(text, lambda _: False):
+        text = text[:start] + HIDDEN * (end - start) + text[end:]
+    text = regex.sub(r"https?://\S+", lambda link: HIDDEN * len(link[0]), text)
+    cards = (card for card in find_cards(text, lambda _: False) if card.is_genuine)
+    return [text[it.start : it.end] for it in cards if not is_labelled_otherwise(text, Vocabulary(words), it.start)]
+
+
 def _masked(text: str, vocabulary: Vocabulary, exemptions: Exemptions) -> str:
     for find in (_bank_numbers, _short_codes, _passwords):
         unmasked = MASK.sub(lambda mask: HIDDEN * len(mask[0]), text)

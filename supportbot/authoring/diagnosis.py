@@ -9,6 +9,7 @@ from typing import Any
 from supportbot.actions.backends import Backends
 from supportbot.actions.base import CallFailed
 from supportbot.agents.claude import prompt
+from supportbot.channels.chatwoot.api import problem_with
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows
 from supportbot.engine.model import Model, is_set_up
@@ -36,6 +37,9 @@ async def diagnose(flows: Flows, db: PathLike | None) -> AsyncIterator[Finding]:
     except StoreError as error:
         yield Finding("database", False, str(error))
 
+    if chatwoot := flows.settings.channels.chatwoot:
+        problem = await problem_with(chatwoot)
+        yield Finding("Chatwoot", not problem, problem or "it answers, and takes the token")
     async for finding in _mcp_tools(flows):
         yield finding
     if not is_set_up(flows.settings.claude):

@@ -1,0 +1,75 @@
+"""How a reply has to look in each kind of Chatwoot's inboxes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from supportbot.conversation.questions import Option
+
+_BUTTON_TEXT_CHARACTERS = 1_000  # WhatsApp takes no more beside buttons, and LINE fewer.
+_SHORT_TITLE = 20
+
+
+@dataclass(frozen=True)
+class Button:
+    title: str
+    sends: str
+    """What comes back when it is pressed."""
+    text: str
+    """The option's own."""
+    may_be_typed: bool
+
+
+@dataclass(frozen=True)
+class Inbox:
+    characters: int = 100_000
+    most_buttons: int = 0
+    returns_the_title: bool = False
+    is_unchecked: bool = False
+    """Anyone who uses it could press another customer's button."""
+
+    @staticmethod
+    def of(channel: str | None) -> "Inbox":
+        return _INBOXES.get((channel or "").removeprefix("Channel::"), Inbox())
+
+    def buttons(self, options: Sequence[Option], turn: int, authorises: bool) -> list[Button]:
+        """What a button sends names its turn, so that an old one can't answer a new question."""
+        if len(options) > self.most_buttons or (authorises and self.is_unchecked):
+            return []
+        buttons, is_cut = [], any(len(option.label) > _SHORT_TITLE for option in options)
+        for number, option in enumerate(options, 1):
+            short = f"{number}. {option.label}"[: _SHORT_TITLE - 1].rstrip() + "…" if is_cut else option.label
+            if self.returns_the_title:
+                title = f"{short[:12]} (#{turn})" if authorises else short
+                buttons.append(Button(title, title, option.text, may_be_typed=not authorises))
+            else:  # Telegram takes 64 bytes.
+                sends = f"{short.encode()[:48].decode(errors='ignore')} (#{turn}.{number})"
+                buttons.append(Button(option.label, sends, option.text, may_be_typed=False))
+        return buttons
+
+    def parts_of(self, text: str, *, has_buttons: bool) -> list[str]:
+        """Each ends at a line break or a space, where there is one."""
+        is_tight = has_buttons and not self.is_unchecked
+        most, parts = min(self.characters, _BUTTON_TEXT_CHARACTERS) if is_tight else self.characters, list[str]()
+        while len(text) > most:
+            end = next((at for gap in "\n " if (at := text.rfind(gap, most // 2, most)) > 0), most)
+            parts, text = [*parts, text[:end]], text[end:].lstrip()
+        return [*parts, text] if text else parts
+
+
+_INBOXES = {
+    "WebWidget": Inbox(most_buttons=20, is_unchecked=True),
+    "Telegram": Inbox(4_096, most_buttons=20),
+    "Whatsapp": Inbox(4_096, most_buttons=10, returns_the_title=True),
+    "Line": Inbox(2_000, most_buttons=10),
+    "FacebookPage": Inbox(1_000),
+    "Instagram": Inbox(1_000),
+    "TwilioSms": Inbox(320),
+    "Sms": Inbox(320),
+}
+
+
+def as_plain_text(text: str) -> str:
+    """Chatwoot runs a message as Liquid, though not between backticks, and shows it as Markdown."""
+    unlinked = text.replace("](", "] (")
+    return re.sub("[{`]", lambda mark: f"{{{{ '%{ord(mark[0]):X}' | url_decode }}}}", unlinked)

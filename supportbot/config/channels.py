@@ -1,0 +1,28 @@
+"""The `channels` block of `bot.yaml`: the other places where customers write."""
+
+from pydantic import Field, PositiveInt
+
+from supportbot.config.base import Model
+from supportbot.config.calls import Request, Text, Url
+
+
+class Chatwoot(Request):
+    url: Url
+    """Where Chatwoot is, such as `https://app.chatwoot.com`. Like the next two, it may use `env.NAME`."""
+    token: Text
+    """The agent bot's access token."""
+    secret: Text
+    """The agent bot's webhook secret."""
+    teams: dict[str, PositiveInt] = {}
+    """By specialist, the id of the team that gets its escalations."""
+    team: PositiveInt | None = None
+    """The id of the team that gets any other escalation."""
+    trust_identifier: bool = False
+    """Whether a contact's signed `identifier` signs them in as the customer with that id."""
+    burst_seconds: float = Field(1, ge=0, le=4)
+    """Messages that follow each other within this time get one reply."""
+
+
+class Channels(Model):
+    chatwoot: Chatwoot | None = None
+    """Its webhook is `POST /channels/chatwoot`."""

@@ -1,0 +1,42 @@
+// The parts of a transcript. Text only ever goes in as text.
+
+export function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+export function bubble(kind, who, text) {
+  const label = Object.assign(element("p", kind === "own" ? "unseen" : "who"), { textContent: who });
+  const words = Object.assign(element("p", "words", ...(kind === "own" ? [text] : linked(text))), { dir: "auto" });
+  return element("div", `message ${kind}`, label, words);
+}
+
+export function replyBubble({ agent, text }) {
+  if (agent === "human") return bubble("person", "Support team", text);
+  const desk = agent[0].toUpperCase() + agent.slice(1).replaceAll("_", " ");
+  return bubble("bot", agent === "triage" ? "Assistant" : `${desk} assistant`, text);
+}
+
+// Any other scheme could run a script or start a program.
+export function articleLinks({ articles }) {
+  const titles = new Map(articles.filter(({ url }) => /^https?:\/\//i.test(url)).map(({ url, title }) => [url, title]));
+  return [...titles].map(([href, title]) => element("p", "article", link(href, `Read “${title}”`)));
+}
+
+function link(href, text) {
+  return Object.assign(element("a", "", text), { href, target: "_blank", rel: "noreferrer" });
+}
+
+// The punctuation after an address is the sentence's.
+function linked(text) {
+  const parts = text.split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?'”’)\]])/i);
+  return parts.map((part, index) => (index % 2 ? link(part, part) : part));
+}
+
+export function timeOf({ at }) {
+  const when = new Date(at);
+  const day = when.toDateString() === new Date().toDateString() ? {} : { month: "short", day: "numeric" };
+  const text = when.toLocaleString([], { ...day, hour: "numeric", minute: "2-digit" });
+  return Object.assign(element("time", "", text), { dateTime: at });
+}
