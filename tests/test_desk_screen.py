@@ -245,7 +245,7 @@ async def test_the_desk_outlasts_a_database_that_is_away(waiting, monkeypatch):
     monkeypatch.setattr("supportbot.tui.feed.RETRY_SECONDS", 0.2)
     async with desk(waiting) as ui:
         with monkeypatch.context() as outage:
-            for read in ("escalations", "events", "conversations"):
+            for read in ("escalations", "events", "search"):
                 outage.setattr(waiting._store if read == "events" else waiting._store.directory, read, fail)
             with pytest.raises(StoreError):
                 await waiting.desk("Ben").reply("first", "Stored, but not read back.")
