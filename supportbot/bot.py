@@ -71,6 +71,7 @@ class Bot:
         mode: Mode | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         desk_only: bool = False,
+        progress: Callable[[int, int], None] | None = None,
     ) -> AsyncIterator[Self]:
         """Loads the flows and opens the database. Turns that a crash cut short are finished in the background.
 
@@ -78,6 +79,7 @@ class Bot:
 
         `mode` is `hybrid` by default if ANTHROPIC_API_KEY is set or `claude.provider` names a cloud, and
         otherwise `local`. With `desk_only` it answers no message, finishes no turn and calls no backend.
+        `progress` gets the steps done and their total while examples and articles that are new are learned.
         """
         loaded = await asyncio.to_thread(load_flows, flows)
         mode = checked_mode(mode, loaded.settings.claude)
@@ -87,7 +89,7 @@ class Bot:
             aclosing(Backends()) as backends,
             aclosing(Model(loaded.settings.claude)) as model,
         ):
-            reader = None if desk_only else await asyncio.to_thread(Reader.for_flows, loaded)
+            reader = None if desk_only else await asyncio.to_thread(Reader.for_flows, loaded, progress)
             bot, chores = cls(loaded, reader, store, backends, model, observer, mode, clock), Background()
             try:
                 if not desk_only:

@@ -21,6 +21,14 @@ SYNONYMS = {
     "conversation_id": ("conversation", "chat_id", "session_id", "dialogue_id", "thread_id", "ticket_id"),
     "speaker": ("role", "author", "sender", "from"),
 }  # fmt: skip
+LAST_RESORTS = {  # Of these, the first that a file has is taken.
+    "text": ("plain_body", "html_body"),
+    "speaker": ("author_id", "user_id", "sender_id", "user"),
+    "timestamp": ("created_at", "sent_at", "datetime", "created", "ts", "date", "time"),
+    "message_id": ("tweet_id", "comment_id", "post_id", "id"),
+    "reply_to": ("in_reply_to", "in_response_to_tweet_id", "in_reply_to_id", "in_reply_to_status_id", "reply_to_id",
+                 "parent_id", "in_response_to", "parent"),
+}  # fmt: skip
 
 _NO_DELIMITER = "\0"  # for a file with one column, whose commas are part of the text
 
@@ -42,8 +50,10 @@ class _Header:
     def positions(self, column: str) -> list[int]:
         """Where the column is: under its own name, or failing that under a synonym."""
         titles = [_plain(title) for title in self.titles]
-        names = [column] if _plain(column) in titles else SYNONYMS.get(column, ())
-        return [position for position, title in enumerate(titles) if title in map(_plain, names)]
+        for names in ([column], SYNONYMS.get(column, ()), *([name] for name in LAST_RESORTS.get(column, ()))):
+            if found := [position for position, title in enumerate(titles) if title in map(_plain, names)]:
+                return found
+        return []
 
 
 def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = (), advice: str = "") -> Iterator[Row]:

@@ -56,7 +56,7 @@ def shared_readers(monkeypatch):
     """Reading the flows is most of the time that opening a bot takes, so those that never change are read once."""
     fixed, for_flows = (HOTEL, BISTRO, LIBRARY, paths.DEMO_FLOWS), Reader.for_flows
     monkeypatch.setattr("supportbot.bot.load_flows", lambda at: reader_of(at).flows if at in fixed else load_flows(at))
-    monkeypatch.setattr(Reader, "for_flows", lambda f: reader_of(f.folder) if f.folder in fixed else for_flows(f))
+    monkeypatch.setattr(Reader, "for_flows", lambda f, *_: reader_of(f.folder) if f.folder in fixed else for_flows(f))
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ async def test_the_statistics_add_up(past, run):
     assert stats["routes"] == {"triage → reception": 1, "reception → accounts": 1, "triage → human": 1}
     assert stats["escalations"] == {"the customer asked for a person": 1}
     assert stats["saved_by_field"] == {"booking": 2} and stats["not_understood"]["wibble"] == 1
-    assert "1 (50%)" in run("stats", "--flows", HOTEL).stdout
+    assert "Passed to a person" in run("stats", "--flows", HOTEL).stdout
 
 
 async def test_a_past_conversation_is_found_stepped_through_and_resumed(past, edited_hotel):

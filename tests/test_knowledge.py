@@ -1,8 +1,7 @@
 import pytest
 
-from supportbot import Bot, ConfigError
+from supportbot import Bot
 from supportbot.config.articles import read_articles
-from supportbot.config.loader import load_flows
 from tests.conftest import Chat, said
 
 
@@ -68,16 +67,8 @@ def test_markdown_becomes_plain_passages(tmp_path):
         "<!-- gate code\n4471 -->\nVans\n----\n- low ones\n- short ones\n\n| Day | Opens |\n|---|---|\n| Mon | 8 |\n"
     )
     (tmp_path / "knowledge/a.MD").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
-    passages, _ = read_articles(tmp_path, [])
+    passages = read_articles(tmp_path, []).passages
     assert [(each.article, each.heading, each.text) for each in passages] == [
         ("Parking", "Parking", "It is free, see the map (https://m.example)."),
         ("Parking", "Vans", "- low ones\n- short ones\n- Day: Mon, Opens: 8"),
     ]
-
-
-def test_a_folder_of_articles_must_name_a_specialist(edited_hotel):
-    folder = edited_hotel("bot.yaml", "Marisol", "Marisol")
-    (folder / "knowledge/repair").mkdir(parents=True)
-    (folder / "knowledge/repair/tv.md").write_text("Unplug it.")
-    with pytest.raises(ConfigError, match="did you mean 'repairs'"):
-        load_flows(folder)

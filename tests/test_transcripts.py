@@ -5,8 +5,8 @@ import json
 import pytest
 
 from supportbot import SupportbotError
+from supportbot.replay.messages import Names
 from supportbot.replay.sources import Sources
-from supportbot.replay.transcripts import Names
 from tests.conftest import HOTEL
 
 SAID = ["I need a taxi", "Kofi, room 4: the blue one"]
@@ -24,7 +24,7 @@ def read(tmp_path):
     async def read_file(name, content, **names):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         with Sources(Names(**names), None) as sources:
-            sources.add_file(tmp_path / name)
+            sources.add(tmp_path / name)
             return {each.id: [line.text for line in each.lines] async for each in sources.recordings()}
 
     return read_file

@@ -29,7 +29,7 @@ class Agenda(StepFollower):
                 ended = state.ended[-1] if state.ended else None
                 just_ended = ended and ended.turn == state.turns and ended.outcome in ("done", "declined", "failed")
                 if just_ended and state.prose_turn != state.turns:
-                    yield self.say("anything_else")
+                    yield self.anything_else()
                 return
 
     def report(self) -> Moves:

@@ -35,6 +35,18 @@ class Part:
     def say(self, phrase: str, **values: Any) -> m.Say:
         return m.Say(self.flows.phrase(phrase, **values))
 
+    def anything_else(self) -> m.Move:
+        if self.flows.settings.feedback.articles and self.state.quoted and self.state.quoted[1] == self.state.turns:
+            return m.AskYesNo("article", self.flows.phrase("did_that_answer"))
+        return self.say("anything_else")
+
+    def part(self, phrase: str) -> Moves:
+        """Says what may be the last words, and asks for a rating if there has been anything to rate."""
+        state = self.state
+        is_due = self.flows.settings.feedback.rating and not state.was_rated and (state.ended or state.quoted)
+        yield from [] if is_due and phrase == "bye" else [self.say(phrase)]
+        yield from [m.AskYesNo("rating", self.flows.phrase("ask_rating"))] if is_due and not state.waiting else []
+
     def obtain(self, field: str) -> Moves:
         """Asks for a field that is needed or, if it has been declined, calls a person."""
         if field in self.state.at_hand:
@@ -118,5 +130,9 @@ class Part:
                 yield m.Resume(state.waiting[0].id) if yes else m.End("dropped", state.waiting[0].id)
             case "person", _ if yes:
                 yield m.Escalate("the bot could not understand the customer", "not_understood")
+            case "article", _ if not yes:
+                yield m.AskYesNo("person", self.flows.phrase("not_answered"))
+            case "rating", _:
+                yield self.say("rated_well" if yes else "rated_badly")
             case "undo", _ if yes:
                 yield m.Escalate(f"the customer wants a change undone ({', '.join(state.deeds)})", "undo_wanted")

@@ -210,7 +210,10 @@ class Policy(Part):
         if passage.agent and is_elsewhere:
             yield m.Start(Target(passage.agent, OTHER_REQUEST), f"the article “{passage.article}”")
         # With its heading, or the "Yes" of a section that is only close would pass for the answer.
-        quote = self.flows.phrase("article", passage=passage.text, title=passage.article, heading=passage.heading)
+        url = passage.url if (passage.url or "").lower().startswith(("http://", "https://")) else None
+        quote = self.flows.phrase(
+            "article", passage=passage.text, title=passage.article, heading=passage.heading, url=url
+        )
         yield m.Say(quote, passage)
         if is_elsewhere:
             yield m.End("done")

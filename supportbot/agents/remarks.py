@@ -38,7 +38,7 @@ class Remarks(Part):
         if acts.says("undo") or (regrets and not just_ended):
             yield m.AskYesNo("undo", self.flows.phrase("too_late"))
         elif acts.says("bye") and not state.task:
-            yield self.say("bye")
+            yield from self.part("bye")
         elif self.guesses and not (understood and (state.task or just_ended or acts.passages)):
             yield from self._offer()
         elif just_ended == "cancelled" and not state.task:
@@ -173,7 +173,8 @@ class Remarks(Part):
             yield self.say("greeting")
         elif acts.of(a.Value) and not state.turn.replies:
             yield self.say("noted")
-        yield self.say("anything_else" if state.ended or acts.passages else "how_can_i_help")
+        if not (self.question and self.question.kind == "rating"):
+            yield self.anything_else() if state.ended or state.quoted else self.say("how_can_i_help")
 
     def _nothing_to_act_on(self) -> Moves:
         acts, task = self.acts, self.state.task
@@ -197,11 +198,13 @@ class Remarks(Part):
         if acts.says("greeting"):
             yield self.say("greeting")
         elif acts.says("thanks") and not acts.says("help", "no"):
-            return (yield self.say("thanks"))
+            return (yield from self.part("thanks"))
         if self._idle and acts.says("help"):
             yield self._abilities()
-        elif self._idle and acts.says("no", "ok") and self.state.turns > 1:
-            yield self.say("bye" if acts.says("no") else "anything_else" if has_helped else "how_can_i_help")
+        elif self._idle and acts.says("no") and self.state.turns > 1:
+            yield from self.part("bye")
+        elif self._idle and acts.says("ok") and self.state.turns > 1:
+            yield self.say("anything_else" if has_helped else "how_can_i_help")
         elif self._idle:
             yield self.say("how_can_i_help")
 

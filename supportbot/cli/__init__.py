@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from supportbot.cli import chat, desk, doctor, flows, history, privacy, replay, routing, serve
+from supportbot.cli import chat, desk, doctor, flows, history, privacy, replay, review, routing, serve
 from supportbot.errors import SupportbotError
 from supportbot.text import printable
 
@@ -31,6 +31,7 @@ app.command()(replay.replay)
 app.command()(replay.export)
 app.command()(history.log)
 app.command()(history.stats)
+app.command()(review.review)
 app.command()(routing.route)
 app.command("eval")(routing.evaluate)
 app.command()(doctor.doctor)

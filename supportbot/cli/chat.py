@@ -8,6 +8,7 @@ from typer import Option
 
 from supportbot import paths
 from supportbot.cli.options import DbOption, FlowsOption, JsonOption, ModeOption
+from supportbot.cli.progress import progress_bar
 
 
 def chat(
@@ -34,7 +35,7 @@ def chat(
         from supportbot.tui import ChatApp, Notices
 
         with Notices() as notices:
-            async with Bot.open(loaded, db, mode=mode) as bot:
+            async with Bot.open(loaded, db, mode=mode, progress=progress_bar("Learning")) as bot:
                 app = ChatApp(bot, conversation, customer, notices)
                 await app.run_async()
                 if app.feed.turns_shown:
@@ -43,7 +44,7 @@ def chat(
     async def through_pipes() -> None:
         from supportbot.cli import pipes
 
-        async with Bot.open(loaded, db, mode=mode) as bot:
+        async with Bot.open(loaded, db, mode=mode, progress=progress_bar("Learning")) as bot:
             await (pipes.chat_in_json if as_json else pipes.chat_in_text)(bot, conversation or new_id(), customer)
 
     asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else through_pipes())

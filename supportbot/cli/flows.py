@@ -39,7 +39,7 @@ def check(flows: FlowsOption = None) -> None:
     from supportbot.config.loader import load_flows
 
     loaded = load_flows(flows)
-    warnings = [*loaded.warnings, *rival_examples(loaded)]
+    warnings = [*loaded.warnings, *loaded.notices, *rival_examples(loaded)]
     for warning in warnings:
         print(printable(warning.replace(": ", ": warning: ", 1)), file=sys.stderr)
     print(f"{loaded.folder}: no mistakes" + (f", {counted(len(warnings), 'warning')}." if warnings else "."))

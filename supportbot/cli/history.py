@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option
 
-from supportbot.cli.options import DbOption, FlowsOption, JsonOption
+from supportbot.cli.options import DaysOption, DbOption, FlowsOption, JsonOption
 from supportbot.cli.progress import tracked
 from supportbot.errors import UnknownConversation
-from supportbot.text import counted, one_line
+from supportbot.text import one_line
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 CsvOption = Annotated[bool, Option("--csv", help="CSV, safe to open in a spreadsheet.")]
-DaysOption = Annotated[int | None, Option(min=1, max=36_500, help="Only conversations active in so many days.")]
 
 
 def log(
@@ -41,7 +40,7 @@ def log(
         events = _with_store(flows, db, lambda store: store.events(conversation))
         _show_turns(conversation, [turn_from(conversation, turn) for turn in by_turn(events)], as_json, as_csv)
         return
-    found = _with_store(flows, db, lambda store: store.directory.search(limit, search, _since(days)))
+    found = _with_store(flows, db, lambda store: store.directory.search(limit, search, since_days(days)))
     headers = ["id", "updated", "customer_id", "owner", "turns", "opening"]
     rows = [(c.id, c.updated.isoformat(timespec="seconds"), c.customer_id, c.owner, c.turns, c.opening) for c in found]
     if as_json:
@@ -89,13 +88,14 @@ def stats(
     as_json: JsonOption = False,
     as_csv: CsvOption = False,
 ) -> None:
-    """Sum up the stored conversations. It counts routes, escalations, questions saved, time, cost and misses."""
+    """Sum up the stored conversations. It shows what was solved, what went to a person, and where people left."""
     from supportbot.reports import tables
     from supportbot.reports.stats import Stats
+    from supportbot.reports.summary import as_rows, as_tables
 
     async def count(store: "Store") -> Stats:
         counts = Stats()
-        for conversation in tracked(await store.directory.search(None, since=_since(days)), "Reading"):
+        for conversation in tracked(await store.directory.search(None, since=since_days(days)), "Reading"):
             counts.add(await store.events(conversation.id))
         return counts
 
@@ -103,39 +103,12 @@ def stats(
     if as_json:
         print(json.dumps(summary))
     elif as_csv:
-        sections = {name: value if isinstance(value, dict) else {"": value} for name, value in summary.items()}
-        tables.write_csv(
-            ["measure", "item", "value"], [(name, *row) for name, rows in sections.items() for row in rows.items()]
-        )
+        tables.write_csv(["measure", "item", "value"], as_rows(summary))
     else:
-        total, unpriced = summary["conversations"], summary["unpriced_calls"]
-        cost = f"${summary['cost']:,.4f}" + (f", and {counted(unpriced, 'call')} with no price" if unpriced else "")
-        overview = [
-            ("Conversations", f"{total:,}, with {counted(summary['turns'], 'turn')}"),
-            (
-                "Handled without a person",
-                f"{summary['without_a_person']:,} ({summary['without_a_person'] / (total or 1):.0%})",
-            ),
-            ("  of those, left at a question or a miss", f"{summary['left_midway']:,}"),
-            ("Questions saved by already_asked", f"{summary['questions_saved']:,}"),
-            ("Time for a turn", f"median {summary['median_ms']:,} ms, 95th percentile {summary['p95_ms']:,} ms"),
-            ("Claude", f"{counted(summary['model_calls'], 'call')}, {counted(summary['tokens'], 'token')}, {cost}"),
-        ]
-        titles = {
-            "routes": "Routes",
-            "escalations": "Escalations",
-            "consults": "Consults",
-            "saved_by_field": "Questions saved",
-            "not_understood": "Not understood, and so the next examples to add",
-        }
-        lists = [
-            tables.table(title, ["", ""], [(n, text) for text, n in summary[key].items()])
-            for key, title in titles.items()
-        ]
-        tables.show(tables.table("", ["", ""], overview), *lists)
+        tables.show(*as_tables(summary))
 
 
-def _since(days: int | None) -> "datetime | None":
+def since_days(days: int | None) -> "datetime | None":
     from datetime import UTC, datetime, timedelta
 
     return datetime.now(UTC) - timedelta(days=days) if days else None

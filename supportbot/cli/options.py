@@ -21,3 +21,10 @@ ModeOption = Annotated[
     Option("--mode", help="Who understands the customer. By default hybrid with ANTHROPIC_API_KEY, else local."),
 ]
 JsonOption = Annotated[bool, Option("--json", help="JSON Lines, for programs.")]
+CustomerNames = Annotated[list[str] | None, Option(help="Transcripts: a speaker who is the customer.")]
+TextColumn = Annotated[str, Option(metavar="NAME", help="The column or key of the message.")]
+SpeakerColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the speaker.")]
+IdColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the conversation.")]
+TimeColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the time.")]
+ReplyColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the message which a row replies to.")]
+DaysOption = Annotated[int | None, Option(min=1, max=36_500, help="Only conversations active in so many days.")]

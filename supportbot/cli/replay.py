@@ -7,9 +7,21 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from supportbot.cli.options import DbOption, FlowsOption, JsonOption, ModeOption
+from supportbot.cli.options import (
+    CustomerNames,
+    DbOption,
+    FlowsOption,
+    IdColumn,
+    JsonOption,
+    ModeOption,
+    ReplyColumn,
+    SpeakerColumn,
+    TextColumn,
+    TimeColumn,
+)
 from supportbot.cli.progress import progress_bar
 from supportbot.errors import SupportbotError
+from supportbot.text import counted
 
 if TYPE_CHECKING:
     from supportbot.replay.player import Player
@@ -27,10 +39,12 @@ def replay(
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     call_claude: Annotated[bool, Option("--call-claude", help="Ask Claude afresh, at the usual cost.")] = False,
     customer: Annotated[str | None, Option(metavar="ID", help="Transcripts: take the customer as signed in.")] = None,
-    customer_name: Annotated[list[str] | None, Option(help="Transcripts: a speaker who is the customer.")] = None,
-    text_column: Annotated[str, Option(help="Transcripts: the column or key of the message.")] = "text",
-    speaker_column: Annotated[str, Option(help="Transcripts: that of the speaker.")] = "speaker",
-    id_column: Annotated[str, Option(help="Transcripts: that of the conversation.")] = "conversation_id",
+    customer_name: CustomerNames = None,
+    text_column: TextColumn = "text",
+    speaker_column: SpeakerColumn = "speaker",
+    id_column: IdColumn = "conversation_id",
+    time_column: TimeColumn = "timestamp",
+    reply_column: ReplyColumn = "reply_to",
     flows: FlowsOption = None,
     db: DbOption = None,
     mode: ModeOption = None,
@@ -42,10 +56,10 @@ def replay(
 
     from supportbot.config.loader import load_flows
     from supportbot.engine.model import Model, checked_mode
+    from supportbot.replay.messages import Names
     from supportbot.replay.player import Player
     from supportbot.replay.report import Report
-    from supportbot.replay.sources import Sources, files_in, own_tests
-    from supportbot.replay.transcripts import Names
+    from supportbot.replay.sources import Sources, own_tests
     from supportbot.store import NoStore, existing_store
     from supportbot.understanding.reading.reader import Reader
 
@@ -54,7 +68,8 @@ def replay(
         raise SupportbotError(f"There are no tests in {own_tests(loaded)}. Write one with `supportbot export`.")
     given = sources or ([] if everything else [str(own_tests(loaded))])
     ids = [source for source in given if not Path(source[:1000]).exists()]
-    names = Names(text_column, speaker_column, id_column, tuple(customer_name or ()))
+    names = Names(text_column, speaker_column, id_column, tuple(customer_name or ()), time_column, reply_column)
+    skipped: list[str] = []
 
     async def run() -> None:
         async with AsyncExitStack() as stack:
@@ -71,10 +86,12 @@ def replay(
                 found.add_stored(
                     store, [each.id for each in reversed(await store.directory.search(None))] if everything else ids
                 )
-            for path in (path for source in given if source not in ids for path in files_in(Path(source))):
-                found.add_file(path)
+            for source in (each for each in given if each not in ids):
+                found.add(Path(source))
+            skipped.extend(found.skipped)
             if not len(found):
-                raise SupportbotError("This bot has no stored conversation yet.")
+                nothing = "No customer wrote in those files." if given else "This bot has no stored conversation yet."
+                raise SupportbotError("\n".join(skipped) or nothing)
             model = await stack.enter_async_context(aclosing(Model(loaded.settings.claude))) if call_claude else None
             chosen = checked_mode(mode or "hybrid", loaded.settings.claude) if call_claude else mode
             reader = Reader.for_flows(loaded, progress_bar("Learning the examples"))
@@ -84,6 +101,8 @@ def replay(
     print(f"\n{report.summary()}", file=sys.stderr if as_json else sys.stdout)
     if junit:
         report.write_junit(junit)
+    if skipped:
+        raise SupportbotError("\n".join([*skipped, f"{counted(len(skipped), 'file')} could not be read."]))
     raise Exit(DIFFERED if report.differed else 0)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from supportbot import paths
-from supportbot.cli.options import FlowsOption, JsonOption, ModeOption
+from supportbot.cli.options import FlowsOption, JsonOption, ModeOption, TextColumn
 from supportbot.cli.progress import progress_bar, tracked
 from supportbot.errors import SupportbotError
 from supportbot.text import printable
@@ -18,27 +18,30 @@ if TYPE_CHECKING:
 
 ENOUGH_TO_CALIBRATE = 100
 TrainOption = Annotated[
-    Path | None, Option(metavar="CSV", help="Take the intents from this file's text and intent columns instead.")
+    Path | None, Option(metavar="FILE", help="Take the intents from this CSV file or Rasa nlu.yml instead.")
 ]
+IntentColumn = Annotated[str, Option(metavar="NAME", help="That of their labels.")]
 
 
 def route(
     text: Annotated[str | None, Argument(help="One message.")] = None,
     file: Annotated[Path | None, Option(metavar="CSV", help="Route each row of its text column.")] = None,
     train: TrainOption = None,
+    text_column: TextColumn = "text",
+    intent_column: IntentColumn = "intent",
     flows: FlowsOption = None,
     mode: ModeOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show where the local router would send an opening message."""
-    from supportbot.tables import read_rows
+    from supportbot.config.examples import read_examples
 
     if mode not in (None, "local"):
         raise SupportbotError("This command shows the local router only. To try Claude's routing, use chat.")
     if (text is None) == (file is None):
         raise SupportbotError('Give either one message, as in: supportbot route "I forgot my password", or --file.')
-    texts = [row["text"] for row in read_rows(file, ["text"])] if file else [text or ""]
-    routing = _routing(flows, train)
+    texts = [row["text"] for row in read_examples(file, text_column)] if file else [text or ""]
+    routing = _routing(flows, train, (text_column, intent_column))
     # On a screen the lines themselves show the progress.
     for message in texts if sys.stdout.isatty() else tracked(texts, "Routing"):
         found = routing.route(message)
@@ -57,6 +60,8 @@ def route(
 def evaluate(
     file: Annotated[Path, Argument(help="A CSV file with a text column, and an intent or an agent column.")],
     train: TrainOption = None,
+    text_column: TextColumn = "text",
+    intent_column: IntentColumn = "intent",
     calibrate: Annotated[bool, Option("--calibrate", help="Set the thresholds in bot.yaml from this file.")] = False,
     precision: Annotated[float, Option(min=0, max=1, help="The share of routes that must be right.")] = 0.95,
     flows: FlowsOption = None,
@@ -66,8 +71,8 @@ def evaluate(
     from supportbot.config.editing import save_thresholds
     from supportbot.evaluation import report, scores
 
-    routing = _routing(flows, train)
-    cases = scores.read_labelled(file, routing)
+    routing = _routing(flows, train, (text_column, intent_column))
+    cases = scores.read_labelled(file, routing, (text_column, intent_column))
 
     def measure() -> list[scores.Result]:
         return [scores.Result(case, routing.route(case.text)) for case in tracked(cases, "Routing")]
@@ -91,11 +96,11 @@ def evaluate(
         report.show(summary)
 
 
-def _routing(flows: Path | None, train: Path | None) -> "Routing":
+def _routing(flows: Path | None, train: Path | None, columns: tuple[str, str]) -> "Routing":
     from supportbot.config.loader import load_flows
     from supportbot.evaluation.routing import Routing
 
     progress = progress_bar("Learning the examples")
     if train:
-        return Routing.from_examples(train, load_flows(flows) if flows else None, progress)
+        return Routing.from_examples(train, columns, load_flows(flows) if flows else None, progress)
     return Routing.from_flows(load_flows(flows), progress)

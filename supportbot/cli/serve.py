@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from supportbot.cli.options import DbOption, FlowsOption, ModeOption
+from supportbot.cli.progress import progress_bar
 from supportbot.errors import MissingExtra
 
 
@@ -34,7 +35,10 @@ def serve(
         loaded = load_flows(flows)
         process.listen(host, port).close()  # A port that is taken shows at once, but none accepts until all is loaded.
         with suppress(TimeoutError):
-            async with asyncio.timeout(None) as stopping, Bot.open(loaded, db, mode=mode) as bot:
+            async with (
+                asyncio.timeout(None) as stopping,
+                Bot.open(loaded, db, mode=mode, progress=progress_bar("Learning")) as bot,
+            ):
                 site = Site(bot, loaded.settings.server, os.environ.get("SUPPORTBOT_API_KEY", ""))
                 with process.listen(host, port) as listener:
                     await (server := process.Server(site)).serve([listener])

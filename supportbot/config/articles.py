@@ -1,18 +1,22 @@
-"""Help articles: Markdown files in `knowledge/`, or in a folder there that is named after a specialist."""
+"""Help articles: a tree of Markdown, MDX, HTML and text files in `knowledge/`."""
 
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from supportbot.config.base import unknown
+from supportbot.cache import cached
 from supportbot.config.source import read_text
 from supportbot.errors import ConfigError
 
 FOLDER = "knowledge"
+SUFFIXES = (".md", ".markdown", ".mdx", ".html", ".htm", ".txt")
+MAX_ARTICLE_BYTES = 5_000_000
 MAX_PASSAGE_CHARACTERS = 900
-_EXAMPLE = "\0"  # marks the lines of an examples comment, so that they stay with their section
+METHOD_VERSION = 1  # Part of the cache key: raise it when a change here or in `markup` alters the passages.
+Parsed = tuple[str, str, str, str | None, tuple[str, ...]]
 
 
 class Section(NamedTuple):
@@ -41,60 +45,94 @@ class Passage:
         return Section(self.article, self.heading, self.agent)
 
 
-def read_articles(folder: Path, agents: Collection[str] | None) -> tuple[list[Passage], list[str]]:
-    """The passages of every article, and the problems met. `agents` is None if they are not all known."""
-    passages: list[Passage] = []
-    problems: list[str] = []
-    for path in sorted((folder / FOLDER).rglob("*")):
-        parts = path.relative_to(folder / FOLDER).parts
-        is_hidden = any(part.startswith(("_", ".")) for part in parts)
-        if is_hidden or path.suffix.lower() not in (".md", ".markdown", ".txt"):
-            continue
-        agent = parts[0].lower() if parts[1:] else None
-        if agent and agents is not None and agent not in agents:
-            problems.append(f"{path}:1: its folder must name a specialist: {unknown('specialist', agent, agents)}")
-            continue
-        try:
-            passages += _passages(read_text(path, "split it"), path.stem, agent)
-        except ConfigError as error:
-            problems += error.problems
-    return passages, problems
+@dataclass
+class HelpCentre:
+    passages: list[Passage] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    """What is left out or is probably not meant, for `check`."""
 
 
-def _passages(markdown: str, name: str, agent: str | None) -> Iterator[Passage]:
-    """Each section, cut between paragraphs where it is long."""
-    front_matter = re.match(r"---\n(.*?\n)---\n", markdown, re.S)
-    front, body = (front_matter[1], markdown[front_matter.end() :]) if front_matter else ("", markdown)
-    body = re.sub(r"<!--(\s*examples:?[ \t]*\n)?(.*?)(?:-->|\Z)", _without_notes, body, flags=re.S | re.I)
-    body = re.sub(r"^(\S.*)\n(?:(=)=+|--+) *$", lambda line: f"{'#' if line[2] else '##'} {line[1]}", body, flags=re.M)
-    titles = re.findall(r"^title:[ '\"]*(.*?)['\" ]*$", front, re.M) + re.findall(r"^# +(.+)", body, re.M)
-    title = titles[0].strip() if titles else name.replace("-", " ").replace("_", " ").capitalize()
-    url = next(iter(re.findall(r"^url:[ '\"]*(\S+?)['\" ]*$", front, re.M)), None)
-    sections = re.split(r"^#{1,6} +(.+)", body, flags=re.M)
-    for heading, section in zip([title, *sections[1::2]], sections[::2], strict=True):
-        prose, examples = section.split(_EXAMPLE)[::2], section.split(_EXAMPLE)[1::2]
-        text = ""
-        for paragraph in filter(None, map(_plain, re.split(r"\n[ \t]*\n", "".join(prose)))):
-            if text and len(text) + len(paragraph) > MAX_PASSAGE_CHARACTERS:
-                yield Passage(title, heading.strip(), text, agent, url)
-                text = ""
-            text = f"{text}\n{paragraph}".strip()
-        if text:
-            yield Passage(title, heading.strip(), text, agent, url, tuple(examples))
+def read_articles(folder: Path, agents: Collection[str]) -> HelpCentre:
+    centre, top = HelpCentre(), folder / FOLDER
+    for path in _files_in(top):
+        parts = path.relative_to(top).parts
+        if path.name.startswith(("_", ".")):
+            centre.notices.append(f"{path}:1: it is left out, as its name starts with {path.name[0]}")
+        elif path.suffix.lower() not in SUFFIXES:
+            centre.notices.append(f"{path}:1: it is left out, as it is no Markdown, MDX, HTML or text")
+        else:
+            _add(centre, path, parts[0].lower() if parts[1:] and parts[0].lower() in agents else None)
+    for path in sorted(top.glob("*/")):
+        if path.name.lower() not in agents and (close := get_close_matches(path.name.lower(), agents, 1, 0.8)):
+            centre.notices.append(f"{path}:1: any agent may quote this folder; to keep it to {close[0]}, name it so")
+    return centre
 
 
-def _without_notes(comment: re.Match[str]) -> str:
-    """A comment is a note for staff, unless it opens with the word "examples"."""
-    lines = [line.strip(" \t-*#") for line in comment[2].splitlines()] if comment[1] else []
-    return "".join(f"{_EXAMPLE}{line}{_EXAMPLE}" for line in lines if line)
+def with_examples(passages: Sequence[Passage], examples: Mapping[str, Mapping[str, Sequence[str]]]) -> list[Passage]:
+    """Each section's go with its last passage."""
+    last = {passage.section: passage for passage in passages}
+    return [
+        replace(it, examples=(*it.examples, *own))
+        if (own := examples.get(it.article, {}).get(it.heading)) and last[it.section] is it
+        else it
+        for it in passages
+    ]
 
 
-def _plain(paragraph: str) -> str:
-    """A chat shows text as text, so links are spelled out, marks go, and lines that were only wrapped are joined."""
-    text = re.sub(r"!\[[^][]*\]\([^()]*\)|\*\*|`+", "", paragraph)
-    text = re.sub(r"\[([^][]*)\]\(([^()]*)\)", r"\1 (\2)", text)
-    lines = [line.strip() for line in text.strip().split("\n")]
-    if lines[1:] and "|" in lines[0] and re.fullmatch(r"[-|: ]+", lines[1]):
-        titles, *rows = ([cell.strip() for cell in line.strip("|").split("|")] for line in (lines[0], *lines[2:]))
-        lines = ["- " + ", ".join(map(": ".join, zip(titles, row, strict=False))) for row in rows]
-    return "".join(("\n" if re.match(r"[-*•|] |\d+[.)] ", line) else " ") + line for line in lines).strip()
+def _files_in(folder: Path) -> Iterator[Path]:
+    """A hidden folder stands for all that is in it."""
+    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+        is_a_loop = path.is_symlink() and folder.resolve().is_relative_to(path.resolve())
+        yield from _files_in(path) if path.is_dir() and not (path.name.startswith(("_", ".")) or is_a_loop) else [path]
+
+
+def _add(centre: HelpCentre, path: Path, agent: str | None) -> None:
+    name, suffix = path.parent.name if path.stem.lower() in ("index", "readme") else path.stem, path.suffix.lower()
+    try:
+        source = read_text(path, "split it", MAX_ARTICLE_BYTES)
+        parsed = cached((METHOD_VERSION, name, suffix, source), lambda: [*_passages(source, name, suffix)])
+    except ConfigError as error:
+        centre.problems += error.problems
+    except ValueError as error:
+        centre.notices.append(f"{path}:1: it is left out, as {error}")
+    else:
+        centre.passages += [Passage(*it[:3], agent, *it[3:]) for it in parsed]
+        centre.notices += [] if parsed else [f"{path}:1: it is left out, as it has no text or is a draft"]
+
+
+def _passages(source: str, name: str, suffix: str) -> Iterator[Parsed]:
+    from supportbot.markup.html import read_page
+    from supportbot.markup.markdown import read_markdown
+
+    about, blocks = read_page(source) if ".htm" in suffix else read_markdown(source, is_mdx=suffix == ".mdx")
+    titles = [about.get("title", ""), *(text for kind, text in blocks if kind == "title")]
+    title = " ".join(next(filter(None, titles), re.sub("[-_]", " ", name).capitalize()).split())
+    sections: list[tuple[str, list[str], list[str]]] = [(title, [], [])]
+    for kind, text in [] if about.get("draft", "").lower() == "true" else blocks:
+        if kind == "text":
+            sections[-1][1].append(text)
+        elif kind != "comment":
+            sections.append((text, [], []))
+        elif re.match(r"\s*examples:?[ \t]*\n", text, re.IGNORECASE):  # Any other comment is a note for staff.
+            sections[-1][2].extend(filter(None, (line.strip(" \t-*#") for line in text.strip().splitlines()[1:])))
+    for heading, paragraphs, examples in sections:
+        parts = _packed(paragraphs, ["\n", r"(?<=[.!?]) |(?<=[。！？])", " "])
+        for number, part in enumerate(parts, 1):
+            yield title, heading, part, about.get("url") or None, tuple(examples) * (number == len(parts))
+
+
+def _packed(pieces: Sequence[str], finer: Sequence[str], gap: str = "\n") -> list[str]:
+    """As few passages as hold the pieces. One that is too long is cut between lines, then sentences, then words."""
+    passages: list[str] = []
+    for piece in pieces:
+        is_long = len(piece) > MAX_PASSAGE_CHARACTERS and finer
+        for part in (
+            _packed(re.split(finer[0], piece), finer[1:], "\n" if finer[0] == "\n" else " ") if is_long else [piece]
+        ):
+            leads_in = passages and passages[-1].endswith(":") and len(passages[-1]) <= MAX_PASSAGE_CHARACTERS
+            if passages and (leads_in or len(passages[-1]) + len(part) <= MAX_PASSAGE_CHARACTERS):
+                passages[-1] += gap + part
+            else:
+                passages.append(part)
+    return passages

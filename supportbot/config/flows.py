@@ -64,6 +64,8 @@ class Flows:
     passages: Sequence[Passage] = ()
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    notices: Sequence[str] = ()
+    """About the help articles. There may be many, so only `check` shows them."""
 
     def function(self, reference: str) -> Callable[..., Any]:
         """As it was when the flows were loaded, whatever has happened to its file since."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from supportbot import language, paths
 from supportbot.config import checks
-from supportbot.config.articles import read_articles
+from supportbot.config.articles import read_articles, with_examples
 from supportbot.config.base import HUMAN, RESERVED, TRIAGE
 from supportbot.config.delegation import check_delegation
 from supportbot.config.examples import with_examples_from_files
@@ -30,7 +30,7 @@ _IDENTITY_FIELDS = {
 }
 
 
-def load_flows(given: Flows | paths.PathLike | None) -> Flows:
+def load_flows(given: Flows | paths.PathLike | None, *, may_be_blank: bool = False) -> Flows:
     """From a folder, by default ./flows or else the demo's. Flows that are loaded already are returned as they are."""
     if isinstance(given, Flows):
         return given
@@ -40,12 +40,16 @@ def load_flows(given: Flows | paths.PathLike | None) -> Flows:
     sources, unreadable = _read_files(folder)
     flows = _assemble(folder, sources, complete=not unreadable)
     found = [f"{s.path}:{line}: {problem}" for s in sources.values() for line, problem in sorted(set(s.problems))]
-    passages, bad_articles = read_articles(folder, sources.keys() - {BOT, TRIAGE} if not unreadable else None)
-    if unreadable or found or bad_articles:
-        raise ConfigError(*unreadable, *found, *bad_articles)
-    if not flows.specialists:
+    centre = read_articles(folder, sources.keys() - {BOT, TRIAGE})
+    if unreadable or found or centre.problems:
+        raise ConfigError(*unreadable, *found, *centre.problems)
+    if not (flows.specialists or may_be_blank):
         raise ConfigError(f"{folder}: there is no specialist here; add one with `supportbot new NAME`")
-    return replace(flows, passages=passages)
+    taught, sections = flows.settings.article_examples, {(it.article, it.heading) for it in centre.passages}
+    for article, heading in sorted({(name, heading) for name, own in taught.items() for heading in own} - sections):
+        where = flows.locate(BOT, ("article_examples", article, heading))
+        flows.warnings.append(f"{where}: no article '{article}' has the heading '{heading}'; rename or remove this")
+    return replace(flows, passages=with_examples(centre.passages, taught), notices=centre.notices)
 
 
 def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
@@ -55,6 +59,8 @@ def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
         if path.suffix.lower() not in (".yaml", ".yml") or path.name.startswith(("_", ".")):
             continue
         name = path.stem.lower()
+        if name == "nlu" and re.search(rb"(?m)^nlu:", path.read_bytes()):
+            continue  # Rasa's training data is no specialist.
         if name in sources:
             unreadable.append(f"{path}:1: {sources[name].path.name} has the same name; remove or rename one")
         elif name in RESERVED - {TRIAGE} or not re.fullmatch(r"\w[\w-]*", name):

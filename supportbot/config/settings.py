@@ -88,6 +88,13 @@ class Limits(Model):
     """How long a confirmation can be answered."""
 
 
+class Feedback(Model):
+    rating: bool = False
+    """Asks once, at the end of a conversation, whether it helped."""
+    articles: bool = False
+    """Asks "Did that answer it?" after an article."""
+
+
 class Thresholds(Model):
     sure: Share = 0.6
     """The probability from which an intent, or a desk, is taken without asking."""
@@ -166,6 +173,8 @@ class Settings(Model):
     """Called if a verified customer misses a reply. Gets `conversation`, `customer_id`, `email` and `text`."""
     staff: Staff = Staff()
     """When people are there, so that a customer knows when to expect a reply."""
+    feedback: Feedback = Feedback()
+    """What customers are asked, for `stats` and `review`."""
     channels: Channels = Channels()
     """Served by `supportbot serve`."""
     server: Server = Server()
@@ -188,6 +197,8 @@ class Settings(Model):
     """Replaces lists of `words.toml` and `facts.toml`. The entry `...` stands for the built-in ones."""
     examples: dict[Annotated[str, AfterValidator(declared("small talk"))], Annotated[tuple[str, ...], OneOrMore]] = {}
     """Replaces lists of examples in `talk.toml`, `forms.toml` and `outcomes.toml`, likewise."""
+    article_examples: dict[str, dict[str, Annotated[tuple[str, ...], OneOrMore]]] = {}
+    """By an article's title and then by heading, questions that the section answers. `supportbot review` adds to it."""
     phrases: dict[Annotated[str, AfterValidator(declared("phrase"))], Template] = {}
     """Rewords what the bot says by itself, by its key in `phrases.toml`."""
 

@@ -26,10 +26,10 @@ class Source:
         return self._lines.get(place, 1)
 
 
-def read_text(path: Path, if_too_large: str) -> str:
+def read_text(path: Path, if_too_large: str, most: int = MAX_BYTES) -> str:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ConfigError(f"{path}:1: the file is over {MAX_BYTES:,} bytes; {if_too_large}")
+        if path.stat().st_size > most:
+            raise ConfigError(f"{path}:1: the file is over {most:,} bytes; {if_too_large}")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise ConfigError(f"{path}:1: the file can't be read: {error.strerror}") from None

@@ -124,13 +124,24 @@ class Procedure(Model):
         return [each for node in self.nodes if isinstance(node.step, ConsultStep) for each in node.step.consults]
 
 
+class ExamplesFrom(Model):
+    file: str
+    """In the flows folder."""
+    text: str = "text"
+    """The column of the examples."""
+    intent: str = "intent"
+    """The column of their labels."""
+    labels: Annotated[tuple[str, ...], OneOrMore] = ()
+    """The file's names for this intent, if not its own."""
+
+
 class Intent(Procedure):
     description: str = ""
     """Customers see this when the bot asks which request they mean."""
     examples: Annotated[tuple[str, ...], OneOrMore] = ()
     """Messages that ask for it, in customers' words."""
-    examples_from: str | None = None
-    """A CSV file in the flows folder with a `text` column and, if it serves several intents, an `intent` column."""
+    examples_from: str | ExamplesFrom | None = None
+    """A file in the flows folder: Rasa's `nlu.yml`, or a CSV with `text` and, for several intents, `intent`."""
     steps: Steps = ()
     """Without any, Claude leads; with no key, a person takes over."""
     after: Annotated[tuple[str, ...], OneOrMore] = ()

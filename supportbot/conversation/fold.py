@@ -123,7 +123,7 @@ def apply(state: State, event: e.Event) -> None:
             if event.awaits_answer:
                 state.prose_turn = state.turns
             if event.article:
-                state.misses = 0
+                state.misses, state.quoted = 0, (event.article, state.turns)
         case e.LanguageNoticed():
             state.language = event.language
         case e.ModelCalled():
@@ -262,6 +262,7 @@ def _ask(state: State, event: e.Asked) -> None:
     repeated = state.pending is not None and question == state.pending.question
     unspent = [*question.parts] or [question] * (question.kind == "action")
     state.pending = Pending(question=question, turn=state.turns, at=state.now, repeated=repeated, unspent=unspent)
+    state.was_rated |= question.kind == "rating"
     _reply(state, event.agent, question.text)
     if task and question.subject and question.among:
         if not question.rows:  # Format 1 kept a list nowhere but in its question.

@@ -127,7 +127,7 @@ class CheckGuess:
 class AskYesNo:
     """A yes-or-no question that authorises no action."""
 
-    kind: Literal["step", "resume", "person", "undo"]
+    kind: Literal["step", "resume", "person", "undo", "article", "rating"]
     text: str
     instead_of: str | None = None
     """The field that was being asked for, which the customer may still give."""

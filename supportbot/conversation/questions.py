@@ -87,7 +87,7 @@ class Option(Described):
 class Question(Record):
     """What the bot waits for."""
 
-    kind: Literal["field", "guess", "action", "step", "resume", "person", "undo", "clarify"]
+    kind: Literal["field", "guess", "action", "step", "resume", "person", "undo", "clarify", "article", "rating"]
     text: str
     subject: str | None = None
     """The field or the action that it is about."""

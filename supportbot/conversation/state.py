@@ -174,6 +174,9 @@ class State:
     ruled_out: list[Target | Section] = field(default_factory=list)
     """What the customer has said that they don't mean, since a task last began."""
     misses: int = 0
+    quoted: tuple[str, int] | None = None
+    """The title of the latest article, and the turn that quoted it."""
+    was_rated: bool = False
     last_replies: list[str] = field(default_factory=list)
     prose_turn: int | None = None
     """The latest turn in which a model asked something in its own words."""

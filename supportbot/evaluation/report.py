@@ -6,7 +6,8 @@ from typing import Any
 
 from rich.table import Table
 
-from supportbot.evaluation.routing import OUT_OF_SCOPE, Routing
+from supportbot.config.examples import OUT_OF_SCOPE
+from supportbot.evaluation.routing import Routing
 from supportbot.evaluation.scores import SURE_LEVELS, Result, outcomes, trade_off
 from supportbot.reports.tables import show as show_all
 from supportbot.reports.tables import table

@@ -6,18 +6,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-from supportbot.config.examples import same_label
+from supportbot.config.examples import OUT_OF_SCOPE, read_examples, same_label
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
 from supportbot.errors import SupportbotError
-from supportbot.tables import read_rows
 from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS, Reader
 from supportbot.understanding.routing.classifier import Progress
 from supportbot.understanding.routing.encoder import encoder_for, load_encoder
 from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, Topic
-
-OUT_OF_SCOPE = "oos"
 
 
 @dataclass(frozen=True)
@@ -35,12 +32,14 @@ class Routing:
         return cls(reader.router, lambda text: reader.route(text, opening), tuple(targets), has_desks=True)
 
     @classmethod
-    def from_examples(cls, path: Path, settings_of: Flows | None, progress: Progress | None = None) -> Self:
+    def from_examples(
+        cls, path: Path, columns: tuple[str, str], settings_of: Flows | None, progress: Progress | None = None
+    ) -> Self:
         """Each label of the file is an intent at a desk of its own."""
         spellings: dict[str, str] = {}
         examples: dict[Target, list[str]] = {}
         out_of_scope: list[str] = []
-        for row in read_rows(path, ["text", "intent"]):
+        for row in read_examples(path, *columns, needs_labels=True):
             if not row["text"] or not row["intent"]:
                 raise SupportbotError(f"{path}:{row.line}: the row needs both a text and an intent.")
             if same_label(row["intent"]) == OUT_OF_SCOPE:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from supportbot.config.base import unknown
-from supportbot.config.examples import same_label
+from supportbot.config.examples import OUT_OF_SCOPE, read_examples, same_label
 from supportbot.config.flows import Target
 from supportbot.config.settings import Thresholds
 from supportbot.errors import SupportbotError
-from supportbot.evaluation.routing import OUT_OF_SCOPE, Routing
-from supportbot.tables import read_rows
+from supportbot.evaluation.routing import Routing
 from supportbot.understanding.routing.router import Route
 
 SURE_LEVELS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -52,10 +51,10 @@ class TradeOff:
     right: int
 
 
-def read_labelled(path: Path, routing: Routing) -> list[Labelled]:
+def read_labelled(path: Path, routing: Routing, columns: tuple[str, str] = ("text", "intent")) -> list[Labelled]:
     labels = routing.labels()
     cases = []
-    for row in read_rows(path, ["text"], ["intent", "agent"]):
+    for row in read_examples(path, *columns):
         both = same_label(f"{row['agent']}.{row['intent']}")
         label = both if both in labels else same_label(row["intent"] or row["agent"])
         where = f"{path}:{row.line}"

@@ -1,30 +1,25 @@
 """Other systems' transcripts: plain text, CSV, and the messages format of Anthropic and OpenAI."""
 
+import html
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from supportbot.errors import SupportbotError
 from supportbot.language.lexicon import plain
-from supportbot.tables import read_lines, read_rows
+from supportbot.replay.exports import exported
+from supportbot.replay.messages import Names, PastMessage, Role, body_as_text, time_in
+from supportbot.tables import LAST_RESORTS, Row, read_lines, read_rows
 
 MAX_JSON_BYTES = 50_000_000
 MAX_JSON_LINE_CHARACTERS = 5_000_000
 SUFFIXES = (".txt", ".md", ".log", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
-CUSTOMERS = (
-    "customer", "user", "client", "visitor", "human", "caller", "guest",
-    "end user", "enduser", "member", "shopper", "contact", "requester", "inbound",
-)  # fmt: skip
-OTHERS = (
-    "agent", "assistant", "bot", "chatbot", "ai", "support", "operator", "admin", "advisor",
-    "rep", "staff", "outbound", "system", "developer", "tool", "function", "action", "note",
-)  # fmt: skip
 
+_BY_DIRECTION: dict[str, Role] = {"true": "customer", "1": "customer", "false": "other", "0": "other"}
 _ID_KEYS = ("conversation_id", "conversation", "session_id", "chat_id", "thread_id", "custom_id", "id")
 _TIME = r"[\[(]?\d[\d:./T ,+-]{0,30}:\d\d[\d.Z+:]*(?: ?[AaPp][Mm])?[\])]?"
 _SPOKEN = re.compile(
@@ -38,48 +33,53 @@ _NEW_CONVERSATION = re.compile(
 )
 
 
-class Utterance(NamedTuple):
-    conversation: str
-    speaker: str
-    text: str
-    line: int
-
-
-@dataclass(frozen=True)
-class Names:
-    """For a file that does not use the usual ones."""
-
-    text: str = "text"
-    speaker: str = "speaker"
-    conversation: str = "conversation_id"
-    customers: tuple[str, ...] = ()
-
-    def role(self, speaker: str) -> str | None:
-        name = plain(speaker)
-        if name in map(plain, self.customers):
-            return "customer"
-        if set(name.split()) & set(OTHERS):  # first, because of "Customer support"
-            return "other"
-        return "customer" if not self.customers and (name in CUSTOMERS or name.partition(" ")[0] in CUSTOMERS) else None
-
-
-def read_utterances(path: Path, names: Names) -> Iterator[Utterance]:
+def read_messages(path: Path, names: Names) -> Iterator[PastMessage]:
     suffix = path.suffix.lower()
     if suffix in (".csv", ".tsv"):
         return _from_csv(path, names)
     return _from_json(path, names) if "json" in suffix else _from_text(path, names)
 
 
-def _from_csv(path: Path, names: Names) -> Iterator[Utterance]:
-    conversation = path.stem
-    renamed = [names.conversation] if names.conversation != Names.conversation else []
+def _from_csv(path: Path, names: Names) -> Iterator[PastMessage]:
+    conversation, threads, defaults = path.stem, dict[str, str](), Names()
+    named = [
+        getattr(names, it) for it in ("conversation", "time", "reply_to") if getattr(names, it) != getattr(defaults, it)
+    ]
+    optional = [names.conversation, names.time, names.reply_to, "message_id", "inbound", "ticket_id"]
     advice = "Name other columns with --speaker-column, --text-column and --id-column."
-    for row in read_rows(path, [names.speaker, names.text, *renamed], [] if renamed else [names.conversation], advice):
-        # Spreadsheets give an id only on a conversation's first row, or as 7.0.
-        conversation = re.sub(r"^(\d+)\.0+$", r"\1", row[names.conversation]) or conversation
+
+    def rows() -> Iterator[Row]:
+        return read_rows(path, [names.speaker, names.text, *named], [it for it in optional if it not in named], advice)
+
+    if not any(row[names.conversation] for row in islice(rows(), 1)):
+        threads = {_id(row["message_id"]): _id(row[names.reply_to]) for row in rows() if row[names.reply_to]}
+    if "" in threads:
+        raise SupportbotError(f"{path}: its rows reply to each other, so it needs a message_id or id column too.")
+    for row in rows():
+        # Spreadsheets give an id only on a conversation's first row.
+        conversation = (
+            _root(_id(row["message_id"]), threads) if threads else _id(row[names.conversation]) or conversation
+        )
         if row[names.text] and not row[names.speaker]:
             raise SupportbotError(f"{path}:{row.line}: the row has a text but no speaker.")
-        yield Utterance(conversation, row[names.speaker], row[names.text], row.line)
+        text = re.sub(r"^(?:@\w+\s+)+", "", html.unescape(row[names.text])) if threads else row[names.text]
+        role, at = _BY_DIRECTION.get(row["inbound"].lower()), time_in(row[names.time])
+        is_ticket = bool(threads or row["ticket_id"])
+        yield PastMessage(conversation, row[names.speaker], body_as_text(text), row.line, at, role, is_ticket)
+
+
+def _id(cell: str) -> str:
+    """A spreadsheet may have made 7 into 7.0."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
+
+
+def _root(message: str, replies_to: dict[str, str]) -> str:
+    """Each message on the way is pointed at the root, so that a long thread is walked only once."""
+    way: dict[str, None] = {}
+    while message in replies_to and message not in way:
+        way[message], message = None, replies_to[message]
+    replies_to.update(dict.fromkeys(way, message))
+    return message
 
 
 def _bare_lines(path: Path) -> Iterator[str]:
@@ -100,7 +100,7 @@ def _labels(lines: Iterable[str]) -> Counter[str]:
     return Counter(plain(spoken["speaker"]) for line in lines if (spoken := _SPOKEN.match(line)))
 
 
-def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
+def _from_text(path: Path, names: Names) -> Iterator[PastMessage]:
     lines_of, labels = _bare_lines, _labels(_bare_lines(path))
     if not any(map(names.role, labels)) and any(map(names.role, in_blocks := _labels(_unblocked(path)))):
         lines_of, labels = _unblocked, in_blocks
@@ -114,7 +114,7 @@ def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
     }
 
     conversation, count, is_timed = path.stem, 1, False
-    current: Utterance | None = None
+    current: PastMessage | None = None
     for number, line in enumerate(lines_of(path), 1):
         heading, spoken = _NEW_CONVERSATION.fullmatch(line), _SPOKEN.match(line)
         if heading or (spoken and plain(spoken["speaker"]) in speakers):
@@ -124,7 +124,8 @@ def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
                 conversation = heading["id"] or f"{path.stem}-{count}"
             current = None
             if spoken and not heading:
-                current = Utterance(conversation, spoken["speaker"], spoken["text"].strip(), number)
+                at = time_in((spoken["time"] or "").strip("[]() |-"))
+                current = PastMessage(conversation, spoken["speaker"], spoken["text"].strip(), number, at)
                 is_timed = bool(spoken["time"])
         elif is_timed and re.match(_TIME, line):
             continue  # an entry of the system's, such as "Tom joined the chat"
@@ -133,8 +134,17 @@ def _from_text(path: Path, names: Names) -> Iterator[Utterance]:
     yield from [current] if current else []
 
 
-def _from_json(path: Path, names: Names) -> Iterator[Utterance]:
+def _from_json(path: Path, names: Names) -> Iterator[PastMessage]:
     for count, (line, document) in enumerate(_documents(path), 1):
+        try:
+            from_a_service = exported(document, path, line)
+        except (AttributeError, TypeError, RecursionError):
+            raise SupportbotError(
+                f"{path}:{line}: it looks like a service's export, but a part has another shape."
+            ) from None
+        if from_a_service is not None:
+            yield from from_a_service
+            continue
         is_list_of_chats = isinstance(document, dict) and not _messages(document) and not _speaker(document, names)
         chats = _key(document, "conversations", "chats", "data") if is_list_of_chats else document
         chats = chats if isinstance(chats, list) and not any(_speaker(item, names) for item in chats) else [chats]
@@ -150,8 +160,9 @@ def _from_json(path: Path, names: Names) -> Iterator[Utterance]:
                     raise SupportbotError(f"{path}:{line}: a message has no role; name its key with --speaker-column.")
                 given = own_id if own_id is not None else _key(message, names.conversation, *_ID_KEYS[:-1])
                 conversation = str(given) if given is not None else f"{path.stem}-{number}" if number else path.stem
-                yield Utterance(
-                    conversation, speaker, _text(_key(message, names.text, "content", "message", "body")), line
+                text = body_as_text(_text(_key(message, names.text, "content", "message", "body")))
+                yield PastMessage(
+                    conversation, speaker, text, line, time_in(_key(message, names.time, *LAST_RESORTS["timestamp"]))
                 )
 
 

@@ -1,15 +1,17 @@
 """Counts over the events of many conversations."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from statistics import quantiles
-from typing import Any
+from datetime import UTC, datetime
+from statistics import fmean, quantiles
+from typing import Any, get_args
 
 from supportbot.conversation import events as e
 from supportbot.conversation.turn import by_turn
 from supportbot.language.lexicon import plain
+from supportbot.reports.outcomes import CustomerRequest, Ending, Outcomes
 
 MISSES_SHOWN = 15
 _PARTICULARS = re.compile(r"\d+(?:\.\d+)?(?= s\b)|(?<=failed):.*")
@@ -26,9 +28,14 @@ class Stats:
     missed: Counter[str] = field(default_factory=Counter)
     seconds: list[float] = field(default_factory=list)
     cost: float = 0
+    requests: list[CustomerRequest] = field(default_factory=list)
+    answers: Counter[str] = field(default_factory=Counter)
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     def add(self, events: Sequence[e.Event]) -> None:
         """Takes one conversation's events."""
+        self.requests += (outcomes := Outcomes(events, self.now)).requests
+        self.answers.update(f"{kind} {'yes' if yes else 'no'}" for kind, yes in outcomes.answers)
         escalated, was_asking, turn = False, None, []
         for turn in by_turn(events):
             # Once in a turn: a task that only transfers to another has not saved its questions twice.
@@ -72,6 +79,13 @@ class Stats:
             "unpriced_calls": self.counts["unpriced_calls"],
             "tokens": self.counts["tokens"],
             "cost": round(self.cost, 4),
+            "requests": _tally(self.requests),
+            "by_intent": self._tallies(lambda request: request.intent),
+            "by_day": dict(sorted(self._tallies(lambda request: request.day.isoformat()).items())),
+            "abandoned_at": dict(
+                Counter(f"{it.intent}: {it.step}" for it in self.requests if it.ending == "abandoned").most_common()
+            ),
+            "feedback": dict(sorted(self.answers.items())),
             "routes": dict(self.routes.most_common()),
             "escalations": dict(self.escalations.most_common()),
             "escalations_by_code": dict(self.causes.most_common()),
@@ -79,3 +93,19 @@ class Stats:
             "saved_by_field": dict(self.saved.most_common()),
             "not_understood": dict(self.missed.most_common(MISSES_SHOWN)),
         }
+
+    def _tallies(self, key: Callable[[CustomerRequest], str]) -> dict[str, dict[str, float]]:
+        """The largest first."""
+        groups = defaultdict(list)
+        for request in self.requests:
+            groups[key(request)].append(request)
+        return {name: _tally(own) for name, own in sorted(groups.items(), key=lambda pair: -len(pair[1]))}
+
+
+def _tally(requests: Sequence[CustomerRequest]) -> dict[str, float]:
+    endings, solved = (
+        Counter(each.ending for each in requests),
+        [it.messages for it in requests if it.ending == "solved"],
+    )
+    counts = {ending: endings[ending] for ending in get_args(Ending)}
+    return {"total": len(requests), **counts, "messages_per_solved": round(fmean(solved), 1) if solved else 0}

@@ -1,4 +1,4 @@
-"""What the chat and the desk share: themes, sizes, and the keys that work on every screen."""
+"""What the chat, the desk and the review share: themes, sizes, and the keys that work on every screen."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -13,7 +13,7 @@ from supportbot.tui.notices import Notices
 from supportbot.tui.style import DARK, LIGHT, Palette
 
 
-class Window(App[None]):
+class Themed(App[None]):
     CSS_PATH = Path(__file__).with_name("app.tcss")
     TITLE = "supportbot"
     AUTO_FOCUS = "Line, .dialog"
@@ -23,9 +23,8 @@ class Window(App[None]):
         Binding("ctrl+q", "quit", "Quit", priority=True),
     ]
 
-    def __init__(self, bot: Bot, notices: Notices | None) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.bot, self._notices, self._palette = bot, notices or Notices(), Palette(bot.specialists)
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
         self.theme = DARK.name
@@ -41,3 +40,9 @@ class Window(App[None]):
 
     def action_light_or_dark(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+
+
+class Window(Themed):
+    def __init__(self, bot: Bot, notices: Notices | None) -> None:
+        super().__init__()
+        self.bot, self._notices, self._palette = bot, notices or Notices(), Palette(bot.specialists)

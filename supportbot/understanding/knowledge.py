@@ -1,8 +1,9 @@
 """Searches the help articles."""
 
 import re
-from collections.abc import Sequence
-from itertools import groupby
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import count, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,11 @@ from supportbot.understanding.routing.wording import WordingIndex
 
 RELEVANT = 0.42
 """From this score a passage is worth giving when nothing else answers."""
+MOST_HITS = 20
+MOST_PASSAGES_BY_SENTENCE = 3_000
+"""A larger help centre is searched by headings and whole passages, which takes a third of the time to embed."""
 _MEANING_SHARE = 0.75
-_WORDS_ALONE_BOOST = 1.6  # so that RELEVANT means about the same without an encoder
+_WORDS_ALONE_BOOST = 1.6  # So that RELEVANT means about the same without an encoder.
 
 
 class Hit(NamedTuple):
@@ -24,28 +28,52 @@ class Hit(NamedTuple):
 
 
 class Knowledge:
-    def __init__(self, passages: Sequence[Passage], encoder: Encoder | None) -> None:
+    def __init__(
+        self, passages: Sequence[Passage], encoder: Encoder | None, progress: Callable[[int, int], None] | None = None
+    ) -> None:
         self._passages, self._has_encoder = passages, encoder is not None
+        self.facets = _facets_of(passages)
+        """For each passage, the texts that stand for it."""
         if not passages:
             return
-        facets = [facets_of(passage) for passage in passages]
-        self._starts = np.cumsum([0, *map(len, facets[:-1])])
-        by_article = groupby(zip(passages, facets, strict=True), key=lambda pair: pair[0].article)
+        self._starts = np.cumsum([0, *map(len, self.facets[:-1])])
+        by_article = groupby(zip(passages, self.facets, strict=True), key=lambda pair: pair[0].article)
         groups = [[text for _, texts in pairs for text in texts] for _, pairs in by_article]
-        self._meaning = MeaningIndex(groups, encoder, lambda: None)
-        self._wording = WordingIndex([text for texts in facets for text in texts])
+        embedded, total = count(1), sum(map(len, groups))
+        self._meaning = MeaningIndex(groups, encoder, lambda: progress(next(embedded), total) if progress else None)
+        self._wording = WordingIndex([text for texts in groups for text in texts])
 
-    def search(self, query: str, embedded: Embedded | None = None, least: float = RELEVANT) -> list[Hit]:
+    def search(
+        self,
+        query: str,
+        embedded: Embedded | None = None,
+        least: float = RELEVANT,
+        among: Callable[[Passage], bool] | None = None,
+    ) -> list[Hit]:
         """The passages that score at least so much, best first."""
         if not self._passages:
             return []
         wording = self._wording.similarities(query)
         blend = _MEANING_SHARE * self._meaning.similarities(query, embedded) + (1 - _MEANING_SHARE) * wording
         scores = np.maximum.reduceat(blend if self._has_encoder else wording * _WORDS_ALONE_BOOST, self._starts)
-        return [Hit(self._passages[row], float(scores[row])) for row in np.argsort(-scores) if scores[row] >= least]
+        rows = np.flatnonzero([*map(among, self._passages)]) if among else np.arange(len(scores))
+        best = rows[np.argsort(-scores[rows])[:MOST_HITS]]
+        return [Hit(self._passages[row], float(scores[row])) for row in best if scores[row] >= least]
 
 
-def facets_of(passage: Passage) -> list[str]:
-    """A question is like a heading, an example or one sentence more often than like a whole passage."""
-    sentences = [sentence for sentence in re.split(r"(?<=[.!?])\s+|\n", passage.text) if len(sentence.split()) > 3]
-    return [passage.heading, f"{passage.article}. {passage.heading}. {passage.text}", *sentences, *passage.examples]
+def _facets_of(passages: Sequence[Passage]) -> list[list[str]]:
+    """A question is like a title, a heading, an example or one sentence more often than like a whole passage."""
+    articles_with = Counter(heading for _, heading in {(it.article, it.heading) for it in passages})
+    facets, earlier = [], None
+    for it in passages:
+        # A heading such as "Overview" means something only under its title.
+        heading = f"{it.article}: {it.heading}" if articles_with[it.heading] > 1 else it.heading
+        opens_the_article = not earlier or earlier.article != it.article
+        title = [it.article] if opens_the_article and it.article != it.heading and " " in it.article else []
+        sentences = (
+            re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", it.text) if len(passages) <= MOST_PASSAGES_BY_SENTENCE else []
+        )
+        own = [f"{it.article}. {it.heading}. {it.text}", *(each for each in sentences if len(each.split()) > 3)]
+        facets.append([*title, *[heading] * (not earlier or earlier.section != it.section), *own, *it.examples])
+        earlier = it
+    return facets

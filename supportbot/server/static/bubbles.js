@@ -6,32 +6,27 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-export function bubble(kind, who, text) {
+export function bubble(kind, who, text, articles = []) {
   const label = Object.assign(element("p", kind === "own" ? "unseen" : "who"), { textContent: who });
-  const words = Object.assign(element("p", "words", ...(kind === "own" ? [text] : linked(text))), { dir: "auto" });
+  const words = Object.assign(element("p", "words", ...(kind === "own" ? [text] : linked(text, articles))), { dir: "auto" });
   return element("div", `message ${kind}`, label, words);
 }
 
-export function replyBubble({ agent, text }) {
+export function replyBubble({ agent, text }, articles) {
   if (agent === "human") return bubble("person", "Support team", text);
   const desk = agent[0].toUpperCase() + agent.slice(1).replaceAll("_", " ");
-  return bubble("bot", agent === "triage" ? "Assistant" : `${desk} assistant`, text);
-}
-
-// Any other scheme could run a script or start a program.
-export function articleLinks({ articles }) {
-  const titles = new Map(articles.filter(({ url }) => /^https?:\/\//i.test(url)).map(({ url, title }) => [url, title]));
-  return [...titles].map(([href, title]) => element("p", "article", link(href, `Read “${title}”`)));
+  return bubble("bot", agent === "triage" ? "Assistant" : `${desk} assistant`, text, articles);
 }
 
 function link(href, text) {
   return Object.assign(element("a", "", text), { href, target: "_blank", rel: "noreferrer" });
 }
 
-// The punctuation after an address is the sentence's.
-function linked(text) {
+// Any other scheme could run a script. The punctuation after an address is the sentence's.
+function linked(text, articles) {
+  const titles = new Map(articles.map(({ url, title }) => [url, `Read “${title}”`]));
   const parts = text.split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?'”’)\]])/i);
-  return parts.map((part, index) => (index % 2 ? link(part, part) : part));
+  return parts.map((part, index) => (index % 2 ? link(part, titles.get(part) ?? part) : part));
 }
 
 export function timeOf({ at }) {

@@ -1,6 +1,6 @@
 // Puts a conversation on the screen.
 
-import { articleLinks, bubble, element, replyBubble, timeOf } from "./bubbles.js";
+import { bubble, element, replyBubble, timeOf } from "./bubbles.js";
 import { Conversation } from "./conversation.js";
 import { customerToken, grant, guestToken, isSpent, storage, unsent } from "./identity.js";
 import { Scroller } from "./scrolling.js";
@@ -110,10 +110,10 @@ const view = {
 
   turn(turn, isHistory) {
     const pending = $(`sending-${turn.id}`);
-    const replies = turn.replies.map(replyBubble);
+    const replies = turn.replies.map((reply) => replyBubble(reply, turn.articles));
     const own = turn.text === null ? [] : [bubble("own", "You", turn.text)];
     const notes = pending ? [] : demoBubbles(turn);
-    const shown = element("div", "", ...own, ...replies, ...articleLinks(turn), timeOf(turn), ...notes);
+    const shown = element("div", "", ...own, ...replies, timeOf(turn), ...notes);
     shown.id = `turn-${turn.id}`;
     latestOptions = turn.options;
     if (turn.text === null && turn.replies.some((reply) => reply.agent === "human")) staffTurns.push(turn.number);

@@ -55,6 +55,8 @@ class Expectation:
     """The same, if it was carried out."""
     last_said: str = ""
     """The plain words in which the bot has just answered a question or reported a task done."""
+    article: str | None = None
+    """The title of the one that the bot has just quoted."""
     just_wrote: bool = False
     known: Mapping[str, JsonValue] = default(default_factory=dict)
     """The values that the task in hand has or, with none, those of the whole conversation."""
@@ -113,6 +115,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         done=last.target if last and last.outcome == "done" else None,
         settled=state.settled_by_verification(flows),
         last_said=plain(" ".join(state.last_replies[:-1])) if was_served else "",
+        article=state.quoted[0] if state.quoted and state.quoted[1] >= state.turns - 2 and not task else None,
         just_wrote=state.just_wrote,
         known=values_of(state.at_hand) | (task.drafts if task else {}),
         last_values=values_of({name: latest.fact for name, latest in state.latest.items()}),

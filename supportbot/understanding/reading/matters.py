@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from supportbot.config.articles import Section
 from supportbot.config.flows import Target
 from supportbot.language.lexicon import plain
+from supportbot.understanding.knowledge import RELEVANT
 from supportbot.understanding.reading.clauses import Clause, joined
 from supportbot.understanding.reading.forms import LIKELY
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.classifier import Prediction
-from supportbot.understanding.routing.router import Route
+from supportbot.understanding.routing.router import GUESSES, Route
 
 _ASKS = ("request", "question", "doubt")
 _WORDS_IN_A_NOUN = 3
@@ -19,6 +20,7 @@ _AS_FAMILIAR = 0.05
 # Weights in the blend, in which the whole message has 1.
 _ANY_SENTENCE, _SURE_SENTENCE, _WITH_EARLIER_MESSAGES = 0.15, 3.0, 2.0
 _JUST_OFFERED = 4.0
+_WORDS_IN_A_FOLLOW_UP, _NEAR_IN_AN_ARTICLE, _BENEFIT_OF_THE_DOUBT = 14, 0.27, 0.25
 
 
 @dataclass(frozen=True)
@@ -188,6 +190,8 @@ def _whole(clauses: Sequence[Clause], thoughts: Sequence[Matter], utterance: Utt
         route = together if together.options and (route.options or together.topic) else route
     if (task := expected.task or expected.ended) and not route.topic and any(each.is_question for each in clauses):
         route = _about_the_task(text, task, utterance, route)
+    if expected.article and not route.talk:
+        route = _as_a_follow_up(text, clauses, expected.article, utterance, route)
     asked_for = {each.route.topic for each in thoughts if each.asks and each.route.decision == "route"}
     if route.decision == "route" and asked_for and route.best not in asked_for and len(clauses) > 1:
         route = route.less_sure()  # The story points one way, and the sentence that asks another.
@@ -221,6 +225,26 @@ def _about_the_task(question: str, task: Target, utterance: Utterance, alone: Ro
     others = {label: share for label, share in prediction.ranked if label != str(task)}
     route = utterance.router.decide(Prediction.of(others, prediction.familiarity), text)
     return route if route.decision == "article" and route.topic in alone.options else alone
+
+
+def _as_a_follow_up(text: str, clauses: Sequence[Clause], article: str, utterance: Utterance, alone: Route) -> Route:
+    """After an article, "how long does it take?" is about that article, if any part of it comes near."""
+    lexicon, words, search = utterance.lexicon, plain(text), utterance.router.knowledge.search
+    goes_on = lexicon.has(clauses[0].opener, "joins") or lexicon.opens(words, "following_on")
+    if not (goes_on or any(each.is_question for each in clauses)):
+        return alone
+    leans_on_it = goes_on or lexicon.has(words, "pronouns")
+    is_clear = alone.is_request and (alone.is_very_sure or not leans_on_it)
+    if is_clear or (alone.topic and not leans_on_it) or len(words.split()) > _WORDS_IN_A_FOLLOW_UP:
+        return alone
+    own = search(text, utterance.embedded, _NEAR_IN_AN_ARTICLE, lambda passage: passage.article == article)
+    rival = search(text, utterance.embedded, -1)[0].score if own else 0
+    if not own or own[0].score + (_BENEFIT_OF_THE_DOUBT if leans_on_it else _BENEFIT_OF_THE_DOUBT / 3) < rival:
+        return alone
+    section = own[0].passage.section
+    is_sure = leans_on_it or own[0].score >= RELEVANT
+    options = (section, *(each for each in alone.options if each != section))[:GUESSES]
+    return replace(alone, decision="article" if is_sure else "clarify", options=options)
 
 
 def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -> Prediction:

@@ -56,6 +56,8 @@ def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
 def looks_back(matter: Matter, utterance: Utterance) -> bool:
     """Whether it only remarks on the task that has just been done, or asks more about it. Neither is a new request."""
     expected, route, lexicon = utterance.expected, matter.route, utterance.lexicon
+    if expected.article and route.decision in ("article", "clarify") and matter.is_question:
+        return False
     if expected.question or not expected.last_said or matter.is_denied or matter.is_added or utterance.says("cancel"):
         return False
     if lexicon.has(matter.words, "keeping") and route.topic in (None, expected.ended) and not matter.asks:

@@ -72,9 +72,8 @@ def request_for(target: Target, utterance: Utterance) -> Request:
 
 def passage_of(section: Section, question: str, utterance: Utterance) -> Passage | None:
     """A long section has several, and the one nearest to the question is quoted."""
-    passages = [passage for passage in utterance.flows.passages if passage.section == section]
-    hits = utterance.router.knowledge.search(question, least=-1) if passages[1:] else []
-    return next((hit.passage for hit in hits if hit.passage in passages), next(iter(passages), None))
+    hits = utterance.router.knowledge.search(question, utterance.embedded, -1, lambda it: it.section == section)
+    return hits[0].passage if hits else None
 
 
 def _worth_offering(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]:

@@ -1,6 +1,8 @@
 """How alike two texts are in their meaning: the cosine of their sentence vectors."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 from supportbot.cache import cached
 from supportbot.understanding.routing.encoder import Encoder
 
+MOST_THREADS = 8
 Embedded = dict[str, NDArray[np.float32]]
 """The vectors made for one message so far, so that the router and the search of articles share them."""
 
@@ -21,7 +24,8 @@ class MeaningIndex:
         self._blank = encoder.embed("") if encoder else np.zeros(0, dtype=np.float32)
         # A vector tells encoders apart where a name can't: the files in a folder may have been replaced.
         self.fingerprint = (encoder.name if encoder else None, self._blank.tobytes().hex())
-        grouped_vectors = [self._embed_group(texts, on_embed) for texts in groups]
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:  # The encoder holds no GIL.
+            grouped_vectors = [self._embed_group(texts, on_embed, threads) for texts in groups]
         self._vectors = np.vstack(grouped_vectors)
         self._group_sums = np.array([vectors.sum(axis=0) for vectors in grouped_vectors])
 
@@ -31,6 +35,10 @@ class MeaningIndex:
         if text not in embedded:
             embedded[text] = self._embed(text)
         return self._vectors @ embedded[text]
+
+    @property
+    def vectors(self) -> NDArray[np.float32]:
+        return self._vectors
 
     def similarities_among_examples(self, rows: slice) -> NDArray[np.float32]:
         return self._vectors[rows] @ self._vectors.T
@@ -45,11 +53,13 @@ class MeaningIndex:
         # All that the encoder can't read gets the blank vector, by which 👍 would mean the same as 👎.
         return np.zeros_like(vector) if np.array_equal(vector, self._blank) else vector
 
-    def _embed_group(self, texts: Sequence[str], on_embed: Callable[[], None]) -> NDArray[np.float32]:
+    def _embed_group(
+        self, texts: Sequence[str], on_embed: Callable[[], None], threads: Executor
+    ) -> NDArray[np.float32]:
         def embed_all() -> bytes:
             vectors = []
-            for text in texts:
-                vectors.append(self._embed(text))
+            for vector in threads.map(self._embed, texts):
+                vectors.append(vector)
                 on_embed()
             return np.array(vectors, dtype=np.float32).tobytes()
 

@@ -12,7 +12,7 @@ from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
 from supportbot.language.lexicon import plain
-from supportbot.understanding.knowledge import Knowledge, facets_of
+from supportbot.understanding.knowledge import Knowledge
 from supportbot.understanding.routing.classifier import Classifier, Prediction, Progress
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
 from supportbot.understanding.routing.meaning import Embedded
@@ -93,10 +93,10 @@ class Router:
         other_words: Collection[str] = (),
     ) -> None:
         """Misspellings are mended to the words of the examples and the passages, and to `other_words`."""
-        self.knowledge = Knowledge(passages, encoder)
+        self.knowledge = Knowledge(passages, encoder, progress)
         sections: dict[Section, list[str]] = defaultdict(list)
-        for passage in passages:
-            sections[passage.section] += facets_of(passage)
+        for passage, own in zip(passages, self.knowledge.facets, strict=True):
+            sections[passage.section] += own
         topics: list[Topic] = [*examples, *sections]
         self._topics = {_label(topic): topic for topic in topics}
         labelled = {_label(target): texts for target, texts in examples.items()}
@@ -112,7 +112,8 @@ class Router:
         self.encoder, self.sure = encoder, thresholds.sure
         self.familiar = self._classifier.min_familiarity if thresholds.familiar is None else thresholds.familiar
         self.examples = frozenset(plain(text) for texts in examples.values() for text in texts)
-        self.vocabulary = frozenset(" ".join([*self.examples, plain(" ".join(facets))]).split())
+        typed = {word for text in facets for word in text.split()}
+        self.vocabulary = frozenset(" ".join([*self.examples, plain(" ".join(typed))]).split())
         self._speller = Speller(self.vocabulary, other_words, encoder) if encoder else None
         self._examples_of = examples
 

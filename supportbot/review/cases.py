@@ -1,0 +1,111 @@
+"""The messages that are worth a look, from stored conversations and from imported ones."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from supportbot import language
+from supportbot.config.flows import Flows
+from supportbot.config.templates import shown
+from supportbot.conversation import events as e
+from supportbot.conversation.turn import by_turn
+from supportbot.language.lexicon import plain
+from supportbot.replay.messages import PastMessage
+
+Why = Literal["missed", "picked", "sent back", "no help", "read by Claude", "to a person", "imported"]
+_WORDS_IN_A_REQUEST = 3
+
+
+@dataclass
+class Case:
+    text: str
+    why: Why
+    meant: str | None = None
+    """The intent or `article:HEADING` that the customer went on to."""
+    rejected: str | None = None
+    """The one that they said it was not."""
+    staff_reply: str | None = None
+    personal: list[str] = field(default_factory=list)
+    """The values that its conversation is known to hold."""
+
+
+def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[Case]:
+    """A message has one case, with the first reason that came up."""
+    cases: dict[int, Case] = {}
+    request: tuple[int, str] | None = None  # The latest message that asked for something, with its turn.
+    led_to, asking, question = None, None, None
+
+    def note(why: Why) -> Case | None:
+        return cases.setdefault(request[0], Case(request[1], why)) if request else None
+
+    for number, turn in enumerate(by_turn(events)):
+        opening, ended = turn[0], turn[-1]
+        assert isinstance(ended, e.TurnEnded)
+        if isinstance(opening, e.StaffActed) and opening.text and (case := note("to a person")):
+            case.staff_reply = max(case.staff_reply or "", opening.text, key=len)
+        if not isinstance(opening, e.MessageReceived):
+            continue
+        readings = [it for event in turn if isinstance(event, e.MessageRead) for it in event.readings]
+        said_no = any(isinstance(event, e.Answered) and not event.yes for event in turn)
+        is_sent_back = any(it.about == "wrong_route" for it in readings) or _has(turn, outcome="misrouted")
+        was_no_help = said_no and question in ("article", "rating")
+        if led_to and (is_sent_back or was_no_help) and (case := note("sent back" if is_sent_back else "no help")):
+            case.rejected, case.meant = led_to, None
+        started = _started_in(turn)
+        is_a_pick = asking == "clarify" and started and all(it.score == 1 for it in readings)
+        is_open = asking in (None, "clarify") or question in ("person", "article", "rating") or started
+        if is_a_pick and request and request[0] in cases:
+            case = cases[request[0]]
+            case.meant, case.why = started, "picked" if case.why == "missed" else case.why
+        elif is_open and not _is_only_talk(opening.text, readings, flows):
+            request = number, opening.text
+            if _has(turn, type="message_missed") or ended.asking == "clarify":
+                note("missed")
+            elif _has(turn, type="model_called") and (case := note("read by Claude")):
+                case.meant = started
+        led_to = started or (None if request and request[0] == number else led_to)
+        is_escalated = any(isinstance(event, e.HandedOff) and event.handoff.kind == "escalation" for event in turn)
+        if (is_escalated or ended.owner == "human") and (case := note("to a person")):
+            case.meant = case.meant or (led_to if led_to != case.rejected else None)
+        asking, question = ended.asking, next((it.question.kind for it in turn if isinstance(it, e.Asked)), None)
+    facts = [it for it in events if isinstance(it, e.FactLearned) and it.field in flows.fields]
+    personal = [shown(it.fact.value) for it in facts if (own := flows.fields[it.field]).kind.is_personal or own.pattern]
+    for case in cases.values():
+        case.personal = personal
+    return [*cases.values()]
+
+
+def imported_cases(messages: Sequence[PastMessage], flows: Flows) -> Iterator[Case]:
+    """What the customer came for, with the fullest of staff's first replies."""
+    said = [(at, each.text) for at, each in enumerate(messages) if each.role == "customer"]
+    said = [(at, text) for at, text in said if not _is_a_fixed_form(text, flows)][:3]
+    telling = [it for it in said if len(flows.lexicon.substance(plain(it[1])).split()) >= _WORDS_IN_A_REQUEST]
+    for at, text in (telling or said)[:1]:
+        replies = [each.text for each in messages[at:] if each.role == "other"][:3]
+        names = [each.speaker for each in messages if each.speaker.istitle() and " " in each.speaker]
+        yield Case(text, "imported", staff_reply=max(replies, key=len, default=None), personal=[*dict.fromkeys(names)])
+
+
+def _has(turn: Sequence[e.Event], **attributes: str) -> bool:
+    return any(all(getattr(event, name, None) == value for name, value in attributes.items()) for event in turn)
+
+
+def _started_in(turn: Sequence[e.Event]) -> str | None:
+    quoted = [
+        f"article:{event.heading or event.article}" for event in turn if isinstance(event, e.Said) and event.article
+    ]
+    queued = [str(event.target) for event in turn if isinstance(event, e.TaskQueued)]
+    return next(iter([*quoted, *(name for name in queued if not name.endswith(".other_request"))]), None)
+
+
+def _is_only_talk(text: str, readings: Sequence[e.Reading], flows: Flows) -> bool:
+    """What the bot took for off-topic or for another language is no mere talk, as that may be the mistake."""
+    is_talk = [
+        it.act in ("talk", "answer", "value") and it.about not in ("off_topic", "other_language") for it in readings
+    ]
+    return _is_a_fixed_form(text, flows) or (all(is_talk) and bool(is_talk))
+
+
+def _is_a_fixed_form(text: str, flows: Flows) -> bool:
+    phrases = flows.phrasebook.cover(text)
+    return phrases is not None and all(kind in language.talk() for _, kind in phrases)

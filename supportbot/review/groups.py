@@ -1,0 +1,125 @@
+"""Groups cases by their meaning, and says what each group is likely to be about."""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from supportbot.config.flows import Flows
+from supportbot.language.lexicon import plain
+from supportbot.review.cases import Case
+from supportbot.review.scrubbing import Scrubber
+from supportbot.understanding.routing.encoder import Encoder, encoder_for
+from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, Topic
+
+ALIKE = 0.55
+ALIKE_IN_WORDING = 0.4
+_BLOCK, _BUCKETS, _CHARACTERS_READ = 512, 1_024, 400
+Vectors = NDArray[np.float32]
+
+
+@dataclass
+class Group:
+    cases: list[Case]
+    """The most typical first."""
+    likely: Topic | None = None
+
+    @property
+    def reasons(self) -> dict[str, int]:
+        return dict(Counter(case.why for case in self.cases).most_common())
+
+    @property
+    def staff_replies(self) -> list[str]:
+        return [*dict.fromkeys(case.staff_reply for case in self.cases if case.staff_reply)]
+
+
+def topics_of(flows: Flows) -> list[Topic]:
+    return [*flows.every_intent(), *dict.fromkeys(passage.section for passage in flows.passages)]
+
+
+def grouped(
+    cases: Sequence[Case], flows: Flows, router: Router | None, progress: Callable[[int, int], None]
+) -> list[Group]:
+    """The largest first. What the bot has been taught since, or now gets right by itself, is left out."""
+    texts, encoder = [*dict.fromkeys(case.text for case in cases)], encoder_for(flows)
+    vectors: dict[str, Vectors] = {}
+    routes: dict[str, Route] = {}
+    with ThreadPoolExecutor(2) as threads:
+        for text, vector in zip(texts, threads.map(lambda text: _vector(text, encoder), texts), strict=True):
+            vectors[text] = vector
+            if router:
+                routes[text] = router.decide(router.predict(text, {text: vector} if encoder else {}), text)
+            progress(len(vectors), len(texts))
+    is_taught, topics = _taught(flows), {str(topic): topic for topic in topics_of(flows)}
+    left = [it for it in cases if not (_is_mended(it, routes.get(it.text)) or is_taught(it, routes.get(it.text)))]
+    clusters = _clusters(np.array([vectors[case.text] for case in left]), ALIKE if encoder else ALIKE_IN_WORDING)
+    groups = [Group([left[row] for row in rows]) for rows in sorted(clusters, key=len, reverse=True)]
+    for group in groups:
+        group.likely = topics.get(_likeliest(group.cases, routes))
+    return groups
+
+
+def _vector(text: str, encoder: Encoder | None) -> Vectors:
+    if encoder:
+        return encoder.embed(text[:_CHARACTERS_READ])
+    words = f" {plain(text[:_CHARACTERS_READ])} "
+    pieces = [zlib.crc32(words[at : at + 4].encode()) % _BUCKETS for at in range(max(len(words) - 3, 1))]
+    counts = np.bincount(pieces, minlength=_BUCKETS).astype(np.float32)
+    return counts / float(np.linalg.norm(counts))
+
+
+def _is_mended(case: Case, route: Route | None) -> bool:
+    if not route or case.why == "to a person":
+        return False
+    is_sure = route.decision in ("route", "article")
+    if case.rejected or case.meant:
+        return is_sure and str(route.topic) != case.rejected and case.meant in (None, str(route.topic))
+    return is_sure
+
+
+def _taught(flows: Flows) -> Callable[[Case, Route | None], bool]:
+    """Scrubbing is slow, so only a message that is very like an example is compared with them."""
+    intents = [it for desk in flows.specialists.values() for intent in desk.intents.values() for it in intent.examples]
+    sections = [example for passage in flows.passages for example in passage.examples]
+    known, scrubber = {plain(it) for it in (*intents, *sections, *flows.examples[OFF_TOPIC])}, Scrubber(flows)
+
+    def is_taught(case: Case, route: Route | None) -> bool:
+        is_near = route is not None and route.familiarity > 0.7 and str(route.topic) != case.rejected
+        is_an_example = plain(case.text) in known or (
+            is_near and plain(scrubber.example(case.text, case.personal)) in known
+        )
+        return is_an_example and not (route and case.rejected and str(route.topic) == case.rejected)
+
+    return is_taught
+
+
+def _clusters(vectors: Vectors, alike: float) -> list[list[int]]:
+    """Each forms around the free message that has the most neighbours, and takes those near its middle."""
+    blocks = range(0, len(vectors), _BLOCK)
+    crowding = [
+        count for at in blocks for count in np.maximum(vectors[at : at + _BLOCK] @ vectors.T - alike, 0).sum(axis=1)
+    ]
+    free, clusters = np.ones(len(vectors), dtype=bool), []
+    for seed in np.argsort(crowding)[::-1]:
+        if free[seed]:
+            near = free & (vectors @ vectors[seed] >= alike)
+            middle = vectors[near].sum(axis=0)
+            closeness = vectors @ (middle / np.linalg.norm(middle))
+            rows = np.union1d(np.flatnonzero(near & (closeness >= alike)), [seed])
+            clusters.append(rows[np.argsort(-closeness[rows], kind="stable")].tolist())
+            free[rows] = False
+    return clusters
+
+
+def _likeliest(cases: Sequence[Case], routes: dict[str, Route]) -> str:
+    """What customers went on to counts for more than the bot's own guesses."""
+    votes: Counter[str] = Counter()
+    for case in cases:
+        guesses = [str(each) for each in routes[case.text].options] if case.text in routes else []
+        votes.update([*[case.meant or ""] * 3 * bool(case.meant), *guesses[:1]])
+        votes.subtract([case.rejected or ""] * 4)
+    return next((name for name, count in votes.most_common(1) if count >= len(cases) / 3), "")

@@ -1,0 +1,54 @@
+"""One sitting at the review: the groups, and the flows as they are after each saved lesson."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from supportbot.config.flows import Flows
+from supportbot.config.loader import load_flows
+from supportbot.replay.history import History
+from supportbot.replay.recording import Recording
+from supportbot.replay.sources import files_in, own_tests
+from supportbot.replay.stored import stored_recording
+from supportbot.replay.yaml_tests import read_test
+from supportbot.review.cases import Case, imported_cases, stored_cases
+from supportbot.review.groups import grouped, topics_of
+from supportbot.review.lessons import Lessons
+from supportbot.review.preview import Preview, Previewer
+from supportbot.store import Store
+from supportbot.understanding.reading.reader import Reader
+
+CONVERSATIONS_REPLAYED = 200
+Progress = Callable[[int, int], None]
+
+
+async def from_the_store(
+    store: Store, conversations: Sequence[str], flows: Flows, progress: Progress
+) -> tuple[list[Case], list[Recording]]:
+    """Also the latest conversations, on which a change is tried."""
+    cases = []
+    for done, conversation in enumerate(conversations, 1):
+        cases += stored_cases(await store.events(conversation), flows)
+        progress(done, len(conversations))
+    return cases, [await stored_recording(store, each) for each in conversations[:CONVERSATIONS_REPLAYED]]
+
+
+def from_history(history: History, flows: Flows) -> list[Case]:
+    return [case for _, messages in history.conversations() for case in imported_cases(messages, flows)]
+
+
+class Review:
+    def __init__(self, flows: Flows, cases: Sequence[Case], stored: Sequence[Recording], progress: Progress) -> None:
+        self._stored = stored
+        self.groups = grouped(cases, flows, reader.router if (reader := self._use(flows)) else None, progress)
+
+    def save(self, preview: Preview) -> None:
+        preview.save(self.flows.folder)
+        self._use(load_flows(self.flows.folder, may_be_blank=True))
+
+    def _use(self, flows: Flows) -> Reader | None:
+        reader = Reader.for_flows(flows) if flows.specialists else None
+        self.flows, self.lessons, self.topics = flows, Lessons(flows), topics_of(flows)
+        files: list[Path] = files_in(own_tests(flows)) if any(own_tests(flows).glob("**/*.y*ml")) else []
+        self.recordings = [*(read_test(path) for path in files if path.suffix in (".yaml", ".yml")), *self._stored]
+        self.preview = Previewer(flows, reader, self.recordings).preview
+        return reader
