@@ -23,7 +23,7 @@ SYNONYMS = {
 }  # fmt: skip
 LAST_RESORTS = {  # Of these, the first that a file has is taken.
     "text": ("plain_body", "html_body"),
-    "speaker": ("author_id", "user_id", "sender_id", "user"),
+    "speaker": ("author_id", "user_id", "sender_id"),
     "timestamp": ("created_at", "sent_at", "datetime", "created", "ts", "date", "time"),
     "message_id": ("tweet_id", "comment_id", "post_id", "id"),
     "reply_to": ("in_reply_to", "in_response_to_tweet_id", "in_reply_to_id", "in_reply_to_status_id", "reply_to_id",
