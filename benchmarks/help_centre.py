@@ -1,4 +1,4 @@
-"""Loads 2,000 articles of about 750 words, cold and then warm: python benchmarks/help_centre.py DATASETS
+"""Loads 2,000 articles of about 650 words, cold and then warm: python benchmarks/help_centre.py DATASETS
 
 The articles are the sentences of StackFAQ's answers and of CLINC150's training rows, dealt at random.
 """

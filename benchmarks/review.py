@@ -12,12 +12,14 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from supportbot import Bot
 from supportbot.config.editing import save
 from supportbot.config.flows import Target
 from supportbot.config.loader import load_flows
+from supportbot.errors import SupportbotError
 from supportbot.review.cases import Case
 from supportbot.review.lessons import Lessons
 from supportbot.review.session import Review, from_the_store
@@ -72,13 +74,11 @@ async def run(datasets: Path, flows: Path) -> None:
     )
     for group in groups[:GROUPS]:
         [(label, count)] = Counter(truth.get(case.text) for case in group.cases).most_common(1)
-        if label and count > len(group.cases) / 2 and not all(it.rejected == f"shop.{label}" for it in group.cases):
-            lessons = Lessons(load_flows(flows))
-            save(
-                flows,
-                lessons.rule_out(group.cases) if label == "oos" else lessons.teach(group.cases, Target("shop", label)),
-            )
-            taught.update(groups=1, messages=len(group.cases), mislabelled=len(group.cases) - count)
+        if label and count > len(group.cases) / 2:
+            lessons, cases = Lessons(load_flows(flows)), group.cases
+            with suppress(SupportbotError):  # A group may have nothing but personal values.
+                save(flows, lessons.rule_out(cases) if label == "oos" else lessons.teach(cases, Target("shop", label)))
+                taught.update(groups=1, messages=len(cases), mislabelled=len(cases) - count)
     print(f"Of {len(groups)} groups, taught: {dict(taught)}")
     await measure(flows, measured, "After")
 

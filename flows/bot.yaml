@@ -9,6 +9,23 @@ identity:
   find: {python: "supportbot.demo.accounts:find_customer"}
   send_code: {python: "supportbot.demo.accounts:send_code"}
 
+# To serve more: languages: [en, vi, zh, es, de]. Their translations are in locales/.
+backend_texts:
+  - paid
+  - unpaid
+  - refunded
+  - "{{ name }} plan"
+  - Team training
+  - Extra storage
+  - Exports were delayed for about an hour
+  - "{{ invoice }} is {{ status }}, so there's nothing to refund."
+  - There's nothing left to pay on {{ invoice }}.
+  - "{{ invoice }} has had its one extension, so I can't move it again."
+  - I can't find {{ invoice }} on your account. If you have another number, just send it.
+  - That account has been closed, so there's nothing left for me to look up or change.
+  - I can't use that address. If you have another, just send it.
+  - There's an unpaid invoice on the account, and I can't close it until that is settled.
+
 examples:
   # Things that customers bring here and that no desk handles. "..." keeps the built-in ones.
   off_topic:

@@ -17,7 +17,7 @@ from supportbot.config.fields import Field
 from supportbot.config.server import Server
 from supportbot.config.staff import Staff
 from supportbot.config.syntax import names_in
-from supportbot.config.templates import Template
+from supportbot.config.templates import Template, syntax_checked
 
 CONFIG_VERSION = 1
 Share = Annotated[float, pydantic.Field(ge=0, le=1)]
@@ -33,6 +33,9 @@ def _check_timezone(name: str) -> str:
         advice = f"did you mean '{close[0]}'?" if close else "use an IANA name, such as Europe/Paris"
         raise ValueError(f"unknown time zone '{name}'; {advice}")
     return name
+
+
+LanguageCode = Annotated[str, AfterValidator(language.code_of)]
 
 
 class Identity(Model):
@@ -185,8 +188,12 @@ class Settings(Model):
     """Of routing. `supportbot eval --calibrate` sets them."""
     claude: Claude = Claude()
     """Models, limits and prices."""
-    encoder: str | None = None
-    """A Hugging Face model name, a folder, or `none`."""
+    languages: Annotated[tuple[LanguageCode, ...], OneOrMore] = pydantic.Field((language.ENGLISH,), min_length=1)
+    """Those that customers are served in. The first is that of the flows, and the others need the extra `languages`."""
+    backend_texts: Annotated[tuple[Annotated[str, AfterValidator(syntax_checked)], ...], OneOrMore] = ()
+    """Texts from your systems that customers read, to be translated. `{{ name }}` stands for a part that varies."""
+    encoder: str | dict[LanguageCode, str] | None = None
+    """A Hugging Face model name, a folder, or `none`; or one of those for each language."""
     region: str = pydantic.Field("US", pattern="^[A-Za-z]{2}$")
     """The country of phone numbers and addresses that name none, and whose way of writing dates and times is used."""
     timezone: Annotated[str, AfterValidator(_check_timezone)] = "UTC"

@@ -35,6 +35,26 @@ def printed_in(template: str) -> frozenset[str]:
     return frozenset(name for node in shown for name in _root(node))
 
 
+def values_in(template: str) -> set[str]:
+    """Each `name` and `name.key` that it uses."""
+    parsed = _parsed(template)
+    return {*names_in(template), *(_dotted(node) for node in parsed.find_all(nodes.Getattr))}
+
+
+def always_shown_in(template: str) -> set[str]:
+    """What it prints whatever its values are, with any filters and sums, in words for an error message."""
+    shown = [node for output in _parsed(template).body if isinstance(output, nodes.Output) for node in output.nodes]
+    plain = (node for node in shown if not isinstance(node, nodes.TemplateData | nodes.CondExpr | nodes.Concat))
+    return {f"the printing of {_dotted(node) or node}" for node in plain}
+
+
+def wording_of(template: str) -> str:
+    """Its own words, which include the texts within its expressions."""
+    parts = _parsed(template).find_all((nodes.TemplateData, nodes.Const))
+    texts = (part.data if isinstance(part, nodes.TemplateData) else part.value for part in parts)
+    return " ".join(text for text in texts if isinstance(text, str))
+
+
 def keys_in(template: str) -> set[tuple[str, str]]:
     """Each `name.key` in it."""
     found = _parsed(template).find_all(nodes.Getattr)

@@ -105,7 +105,7 @@ class Vocabulary(dict[str | tuple[str, ...], Phrases]):
         self.words = words
         self._grammars: dict[object, regex.Pattern[str]] = {}
         self.grammar, self._remarks, self._everyday = (
-            _word_set(tuple(words[f"english_{name}"])) for name in ("grammar", "remarks", "everyday")
+            _word_set(tuple(words[f"common_{name}"])) for name in ("grammar", "remarks", "everyday")
         )
 
     def __missing__(self, names: str | tuple[str, ...]) -> Phrases:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+ENGLISH = "en"
 Words = Mapping[str, Sequence[str]]
 
 
@@ -16,7 +17,7 @@ def _read(name: str) -> dict[str, Any]:
 
 def words() -> Words:
     """The words that rules go by: those that mark values, point at items, and those that veto a yes."""
-    return _read("facts") | _read("words") | _read("picking")
+    return _read("facts") | _read("figures") | _read("words") | _read("picking")
 
 
 def talk() -> Words:
@@ -52,3 +53,7 @@ def retired(kind: str) -> Mapping[str, str]:
     """The `words` or `phrases` that an earlier release had, each with the name of its successor or with none."""
     successors: Mapping[str, str] = _read("retired")[kind]
     return successors
+
+
+def code_of(x: str) -> str:
+    return x

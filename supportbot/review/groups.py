@@ -57,7 +57,9 @@ def grouped(
     is_taught, topics = _taught(flows), {str(topic): topic for topic in topics_of(flows)}
     left = [it for it in cases if not (_is_mended(it, routes.get(it.text)) or is_taught(it, routes.get(it.text)))]
     clusters = _clusters(np.array([vectors[case.text] for case in left]), ALIKE if encoder else ALIKE_IN_WORDING)
-    groups = [Group([left[row] for row in rows]) for rows in sorted(clusters, key=len, reverse=True)]
+    groups = [Group([left[row] for row in rows]) for rows in clusters]
+    # Of two as large, the one on which the bot went wrong matters more than one on which it was merely unsure.
+    groups.sort(key=lambda group: (-len(group.cases), -sum(case.rejected is not None for case in group.cases)))
     for group in groups:
         group.likely = topics.get(_likeliest(group.cases, routes))
     return groups

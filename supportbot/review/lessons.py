@@ -94,5 +94,5 @@ class Lessons:
         return self._scrubber.reply(case.staff_reply or "", case.personal) if case else ""
 
     def _name(self, text: str, joiner: str) -> str:
-        telling = self._flows.lexicon.without(plain(text), "courtesies", "fillers", "english", "question_openers")
+        telling = self._flows.lexicon.without(plain(text), "courtesies", "fillers", "common", "question_openers")
         return joiner.join([word for word in telling.split() if word.isalpha()][:3]) or "question"

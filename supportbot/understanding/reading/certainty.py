@@ -40,6 +40,6 @@ def _unread(acts: a.Acts, utterance: Utterance) -> list[str]:
     said = " ".join(clause.words for clause in utterance.content)
     return [
         word
-        for word in utterance.lexicon.without(said, "courtesies", "fillers", "english").split()
+        for word in utterance.lexicon.without(said, "courtesies", "fillers", "common").split()
         if word not in known
     ]

@@ -63,7 +63,7 @@ def _tells_more_than_the_examples(target: Target, utterance: Utterance) -> bool:
     usual = set(plain(" ".join(intent.examples if intent else ())).split())
     tells = any(clause.kind == "problem" for clause in utterance.content)
     told = " ".join(each.words for each in utterance.content if tells and each.kind not in ("request", "question"))
-    return len(set(lexicon.without(told, "courtesies", "fillers", "english").split()) - usual) >= _WORDS_IN_AN_ACCOUNT
+    return len(set(lexicon.without(told, "courtesies", "fillers", "common").split()) - usual) >= _WORDS_IN_AN_ACCOUNT
 
 
 def _is_quoted(utterance: Utterance) -> bool:

@@ -134,7 +134,7 @@ def _with_verb_of(earlier: Clause, later: Clause, utterance: Utterance) -> Claus
         later.words.removesuffix(" to"), "noun_openers", "courtesies", "additions", "closing_additions"
     )
     is_listed = later.opener == "and" or (later.words.endswith(" to") and not later.starts_sentence)
-    is_noun = 0 < len(thing.split()) < _WORDS_IN_A_NOUN and not lexicon.has(thing, "english", "negations", "pronouns")
+    is_noun = 0 < len(thing.split()) < _WORDS_IN_A_NOUN and not lexicon.has(thing, "common", "negations", "pronouns")
     verb = lexicon.find(earlier.words, "noun_openers")
     if is_listed and is_noun and verb and verb.before and earlier.form.share("request", "correction") >= LIKELY:
         return replace(later, text=f"{verb.before} {verb.phrase} {thing}", form=earlier.form)

@@ -141,7 +141,7 @@ class Utterance:
         lexicon, every = self.lexicon, [word for word in plain(self._unvalued).split() if word.isalpha()]
         strange = [word for word in every if word not in self.router.vocabulary]
         foreign = sum(not word.isascii() or lexicon.has(word, "foreign") for word in strange)
-        return foreign > sum(lexicon.has(word, "english") for word in every) and 2 * len(strange) >= len(every)
+        return foreign > sum(lexicon.has(word, "common") for word in every) and 2 * len(strange) >= len(every)
 
     def predict(self, text: str) -> Prediction:
         if text not in self._predictions:

@@ -225,7 +225,7 @@ def _sample(texts: Sequence[str], most: int) -> list[str]:
 
 def _not_the_bots_own(flows: Flows, own: Sequence[str]) -> dict[str, list[str]]:
     """The small talk, less whatever this bot has made its business."""
-    common = flows.lexicon.without(" ".join(own), "courtesies", "fillers", "english", "question_openers", "negations")
+    common = flows.lexicon.without(" ".join(own), "courtesies", "fillers", "common", "question_openers", "negations")
     own_texts, telling = set(own), {word for word in common.split() if len(word) > 3}
 
     def is_own(kind: str, text: str) -> bool:
