@@ -1,8 +1,8 @@
 """How much one sitting at the review teaches a bot: python benchmarks/review.py DATASETS
 
 The even rows of HINT3 Curekart's real messages go to a bot made of its training rows. Their true labels play the
-customers, who pick and say "that's not it", and the owner, who gives each whole group the label that most of it has.
-The odd rows are measured before and after.
+customers, who go on, pick or say "that's not it", and the owner, who gives each whole group the label that most of it
+has. The odd rows are measured before and after.
 """
 
 import asyncio
@@ -51,6 +51,8 @@ async def serve(flows: Path, rows: list[tuple[str, str]]) -> list[Case]:
             turn = await bot.send(text)
             if turn.intent not in (None, label):
                 turn = await bot.send("that's not it", turn.conversation)
+            elif turn.intent:
+                turn = await bot.send("yes", turn.conversation)
             for option in (each for each in turn.options if each.leads_to == f"shop.{label}"):
                 await bot.send(option.text, turn.conversation)
     async with existing_store(flows, flows.parent / "live.db") as store:
@@ -67,15 +69,12 @@ async def run(datasets: Path, flows: Path) -> None:
     # With --develop, only the even rows are used, so that settings can be chosen without the odd ones.
     live, measured = (rows[::4], rows[2::4]) if "--develop" in sys.argv else (rows[::2], rows[1::2])
     await measure(flows, measured, "Before")
-    groups, truth, taught = (
-        Review(load_flows(flows), await serve(flows, live), [], quietly).groups,
-        dict(live),
-        Counter(),
-    )
+    review, truth, taught = Review(load_flows(flows), await serve(flows, live), [], quietly), dict(live), Counter()
+    groups = review.groups
     for group in groups[:GROUPS]:
         [(label, count)] = Counter(truth.get(case.text) for case in group.cases).most_common(1)
         if label and count > len(group.cases) / 2:
-            lessons, cases = Lessons(load_flows(flows)), group.cases
+            lessons, cases = Lessons(load_flows(flows), review.served), group.cases
             with suppress(SupportbotError):  # A group may have nothing but personal values.
                 save(flows, lessons.rule_out(cases) if label == "oos" else lessons.teach(cases, Target("shop", label)))
                 taught.update(groups=1, messages=len(cases), mislabelled=len(cases) - count)

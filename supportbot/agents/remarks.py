@@ -211,8 +211,11 @@ class Remarks(Part):
     def _missed(self) -> Moves:
         acts, question = self.acts, self.question
         invalid = [each.field for each in acts.of(a.Invalid)]
-        if kind := next(filter(acts.says, ("other_language", "frustration")), None):
-            yield from self.apologise(kind)
+        if acts.says("other_language"):
+            yield m.Miss(counts=True)
+            return (yield m.AskYesNo("person", self.flows.phrase("other_language", languages="English"), self.field))
+        if acts.says("frustration"):
+            yield from self.apologise("frustration")
         elif acts.of(a.Enquiry) and not (question and question.among and "?" not in self.state.heard[-1].text):
             yield from self.apologise("question")
         elif acts.says("already_told") and self.field:

@@ -12,7 +12,7 @@ from supportbot.conversation.turn import by_turn
 from supportbot.language.lexicon import plain
 from supportbot.replay.messages import PastMessage
 
-Why = Literal["missed", "picked", "sent back", "no help", "read by Claude", "to a person", "imported"]
+Why = Literal["missed", "picked", "sent back", "no help", "read by Claude", "to a person", "imported", "served"]
 _WORDS_IN_A_REQUEST = 3
 
 
@@ -30,13 +30,15 @@ class Case:
 
 
 def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[Case]:
-    """A message has one case, with the first reason that came up."""
+    """A message has one case, with the first reason that came up. One that is `served` was no miss."""
     cases: dict[int, Case] = {}
     request: tuple[int, str] | None = None  # The latest message that asked for something, with its turn.
     led_to, asking, question = None, None, None
 
     def note(why: Why) -> Case | None:
-        return cases.setdefault(request[0], Case(request[1], why)) if request else None
+        if request and (request[0] not in cases or cases[request[0]].why == "served"):
+            cases[request[0]] = Case(request[1], why)
+        return cases[request[0]] if request else None
 
     for number, turn in enumerate(by_turn(events)):
         opening, ended = turn[0], turn[-1]
@@ -51,6 +53,9 @@ def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[Case]:
         was_no_help = said_no and question in ("article", "rating")
         if led_to and (is_sent_back or was_no_help) and (case := note("sent back" if is_sent_back else "no help")):
             case.rejected, case.meant = led_to, None
+        went_on = not (is_sent_back or said_no) and any(it.act in ("value", "answer", "pick") for it in readings)
+        if went_on and request and request[0] not in cases and "." in (led_to or "").partition(":")[0]:
+            cases[request[0]] = Case(request[1], "served", led_to)
         started = _started_in(turn)
         is_a_pick = asking == "clarify" and started and all(it.score == 1 for it in readings)
         is_open = asking in (None, "clarify") or question in ("person", "article", "rating") or started

@@ -16,7 +16,7 @@ from supportbot.review.scrubbing import Scrubber
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
 from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, Topic
 
-ALIKE = 0.55
+ALIKE = 0.5
 ALIKE_IN_WORDING = 0.4
 _BLOCK, _BUCKETS, _CHARACTERS_READ = 512, 1_024, 400
 Vectors = NDArray[np.float32]
@@ -49,7 +49,7 @@ def grouped(
     vectors: dict[str, Vectors] = {}
     routes: dict[str, Route] = {}
     with ThreadPoolExecutor(2) as threads:
-        for text, vector in zip(texts, threads.map(lambda text: _vector(text, encoder), texts), strict=True):
+        for text, vector in zip(texts, threads.map(lambda text: vector_of(text, encoder), texts), strict=True):
             vectors[text] = vector
             if router:
                 routes[text] = router.decide(router.predict(text, {text: vector} if encoder else {}), text)
@@ -65,7 +65,7 @@ def grouped(
     return groups
 
 
-def _vector(text: str, encoder: Encoder | None) -> Vectors:
+def vector_of(text: str, encoder: Encoder | None) -> Vectors:
     if encoder:
         return encoder.embed(text[:_CHARACTERS_READ])
     words = f" {plain(text[:_CHARACTERS_READ])} "

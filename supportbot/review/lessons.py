@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -14,29 +16,57 @@ from supportbot.config.loader import BOT
 from supportbot.errors import SupportbotError
 from supportbot.language.lexicon import plain
 from supportbot.review.cases import Case
+from supportbot.review.groups import Vectors, vector_of
 from supportbot.review.scrubbing import Scrubber
+from supportbot.understanding.routing.encoder import encoder_for
 from supportbot.understanding.routing.router import OFF_TOPIC, Topic
 
 MOST_EXAMPLES = 25
 LONGEST_EXAMPLE = 300
+MOST_SERVED = 500
+COUNTERWEIGHTS, NEAR = 1, 0.3  # For each message that is taught, and how alike the two have to be.
 FIRST_DESK = "support"
 Edits = dict[Path, str]
 
 
 class Lessons:
-    def __init__(self, flows: Flows) -> None:
+    def __init__(self, flows: Flows, served: Sequence[Case] = ()) -> None:
+        """`served` are messages that the bot got right, as their customers showed by going on."""
         self._flows, self._scrubber = flows, Scrubber(flows)
+        self._served = [case for case in served if flows.intent(Target.parse(case.meant or ""))][:MOST_SERVED]
 
     def teach(self, cases: Sequence[Case], topic: Topic) -> Edits:
         """Customers who said that it was not this topic are left out."""
         examples = self._examples([case for case in cases if case.rejected != str(topic)])
+        edits = self._counterweights(cases, str(topic))
         if isinstance(topic, Section):
-            return self._added(BOT, ("article_examples", topic.article, topic.heading), examples)
-        return self._added(topic.agent, ("intents", topic.intent or "", "examples"), examples)
+            return self._added(edits, BOT, ("article_examples", topic.article, topic.heading), examples)
+        return self._added(edits, topic.agent, ("intents", topic.intent or "", "examples"), examples)
 
     def rule_out(self, cases: Sequence[Case]) -> Edits:
-        built_in = [] if OFF_TOPIC in self._flows.settings.examples else ["..."]
-        return self._added(BOT, ("examples", OFF_TOPIC), [*built_in, *self._examples(cases)])
+        examples = [*([] if OFF_TOPIC in self._flows.settings.examples else ["..."]), *self._examples(cases)]
+        return self._added(self._counterweights(cases, OFF_TOPIC), BOT, ("examples", OFF_TOPIC), examples)
+
+    def _counterweights(self, cases: Sequence[Case], topic: str) -> Edits:
+        """A bot that learns only from its mistakes loses what lies beside them, so the nearest successes go in too."""
+        others = {case.meant for case in self._served} - {topic}
+        edits: Edits = {}
+        if not others:
+            return edits
+        taught = np.array([vector_of(case.text, encoder_for(self._flows)) for case in cases[:MOST_EXAMPLES]])
+        nearness = (self._served_vectors @ taught.T).max(axis=1)
+        near = [self._served[row] for row in np.argsort(-nearness) if nearness[row] >= NEAR]
+        near = [case for case in near if case.meant in others][: COUNTERWEIGHTS * len(taught)]
+        for name in dict.fromkeys(case.meant or "" for case in near):
+            target, texts = Target.parse(name), self._scrubbed([case for case in near if case.meant == name])
+            known = {plain(each) for each in self._flows.specialists[target.agent].intents[target.intent or ""].examples}
+            if new := [text for text in texts if plain(text) not in known]:
+                edits = self._added(edits, target.agent, ("intents", target.intent or "", "examples"), new)
+        return edits
+
+    @cached_property
+    def _served_vectors(self) -> Vectors:
+        return np.array([vector_of(case.text, encoder_for(self._flows)) for case in self._served])
 
     def draft_intent(self, cases: Sequence[Case], likely: Topic | None) -> str:
         """As YAML under its desk's name, for the owner to edit."""
@@ -76,18 +106,21 @@ class Lessons:
         )
         return {path: draft, **desk}
 
-    def _added(self, name: str, place: Sequence[str], examples: list[str]) -> Edits:
+    def _added(self, edits: Edits, name: str, place: Sequence[str], examples: list[str]) -> Edits:
         path = file_of(self._flows.folder, name)
-        return {path: with_value(text_of(path), place, [*examples])}
+        return edits | {path: with_value(edits.get(path) or text_of(path), place, [*examples])}
 
     def _examples(self, cases: Sequence[Case]) -> list[str]:
+        if not (examples := self._scrubbed(cases)):
+            raise SupportbotError("No message is left to learn from.")
+        return examples
+
+    def _scrubbed(self, cases: Sequence[Case]) -> list[str]:
         """From all over the group, if it is large."""
         distinct = [*{plain(case.text): case for case in cases}.values()]
         chosen = distinct[:: -(-len(distinct) // MOST_EXAMPLES) or 1]
         scrubbed = (self._scrubber.example(case.text, case.personal)[:LONGEST_EXAMPLE] for case in chosen)
-        if not (examples := [*{plain(text): text for text in scrubbed if plain(text)}.values()]):
-            raise SupportbotError("No message is left to learn from.")
-        return examples
+        return [*{plain(text): text for text in scrubbed if plain(text)}.values()]
 
     def _reply(self, cases: Sequence[Case]) -> str:
         case = next((each for each in cases if each.staff_reply), None)

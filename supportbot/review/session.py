@@ -38,8 +38,9 @@ def from_history(history: History, flows: Flows) -> list[Case]:
 
 class Review:
     def __init__(self, flows: Flows, cases: Sequence[Case], stored: Sequence[Recording], progress: Progress) -> None:
-        self._stored = stored
-        self.groups = grouped(cases, flows, reader.router if (reader := self._use(flows)) else None, progress)
+        self._stored, self.served = stored, [case for case in cases if case.why == "served"]
+        misses = [case for case in cases if case.why != "served"]
+        self.groups = grouped(misses, flows, reader.router if (reader := self._use(flows)) else None, progress)
 
     def save(self, preview: Preview) -> None:
         preview.save(self.flows.folder)
@@ -47,7 +48,7 @@ class Review:
 
     def _use(self, flows: Flows) -> Reader | None:
         reader = Reader.for_flows(flows) if flows.specialists else None
-        self.flows, self.lessons, self.topics = flows, Lessons(flows), topics_of(flows)
+        self.flows, self.lessons, self.topics = flows, Lessons(flows, self.served), topics_of(flows)
         files: list[Path] = files_in(own_tests(flows)) if any(own_tests(flows).glob("**/*.y*ml")) else []
         self.recordings = [*(read_test(path) for path in files if path.suffix in (".yaml", ".yml")), *self._stored]
         self.preview = Previewer(flows, reader, self.recordings).preview

@@ -90,9 +90,9 @@ class ReviewApp(Themed):
         if lesson == "article":
             return await self._edit("A new article", lessons.draft_article(cases), lessons.add_article)
         if lesson == "out":
-            return await self._offer(lessons.rule_out(cases))
+            return await self._offer(await asyncio.to_thread(lessons.rule_out, cases))
         topic = group.likely if lesson == "likely" else await self.push_screen_wait(TopicScreen(self._review.topics))
-        return topic is not None and await self._offer(lessons.teach(cases, topic))
+        return topic is not None and await self._offer(await asyncio.to_thread(lessons.teach, cases, topic))
 
     async def _edit(self, title: str, draft: str | None, edits_of: Callable[[str], Edits]) -> bool:
         """A draft that has a mistake, or whose preview is closed, comes back as it was left."""
