@@ -11,6 +11,8 @@ from pathlib import Path
 
 from supportbot import language
 from supportbot.config.fields import Field
+from supportbot.fields import Conventions
+from supportbot.fields.vocabulary import Vocabulary
 from supportbot.understanding.facts import Extractor
 
 FIELDS = {
@@ -77,7 +79,7 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true", help="list the misses among the even rows")
     arguments = parser.parse_args()
 
-    extractor = Extractor(FIELDS, language.words())
+    extractor = Extractor(FIELDS, Conventions(Vocabulary(language.words())))
     with (arguments.datasets / "facts.csv").open(encoding="utf-8", newline="") as file:
         outcomes = [attempt(extractor, row) for row in csv.DictReader(file)]
     even, odd = outcomes[::2], outcomes[1::2]

@@ -1,8 +1,8 @@
 """How much one sitting at the review teaches a bot: python benchmarks/review.py DATASETS
 
 The even rows of HINT3 Curekart's real messages go to a bot made of its training rows. Their true labels play the
-customers, who go on, pick or say "that's not it", and the owner, who gives each whole group the label that most of it
-has. The odd rows are measured before and after.
+customers, who go on, pick or say "that's not it", and the owner, who gives each group its commonest label and unticks the
+rest. The odd rows are measured before and after.
 """
 
 import asyncio
@@ -72,12 +72,12 @@ async def run(datasets: Path, flows: Path) -> None:
     review, truth, taught = Review(load_flows(flows), await serve(flows, live), [], quietly), dict(live), Counter()
     groups = review.groups
     for group in groups[:GROUPS]:
-        [(label, count)] = Counter(truth.get(case.text) for case in group.cases).most_common(1)
-        if label and count > len(group.cases) / 2:
-            lessons, cases = Lessons(load_flows(flows), review.served), group.cases
-            with suppress(SupportbotError):  # A group may have nothing but personal values.
-                save(flows, lessons.rule_out(cases) if label == "oos" else lessons.teach(cases, Target("shop", label)))
-                taught.update(groups=1, messages=len(cases), mislabelled=len(cases) - count)
+        [(label, _)] = Counter(truth.get(case.text) for case in group.cases).most_common(1)
+        lessons = Lessons(load_flows(flows), review.served)
+        cases = [case for case in group.cases if label and truth.get(case.text) == label]
+        with suppress(SupportbotError):  # A group may have nothing but personal values.
+            save(flows, lessons.rule_out(cases) if label == "oos" else lessons.teach(cases, Target("shop", label)))
+            taught.update(groups=1, messages=len(cases), unticked=len(group.cases) - len(cases))
     print(f"Of {len(groups)} groups, taught: {dict(taught)}")
     await measure(flows, measured, "After")
 

@@ -164,20 +164,22 @@ class Bot:
         id: str | None = None,
         customer: str | None = None,
         turns_seen: int | None = None,
+        language: str | None = None,
     ) -> Turn:
         """Answers a message, in a new conversation if none is named.
 
         A message `id` seen before returns the turn that it had. `customer` is one whom the host application has
         signed in. `turns_seen` is the number of the last turn that the customer had seen, if the caller knows it: a
-        yes never confirms a later turn's question. Raises `MessageRefused` for a message that can't be taken, and
-        `StoreError` if it can't be kept.
+        yes never confirms a later turn's question. `language` is the customer's as far as the host knows, such as `vi`.
+        Raises `MessageRefused` for a message that can't be taken, and `StoreError` if it can't be kept.
         """
         conversation = new_id() if conversation is None else conversation
         check_text(text)
-        check_ids(conversation=conversation, id=id, customer=customer)
+        check_ids(conversation=conversation, id=id, customer=customer, language=language)
         if not self._runs_turns:
             raise SupportbotError("This bot was opened with desk_only, so it answers no message.")
-        return await self._runner.send(conversation, Message(id or new_id(), text, customer, 0), turns_seen)
+        message = Message(id or new_id(), text, customer, 0, language=language)
+        return await self._runner.send(conversation, message, turns_seen)
 
     async def receive(self, channel: str, headers: Mapping[str, str], body: bytes) -> None:
         """Takes a channel's webhook, and returns once it is stored. The reply is sent to the channel."""

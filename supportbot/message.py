@@ -25,6 +25,9 @@ class ChatMessage(Json):
     turns_seen: TurnNumber | None = Field(
         None, description="The number of the last turn shown. A yes never confirms a later one's question."
     )
+    language: str | None = Field(
+        None, description="The customer's language as far as you know it, such as vi. They can still switch."
+    )
 
 
 class Message(ChatMessage):

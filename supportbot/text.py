@@ -13,6 +13,8 @@ def printable(text: str) -> str:
 
 
 def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
     letters = unicodedata.normalize("NFD", text.replace("đ", "d").replace("Đ", "D"))
     return unicodedata.normalize("NFC", "".join(each for each in letters if not unicodedata.combining(each)))
 

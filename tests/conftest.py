@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from supportbot import Bot, paths
+from supportbot import Bot, language, paths
 from supportbot.config.loader import load_flows
+from supportbot.fields import Conventions
+from supportbot.fields.vocabulary import Vocabulary
 from supportbot.understanding.reading.reader import Reader
 from tests.fake_api import KEY, FakeApi
 from tests.hotel import backend as hotel_backend
@@ -93,6 +95,10 @@ class Chat:
         for message in messages:
             self.turns.append(await self.bot.send(message, self.conversation, customer=self.customer, **options))
         return self.turns[-1]
+
+
+def conventions(words=None, region="US", date_order=None):
+    return Conventions(Vocabulary(words or language.words()), region.upper(), date_order)
 
 
 def said(turn):

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from supportbot import language
 from supportbot.config.fields import Field
-from supportbot.fields import Conventions, kinds_of
-from supportbot.fields.vocabulary import Vocabulary
+from supportbot.fields import kinds_of
 from supportbot.understanding.facts import Extraction, Extractor
+from tests.conftest import conventions
 
 FIELDS = {
     "name": Field(type="name"),
@@ -28,7 +28,7 @@ FIELDS = {
     "device": Field(type="choice", choices={"iPhone": ["ios"], "Android": [], "Windows": ["pc"], "web": ["browser"]}),
     "details": Field(),
 }
-EXTRACTOR = Extractor(FIELDS, language.words())
+EXTRACTOR = Extractor(FIELDS, conventions())
 A, B = "ida@example.org", "ida.berg@example.net"
 
 
@@ -41,7 +41,7 @@ def facts(text: str, extractor: Extractor = EXTRACTOR, **context) -> dict:
 
 
 def bot(**fields: Field) -> Extractor:
-    return Extractor(fields, language.words())
+    return Extractor(fields, conventions())
 
 
 def test_several_values_in_one_message():
@@ -252,13 +252,15 @@ def test_identifiers_are_known_by_name_or_label():
     identifiers = dict.fromkeys(("account_number", "orderId", "postcode", "username"), Field())
     identifiers["booking"] = Field(label="booking reference")
     sentences = dict.fromkeys(("error_text", "reason", "code_problem"), Field())
-    kinds = kinds_of(identifiers | sentences, Conventions(Vocabulary(language.words())))
+    kinds = kinds_of(identifiers | sentences, conventions())
     assert [name for name, kind in kinds.items() if kind.takes_any_text] == list(sentences)
 
 
 def test_word_lists_can_be_replaced():
     words = {**language.words(), "name_declarations": ["me llamo"]}
-    assert facts("me llamo Inés Paz", Extractor({"name": Field(type="name")}, words)) == {"name": "Inés Paz"}
+    assert facts("me llamo Inés Paz", Extractor({"name": Field(type="name")}, conventions(words))) == {
+        "name": "Inés Paz"
+    }
 
 
 PIECES = [

@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from supportbot import language
 from supportbot.config.fields import Field
 from supportbot.understanding.facts import Extraction, Extractor
+from tests.conftest import conventions
 
 WEDNESDAY = date(2026, 3, 11)
 FIELDS = {
@@ -26,7 +26,7 @@ FIELDS = {
     "renewal": Field(type="date", when="future"),
     "injury": Field(type="date", when="past"),
 }
-EXTRACTOR = Extractor(FIELDS, language.words())
+EXTRACTOR = Extractor(FIELDS, conventions())
 COURT, LEAVE = ["day", "time", "players"], ["away_from", "away_until"]
 BOOKED = {"day": "2026-03-14", "time": "19:00", "players": 2}
 
@@ -99,7 +99,7 @@ def test_a_range_fills_two_fields_in_order(text, start, end):
 
 
 def test_a_range_fills_fields_whose_names_do_not_tell_which_end_they_are():
-    extractor = Extractor({"opening": Field(type="date"), "closing": Field(type="date")}, language.words())
+    extractor = Extractor({"opening": Field(type="date"), "closing": Field(type="date")}, conventions())
     found = extractor.extract("6 to 9 May 2028", today=WEDNESDAY, wanted=["opening", "closing"]).found
     assert [(each.field, each.value) for each in found] == [("opening", "2028-05-06"), ("closing", "2028-05-09")]
 

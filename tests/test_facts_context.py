@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from supportbot import language
 from supportbot.config.fields import Field
 from supportbot.understanding.facts import Extractor
+from tests.conftest import conventions
 
 CITIES = ["Oslo", "Rome", "Nice"]
 ACCOUNTS = ["checking", "savings"]
@@ -49,7 +49,7 @@ BOTS = {
         "charge_date": Field(type="date", ask="When were you charged?"),
     },
 }
-EXTRACTORS = {bot: Extractor(fields, language.words()) for bot, fields in BOTS.items()}
+EXTRACTORS = {bot: Extractor(fields, conventions()) for bot, fields in BOTS.items()}
 
 
 def extract(bot: str, text: str, asked: str | None = None, **known):

@@ -2,11 +2,10 @@ from datetime import date
 
 import pytest
 
-from supportbot import language
 from supportbot.config.fields import Field
 from supportbot.understanding.facts import Extractor, Found
 
-EXTRACTOR = Extractor({"name": Field(type="name"), "email": Field(type="email")}, language.words())
+EXTRACTOR = Extractor({"name": Field(type="name"), "email": Field(type="email")}, conventions())
 
 
 def names(text: str, asked: str | None = None, **context) -> list[Found]:

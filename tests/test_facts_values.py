@@ -4,15 +4,15 @@ from datetime import date
 
 import pytest
 
-from supportbot import language
 from supportbot.config.fields import Field
 from supportbot.understanding.facts import Extractor
+from tests.conftest import conventions
 
 WEDNESDAY = date(2026, 3, 11)
 
 
 def answer(field: Field, text: str, name: str = "it", **settings):
-    found = Extractor({name: field}, language.words(), **settings).extract(text, today=WEDNESDAY, asked=name).found
+    found = Extractor({name: field}, conventions(**settings)).extract(text, today=WEDNESDAY, asked=name).found
     assert len(found) <= 1
     return found[0].value if found else None
 
@@ -50,7 +50,7 @@ def test_a_field_may_take_one_currency(text, is_valid):
 
 
 def test_a_corrected_amount_keeps_its_currency():
-    extractor, known = Extractor({"tip": Field(type="money")}, language.words()), {"amount": "15.00", "currency": "GBP"}
+    extractor, known = Extractor({"tip": Field(type="money")}, conventions()), {"amount": "15.00", "currency": "GBP"}
     [found] = extractor.extract("make it 25", today=WEDNESDAY, wanted=["tip"], known={"tip": known}).found
     assert found.value == {"amount": "25.00", "currency": "GBP"}
 

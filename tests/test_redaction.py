@@ -3,11 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import luhn
 
-from supportbot import language
 from supportbot.config.fields import Field
 from supportbot.understanding.redaction import redact
+from tests.conftest import conventions
 
-WORDS = language.words()
+WORDS = [conventions().vocabulary]
+
 VISA = "4012888888881881"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 

@@ -44,7 +44,7 @@ async def test_a_message_that_kills_even_the_masking_is_withheld(chat, monkeypat
 
 async def test_an_internal_fault_throws_the_turns_copy_away(chat, monkeypatch, internal_faults):
     def half_applied(state, *_):
-        state.language = "half applied"
+        state.foreign_language = "half applied"
         raise ZeroDivisionError
 
     await chat.say("I want my deposit back")

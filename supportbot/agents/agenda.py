@@ -6,6 +6,7 @@ from supportbot.agents.steps import StepFollower
 from supportbot.agents.verification import Verification
 from supportbot.config.steps import AskStep, CallStep, ForEachStep, IfStep, SayStep, SetStep
 from supportbot.conversation import moves as m
+from supportbot.conversation.options import labels_of
 from supportbot.conversation.task import Task
 
 
@@ -55,7 +56,7 @@ class Agenda(StepFollower):
             yield from self.offer(task)
 
     def offer(self, task: Task) -> Moves:
-        request, phrase = self.flows.describe(task.target).rstrip("."), "offer_resume" if task.version else "offer_next"
+        request, phrase = labels_of([task.target], self.flows)[0], "offer_resume" if task.version else "offer_next"
         yield m.AskYesNo("resume", self.flows.phrase(phrase, request=request[:1].lower() + request[1:]))
 
     def _was_overtaken(self, task: Task) -> bool:

@@ -51,7 +51,7 @@ class Part:
         """Asks for a field that is needed or, if it has been declined, calls a person."""
         if field in self.state.at_hand:
             yield self.say("field_declined")
-            yield m.Escalate(f"the customer could not give the {self.flows.label(field)}", "value_not_given")
+            yield m.Escalate(f"the customer could not give the {self.flows.original.label(field)}", "value_not_given")
         else:
             yield m.Ask(field)
 
@@ -74,7 +74,7 @@ class Part:
         for each in (it for it in question.parts if it.arguments is not None) if question else ():
             values = ", ".join(shown(value) for value in each.inputs.values() if value is not None)
             status = state.writes.get(fingerprint(state.owner, each.subject, each.inputs))
-            names[status].append(f"{(each.subject or '').replace('_', ' ')} ({values})")
+            names[status].append(f"{self.flows.locale.text((each.subject or '').replace('_', ' '))} ({values})")
         if names["done"] or (names["unknown"] and names[None]):
             yield self.say("partly_done", done=names["done"], unsure=names["unknown"], not_done=names[None])
 

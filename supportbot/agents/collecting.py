@@ -10,7 +10,7 @@ from supportbot.config.base import OTHER_REQUEST
 from supportbot.config.fields import MAX_VALUES, Field
 from supportbot.config.flows import Target
 from supportbot.config.steps import CollectStep
-from supportbot.config.templates import TemplateFault, Values, items, record_in, render
+from supportbot.config.templates import TemplateFault, Values, items, record_in
 from supportbot.conversation import moves as m
 from supportbot.conversation.handoff import Fact
 from supportbot.conversation.ownership import MAX_WAITING_TASKS
@@ -18,7 +18,6 @@ from supportbot.conversation.questions import MOST_LISTED, MOST_SHOWN, Entry, Li
 from supportbot.conversation.state import values_of
 from supportbot.conversation.task import Task
 from supportbot.language.lexicon import alternation, plain
-from supportbot.text import in_a_row
 from supportbot.understanding.picker import Choice, picker_for, share_of, showing
 
 
@@ -44,7 +43,7 @@ class Collector(Part):
         rows, catalogue = tuple(listing.on_offer), picker_for(listing, self.flows).catalogue
         if len(rows) > MOST_SHOWN:
             key, groups = showing.narrowing(catalogue, rows)
-            answers = in_a_row([*groups], "or")
+            answers = self.flows.conventions.in_a_row([*groups], "or")
             question = self.flows.fields[listing.field].ask
             question = question or self.flows.phrase("ask", label=self.flows.label(listing.field), choices=[])
             wording = self.flows.phrase("narrow", count=len(rows), key=key, answers=answers, question=question)
@@ -163,6 +162,7 @@ class Collector(Part):
         field = self.flows.fields[step.collect]
         entries = entries_of(step.among or "", step.collect, step.key, values, field)
         if step.show:
+            render = self.flows.locale.render
             labels = (render(step.show, {**values, "item": it.record or {step.collect: it.value}}) for it in entries)
             entries = [
                 it.model_copy(update={"label": " ".join(label.split())})

@@ -212,7 +212,7 @@ class Policy(Part):
         # With its heading, or the "Yes" of a section that is only close would pass for the answer.
         url = passage.url if (passage.url or "").lower().startswith(("http://", "https://")) else None
         quote = self.flows.phrase(
-            "article", passage=passage.text, title=passage.article, heading=passage.heading, url=url
+            "article", passage=passage.text, title=passage.shown_title, heading=passage.shown_heading, url=url
         )
         yield m.Say(quote, passage)
         if is_elsewhere:

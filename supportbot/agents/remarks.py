@@ -5,6 +5,7 @@ from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
 from supportbot.conversation.options import labels_of, takes_yes_or_no
 from supportbot.conversation.state import State, values_of
+from supportbot.language import name_of
 from supportbot.understanding.reading import acts as a
 
 _COURTESIES = {"greeting", "thanks", "help", "repeat", "ok", "yes", "no"}
@@ -30,6 +31,11 @@ class Remarks(Part):
     def moves(self, understood: bool) -> Moves:
         """`understood` says that the message has already moved something on."""
         state, acts = self.state, self.acts
+        if acts.says("other_language"):
+            return (yield from self._own_up_to_the_language())
+        if acts.says("language_switched"):
+            yield self.say("language_switched")
+            understood = True
         said, regrets = len(state.turn.replies), not understood and self._regrets()
         yield from self._asides(understood or regrets)
         understood |= len(state.turn.replies) > said
@@ -57,6 +63,12 @@ class Remarks(Part):
             yield from self._invite()
         if self.standing_offer and not self.finished:
             yield m.Clarify(self.standing_offer)
+
+    def _own_up_to_the_language(self) -> Moves:
+        flows = self.flows
+        names = flows.conventions.in_a_row([name_of(code, flows.locale.code) for code in flows.by_language])
+        yield m.Miss(counts=True)
+        yield m.AskYesNo("person", flows.phrase("other_language", languages=names), self.field)
 
     def after_wrong_route(self) -> Moves:
         if not self.guesses:
@@ -161,8 +173,8 @@ class Remarks(Part):
         if self.question and self.question.among:
             return self.flows.phrase("hint_list")
         kind = self.flows.fields[name].kind
-        is_listed = self.question and all(choice.lower() in self.question.text.lower() for choice in kind.options)
-        choices, example = [] if is_listed else list(kind.options), None if kind.options else kind.sample
+        is_listed = self.question and all(choice.lower() in self.question.text.lower() for choice in kind.option_labels)
+        choices, example = [] if is_listed else kind.option_labels, None if kind.options else kind.sample
         return kind.requirement or self.flows.phrase("hint", choices=choices, example=example)
 
     def _invite(self) -> Moves:
@@ -211,9 +223,6 @@ class Remarks(Part):
     def _missed(self) -> Moves:
         acts, question = self.acts, self.question
         invalid = [each.field for each in acts.of(a.Invalid)]
-        if acts.says("other_language"):
-            yield m.Miss(counts=True)
-            return (yield m.AskYesNo("person", self.flows.phrase("other_language", languages="English"), self.field))
         if acts.says("frustration"):
             yield from self.apologise("frustration")
         elif acts.of(a.Enquiry) and not (question and question.among and "?" not in self.state.heard[-1].text):

@@ -50,7 +50,7 @@ class StepFollower(Part):
             case s.CallStep():
                 yield passed()
             case s.RefuseStep():
-                yield from self._refuse(render(step.refuse, values), step.choose_again)
+                yield from self._refuse(self.flows.locale.render(step.refuse, values), step.choose_again)
             case s.RunStep(run=name):
                 if task.just_ran and task.just_ran.name == name:
                     action = self.flows.specialists[state.owner].actions[name]
@@ -69,12 +69,12 @@ class StepFollower(Part):
                 )
                 yield passed(made=tuple(step.set))
             case s.SayStep():
-                yield m.Say(render(step.say, values))
+                yield m.Say(self.flows.locale.render(step.say, values))
                 yield passed()
             case s.IfStep():
                 yield passed(holds(step.condition, values))
             case s.AskStep():
-                answered, text = state.question("yes", "no"), render(step.ask, values)
+                answered, text = state.question("yes", "no"), self.flows.locale.render(step.ask, values)
                 is_carried = bool(state.pending and state.pending.is_carried)
                 if answered and answered.kind == "step" and (answered.text == text or not is_carried):
                     yield passed(bool(state.answer))
@@ -183,7 +183,9 @@ class StepFollower(Part):
 
     def over_limit(self, action: Action, refusal: OverLimit) -> Moves:
         yield from self._hand_over(
-            m.Say(action.limit) if action.limit else self.say("over_limit"), str(refusal), "over_limit"
+            m.Say(self.flows.locale.text(action.limit)) if action.limit else self.say("over_limit"),
+            str(refusal),
+            "over_limit",
         )
 
     def _hand_over(self, explanation: m.Say, reason: str, code: Code) -> Moves:
@@ -212,6 +214,11 @@ class StepFollower(Part):
         intent = self.flows.intent(task.target) if task else None
         step = intent.nodes[task.position].step if task and intent and task.position < len(intent.nodes) else None
         if declined:
+            is_unexplained, printer = (
+                declined == self.flows.original.phrase("action_declined"),
+                self.flows.locale.printer,
+            )
+            declined = self.flows.phrase("action_declined") if is_unexplained else printer.translated(declined)
             yield from self._refuse(declined, step.choose_again if isinstance(step, s.RunStep) else None)
         else:
             yield from self._hand_over(self.say(phrase), reason, "action_failed")

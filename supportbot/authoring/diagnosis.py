@@ -16,7 +16,7 @@ from supportbot.engine.model import Model, is_set_up
 from supportbot.errors import StoreError
 from supportbot.paths import PathLike
 from supportbot.store import open_store
-from supportbot.understanding.routing.encoder import encoder_for
+from supportbot.understanding.routing.encoder import encoder_for, encoder_name
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,10 @@ class Finding:
 
 async def diagnose(flows: Flows, db: PathLike | None) -> AsyncIterator[Finding]:
     yield Finding("flows", True, f"{flows.folder}, with {', '.join(flows.specialists)}")
-    encoder = encoder_for(flows)
-    is_fine = encoder is not None or flows.settings.encoder == "none"
-    yield Finding("encoder", is_fine, encoder.name if encoder else "none, so routing goes by words alone")
+    for name, encoder in {encoder_name(it): encoder_for(it) for it in flows.by_language.values()}.items():
+        yield Finding(
+            "encoder", bool(encoder) or name == "none", name if encoder else "none, so routing goes by words alone"
+        )
     try:
         async with open_store(db, flows.settings.company) as store:
             yield Finding("database", True, store.name)

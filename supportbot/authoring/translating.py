@@ -12,7 +12,7 @@ from supportbot.config.flows import Flows
 
 def updated(flows: Flows, code: str) -> tuple[Path, Catalog]:
     path, template = flows.folder / "locales" / code / FILE, Catalog()
-    for text in texts_of(flows).values():
+    for text in texts_of(flows, flows.speaking(code).locale).values():
         template.add(text.source, auto_comments=[text.about]).flags.clear()
     catalogue = read_catalogue(path) if path.exists() else Catalog(code, header_comment="", fuzzy=False)
     catalogue.update(template)

@@ -39,6 +39,16 @@ class Passage:
     url: str | None = None
     examples: tuple[str, ...] = ()
     """Questions that its section answers."""
+    translated: tuple[str, str] | None = None
+    """The title and the heading in the language of its text, if that is not the first."""
+
+    @property
+    def shown_title(self) -> str:
+        return self.translated[0] if self.translated else self.article
+
+    @property
+    def shown_heading(self) -> str:
+        return self.translated[1] if self.translated else self.heading
 
     @property
     def section(self) -> Section:
@@ -51,6 +61,7 @@ class HelpCentre:
     problems: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     """What is left out or is probably not meant, for `check`."""
+    by_file: dict[Path, list[Passage]] = field(default_factory=dict)
 
 
 def read_articles(folder: Path, agents: Collection[str]) -> HelpCentre:
@@ -97,7 +108,8 @@ def _add(centre: HelpCentre, path: Path, agent: str | None) -> None:
     except ValueError as error:
         centre.notices.append(f"{path}:1: it is left out, as {error}")
     else:
-        centre.passages += [Passage(*it[:3], agent, *it[3:]) for it in parsed]
+        centre.by_file[path] = [Passage(*it[:3], agent, *it[3:]) for it in parsed]
+        centre.passages += centre.by_file[path]
         centre.notices += [] if parsed else [f"{path}:1: it is left out, as it has no text or is a draft"]
 
 

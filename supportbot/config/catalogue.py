@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from babel.messages import Catalog
 
     from supportbot.config.flows import Flows
+    from supportbot.config.locale import Locale
 
 FILE = "messages.po"
 MAX_BYTES = 5_000_000
@@ -28,45 +29,65 @@ _WORDED = {s.SayStep: "say", s.RefuseStep: "refuse", s.AskStep: "ask", s.Collect
 @dataclass(frozen=True)
 class Text:
     source: str
-    file: str
     about: str
     """A note for the translator."""
+    is_template: bool = False
+
+    def mistake_in(self, translation: str) -> str | None:
+        """A translation has to show the customer the same values and figures."""
+        before, after = self.source, translation
+        if self.is_template:
+            try:
+                had, has = (values_in(text) | always_shown_in(text) for text in (before, after))
+            except jinja2.TemplateSyntaxError as error:
+                return f"it is not valid Jinja: {error.message}"
+            if had != has:
+                return _difference(had - has, has - had)
+            before, after = wording_of(before), wording_of(after)
+        in_words = _figures(_in_figures(before))  # "Five days" may become "5 Tage".
+        return _difference(_figures(before) - _figures(after), _figures(after) - _figures(before) - in_words)
 
 
-def texts_of(flows: "Flows") -> dict[str, Text]:
-    """Everything in the flows that a customer may read or point at, by its wording."""
+def _difference(lost: set[str], added: set[str]) -> str | None:
+    return f"it loses {min(lost, key=len)}" if lost else f"it adds {min(added, key=len)}" if added else None
+
+
+def texts_of(flows: "Flows", locale: "Locale") -> dict[str, Text]:
+    """All that a customer may read or point at and that the language has no wording of its own for."""
+    phrases = (
+        Text(it, f"The phrase {key}.", True)
+        for key, it in flows.locale.phrases.items()
+        if key not in locale.own_phrases
+    )
     texts: dict[str, Text] = {}
-    for source, file, about in _texts(flows):
-        if source and any(map(str.isalpha, wording_of(source) if "{" in source else source)):
-            texts.setdefault(source, Text(source, flows.sources[file].path.name if file in flows.sources else "", about))
+    for text in (*_texts(flows), *phrases):
+        if any(map(str.isalpha, wording_of(text.source) if text.is_template else text.source)):
+            texts.setdefault(text.source, text)
     return texts
 
 
-def _texts(flows: "Flows") -> Iterator[tuple[str | None, str, str]]:
+def _texts(flows: "Flows") -> Iterator[Text]:
     for agent, desk in flows.specialists.items():
-        yield agent.replace("_", " "), agent, "The name of a desk."
-        yield desk.description, agent, "What a desk does."
-        for target in flows.intents_of(agent):
-            yield flows.describe(target), agent, "A request, as a button names it."
+        yield Text(agent.replace("_", " "), "The name of a desk.")
+        yield Text(desk.description, "What a desk does.")
+        yield from (Text(flows.describe(it), "A request, as a button names it.") for it in flows.intents_of(agent))
         for name, action in desk.actions.items():
-            yield action.confirm, agent, "A confirmation. The customer's yes to it makes the change."
-            yield action.limit, agent, "Why a person has to decide."
+            yield Text(action.confirm or "", "A confirmation. The customer's yes to it makes the change.", True)
+            yield Text(action.limit or "", "Why a person has to decide.")
             if not (action.confirm or action.read_only):
-                yield name.replace("_", " "), agent, "The name of a change, in a confirmation that has no wording."
+                yield Text(name.replace("_", " "), "The name of a change, in a confirmation that has no wording.")
         for step in (node.step for intent in desk.intents.values() for node in intent.nodes):
             if key := _WORDED.get(type(step)):
-                yield getattr(step, key), agent, f"A step's `{key}`."
+                yield Text(getattr(step, key) or "", f"A step's `{key}`.", True)
     for name, field in flows.fields.items():
-        file = next((agent for agent, desk in flows.specialists.items() if name in desk.fields), "bot")
         if field.source != "steps":
-            yield flows.label(name), file, f"What customers call the field {name}."
-        yield from ((text, file, f"About the field {name}.") for text in (field.ask, field.why))
-        yield ", ".join(field.cues), file, f"Words that mark a value of {name}, with commas between."
+            yield Text(flows.label(name), f"What customers call the field {name}.")
+        yield from (Text(text or "", f"About the field {name}.") for text in (field.ask, field.why))
+        yield Text(", ".join(field.cues), f"Words that mark a value of {name}, with commas between.")
         for choice, others in field.choices.items():
-            yield choice, file, f"A choice of {name}."
-            yield ", ".join(others), file, f"Other words for {choice}, with commas between."
-    yield from ((text, "bot", f"The phrase {key}.") for key, text in flows.settings.phrases.items())
-    yield from ((text, "bot", "From the company's systems.") for text in flows.settings.backend_texts)
+            yield Text(choice, f"A choice of {name}.")
+            yield Text(", ".join(others), f"Other words for {choice}, with commas between.")
+    yield from (Text(text, "From the company's systems.", True) for text in flows.settings.backend_texts)
 
 
 def read_catalogue(path: Path) -> "Catalog":
@@ -78,20 +99,6 @@ def read_catalogue(path: Path) -> "Catalog":
         raise ConfigError(f"{path}:{error.lineno + 1}: this is no line of a PO file; check its quotes") from None
     except (ValueError, LookupError) as error:
         raise ConfigError(f"{path}:1: this is no PO file ({error})") from None
-
-
-def mistake_in(translation: str, source: str) -> str | None:
-    """A translation has to show the customer the same values and figures."""
-    try:
-        had, has = values_in(source) | always_shown_in(source), values_in(translation) | always_shown_in(translation)
-    except jinja2.TemplateSyntaxError as error:
-        return f"it is not valid Jinja: {error.message}"
-    lost, added = had - has, has - had
-    if not (lost or added):
-        before, after = wording_of(source), wording_of(translation)
-        lost, added = _figures(before) - _figures(after), _figures(after) - _figures(before)
-        added -= _figures(_in_figures(before))  # "Five days" may become "5 Tage".
-    return f"it loses {min(lost, key=len)}" if lost else f"it adds {min(added, key=len)}" if added else None
 
 
 def _figures(text: str) -> set[str]:

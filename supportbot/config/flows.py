@@ -7,12 +7,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from supportbot import language
 from supportbot.config.articles import Passage
 from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.calls import Call
 from supportbot.config.fields import Field
 from supportbot.config.functions import load_function
+from supportbot.config.locale import Locale
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.source import Source
 from supportbot.config.specialist import Action, Intent, Service, Specialist
@@ -28,13 +28,11 @@ from supportbot.config.steps import (
     SayStep,
     TransferStep,
 )
-from supportbot.config.templates import render
 from supportbot.fields import Conventions
 from supportbot.fields.vocabulary import Vocabulary
 from supportbot.language import Words
-from supportbot.language.lexicon import Lexicon, Phrasebook, plain
+from supportbot.language.lexicon import Lexicon, plain
 
-KEEP_BUILT_IN = "..."
 _NO_STEPS = Intent()
 
 
@@ -61,7 +59,9 @@ class Flows:
     specialists: Mapping[str, Specialist]
     fields: Mapping[str, Field]
     sources: Mapping[str, Source]
-    passages: Sequence[Passage] = ()
+    locale: Locale
+    by_language: dict[str, "Flows"] = field(default_factory=dict, repr=False, compare=False)
+    """The first language comes first."""
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     notices: Sequence[str] = ()
@@ -222,53 +222,37 @@ class Flows:
         return (field and field.label) or name.replace("_", " ")
 
     def phrase(self, key: str, /, **values: Any) -> str:
-        template = self.settings.phrases.get(key, language.phrases()[key])
-        return render(template, {"company": self.settings.company, **values})
+        return self.locale.phrase(key, **values)
 
-    @cached_property
+    def speaking(self, code: str | None) -> "Flows":
+        """The same bot in another of its languages. For any other code, it is in the first."""
+        return self.by_language.get(code or "") or next(iter(self.by_language.values()), self)
+
+    @property
+    def original(self) -> "Flows":
+        """In the language that the flows are written in, which is also that of staff."""
+        return self.speaking(None)
+
+    @property
+    def vocabularies(self) -> list[Vocabulary]:
+        return [each.conventions.vocabulary for each in self.by_language.values() or [self]]
+
+    @property
     def words(self) -> Words:
-        return self._with_successors(_overridden(language.words(), self.settings.words))
+        return self.locale.words
 
-    @cached_property
-    def conventions(self) -> Conventions:
-        return Conventions(Vocabulary(self.words), self.settings.region.upper(), self.settings.date_order)
-
-    @cached_property
-    def lexicon(self) -> Lexicon:
-        return Lexicon(self.words)
-
-    @cached_property
+    @property
     def examples(self) -> Words:
-        return self._with_successors(_overridden(language.examples(), self.settings.examples))
+        return self.locale.examples
 
-    @cached_property
-    def phrasebook(self) -> Phrasebook:
-        return self._phrasebook(winning=())
+    @property
+    def conventions(self) -> Conventions:
+        return self.locale.conventions
 
-    @cached_property
-    def answer_phrasebook(self) -> Phrasebook:
-        """For a yes-or-no question, where "that's it" agrees. Anywhere else it ends the conversation."""
-        return self._phrasebook(winning=("yes", "no"))
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.locale.lexicon
 
-    def _phrasebook(self, winning: tuple[str, ...]) -> Phrasebook:
-        kinds = [kind for kind in (*language.forms(), *language.talk()) if kind not in ("off_topic", *winning)]
-        return Phrasebook({kind: self.examples[kind] for kind in (*kinds, *winning)}, self.words["courtesies"])
-
-    @cached_property
-    def outcome_phrasebook(self) -> Phrasebook:
-        return Phrasebook({kind: self.examples[kind] for kind in language.outcomes()})
-
-    def _with_successors(self, lists: Words) -> Words:
-        """The entries of a retired word list are added to the list that took its place."""
-        extended = dict(lists)
-        for name, entries in self.settings.words.items():
-            if (successor := language.retired("words").get(name, "")) in lists:
-                extended[successor] = [*extended[successor], *(each for each in entries if each != KEEP_BUILT_IN)]
-        return extended
-
-
-def _overridden(built_in: Words, own: Words) -> Words:
-    def expanded(key: str) -> list[str]:
-        return [word for entry in own[key] for word in (built_in[key] if entry == KEEP_BUILT_IN else [entry])]
-
-    return {**built_in, **{key: expanded(key) for key in own if key in built_in}}
+    @property
+    def passages(self) -> Sequence[Passage]:
+        return self.locale.passages

@@ -15,11 +15,13 @@ from supportbot.config.examples import with_examples_from_files
 from supportbot.config.fields import Field, within_bot
 from supportbot.config.flows import Flows
 from supportbot.config.linking import Unlinkable, link
+from supportbot.config.locale import Locale
 from supportbot.config.review import review
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.source import Source
 from supportbot.config.specialist import CODE, EMAIL, Specialist
 from supportbot.config.steps import Place, Steps
+from supportbot.config.translations import with_languages
 from supportbot.config.validation import validate
 from supportbot.errors import ConfigError
 
@@ -49,7 +51,7 @@ def load_flows(given: Flows | paths.PathLike | None, *, may_be_blank: bool = Fal
     for article, heading in sorted({(name, heading) for name, own in taught.items() for heading in own} - sections):
         where = flows.locate(BOT, ("article_examples", article, heading))
         flows.warnings.append(f"{where}: no article '{article}' has the heading '{heading}'; rename or remove this")
-    return replace(flows, passages=with_examples(centre.passages, taught), notices=centre.notices)
+    return with_languages(flows, replace(centre, passages=with_examples(centre.passages, taught)))
 
 
 def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
@@ -104,7 +106,7 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
             specialists[name] = with_examples_from_files(name, specialist, source)
 
     fields = _merge_fields({BOT: settings, **specialists}, sources)
-    flows = Flows(folder, settings, triage, specialists, fields, sources)
+    flows = Flows(folder, settings, triage, specialists, fields, sources, Locale(settings.languages[0], settings))
     fields |= within_bot(fields, flows.conventions)
     findings = {BOT: list(checks.check_settings(flows))}
     for name, specialist in specialists.items():

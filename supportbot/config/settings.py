@@ -35,7 +35,7 @@ def _check_timezone(name: str) -> str:
     return name
 
 
-LanguageCode = Annotated[str, AfterValidator(language.code_of)]
+LanguageCode = Annotated[str, AfterValidator(language.checked_code)]
 
 
 class Identity(Model):

@@ -51,7 +51,7 @@ def always_shown_in(template: str) -> set[str]:
 def wording_of(template: str) -> str:
     """Its own words, which include the texts within its expressions."""
     parts = _parsed(template).find_all((nodes.TemplateData, nodes.Const))
-    texts = (part.data if isinstance(part, nodes.TemplateData) else part.value for part in parts)
+    texts = (getattr(part, "data", None) or getattr(part, "value", None) for part in parts)
     return " ".join(text for text in texts if isinstance(text, str))
 
 

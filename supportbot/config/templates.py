@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, Self, cast
 
 import jinja2
@@ -12,7 +12,7 @@ from pydantic import AfterValidator, JsonValue, ValidationInfo
 
 from supportbot.config.base import declared
 from supportbot.config.syntax import names_beside_item, names_in, names_in_condition
-from supportbot.fields.numbers import price
+from supportbot.fields.conventions import price
 from supportbot.fields.postal import PARTS, on_one_line
 from supportbot.text import in_a_row
 
@@ -151,14 +151,14 @@ def _for_people(value: Any) -> Any:
 
 _LENIENT = Sandbox()
 _STRICT = Sandbox(undefined=jinja2.StrictUndefined)
-_FOR_PEOPLE = Sandbox(finalize=_for_people)
+FOR_PEOPLE = Sandbox(finalize=_for_people)
 
 
-def render(template: str, values: Values) -> str:
+def render(template: str, values: Values, sandbox: Sandbox = FOR_PEOPLE) -> str:
     """A text for a person to read. Within a link, a value stays as it is stored."""
     if "://" in template:
         template = _LINK.sub(lambda link: _BARE_VALUE.sub(r"{{ \1 ~ '' }}", link[0]), template)
-    return render_in(_FOR_PEOPLE, template, values)
+    return render_in(sandbox, template, values)
 
 
 def render_in(sandbox: Sandbox, template: str, values: Values) -> str:
@@ -217,7 +217,7 @@ def shown(value: JsonValue) -> str:
     return str(YesNo(value) if isinstance(value, bool) else _for_template(value))
 
 
-@cache
+@lru_cache(maxsize=8_192)  # Each reload brings new sandboxes.
 def _template(sandbox: Sandbox, source: str) -> jinja2.Template:
     return sandbox.from_string(source)
 

@@ -9,7 +9,6 @@ from supportbot.conversation.moves import Refused
 from supportbot.conversation.options import labels_of
 from supportbot.conversation.questions import Entry, Question
 from supportbot.conversation.state import State
-from supportbot.text import in_a_row
 
 Asking = m.Ask | m.CheckGuess | m.AskYesNo | m.Clarify | m.Confirm | m.ConfirmAll
 
@@ -52,9 +51,9 @@ def _for_a_field(move: m.Ask, state: State, flows: Flows) -> Question:
 
     built_in = flows.phrase(f"ask_{name}") if name in (EMAIL, CODE) and flows.settings.identity else None
     text = move.wording or field.ask or built_in
-    text = text or flows.phrase("ask", label=flows.label(name), choices=list(field.choices))
+    text = text or flows.phrase("ask", label=flows.label(name), choices=field.kind.option_labels)
     if task and name in task.drafts:
-        parts = in_a_row(field.kind.lacking(task.drafts[name]))
+        parts = flows.conventions.in_a_row(field.kind.lacking(task.drafts[name]))
         text = flows.phrase("ask_parts", so_far=field.show(task.drafts[name]), parts=parts)
     listing = task.listing(name) if task else None
     among = (

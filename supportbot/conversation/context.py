@@ -11,6 +11,7 @@ from supportbot.conversation.events import SECRET
 from supportbot.conversation.handoff import Context
 from supportbot.conversation.references import as_json, reference
 from supportbot.conversation.state import State, values_of
+from supportbot.language import name_of
 
 MAX_CONTEXT_CHARACTERS = 8_000  # about 2,000 tokens
 
@@ -38,8 +39,8 @@ def context_for(target: Target, state: State, flows: Flows, open_questions: Sequ
     """The context that `target` gets, where `state` already has its task in hand."""
     visible = flows.visible_to(target.agent)
     facts = {name: fact for name, fact in state.answered.items() if fact and name in visible}
-    guesses = [f"The {flows.label(name)} is a guess." for name, fact in facts.items() if fact.is_guess]
-    guesses += [f"Claude inferred the {flows.label(name)}." for name, fact in facts.items() if fact.inferred]
+    guesses = [f"The {flows.original.label(name)} is a guess." for name, fact in facts.items() if fact.is_guess]
+    guesses += [f"Claude inferred the {flows.original.label(name)}." for name, fact in facts.items() if fact.inferred]
     escalated = state.task if target.agent == HUMAN else None
     work = escalated.target if escalated else target
     settled = {*state.already_asked, *state.settled_by_verification(flows)}
@@ -69,6 +70,8 @@ def _summary(work: Target, state: State, flows: Flows, *, for_person: bool) -> s
         return text if text.endswith((".", "?", "!")) else f"{text}."
 
     parts = [sentence(flows.describe(work)) if work.intent else "The request is not known yet."]
+    if for_person and (flows.locale.first or state.foreign_language):
+        parts.append(f"The customer writes in {state.foreign_language or name_of(flows.locale.code)}.")
     if state.ended:
         parts.append("Earlier: " + ", ".join(f"{task.target} ({task.outcome})" for task in state.ended) + ".")
     if state.waiting:

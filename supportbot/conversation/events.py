@@ -254,18 +254,31 @@ class Said(Record):
     type: Literal["said"] = "said"
     agent: str
     text: str
+    by_a_model: bool = False
     awaits_answer: bool = False
     """It is a model's, and asks something."""
     article: str | None = None
     """The title of the help article that it quotes."""
     heading: str | None = None
+    shown_title: str | None = None
+    """Of a translation."""
     url: str | None = None
 
 
+class LanguageChosen(Record):
+    """The conversation goes on in this one of the bot's languages."""
+
+    type: Literal["language_chosen"] = "language_chosen"
+    language: str
+    by_the_host: bool = False
+
+
 class LanguageNoticed(Record):
+    """Claude has found the customer writing in a language that the bot lacks."""
+
     type: Literal["language_noticed"] = "language_noticed"
     language: str | None
-    """None for English."""
+    """Its name, or None once they are back in one of the bot's."""
 
 
 class Translated(Record):
@@ -374,6 +387,7 @@ class TurnEnded(Record):
     facts: dict[str, JsonValue]
     already_asked: list[str]
     options: list[Option] = []
+    language: str = "en"
 
 
 Event = Annotated[
@@ -404,6 +418,7 @@ Event = Annotated[
     | Said
     | LanguageNoticed
     | Translated
+    | LanguageChosen
     | ModelCalled
     | Asked
     | Answered

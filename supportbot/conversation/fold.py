@@ -120,12 +120,16 @@ def apply(state: State, event: e.Event) -> None:
             _hand_off(state, handoff)
         case e.Said():
             _reply(state, event.agent, event.text)
+            state.turn.prose += [event.text] * event.by_a_model
             if event.awaits_answer:
                 state.prose_turn = state.turns
             if event.article:
                 state.misses, state.quoted = 0, (event.article, state.turns)
+        case e.LanguageChosen():
+            state.language, state.foreign_language = event.language, None
+            state.named_language = event.language if event.by_the_host else state.named_language
         case e.LanguageNoticed():
-            state.language = event.language
+            state.foreign_language = event.language
         case e.ModelCalled():
             state.turn.model_reply = event
             state.turn.model_calls += 1

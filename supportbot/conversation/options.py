@@ -36,12 +36,13 @@ def options_after(state: State, flows: Flows) -> list[Option]:
     if takes_yes_or_no(question, flows):
         return [_option(flows.phrase("option_yes")), _option(flows.phrase("option_no"))]
     field = flows.fields.get(question.asking)
-    return [_option(choice) for choice in field.kind.options] if field and not field.secret else []
+    return [_option(choice) for choice in field.kind.option_labels] if field and not field.secret else []
 
 
 def labels_of(suggestions: Sequence[Target | Section], flows: Flows) -> list[str]:
     """Two that would read the same are told apart, since a label is also the text that picks it."""
-    labels = [each.heading if isinstance(each, Section) else flows.describe(each).rstrip(".") for each in suggestions]
+    heading, text = flows.locale.heading, flows.locale.text
+    labels = [heading(it) if isinstance(it, Section) else text(flows.describe(it)).rstrip(".。") for it in suggestions]
     uses = Counter(map(plain, labels))
     return [
         label if uses[plain(label)] == 1 else f"{label} ({each.article if isinstance(each, Section) else each})"

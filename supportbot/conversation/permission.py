@@ -9,7 +9,7 @@ from supportbot.config.base import unknown
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import Action
 from supportbot.config.syntax import names_in_condition
-from supportbot.config.templates import holds, render
+from supportbot.config.templates import holds
 from supportbot.conversation import advice, inference
 from supportbot.conversation.arguments import with_arguments
 from supportbot.conversation.context import template_values
@@ -89,10 +89,10 @@ def confirmation(name: str, state: State, flows: Flows, arguments: Arguments = N
         raise Refused(f"{name} needs no confirmation")
     inputs = _inputs(action, state)
     if action.confirm:
-        text = render(action.confirm, template_values(state, flows))
+        text = flows.locale.render(action.confirm, template_values(state, flows))
     else:
         values = [inference.labelled(field, state, flows) for field, value in inputs.items() if value is not None]
-        text = flows.phrase("confirm", action=name.replace("_", " "), values=values)
+        text = flows.phrase("confirm", action=flows.locale.text(name.replace("_", " ")), values=values)
     if unshown := inference.not_shown_in(text, name, state, flows):
         text = flows.phrase("confirm_inferred", values=unshown, question=text)
     return Question(kind="action", text=text, subject=name, inputs=inputs, arguments=arguments)

@@ -24,7 +24,7 @@ def checked(text: str, sources: Sequence[str], state: State, flows: Flows) -> Sa
         raise Refused(f"write between 1 and {MAX_CHARACTERS:,} characters")
     awaits = _check_sentences(text, sources, state, flows)
     amounts.check(text, [*sources, flows.instructions_of(state.owner)], state, flows)
-    return Said(agent=state.owner, text=text, awaits_answer=awaits)
+    return Said(agent=state.owner, text=text, by_a_model=True, awaits_answer=awaits)
 
 
 def _check_sentences(text: str, sources: Sequence[str], state: State, flows: Flows) -> bool:
@@ -79,7 +79,9 @@ def translated(texts: list[str], state: State) -> Translated:
     question = state.question("asked")
     confirmation = question.text if question and question.kind == "action" else None
     pairs = zip(state.turn.replies, texts, strict=True)
-    return Translated(texts=[f"{text}\n({original})" if original == confirmation else text for original, text in pairs])
+    return Translated(
+        texts=[f"{text}\n({original})" if text != original == confirmation else text for original, text in pairs]
+    )
 
 
 def _check_question(words: str, is_question: bool, state: State, flows: Flows) -> None:

@@ -48,9 +48,9 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
         case m.Say(text, quotes):
             prose.check_quotes(text, state, flows)
             if quotes:
-                return [
-                    e.Said(agent=state.owner, text=text, article=quotes.article, heading=quotes.heading, url=quotes.url)
-                ]
+                names = {"article": quotes.article, "heading": quotes.heading, "url": quotes.url}
+                title = quotes.shown_title if quotes.translated else None
+                return [e.Said.model_validate({"agent": state.owner, "text": text, "shown_title": title, **names})]
             return [e.Said(agent=state.owner, text=text)] if text else []
         case m.Ask() | m.CheckGuess() | m.AskYesNo() | m.Clarify() | m.Confirm() | m.ConfirmAll():
             if state.question("asked"):
@@ -87,9 +87,9 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
                 raise Refused("a consult is made only within a task")
             return []  # each request is checked as it is delegated, and logged even if it is turned down
         case m.Write(text, sources):
-            return [prose.checked(text, sources, state, flows)]
+            return [prose.checked(text, sources, state, flows.original)]
         case m.NoteLanguage(language):
-            return [e.LanguageNoticed(language=language)] if language != state.language else []
+            return [e.LanguageNoticed(language=language)] if language != state.foreign_language else []
         case m.Translate(texts):
             return [prose.translated(texts, state)]
         case m.Invalid(reason):

@@ -111,6 +111,8 @@ class ThisTurn:
     has_claude: bool = False
     replies: list[str] = field(default_factory=list)
     """What the bot has said, questions included."""
+    prose: list[str] = field(default_factory=list)
+    """Those of them that a model wrote."""
     missed: bool = False
     model_reply: ModelCalled | None = None
     model_calls: int = 0
@@ -121,7 +123,7 @@ class ThisTurn:
 @with_config(extra="forbid")
 @dataclass(kw_only=True, slots=True)
 class State:
-    shape: Literal[5] = 5
+    shape: Literal[6] = 6
     """Raise it whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
     channel: str | None = None
@@ -181,6 +183,11 @@ class State:
     prose_turn: int | None = None
     """The latest turn in which a model asked something in its own words."""
     language: str | None = None
+    """The code of one of the bot's, once a message or the host has settled it."""
+    named_language: str | None = None
+    """The last that the host named."""
+    foreign_language: str | None = None
+    """The name of one that the bot lacks, into which Claude translates."""
     tokens: int = 0
 
     running: ActionStarted | None = None

@@ -33,7 +33,7 @@ class Article(Described):
     title: str
     """Of the article."""
     heading: str
-    """Of the section. With none of its own, it is the title."""
+    """Of the section, in the bot's first language. With none of its own, it is the title."""
     url: str | None
     """From the article's front matter, unchecked."""
 
@@ -63,6 +63,8 @@ class Turn(Described):
     """What can be picked now."""
     articles: list[Article] = []
     """The sections quoted in this turn."""
+    language: str = "en"
+    """The conversation's, as a code such as `vi`."""
     reading: list[e.Reading] = []
     """What the local reader made of the message."""
     facts: dict[str, JsonValue]
@@ -107,8 +109,9 @@ def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
         replies=_replies(events),
         asking=closing.asking,
         options=closing.options,
+        language=closing.language,
         articles=[
-            Article(title=event.article, heading=event.heading or event.article, url=event.url)
+            Article(title=event.shown_title or event.article, heading=event.heading or event.article, url=event.url)
             for event in _delivered(events)
             if isinstance(event, e.Said) and event.article
         ],
@@ -144,7 +147,7 @@ def _replies(events: Sequence[e.Event]) -> list[Reply]:
             text = next(translations, event.text if isinstance(event, e.Said) else event.question.text)
             if replies and replies[-1].agent == event.agent != HUMAN:
                 earlier = replies.pop().text
-                runs_on = earlier[-1] in ".!?…" and "\n" not in earlier and not text.startswith(("1. ", "• "))
-                text = earlier + (" " if runs_on else "\n") + text
+                runs_on = earlier[-1] in ".!?…。！？" and "\n" not in earlier and not text.startswith(("1. ", "• "))
+                text = earlier + ("\n" if not runs_on else "" if earlier[-1] in "。！？" else " ") + text
             replies.append(Reply(agent=event.agent, text=text))
     return replies

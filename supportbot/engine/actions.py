@@ -86,7 +86,7 @@ def described(error: Exception, flows: Flows, secrets: Mapping[str, JsonValue]) 
 def mask(text: str, flows: Flows, secrets: Mapping[str, JsonValue]) -> str:
     for secret in secrets.values():
         text = text.replace(str(secret), SECRET)
-    return redact(text.encode(errors="replace").decode(), flows.words, fields=flows.fields)
+    return redact(text.encode(errors="replace").decode(), flows.vocabularies, fields=flows.fields)
 
 
 def _masked(value: Any, flows: Flows, secrets: Mapping[str, JsonValue], started: ActionStarted) -> Any:

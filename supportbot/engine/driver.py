@@ -48,13 +48,18 @@ class Driver:
     """Drives the owner on the conversation's state, or a service on its own."""
 
     state: State
-    flows: Flows
+    first_flows: Flows
     outside: Outside
     budget: Budget
     act: Callable[[e.ActionStarted], Awaitable[object]]
     """Carries out an action, and records its start and its finish."""
     consult: Callable[[m.Consult, State], Awaitable[list[e.Event]]]
     events: list[e.Event] = field(default_factory=list)
+
+    @property
+    def flows(self) -> Flows:
+        """In the conversation's language."""
+        return self.first_flows.speaking(self.state.language)
 
     def record(self, *events: e.Event) -> None:
         for event in events:

@@ -95,12 +95,12 @@ class Inbox:
                 pass
 
     async def _masked(self, text: str, conversation: str, services: Services) -> str:
-        words, fields = services.flows.words, services.flows.fields
-        if await off_the_loop(len(text), lambda: redact(text, words, fields=fields)) == text:
+        lists, fields = services.flows.vocabularies, services.flows.fields
+        if await off_the_loop(len(text), lambda: redact(text, lists, fields=fields)) == text:
             return text
         question = (await self._store.state(conversation)).question("asked")
         asked = question.subject if question else None
-        return await off_the_loop(len(text), lambda: redact(text, words, fields=fields, asked=asked))
+        return await off_the_loop(len(text), lambda: redact(text, lists, fields=fields, asked=asked))
 
     async def _check_customer(self, conversation: str, customer: str, verifier: Verifier) -> None:
         if await self._store.customer_of(conversation) is not None:

@@ -29,6 +29,7 @@ from supportbot.engine.long_text import off_the_loop
 from supportbot.engine.outside import Outside
 from supportbot.engine.vault import Vault
 from supportbot.errors import Claimed, StoreError
+from supportbot.language import base_of
 from supportbot.store import Message
 from supportbot.understanding.concealment import Concealed, conceal
 from supportbot.understanding.reading.acts import Acts, Request, Value, readings_of
@@ -62,14 +63,22 @@ class TurnLoop:
     """Runs under the conversation's lock. The state is a copy, committed when the turn ends and around each write."""
 
     def __init__(self, services: Services, state: State) -> None:
-        self.services, self.flows, self.state = services, services.flows, state
+        self.services, self.state = services, state
         self.held_secret = state.in_turn  # after a crash there is no telling
         self._committed = snapshot_of(state)
         self._started, self._one_write = time.perf_counter(), asyncio.Lock()
-        budget = Budget(self.flows.settings.claude, state)
-        self._delegator = Delegator(self.flows, services.outside, budget, services.mode, self._write_for_service)
-        self._driver = Driver(state, self.flows, services.outside, budget, self._act, self._delegator.consult)
+        budget = Budget(services.flows.settings.claude, state)
+        self._delegator = Delegator(services.flows, services.outside, budget, services.mode, self._write_for_service)
+        self._driver = Driver(state, services.flows, services.outside, budget, self._act, self._delegator.consult)
         self._record = self._driver.record
+
+    @property
+    def flows(self) -> Flows:
+        return self._driver.flows
+
+    @property
+    def _reader(self) -> Reader:
+        return self.services.reader().speaking(self.state.language)
 
     async def take(self, message: Message, masked_secrets: Sequence[str] = ()) -> None:
         """Runs a message's turn or, if a crash cut it short, the rest of it. It ends in a reply or with a person.
@@ -98,7 +107,7 @@ class TurnLoop:
     def _go_on(self) -> Moves:
         """Without a message to read."""
         text = next((heard.text for heard in self.state.heard[-1:]), "")
-        return turn_moves(self.services.mode, self.state, self.services.reader(), text, None, {})
+        return turn_moves(self.services.mode, self.state, self._reader, text, None, {})
 
     async def _to_its_end(self, message: Message, work: Awaitable[None]) -> None:
         state = self.state
@@ -170,7 +179,7 @@ class TurnLoop:
         return secrets
 
     async def _receive(self, message: Message, masked_secrets: Sequence[str]) -> Moves:
-        state, reader, now = self.state, self.services.reader(), self.services.clock()
+        state, now = self.state, self.services.clock()
         concealed = await self._concealed(message, now)
         concealed.secrets.update({name: e.SECRET for name in masked_secrets if name in self.flows.secrets})
         has_lapsed = state.turns > 0 and state.owner != HUMAN and now - state.now > SILENCE
@@ -178,7 +187,8 @@ class TurnLoop:
         self._open(message, concealed, now)
         if has_lapsed:
             self._record(e.Lapsed())
-        expectation = expectation_in(state, self.flows)
+        await self._choose_the_language(message.language, concealed.text)
+        reader, expectation = self._reader, expectation_in(state, self.flows)
         acts = await off_the_loop(len(message.text), lambda: reader.read(concealed.text, expectation))
         self._record(e.MessageRead(readings=readings_of(acts, concealed.text)))
 
@@ -197,6 +207,17 @@ class TurnLoop:
         requests = Acts(acts.of(Request))
         return turn_moves(self.services.mode, state, reader, concealed.text, requests or None, {})
 
+    async def _choose_the_language(self, named: str | None, text: str) -> None:
+        """What the host names counts when it is new. After that the customer may switch."""
+        state, named = self.state, base_of(named or "")
+        if named in self.flows.by_language and named != state.named_language:
+            self._record(e.LanguageChosen(language=named, by_the_host=True))
+        if len(self.flows.by_language) > 1:
+            reader, expectation = self._reader, expectation_in(state, self.flows)
+            code = await off_the_loop(len(text), lambda: reader.language_of(text, expectation, state.language))
+            if code and code != state.language:
+                self._record(e.LanguageChosen(language=code))
+
     async def _sign_in(self, customer: str | None, *, may_have_changed: bool) -> None:
         state, outside = self.state, self.services.outside
         if customer not in (None, state.customer_id) and state.customer_id:
@@ -208,7 +229,7 @@ class TurnLoop:
             self._record(*await outside.sign_in(customer))
 
     async def _concealed(self, message: Message, now: datetime) -> Concealed:
-        today, finder = self.flows.settings.today(now), self.services.reader().finder
+        today, finder = self.flows.settings.today(now), self._reader.finder
         return await off_the_loop(len(message.text), lambda: conceal(message.text, self.state, today, finder))
 
     def _open(self, message: Message, concealed: Concealed, now: datetime) -> None:
@@ -257,6 +278,7 @@ class TurnLoop:
             intent=last.target.intent if last and state.owner in (last.target.agent, HUMAN) else None,
             asking=question.asking if (question := state.question("asked")) else None,
             options=options_after(state, self.flows),
+            language=self.flows.locale.code,
             facts={name: value for name, value in values_of(state.answered).items() if name not in self.flows.secrets},
             already_asked=state.already_asked,
             seconds=round(time.perf_counter() - self._started, 4),

@@ -24,7 +24,7 @@ class YesNo(Kind):
     is_yes_or_no = True
 
     def show(self, value: JsonValue) -> str:
-        return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+        return self.conventions.term("yes" if value else "no") if isinstance(value, bool) else str(value)
 
     def from_model(self, text: str) -> list[JsonValue]:
         return [text.lower() in ("yes", "true")] if text.lower() in ("yes", "true", "no", "false") else []
@@ -37,6 +37,9 @@ class Choice(Kind):
     names_a_thing = True
     unmistakable_from = Needs.ANSWERING
     is_literal = False
+
+    def show(self, value: JsonValue) -> str:
+        return self.conventions.term(str(value))
 
     def find(self, text: ScannedText, situation: Situation) -> list[Candidate]:
         named = [

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from supportbot.fields.scanned import Mention, ScannedText
-from supportbot.fields.vocabulary import Vocabulary, any_of, has_digit
+from supportbot.fields.vocabulary import Vocabulary, any_form, any_of, has_digit
 
 _LISTS = {"month": "date_months", "weekday": "date_weekdays", "named": "date_named_days", "unit": "date_units"}
 _LISTS |= dict.fromkeys(("shift", "month_shift", "week_shift"), "date_shifts")
@@ -14,7 +14,7 @@ def dates_in(text: ScannedText) -> list[Mention]:
     lists = text.vocabulary
     if not (has_digit(text.in_figures[0]) or lists.compiled(_date_words).search(text.lowered)):
         return []
-    mentions = [each for each in text.mentions(lists.compiled(_grammar)) if not _counts_something(each, text)]
+    mentions = [each for each in text.mentions(lists.compiled(date_grammar)) if not _counts_something(each, text)]
     for start, end, parts in mentions:
         parts |= {part: lists.meanings(_LISTS[part]).of(parts[part]) or parts[part] for part in parts.keys() & _LISTS}
         is_vague = parts.keys() == {"first", "second"} or text.lowered[start:end] in lists["date_lookalikes"].texts
@@ -62,7 +62,7 @@ def _date_words(lists: Vocabulary) -> str:
     return rf"\b{any_of(word for part in ('weekday', 'named', 'unit') for word in lists.meanings(_LISTS[part]))}\b"
 
 
-def _grammar(lists: Vocabulary) -> str:
+def date_grammar(lists: Vocabulary) -> str:
     """The first form that fits counts, so the longer ones come first."""
     groups = (f"(?P<{part}>{any_of(lists.meanings(name))})" for part, name in _LISTS.items())
     month, weekday, named, unit, shift, month_shift, week_shift = groups
@@ -74,7 +74,11 @@ def _grammar(lists: Vocabulary) -> str:
     year = rf"(?:(?:\.?,?\s|[-/])(?P<year>(?:19|2[01])\d\d)|{short_year})?"
     on = rf"(?:{weekday},?\s)?"
     span = rf"(?:(?P<count>\d{{1,4}})|an?)\s{unit}"
+    figures = {"day": r"(?P<day>\d\d?)(?:th)?", "month_number": r"(?P<month>\d\d?)(?:th)?", "year": r"(?P<year>\d{4})"}
+    words = dict(zip(_LISTS, (month, weekday, named, unit, shift, month_shift, week_shift), strict=True))
     forms = [
+        rf"{lists.any_of('date_idioms')}\b(*SKIP)(*FAIL)",
+        *any_form(lists.words["date_forms"], figures | words | {"count": r"(?P<count>\d{1,4})"}),
         r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d\d?)(?P=by)(?P<day>\d\d?)(?:t[\d:.]+z?)?",
         rf"{on}(?P<first>\d\d?)(?P<by>[-/])(?P<second>\d\d?)(?P=by)(?P<year>\d{{4}}|\d\d)",
         r"(?P<first>\d\d?)\.(?P<second>\d\d?)\.(?P<year>\d{4}|(?<=\d\d\.\d\d\.)\d\d)",  # 1.2.10 is a version.

@@ -8,8 +8,9 @@ from datetime import date, timedelta
 
 from pydantic import JsonValue
 
+from supportbot.fields.conventions import DateOrder
 from supportbot.fields.date_grammar import dates_in
-from supportbot.fields.kind import GUESS, Candidate, DateOrder, Kind, Needs, Situation
+from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
 from supportbot.fields.scanned import Mention, ScannedText
 from supportbot.fields.vocabulary import Keys
 

@@ -1,42 +1,23 @@
 """What every type of field can do."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from datetime import date
 from enum import IntEnum, auto
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from pydantic import JsonValue
 
 from supportbot import patterns
+from supportbot.fields.conventions import Conventions
 from supportbot.fields.scanned import Mention, ScannedText
-from supportbot.fields.vocabulary import Vocabulary
 from supportbot.fields.wording import Wording
 
 if TYPE_CHECKING:
     from supportbot.config.fields import Field
 
-DateOrder = Literal["DMY", "MDY"]
 GUESS = 0.7
 """The confidence in a value that has to be confirmed before an action uses it."""
-
-
-@dataclass(frozen=True, eq=False)
-class Conventions:
-    """How a bot's customers write."""
-
-    vocabulary: Vocabulary
-    region: str = "US"
-    date_order: DateOrder | None = None
-    language: str = "en"
-
-    @cached_property
-    def locale(self) -> str:
-        """The name of Babel's locale. English has one for the world at large, "001"."""
-        from babel.localedata import exists
-
-        return next(filter(exists, (f"{self.language}_{self.region}", f"{self.language}_001")), self.language)
 
 
 class Needs(IntEnum):
@@ -120,8 +101,12 @@ class Kind:
 
     @property
     def options(self) -> tuple[str, ...]:
-        """The labels of the buttons that answer the field's question."""
+        """The values that the buttons of the field's question give."""
         return tuple(self.field.choices)
+
+    @property
+    def option_labels(self) -> list[str]:
+        return [self.show(option) for option in self.options]
 
     @property
     def sample(self) -> str | None:

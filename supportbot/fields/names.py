@@ -9,6 +9,7 @@ from pydantic import JsonValue
 from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
 from supportbot.fields.scanned import REACH, ScannedText
 from supportbot.fields.vocabulary import Keys, Vocabulary, key
+from supportbot.language.spacing import is_han
 
 _WORD = regex.compile(r"(?!.*(\p{Ll})\1\1)\p{L}[\p{L}\p{M}\u200c\u200d'’-]{0,39}(?<!['’]s)")  # "Nooo" is none.
 # Each token is one letter: a Title, Initial or Particle, or a word that is Rare, Everyday, a reMark or a grammar word
@@ -20,6 +21,7 @@ _SHAPE = regex.compile(
     rf"|(?:{_AFFIXES}[REre]){{1,6}}[PI]?|T?P+"  # "minh le", "Ben"
 )
 _LONG_WORD = 7
+_CHARACTERS = range(2, 5)
 
 
 class _Run(NamedTuple):
@@ -46,6 +48,7 @@ class Name(Kind):
         return [text.strip()] if text.strip() else []
 
     def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+        yield from self._in_characters(text, situation) if not text.typed.isascii() else ()
         runs, previous = text.once(_runs), None
         if situation.is_asked and len(runs) == 2 and text.fills_message(runs[0].start, runs[1].end):
             last, first = (text.typed[run.start : run.end] for run in runs)
@@ -58,6 +61,22 @@ class Name(Kind):
             if confidence:
                 yield Candidate(run.start, run.end, text.typed[run.start : run.end], needs, confidence)
                 previous = run
+
+    def _in_characters(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+        """A Chinese name is two to four characters that end their clause, and begins with one of a few surnames."""
+        lists, surnames = self.vocabulary, self.vocabulary["name_surnames"].words
+        for token, word in zip(text.tokens, text.keys, strict=True):
+            if not is_han(word) or (surnames and word not in surnames):
+                continue
+            before, name = text.clause_before(token.start()), text.clause_after(token.start())
+            name = name[:2] + lists["value_fillers"].strip_end(name[2:]) if name[3:] else name
+            is_led = lists["name_introductions", "value_lead_ins", "value_change_links"].closing(before)
+            is_an_answer = situation.is_asked and (is_led or not before or (surnames and text.is_filler(before)))
+            is_a_name = len(name) in _CHARACTERS and all(map(is_han, name)) and not text.is_filler(name)
+            if is_a_name and (is_an_answer or (before and self._is_declared(before))):
+                start, end = token.start(), text.tokens[text.index(token.start()) + len(name) - 1].end()
+                yield Candidate(start, end, text.typed[start:end], Needs.ASKING if is_an_answer else Needs.NOTHING)
+                return
 
     def _judge(self, run: _Run, text: ScannedText, situation: Situation, previous: _Run | None) -> tuple[float, Needs]:
         """The confidence that the run is a name, which is 0 if it is none, and the evidence that it needs."""
@@ -128,6 +147,8 @@ def _letter(text: ScannedText, at: int) -> str:
     lists, word, typed = text.vocabulary, text.keys[at], text.tokens[at][0]
     if not typed[0].isalpha():
         return "." if typed == "." else "#" if typed[0] in ":#" or typed[0].isdecimal() else ","
+    if is_han(typed):
+        return "-"
     if len(word) == 1 and typed.upper() != typed.lower() and word not in lists["name_particles"]:
         return "I" if word not in lists.grammar or text.keys[at + 1 : at + 2] == (".",) else "-"
     if word in lists["name_titles", "name_particles"]:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, JsonVa
 from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
 from supportbot.fields.scanned import END, START, Mention, ScannedText
 from supportbot.fields.vocabulary import Vocabulary, any_of, has_digit
+from supportbot.language.spacing import is_han
 
 _DIGITS = (
     r"\d{1,3}(?:,\d{2}){0,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?"  # 1,234.50 and 1,23,456
@@ -17,12 +18,6 @@ _DIGITS = (
     r"|\d{1,3}(?: \d{3}){1,4}(?:,\d{2}|(?<=00))"  # 1 234,50 and 12 000, but not "2 150"
     r"|\d{1,15}(?:[.,]\d{1,6})?|\.\d{1,6}"
 )
-_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
-
-
-def price(amount: object, currency: object) -> str:
-    symbol = _SYMBOLS.get(str(currency))
-    return f"{symbol}{amount}" if symbol else f"{amount} {currency or ''}".strip()
 
 
 class _Quantity(Kind):
@@ -31,10 +26,11 @@ class _Quantity(Kind):
     needs_pointing_at = True
 
     def _amount(self, parts: dict[str, str]) -> Decimal:
-        """The last separator is the decimal one, unless it sets off three digits as only a comma or a repeat can."""
+        """The last separator is the decimal one, unless it sets off three digits and is repeated or is another mark."""
         *groups, last = re.split(r"\D", parts.get("digits", "1"))
         separators = re.findall(r"\D", parts.get("digits", ""))
-        is_grouping = len(last) == 3 and len(set(separators)) == 1 and separators != ["."] and groups[0] != "0"
+        is_decimal = separators == [self.conventions.decimal_mark]
+        is_grouping = len(last) == 3 and len(set(separators)) == 1 and not is_decimal and groups[0] != "0"
         amount = Decimal(parts.get("minus", "") + "".join(groups) + ("" if is_grouping or not groups else ".") + last)
         amount *= int(self.vocabulary.meanings("number_scales").of(parts.get("scale", "")) or 1)
         return amount / 100 if "cent" in parts else amount + Decimal(parts.get("cents", 0)) / 100
@@ -53,6 +49,9 @@ class Number(_Quantity):
     type = "number"
     annotation = FiniteFloat | int
     is_named_after = True
+
+    def show(self, value: JsonValue) -> str:
+        return self.conventions.number(value) if isinstance(value, float) else str(value)
 
     def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
         lists, wording = self.vocabulary, self.wording
@@ -95,10 +94,11 @@ class Money(_Quantity):
 
     @property
     def sample(self) -> str | None:
-        return self.field.example or (price("20.00", self.field.currency) if self.field.currency else super().sample)
+        currency = self.field.currency
+        return self.field.example or (self.conventions.price("20.00", currency) if currency else super().sample)
 
     def show(self, value: JsonValue) -> str:
-        return price(value.get("amount"), value.get("currency")) if isinstance(value, dict) else str(value)
+        return self.conventions.price(value["amount"], value.get("currency")) if isinstance(value, dict) else str(value)
 
     @staticmethod
     def claims(text: ScannedText) -> Iterator[Mention]:
@@ -111,7 +111,8 @@ class Money(_Quantity):
             (start, end, parts), amount, noun = mention, self._amount(mention.parts), text.noun_after(mention.end)
             currency, digits = self._currency(parts) or implied, parts.get("digits", "")
             is_doubtful = self.vocabulary["value_bounds"].closing(text.before(start)) or ("cents" in parts and noun)
-            if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits) and "scale" not in parts:  # Prices have two decimals.
+            has_three_decimals = re.fullmatch(rf"[1-9]\d{{0,2}}[{self.conventions.decimal_mark}]\d{{3}}", digits)
+            if has_three_decimals and "scale" not in parts:  # Prices have two, so that is a thousand.
                 amount, is_doubtful = amount * 1000, is_doubtful or currency != "EUR"
             is_valid = amount >= 0 and amount * 100 == int(amount * 100) and self.field.currency in (None, currency)
             value: JsonValue = {"amount": f"{amount:.2f}", "currency": currency} if is_valid else None
@@ -140,8 +141,12 @@ def _quantities(text: ScannedText) -> Iterator[Mention]:
 def _grammar(lists: Vocabulary) -> str:
     currencies, scales = lists.meanings("money_currencies"), lists.meanings("number_scales")
     cent, nation, month = (any_of(lists.meanings(name)) for name in ("money_cents", "money_nations", "date_months"))
-    currency, scale = any_of(currencies), rf"\s(?P<scale>{any_of(word for word in scales if len(word) > 2)})"
-    sign = any_of(word for word in currencies if len(word) <= 3)  # "30 dollars" is said, but "dollars 30" is not.
+    currency, scale = (
+        any_of(currencies),
+        rf"\s(?P<scale>{any_of(word for word in scales if len(word) > 2 or is_han(word))})",
+    )
+    # "30 dollars" is said, but "dollars 30" is not.
+    sign = any_of(word for word in currencies if len(word) <= 3 and (word.isascii() or not word[0].isalpha()))
     figure = rf"(?:a\s(?=100))?(?P<digits>{_DIGITS})(?:{scale}|(?P<scale>{any_of(scales)}))?|a{scale}"
     other = rf"(?:{currency}|{month}|{lists.any_of('number_units')})(?!\w)"
     cents = rf"\s(?:and\s)?(?:(?P<cents>\d\d?)\s?{cent}|(?<=\p{{L}}\s)(?P<cents>\d\d)(?!\s?{other}|\s\d))"

@@ -7,8 +7,8 @@ from itertools import islice, takewhile
 from typing import Any, NamedTuple, TypeVar, cast
 
 import regex
-from text_to_num import Token, alpha2digit, find_numbers
 
+from supportbot.fields.number_words import is_a_number, numbers_in
 from supportbot.fields.vocabulary import TOKEN, Keys, Vocabulary, has_digit, key
 
 T = TypeVar("T")
@@ -31,14 +31,6 @@ class Mention(NamedTuple):
     parts: dict[str, str]
 
 
-class _Word(Token):  # type: ignore[misc]
-    def __init__(self, word: str) -> None:
-        self._word = word
-
-    def text(self) -> str:
-        return self._word
-
-
 def longest(mentions: Iterable[Mention]) -> list[Mention]:
     """Of those that overlap, keeps the one that starts first, and then the longer."""
     kept: list[Mention] = []
@@ -51,10 +43,11 @@ def longest(mentions: Iterable[Mention]) -> list[Mention]:
 class ScannedText:
     def __init__(self, text: str, vocabulary: Vocabulary, language: str) -> None:
         self.typed = MASK.sub(lambda mask: "•".ljust(len(mask[0])), text)
-        self.lowered = self.typed.replace("İ", "I").lower()  # It is the one letter whose lower case is longer.
+        standard = vocabulary.restore(self.typed)
+        self.lowered = standard.replace("İ", "I").lower()  # It is the one letter whose lower case is longer.
         self.vocabulary, self._language = vocabulary, language
         self.tokens = list(TOKEN.finditer(self.typed))
-        self.keys = tuple(key(token[0]) for token in self.tokens)
+        self.keys = tuple(key(standard[slice(*token.span())]) for token in self.tokens)
         self.words = frozenset(self.keys)
         self.has_digits = has_digit(self.typed)
         self._starts = [token.start() for token in self.tokens]
@@ -70,14 +63,11 @@ class ScannedText:
     def in_figures(self) -> tuple[str, list[int] | range]:
         """The text with its number words as digits, and where each character of that stands in the message."""
         text, places = _HYPHEN_OR_SURROGATE.sub(" ", self.lowered), range(len(self.lowered) + 1)
-        if alpha2digit(text, self._language, 0) == text:
+        if not (numbers := [*numbers_in(text, self.vocabulary, self._language)]):
             return text, places
-        words, moved = list(regex.finditer(r"\w+(?:['’]\w+)*|\S|\n", text)), list(places)
-        for number in reversed(find_numbers([_Word(word[0]) for word in words], self._language, 0)):
-            start, end = words[number.start].start(), words[number.end - 1].end()
-            is_a_scale = number.text.endswith("00") and has_digit(text[max(start - 2, 0) : start])  # "2 million"
-            if not (is_a_scale or text[start:end].endswith("s")):  # "Hundreds" and "seconds" are no numbers.
-                text, moved[start:end] = text[:start] + number.text + text[end:], [start] * len(number.text)
+        moved = list(places)
+        for start, end, figures in reversed(numbers):
+            text, moved[start:end] = text[:start] + figures + text[end:], [start] * len(figures)
         return text, moved
 
     def mentions(self, pattern: regex.Pattern[str], *, overlapped: bool = False) -> Iterator[Mention]:
@@ -122,7 +112,7 @@ class ScannedText:
             return after[:unit]
         stops = vocabulary["value_fillers", "value_followers"]
         words = takewhile(lambda word: word.isalpha() and word not in vocabulary.grammar and word not in stops, after)
-        return tuple(takewhile(lambda word: not alpha2digit(word, self._language, 0).isdecimal(), islice(words, 2)))
+        return tuple(takewhile(lambda word: not is_a_number(word, self.vocabulary, self._language), islice(words, 2)))
 
     def is_led(self, position: int) -> bool:
         """Whether a figure is put forward, and not attached to a thing as in "flight 447" or "my son is 7"."""

@@ -11,12 +11,13 @@ from pydantic import JsonValue, PlainSerializer, WithJsonSchema
 from supportbot.fields.dates import Date
 from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
 from supportbot.fields.scanned import Mention, ScannedText, longest
-from supportbot.fields.vocabulary import Vocabulary, any_of, has_digit
+from supportbot.fields.vocabulary import Vocabulary, any_form, any_of, has_digit
 
 _HALF_DAY = 12 * 60
 _EARLIEST_UNSTATED = 7 * 60  # With no am or pm, a time is taken to fall in the twelve hours from here.
 _EITHER_HALF = range(6 * 60, 11 * 60)  # People meet at these times both in the morning and in the evening.
 _SMALL_HOURS = 5 * 60
+_FRACTIONS = {"quarter": 15, "half": 30, "half_before": -30}
 _STORED = r"^([01][0-9]|2[0-3]):[0-5][0-9]$"
 _AS_STORED = PlainSerializer(lambda value: f"{value:%H:%M}")
 
@@ -58,7 +59,8 @@ class Time(Kind):
 def _minutes(parts: dict[str, str], current: JsonValue) -> tuple[int | None, bool]:
     """The minutes since midnight, and whether they are beyond doubt."""
     hour, minute, period = int(parts.get("hour", 12)), int(parts.get("minute", 0)), parts.get("period")
-    offset = int({"quarter": "15", "half": "30"}.get(parts.get("offset", "")) or parts.get("offset", "0"))
+    fraction = parts.get("offset") or next((name for name in _FRACTIONS if name in parts), "0")
+    offset = _FRACTIONS.get(fraction) or int(fraction)
     if hour > 24 or max(minute, offset) > 59 or (hour > 12 and period == "am"):
         return None, True
     minutes = hour * 60 + minute + (-offset if "to" in parts else offset)
@@ -76,11 +78,16 @@ def _minutes(parts: dict[str, str], current: JsonValue) -> tuple[int | None, boo
 
 def _times(text: ScannedText) -> list[Mention]:
     """The part `plain` marks what is a time beyond doubt, as a bare number is not."""
-    if not (has_digit(text.in_figures[0]) or text.words & {"noon", "midday", "midnight"}):
+    if not (
+        has_digit(text.in_figures[0])
+        or text.words & {"noon", "midday", "midnight"}
+        or text.vocabulary.words["time_forms"]
+    ):
         return []
     lists, periods = text.vocabulary, text.vocabulary.meanings("time_periods")
     dated = {position for each in Date.claims(text) for position in range(each.start, each.end)}
-    found = (each for form in (_offset_clock, _clock) for each in text.mentions(lists.compiled(form), overlapped=True))
+    grammars = (own_clocks,) * bool(lists.words["time_forms"]) + (_offset_clock, _clock)
+    found = (each for form in grammars for each in text.mentions(lists.compiled(form), overlapped=True))
     mentions = longest(each for each in found if each.start not in dated and not _is_a_range(each, text))
     for start, end, parts in mentions:
         before = text.up_to("value_change_stops", text.before(start)[::-1][:4])
@@ -90,7 +97,7 @@ def _times(text: ScannedText) -> list[Mention]:
             parts["period"] = periods.get(parts["period"]) or f"{parts['period'][0]}m"
         is_counted = text.word_after(end) == "of" or (text.noun_after(end) and end + 1 not in dated)
         is_led = text.word_before(start) in ("at", "@", *periods) and not is_counted and _minutes(parts, None)[0]
-        if is_led or parts.keys() & {"period", "offset", "marked", "h"} or "hour" not in parts:
+        if is_led or parts.keys() & {"period", "offset", "marked", "h", *_FRACTIONS} or "hour" not in parts:
             parts["plain"] = "yes"
     for one, other in pairwise(mentions):  # In "2 to 4 pm" both are times, and both in the afternoon.
         link = text.lowered[one.end : other.start].strip()
@@ -105,10 +112,16 @@ def _times(text: ScannedText) -> list[Mention]:
 def _is_a_range(mention: Mention, text: ScannedText) -> bool:
     """The words "ten to five" are a time, but "10 to 5" and "from ten to five" are two."""
     start, end, parts = mention
-    if "to" not in parts or "minutes" in parts or parts["offset"] == "quarter":
+    if "to" not in parts or parts.keys() & {"minutes", "quarter", "marked"} or parts["offset"] == "quarter":
         return False
     is_spoken = parts["offset"] in ("5", "10", "20", "25") and not text.typed[start].isdecimal()
     return not is_spoken or text.word_before(start) == "from" or bool(text.noun_after(end))
+
+
+def own_clocks(lists: Vocabulary) -> str:
+    parts = {name: rf"(?P<{name}>\d\d?)" for name in ("hour", "minute", "offset")}
+    parts["period"] = f"(?P<period>{any_of(lists.meanings('time_periods'))})"
+    return rf"(?<![\w/$£€#]|\d[.,:])(?:{'|'.join(any_form(lists.words['time_forms'], parts))})(?![\w@/%]|[.,:]\d)"
 
 
 def _clock(lists: Vocabulary, offset: str = "") -> str:

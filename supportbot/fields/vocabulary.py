@@ -1,28 +1,30 @@
 """The word lists, in the forms that matching needs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
 import regex
 
 from supportbot.language import Words
+from supportbot.language.spacing import spaced, with_plain_umlauts
 
 Keys = tuple[str, ...]
 """Consecutive tokens, each reduced by `key`."""
 
 TOKEN = regex.compile(r"[\w.+-]{1,64}+@[\w@.-]*\w|\w+(?:(?!(?<=\d\p{L}{0,2})-\d)['’-]\w+)*|\S|\n")
 _ENDINGS = (("s", ""), ("es", ""), ("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"), ("ly", ""))
+_FORM_MARKS = {"[": "(?:", "]": ")?", "(": "(?:", "|": "|", ")": ")", " ": r"\s??"}
 _SHORTEST_STEM = 4  # "Ted" and "Sally" are not inflections.
 _SHORTEST_WITH_A_TYPO = 5
 
 
 def key(token: str) -> str:
     """Customers are free with letter case and apostrophes, so neither counts."""
-    return token.casefold().replace("'", "").replace("’", "") or "'"
+    return with_plain_umlauts(token.casefold()).replace("'", "").replace("’", "") or "'"
 
 
 def keys(text: str) -> Keys:
-    return tuple(map(key, TOKEN.findall(text)))
+    return tuple(map(key, TOKEN.findall(spaced(text).text)))
 
 
 def has_digit(text: str) -> bool:
@@ -41,6 +43,20 @@ def any_of(phrases: Iterable[str]) -> str:
     longest_first = sorted(phrases, key=len, reverse=True)
     spelled = (r"[\s-]".join(map(regex.escape, phrase.split())).replace("'", "['’]?") for phrase in longest_first)
     return f"(?:{'|'.join(spelled) or '(?!)'})"
+
+
+def any_form(forms: Iterable[str], parts: Mapping[str, str]) -> list[str]:
+    """Regular expressions for forms such as "[am ]{day}. {month}", in which (a|b) is either and [a] is optional.
+
+    `{name}` is one of the `parts`, and `{name:a|b}` marks a mention that has one of those words.
+    """
+
+    def piece(match: regex.Match[str]) -> str:
+        if name := match["name"]:
+            return parts[name] if match["own"] is None else f"(?P<{name}>{any_of(match['own'].split('|'))})"
+        return _FORM_MARKS.get(match[0]) or regex.escape(match[0])
+
+    return [regex.sub(r"\{(?P<name>\w+)(?::(?P<own>[^}]*))?\}|.", piece, form) for form in forms]
 
 
 class Phrases:
@@ -101,8 +117,9 @@ _word_set = lru_cache(maxsize=32)(lambda lines: frozenset(key(" ".join(lines)).s
 class Vocabulary(dict[str | tuple[str, ...], Phrases]):
     """Gives the phrases of a list by its name, or those of several lists together."""
 
-    def __init__(self, words: Words) -> None:
-        self.words = words
+    def __init__(self, words: Words, restore: Callable[[str], str] = str) -> None:
+        """`restore` gives a message the spelling of the lists, at the same length."""
+        self.words, self.restore = words, restore
         self._grammars: dict[object, regex.Pattern[str]] = {}
         self.grammar, self._remarks, self._everyday = (
             _word_set(tuple(words[f"common_{name}"])) for name in ("grammar", "remarks", "everyday")

@@ -7,8 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 from supportbot.language import Words
+from supportbot.language.spacing import HAN, with_plain_umlauts
 
-_WORD = re.compile(r"[^\W_]+|[\u2300-\u27bf\U0001f400-\U0001faff]")  # an emoji counts as a word
+# An emoji counts as a word, and so does each Chinese character.
+_WORD = re.compile(rf"[^\W_{HAN}]+|[{HAN}\u2300-\u27bf\U0001f400-\U0001faff]")
 _APOSTROPHE = re.compile("['’‘`´]")
 _DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")
 
@@ -16,7 +18,7 @@ _DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")
 def plain(text: str) -> str:
     """Lower-case words with single spaces between, and nothing else. "Yesss, don't!" becomes "yes dont"."""
     folded = unicodedata.normalize("NFKC", _APOSTROPHE.sub("", text)).casefold()
-    return " ".join(_WORD.findall(_DRAWN_OUT.sub(lambda run: run[1], folded)))
+    return " ".join(_WORD.findall(_DRAWN_OUT.sub(lambda run: run[1], with_plain_umlauts(folded))))
 
 
 def alternation(phrases: Iterable[str]) -> str:
@@ -58,6 +60,10 @@ class Lexicon:
         for start, end in self._spans(words, lists):
             return Occurrence(" ".join(words[:start]), " ".join(words[start:end]), " ".join(words[end:]))
         return None
+
+    def all_in(self, text: str, *lists: str) -> list[str]:
+        words = text.split()
+        return [" ".join(words[start:end]) for start, end in self._spans(words, lists)]
 
     def without(self, text: str, *lists: str) -> str:
         words = text.split()

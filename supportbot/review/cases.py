@@ -112,5 +112,5 @@ def _is_only_talk(text: str, readings: Sequence[e.Reading], flows: Flows) -> boo
 
 
 def _is_a_fixed_form(text: str, flows: Flows) -> bool:
-    phrases = flows.phrasebook.cover(text)
+    phrases = flows.locale.phrasebook.cover(text)
     return phrases is not None and all(kind in language.talk() for _, kind in phrases)

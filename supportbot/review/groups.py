@@ -16,7 +16,7 @@ from supportbot.review.scrubbing import Scrubber
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
 from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, Topic
 
-ALIKE = 0.5
+ALIKE = 0.35
 ALIKE_IN_WORDING = 0.4
 _BLOCK, _BUCKETS, _CHARACTERS_READ = 512, 1_024, 400
 Vectors = NDArray[np.float32]

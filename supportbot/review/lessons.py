@@ -59,7 +59,9 @@ class Lessons:
         near = [case for case in near if case.meant in others][: COUNTERWEIGHTS * len(taught)]
         for name in dict.fromkeys(case.meant or "" for case in near):
             target, texts = Target.parse(name), self._scrubbed([case for case in near if case.meant == name])
-            known = {plain(each) for each in self._flows.specialists[target.agent].intents[target.intent or ""].examples}
+            known = {
+                plain(each) for each in self._flows.specialists[target.agent].intents[target.intent or ""].examples
+            }
             if new := [text for text in texts if plain(text) not in known]:
                 edits = self._added(edits, target.agent, ("intents", target.intent or "", "examples"), new)
         return edits

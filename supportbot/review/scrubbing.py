@@ -22,8 +22,8 @@ class Scrubber:
     def __init__(self, flows: Flows) -> None:
         usual = {kind: Field.model_validate({"type": kind}) for kind in ("name", "email", "phone", "address")}
         own = {name: field for name, field in flows.fields.items() if field.pattern}
-        self._words, self._mail = flows.words, MailTrimmer(flows.words)
-        self._extractor = Extractor(usual | own, flows.words, region=flows.settings.region)
+        self._vocabularies, self._mail = flows.vocabularies, MailTrimmer(flows.words)
+        self._extractor = Extractor(usual | own, flows.conventions)
 
     def example(self, text: str, known: Sequence[str] = ()) -> str:
         return " ".join(self._without_values(_LINK.sub("", self._mail.own_words(text)), known, "").split())
@@ -33,7 +33,7 @@ class Scrubber:
         return self._without_values(_PRIVATE_LINK.sub("…", self._mail.own_words(text)), known, "…")
 
     def _without_values(self, text: str, known: Sequence[str], gap: str) -> str:
-        text = MASK.sub(gap, redact(_GREETED.sub(r"\1", text), self._words))
+        text = MASK.sub(gap, redact(_GREETED.sub(r"\1", text), self._vocabularies))
         facts = self._extractor.extract(text, today=datetime.now(UTC).date(), wanted=["address"])
         for start, end in sorted({(each.start, each.end) for each in (*facts.found, *facts.denied)}, reverse=True):
             text = text[:start] + gap + text[end:]

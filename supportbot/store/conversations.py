@@ -31,7 +31,7 @@ from supportbot.store.records import Letter, Message, Overtaken
 from supportbot.store.tries import Tries
 
 MAX_PENDING = 100
-_DETAILS = {"customer", "act", "channel", "place", "answers_turn"}
+_DETAILS = {"customer", "act", "channel", "place", "language", "answers_turn"}
 _TAKEN = "taken:"
 
 
@@ -61,7 +61,8 @@ class Store(Queries):
 
         A channel has nobody to tell of a refusal, so there the turn deals with that.
         """
-        details = _adapter().dump_json(message, include=_DETAILS).decode() if message.channel or message.act else None
+        has_details = message.channel or message.act or message.language
+        details = _adapter().dump_json(message, include=_DETAILS).decode() if has_details else None
         values = self._values(
             conversation=conversation,
             id=message.id,

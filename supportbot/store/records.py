@@ -35,6 +35,8 @@ class Message:
     channel: str | None = None
     place: int | None = None
     """In its channel's own order. Those that have one and wait together are joined."""
+    language: str | None = None
+    """As the host or the channel names it."""
     answers_turn: int | None = None
     """For the press of a button, which is void after any later turn."""
 

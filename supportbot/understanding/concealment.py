@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from supportbot.config.specialist import CODE
 from supportbot.conversation.events import ATTACHMENT, SECRET
 from supportbot.conversation.state import State, values_of
+from supportbot.language.spacing import HAN
 from supportbot.understanding.finder import ValueFinder
 from supportbot.understanding.redaction import redact
 
@@ -30,7 +31,7 @@ def conceal(text: str, state: State, today: date, finder: ValueFinder) -> Concea
     secrets: dict[str, JsonValue] = {}
     if asked and asked in in_play and flows.fields[asked].kind.takes_any_text:
         # Any words may be the secret, so only a fixed form such as "never mind" is left to be read.
-        if flows.phrasebook.cover(text) is None and text != ATTACHMENT:
+        if flows.locale.phrasebook.cover(text) is None and text != ATTACHMENT:
             is_question = text.rstrip().endswith("?") and " " in text.strip()
             return Concealed(SECRET, {} if is_question else {asked: text.strip()})
     elif in_play:
@@ -41,11 +42,11 @@ def conceal(text: str, state: State, today: date, finder: ValueFinder) -> Concea
         hidden = [(value.start, value.end) for value in values if value.field in in_play]
         secrets = {value.field: value.value for value in facts.found if value.field in in_play}
         # A mistyped secret is most of the secret, so all that may be one goes too.
-        for word in re.finditer(r"\S+", text):
+        for word in re.finditer(rf"[^\s{HAN}]+", text):
             is_value = any(value.start < word.end() and word.start() < value.end for value in values)
             is_mistyped = asked in in_play and any(map(str.isdigit, word[0]))
             if not is_value and (is_mistyped or (state.challenge and re.fullmatch(r"\W*\d{6}\W*", word[0]))):
                 hidden.append(word.span())
         for start, end in sorted(hidden, reverse=True):
             text = text[:start] + SECRET + text[end:]
-    return Concealed(redact(text, flows.words, fields=flows.fields, asked=asked), secrets)
+    return Concealed(redact(text, flows.vocabularies, fields=flows.fields, asked=asked), secrets)

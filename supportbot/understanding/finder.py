@@ -25,9 +25,9 @@ class ValueFinder:
         return self._extractor(without=None)
 
     def _extractor(self, without: str | None) -> Extractor:
-        flows, settings = self.flows, self.flows.settings
+        flows = self.flows
         fields = {name: field for name, field in flows.fields.items() if name != without and field.source != "steps"}
-        return Extractor(fields, flows.words, region=settings.region.upper(), date_order=settings.date_order)
+        return Extractor(fields, flows.conventions)
 
     def extract(
         self,

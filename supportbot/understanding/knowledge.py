@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from supportbot.config.articles import Passage
+from supportbot.language.lexicon import plain
+from supportbot.language.spacing import spaced
 from supportbot.understanding.routing.encoder import Encoder
 from supportbot.understanding.routing.meaning import Embedded, MeaningIndex
 from supportbot.understanding.routing.wording import WordingIndex
@@ -66,14 +68,15 @@ def _facets_of(passages: Sequence[Passage]) -> list[list[str]]:
     articles_with = Counter(heading for _, heading in {(it.article, it.heading) for it in passages})
     facets, earlier = [], None
     for it in passages:
+        title, heading = it.shown_title, it.shown_heading
         # A heading such as "Overview" means something only under its title.
-        heading = f"{it.article}: {it.heading}" if articles_with[it.heading] > 1 else it.heading
+        own = [f"{title}: {heading}" if articles_with[it.heading] > 1 else heading]
+        own = own if not earlier or earlier.section != it.section else []
         opens_the_article = not earlier or earlier.article != it.article
-        title = [it.article] if opens_the_article and it.article != it.heading and " " in it.article else []
-        sentences = (
-            re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", it.text) if len(passages) <= MOST_PASSAGES_BY_SENTENCE else []
-        )
-        own = [f"{it.article}. {it.heading}. {it.text}", *(each for each in sentences if len(each.split()) > 3)]
-        facets.append([*title, *[heading] * (not earlier or earlier.section != it.section), *own, *it.examples])
+        own = [title, *own] if opens_the_article and title != heading and " " in plain(title) else own
+        by_sentence = len(passages) <= MOST_PASSAGES_BY_SENTENCE
+        sentences = re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", it.text) if by_sentence else []
+        telling = (each for each in sentences if len(spaced(each).text.split()) > 3)
+        facets.append([*own, f"{title}. {heading}. {it.text}", *telling, *it.examples])
         earlier = it
     return facets

@@ -15,6 +15,7 @@ from supportbot.conversation import moves as m
 from supportbot.conversation.events import ModelCalled
 from supportbot.conversation.prose import without_closer
 from supportbot.conversation.state import State
+from supportbot.language import ENGLISH, name_of
 from supportbot.understanding.reading.acts import Acts
 from supportbot.understanding.reading.reader import Reader
 from supportbot.understanding.redaction import redact
@@ -37,19 +38,24 @@ class ClaudeAgent(Part):
             return False
 
     def translate(self) -> Moves:
-        """If this fails, the customer gets the English."""
-        state = self.state
-        if not (state.language and state.turn.replies and self._available):
+        """Of a language that the bot has, only what Claude wrote. If this fails, the customer gets the English."""
+        state, code = self.state, self.flows.locale.code
+        texts = state.turn.replies if state.foreign_language else state.turn.prose * (code != ENGLISH)
+        if not (texts and self._available):
             return
         try:
-            reply = yield from self._ask(prompt.translation_request(state.language, state.turn.replies, self.flows))
-            yield m.Translate([str(text) for text in json.loads(_text(reply))["texts"]])
+            request = prompt.translation_request(state.foreign_language or name_of(code), texts, self.flows)
+            translations = [str(text) for text in json.loads(_text((yield from self._ask(request))))["texts"]]
+            if not state.foreign_language:
+                translated = dict(zip(texts, translations, strict=True))
+                translations = [translated.get(text, text) for text in state.turn.replies]
+            yield m.Translate(translations)
         except (m.Refused, ValueError, LookupError, TypeError):
             return
 
     def _converse(self) -> Generator[m.Move, None, bool]:
         state, flows, sources = self.state, self.flows, Sources(self.state.owner, self._reader.knowledge)
-        request = prompt.agent_request(state.owner, flows)
+        request = prompt.agent_request(state.owner, flows.original)
         # Only ever appended to: an edit would invalidate the thinking blocks that follow it.
         messages: list[Block] = [
             {"role": "user", "content": view(self._message, self._acts, state, self._reader.finder, flows, sources)}
@@ -101,7 +107,7 @@ class ClaudeAgent(Part):
     def _write(self, text: str, sources: Sources) -> Moves:
         state, flows = self.state, self.flows
         if text and text not in state.turn.replies:
-            text = redact(without_closer(text, flows.lexicon), flows.words, fields=flows.fields)
+            text = redact(without_closer(text, flows.original.lexicon), flows.vocabularies, fields=flows.fields)
             yield m.Write(text, sources.shown)
         elif not (
             state.turn.replies or (state.task and (flows.has_steps(state.task.target) or state.question("open")))

@@ -22,6 +22,7 @@ from supportbot.conversation.events import StepPassed
 from supportbot.conversation.handoff import Fact
 from supportbot.conversation.references import as_json
 from supportbot.conversation.state import State
+from supportbot.language import name_of
 from supportbot.understanding.reading.acts import Acts, Request
 from supportbot.understanding.redaction import redact
 
@@ -110,7 +111,9 @@ class Calls(ActionCalls):
             case tools.Language(name=language):
                 if not (len(language) <= 30 and language.replace(" ", "").isalpha()):
                     raise Unfounded("give only the name of the language")
-                yield m.NoteLanguage(None if language.casefold() == "english" else language)
+                yield m.NoteLanguage(
+                    None if language.casefold() == name_of(self.flows.locale.code).casefold() else language
+                )
             case tools.Answer(answer=answer) if not state.question("yes", "no", "settled"):
                 if answer == "yes" and (question := state.question("open")) and question.kind in ("action", "guess"):
                     self.evidence.check_yes()
@@ -153,7 +156,7 @@ class Calls(ActionCalls):
             case _ if self.failed:
                 return HELD_BACK
             case tools.Say(text=text):
-                yield m.Write(redact(text, self.flows.words, fields=self.flows.fields), self._sources.shown)
+                yield m.Write(redact(text, self.flows.vocabularies, fields=self.flows.fields), self._sources.shown)
                 self.spoke = True
             case tools.Verify() if not (self.finished or state.meets(self._strictest_requirement)):
                 yield from self.lead()

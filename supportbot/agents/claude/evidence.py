@@ -47,7 +47,7 @@ class Evidence:
         """Claude's word is never enough for a yes. One in English would have been recognised without it."""
         lexicon, words = self._flows.lexicon, plain(self._message)
         only_yes = lexicon.has(words, "yes_abroad") and not lexicon.without(words, "yes_abroad", "courtesies_abroad")
-        if not (self._state.language and only_yes) or set("?？¿؟") & set(self._message):
+        if not (self._state.foreign_language and only_yes) or set("?？¿؟") & set(self._message):
             raise Unfounded("the engine finds no clear yes in that; call proceed, and it asks again")
 
     def _fact(self, name: str, given: JsonValue, quote: str = "") -> Fact:
@@ -99,7 +99,7 @@ class Evidence:
         if kind.options or kind.is_yes_or_no or value in self._listed(name):
             return True
         # The engine can't read another language, and may have read the quote otherwise amid the whole message.
-        if quote and not kind.is_literal and (state.language or value in self._found_in(quote, name)):
+        if quote and not kind.is_literal and (state.foreign_language or value in self._found_in(quote, name)):
             return True
         leaves = [*advice.leaves(advice.records(state, self._flows))]
         if kind.is_a_record and isinstance(value, dict):
@@ -135,8 +135,7 @@ class Evidence:
 
     @cached_property
     def _extractor(self) -> Extractor:
-        flows, settings = self._flows, self._flows.settings
-        return Extractor(flows.open_to_models, flows.words, region=settings.region, date_order=settings.date_order)
+        return Extractor(self._flows.open_to_models, self._flows.conventions)
 
 
 def _holds(text: str, words: str) -> bool:

@@ -9,6 +9,7 @@ from supportbot.config.flows import Flows, Target
 from supportbot.conversation.context import context_for
 from supportbot.conversation.references import capped
 from supportbot.conversation.state import State, values_of
+from supportbot.language import name_of
 from supportbot.understanding.finder import ValueFinder
 from supportbot.understanding.reading.acts import Acts, readings_of
 
@@ -52,7 +53,7 @@ def view(message: str, acts: Acts, state: State, finder: ValueFinder, flows: Flo
     }
     turn = {
         "today": flows.settings.today(state.now).isoformat(),
-        "language": state.language or "English",
+        "language": state.foreign_language or name_of(flows.locale.code),
         **context.model_dump(mode="json", exclude={"intent", "customer_id", "advice"}),
         "verified": state.verified,
         "task": task and {"request": str(task.target), "led_by": "steps" if flows.has_steps(task.target) else "you"},

@@ -64,7 +64,8 @@ class Receiver:
 
         is_trusted = self._settings.trust_identifier and about.meta.hmac_verified
         customer = (event.sender.identifier or None) if is_trusted else None
-        message = Message(f"m{event.id}", text, customer, 0, channel=NAME, place=event.id)
+        language = about.additional_attributes.conversation_language or about.additional_attributes.browser_language
+        message = Message(f"m{event.id}", text, customer, 0, channel=NAME, place=event.id, language=language or None)
         await self._outbox.wait_a_moment(conversation, 0.25)  # Its answer to our question may be on the way too.
         # A webhook can be late. Chatwoot's ids and times show whether the message is older than our latest.
         latest = await notes.get(conversation, "latest")

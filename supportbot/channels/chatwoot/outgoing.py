@@ -45,6 +45,7 @@ class Sender:
                 "options": [option.model_dump() for option in turn.options],
                 "authorises": question is not None and question.kind in ("action", "step"),
                 "by_staff": bool(act and not act.channel and act.did != "hand_back"),
+                "language": turn.language,
                 "turn": turn.number,
                 "mark": mark,
             }
@@ -81,7 +82,7 @@ class Sender:
         buttons = inbox.buttons([Option(**each) for each in content["options"]], turn, content["authorises"])
         text = content["text"]
         if content["authorises"] and inbox.is_unchecked:
-            text += f"\n{self._flows.phrase('type_the_answer')}"
+            text += f"\n{self._flows.speaking(content.get('language')).phrase('type_the_answer')}"
         await self._store.notes.put(
             conversation,
             {f"button:{it.sends}": {"turn": turn, "text": it.text, "may_be_typed": it.may_be_typed} for it in buttons},

@@ -63,7 +63,13 @@ class Earlier(Part):
     account_id: Id | None = None
 
 
+class Visit(Part):
+    browser_language: str = ""
+    conversation_language: str = ""
+
+
 class Conversation(Part):
+    additional_attributes: Visit = Visit()
     id: Id = 0
     status: str = ""
     channel: str = ""

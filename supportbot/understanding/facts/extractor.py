@@ -2,20 +2,20 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice, pairwise
 
 from pydantic import JsonValue
 
 from supportbot.config.fields import Field
-from supportbot.fields import GUESS, KINDS, Conventions, DateOrder, Kind, kinds_of
+from supportbot.fields import GUESS, KINDS, Conventions, Kind, kinds_of
 from supportbot.fields.kind import Situation
 from supportbot.fields.names import split_name
 from supportbot.fields.scanned import Mention, ScannedText, Span, longest
-from supportbot.fields.vocabulary import Phrases, Vocabulary
-from supportbot.language import Words
+from supportbot.fields.vocabulary import Phrases
+from supportbot.language.spacing import Spaced, is_han, spaced, unspaced
 from supportbot.understanding.facts.assignment import Assigned, Assigner
 from supportbot.understanding.facts.corrections import link, settled
 from supportbot.understanding.facts.surroundings import Surroundings
@@ -47,15 +47,13 @@ class Extraction:
 
 
 class Extractor:
-    def __init__(
-        self, fields: Mapping[str, Field], words: Words, *, region: str = "US", date_order: DateOrder | None = None
-    ) -> None:
-        self._conventions = Conventions(Vocabulary(words), region.upper(), date_order)
+    def __init__(self, fields: Mapping[str, Field], conventions: Conventions) -> None:
+        self._conventions = conventions
         kinds = kinds_of(fields, self._conventions).values()
         self._open_questions = {kind.name for kind in kinds if kind.takes_any_text}
         self._kinds = [kind for kind in kinds if not (kind.takes_any_text or kind.is_yes_or_no)]
         labels = [label for kind in self._kinds for label in kind.wording.labels.texts]
-        self._labels = Phrases([*labels, *words["field_other_labels"]])
+        self._labels = Phrases([*labels, *conventions.vocabulary.words["field_other_labels"]])
 
     def extract(
         self,
@@ -71,6 +69,9 @@ class Extractor:
         `asked` is the field that the bot has just asked for, `wanted` are those that the task in hand uses,
         and `known` holds the values so far, in the order in which they were learned.
         """
+        if (apart := spaced(text)).text != text:
+            found = self.extract(apart.text, today=today, asked=asked, wanted=wanted, known=known)
+            return Extraction(_as_typed(found.found, apart), found.invalid, _as_typed(found.denied, apart))
         scanned = ScannedText(text, self._conventions.vocabulary, self._conventions.language)
         # The answer to an open question is full of numbers and words that are meant for no other field.
         wanted = () if asked in self._open_questions else wanted
@@ -144,6 +145,22 @@ def _is_claimed(span: Span, kind: Kind, text: ScannedText, is_asked: bool) -> bo
 
 def _claims(text: ScannedText) -> list[Mention]:
     return longest(mention for kind in KINDS.values() for mention in kind.claims(text))
+
+
+def _as_typed(values: Sequence[Found], apart: Spaced) -> tuple[Found, ...]:
+    at = apart.places
+    return tuple(
+        replace(it, value=unspaced_value(it.value), start=at[it.start], end=at[it.end], lead=at[it.lead])
+        for it in values
+    )
+
+
+def unspaced_value(value: JsonValue, as_typed: Callable[[str], str] = unspaced) -> JsonValue:
+    if isinstance(value, dict):
+        return {key: unspaced_value(part, as_typed) for key, part in value.items()}
+    if isinstance(value, list):
+        return [unspaced_value(part, as_typed) for part in value]
+    return as_typed(value) if isinstance(value, str) and any(map(is_han, value)) else value
 
 
 def _found(assigned: Assigned) -> Found:

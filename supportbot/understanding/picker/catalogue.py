@@ -62,6 +62,8 @@ class Catalogue:
             for key, is_nested, value in leaves(record):
                 if value != entry.value:
                     self._add(row, key, is_nested, value)
+            if entry.record and entry.label and book.conventions.terms:  # Only the label is in their language.
+                self._add(row, "label", False, entry.words)
 
     def _add(self, row: int, key: str, is_nested: bool, value: JsonValue) -> None:
         text = value if isinstance(value, str) else shown(value) if isinstance(value, dict | bool) else str(value)

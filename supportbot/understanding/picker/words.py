@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from supportbot.fields import Conventions
 from supportbot.fields.scanned import ScannedText
+from supportbot.language.spacing import spaced, with_plain_umlauts
 
 _WORD = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d_]+(?:['’][^\W\d_]+)?")
 _TOKEN = re.compile(rf"(?P<ordinal>\d+)(?:st|nd|rd|th)\b|{_WORD.pattern}|[$£€#&,.;!?\n]|(?<=\d)[-–](?=\d)")
@@ -45,6 +46,7 @@ class Wordbook:
 
     def tokens(self, text: str, known: Container[str] = ()) -> list[Token]:
         """A number in words becomes figures, unless the word is `known` as it stands or is the "one" of "this one"."""
+        text = spaced(text).text
         figures, places = ScannedText(text, self.vocabulary, self.conventions.language).in_figures
         tokens: list[Token] = []
         for match in _TOKEN.finditer(figures):
@@ -71,13 +73,13 @@ class Wordbook:
 
     def _words(self, text: str) -> Words:
         """An L by itself is a size, but not the L of L-1."""
-        words = tuple(map(self._spelling, _WORD.findall(text)))
+        words = tuple(map(self._spelling, _WORD.findall(spaced(text).text)))
         return (self._synonyms.get(words[0], words[0]),) if len(words) == 1 else words
 
     def _spelling(self, word: str) -> str:
         if word[0].isdecimal():
             return word.replace(",", "").rstrip("0").rstrip(".") if "." in word else word.replace(",", "")
-        word = word.casefold().replace("'", "").replace("’", "")
+        word = with_plain_umlauts(word.casefold()).replace("'", "").replace("’", "")
         if word.endswith("s") and word not in self.vocabulary.grammar:
             word = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else _PLURAL.sub("", word)
         word = word[:-2] + "y" if word.endswith("ie") and len(word) > 3 else word  # So "hoodie" meets "hoodies".

@@ -39,7 +39,5 @@ def _unread(acts: a.Acts, utterance: Utterance) -> list[str]:
     known |= {*utterance.question_words.split()}
     said = " ".join(clause.words for clause in utterance.content)
     return [
-        word
-        for word in utterance.lexicon.without(said, "courtesies", "fillers", "common").split()
-        if word not in known
+        word for word in utterance.lexicon.without(said, "courtesies", "fillers", "common").split() if word not in known
     ]

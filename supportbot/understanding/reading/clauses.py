@@ -12,7 +12,7 @@ MAX_CLAUSES = 24
 _UNREAD = Form.exactly(FILLER)
 _MASK = re.compile(r"\[(?:secret|password|IBAN|PIN|security code)\]|(?<=\[card) ending \d+(?=\])")
 _LIST_MARK = r"(?:(?<=\n)|(?<=[:.?!] )|\A) *(?:\(?[1-9][.)]|[-*•]) +(?=\w)"
-_PAUSE = r"[!?;,\n…]+|:(?=\s)|\.+(?![a-z\d_])|\s[-–—]+\s"
+_PAUSE = r"[!?¡¿;,\n…]+|:(?=\s)|\.+(?![a-z\d_])|\s[-–—]+\s"
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ def opens_a_question(words: str, lexicon: Lexicon) -> bool:
 class ClauseSplitter:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
+        self._question_endings = tuple(f" {ending}" for ending in lexicon.phrases("question_endings"))
         joins = alternation([*lexicon.words["joins"], *lexicon.words["links"]])
         self._boundary = re.compile(rf"(?:(?:•|{_PAUSE}|(?i:{joins}))\s*)+")
 
@@ -86,12 +87,15 @@ class ClauseSplitter:
             if closer[:1].isalpha() and words and self._goes_on(words, plain(closer)):
                 continue
             if words:
-                is_question = "?" in closer or opens_a_question(words, self._lexicon)
+                is_question = "?" in closer or opens_a_question(words, self._lexicon) or self._closes_one(words)
                 starts_sentence = any(mark in before for mark in ".!?:\n•")
                 own = " ".join(text[start:end].split())
                 yield Clause(own, start, end, plain(before), starts_sentence, "•" in before, is_question)
                 before = ""
             start, before = end + len(closer), before + " " + closer
+
+    def _closes_one(self, words: str) -> bool:
+        return words.endswith(self._question_endings)
 
     def _goes_on(self, words: str, join: str) -> bool:
         """In "can you also send it", the "also" begins no clause."""

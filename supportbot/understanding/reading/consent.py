@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from supportbot.language.lexicon import plain
+from supportbot.text import unaccented
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.utterance import Utterance
@@ -23,7 +24,9 @@ def authorises(clauses: Sequence[Clause], yeses: Sequence[Clause], utterance: Ut
     if expected.is_irreversible:
         asks = any(each.is_question for each in utterance.clauses)
         outright = [each for each in outright if not (asks or utterance.lexicon.says_only(each.words, "light_yeses"))]
-    if _is_vetoed(clauses, utterance):
+    if _is_vetoed(clauses, utterance) or _may_be_vetoed_as_typed(clauses, utterance):
+        return False
+    if not (utterance.flows.locale.has_vetoes or all(each.form.is_exact for each in utterance.clauses)):
         return False
     echoes = [it for it in clauses if _echoes(it, utterance) or _restates(it, utterance) or _means_all(it, utterance)]
     for one, following in pairwise(utterance.clauses):  # "Go ahead and do something else" agrees to nothing.
@@ -98,15 +101,33 @@ def _is_vetoed(clauses: Sequence[Clause], utterance: Utterance) -> bool:
             clause.form.is_exact and clause.kind in (*_AFTER_A_YES, "already_told") and clause.kind != "frustration"
         )  # "Why not"
         words = lexicon.without(f"{clause.opener} {'' if is_idiom else clause.words}", "whether")
-        new_words = " ".join(word for word in words.split() if word not in utterance.question_words.split())
-        if lexicon.has(words, "conditions") or lexicon.has(new_words if clause in clauses else clause.opener, "hedges"):
+        hedges = _new_in(words, "hedges", utterance) if clause in clauses else lexicon.has(clause.opener, "hedges")
+        if lexicon.has(words, "conditions") or hedges:
             return True
         only_asks = clause.is_question and clause.form.share("question") >= _HARMLESS
-        differs = lexicon.has(new_words, "particulars") and not (only_asks or clause.talk in ("thanks", "bye"))
+        differs = _new_in(words, "particulars", utterance) and not (only_asks or clause.talk in ("thanks", "bye"))
         negates = lexicon.has(words, "negations") and clause.form.share("remark", "thanks") < _HARMLESS
         if (differs or negates) if clause in clauses else not _is_plainly_apart(clause, utterance):
             return True
     return False
+
+
+def _new_in(words: str, name: str, utterance: Utterance) -> bool:
+    """Whether they have a phrase of that list which the question lacks."""
+    return any(f" {each} " not in f" {utterance.question_words} " for each in utterance.lexicon.all_in(words, name))
+
+
+def _may_be_vetoed_as_typed(clauses: Sequence[Clause], utterance: Utterance) -> bool:
+    """Restored accents are a guess, and must not turn a "don't" into a "right"."""
+    if utterance.standard == utterance.text or utterance.text != unaccented(utterance.text):
+        return False
+    vetoes = utterance.flows.locale.unaccented_vetoes
+    typed = [(unaccented(clause.words), clause.form.is_exact) for clause in clauses]
+    return any(
+        not vetoes.without(words, "vetoes") if is_exact else vetoes.has(words, "vetoes")
+        for words, is_exact in typed
+        if words
+    )
 
 
 def _is_plainly_apart(clause: Clause, utterance: Utterance) -> bool:

@@ -3,13 +3,13 @@
 No bot's own examples go into this, so what counts as a yes is the same for every bot.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from supportbot import language
 from supportbot.config.flows import Flows
-from supportbot.understanding.routing.classifier import Classifier, Prediction
+from supportbot.understanding.routing.classifier import Classifier, Prediction, Progress
 from supportbot.understanding.routing.encoder import Encoder
 from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.router import GUESSES, OFF_TOPIC
@@ -17,6 +17,7 @@ from supportbot.understanding.routing.router import GUESSES, OFF_TOPIC
 # The encoder finds "it works" much like "it doesn't work", so wording counts for more here than it does for topics.
 _FORMS_WORDING = 0.4
 _OUTCOMES_WORDING = 0.8
+_ENGLISH_STEP = 3
 LIKELY = 0.5
 FILLER = "filler"
 """The kind of a clause that only hands over a value, as "it's" does."""
@@ -50,14 +51,15 @@ class Form:
 
 
 class FormReader:
-    def __init__(self, flows: Flows, encoder: Encoder | None) -> None:
-        def examples(*kinds: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
-            return tuple((kind, tuple(flows.examples[kind])) for kind in kinds if kind != OFF_TOPIC)
+    def __init__(self, flows: Flows, encoder: Encoder | None, progress: Progress | None = None) -> None:
+        def fitted(kinds: Iterable[str], wording: float) -> Classifier:
+            examples = tuple((kind, _examples(kind, flows, encoder)) for kind in kinds if kind != OFF_TOPIC)
+            return _fitted(examples, encoder, wording, _Unkeyed(progress))
 
-        self._forms = _fitted(examples(*language.talk(), *language.forms()), encoder, _FORMS_WORDING)
-        self._outcomes = _fitted(examples(*language.outcomes()), encoder, _OUTCOMES_WORDING)
-        self._fixed_outcomes = flows.outcome_phrasebook
-        self._waiting = _fitted(examples(*language.waiting()), encoder, _FORMS_WORDING)
+        self._forms = fitted([*language.talk(), *language.forms()], _FORMS_WORDING)
+        self._outcomes = fitted(language.outcomes(), _OUTCOMES_WORDING)
+        self._fixed_outcomes = flows.locale.outcome_phrasebook
+        self._waiting = fitted(language.waiting(), _FORMS_WORDING)
 
     def form(self, text: str, embedded: Embedded) -> Form:
         return Form.of(self._forms.predict(text, embedded))
@@ -71,6 +73,21 @@ class FormReader:
         return Form.exactly(kind) if kind else Form.of(self._outcomes.predict(text, embedded))
 
 
-@lru_cache(maxsize=8)  # so that the bots of one process share them, and a reload keeps them
-def _fitted(examples: tuple[tuple[str, tuple[str, ...]], ...], encoder: Encoder | None, wording: float) -> Classifier:
-    return Classifier.fit(dict(examples), encoder, wording_share=wording)
+def _examples(kind: str, flows: Flows, encoder: Encoder | None) -> tuple[str, ...]:
+    """Through a multilingual encoder, a share of the many English examples helps another language's few."""
+    is_helped = encoder and flows.locale.code != language.ENGLISH
+    return (*flows.examples[kind], *(language.examples()[kind][::_ENGLISH_STEP] if is_helped else ()))
+
+
+@dataclass(frozen=True)
+class _Unkeyed:
+    """Keeps an argument out of a cache's key."""
+
+    progress: Progress | None = field(compare=False)
+
+
+@lru_cache(maxsize=24)  # So the bots of one process share them, and a reload keeps them.
+def _fitted(
+    examples: tuple[tuple[str, tuple[str, ...]], ...], encoder: Encoder | None, wording: float, shown: _Unkeyed
+) -> Classifier:
+    return Classifier.fit(dict(examples), encoder, shown.progress, wording)

@@ -1,15 +1,20 @@
 """The one seam between a customer's words and the engine: `read(text, expectation)` gives the message's acts."""
 
 from dataclasses import replace
-from typing import Self
+from typing import Any, TypeVar
 
 from supportbot.config.articles import Section
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows
 from supportbot.conversation.events import ATTACHMENT
+from supportbot.language import ENGLISH
+from supportbot.language.lexicon import plain
+from supportbot.language.spacing import Spaced, spaced
+from supportbot.understanding.detection import LACKING, LanguageDetector
 from supportbot.understanding.facts import Extraction
+from supportbot.understanding.facts.extractor import unspaced_value
 from supportbot.understanding.reading import answers, free_text, lists, picks, relevance, values, waiting
-from supportbot.understanding.reading.acts import Act, Acts, Answer, Enquiry, Pick, Request, Talk, Unsure, Value
+from supportbot.understanding.reading.acts import Act, Acts, Answer, Denial, Enquiry, Pick, Request, Talk, Unsure, Value
 from supportbot.understanding.reading.certainty import are_certain
 from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.matters import Matter, matters_in
@@ -26,43 +31,101 @@ from supportbot.understanding.routing.classifier import Progress
 from supportbot.understanding.routing.router import GUESSES, Route, Router, Topic
 
 MAX_MESSAGE_CHARACTERS = 8_000
+AnyAct = TypeVar("AnyAct", bound=Act)
 
 
 class Reader:
-    def __init__(self, flows: Flows, router: Router) -> None:
-        self._tools = Tools(flows, router)
-        self.flows, self.router, self.knowledge, self.finder = flows, router, router.knowledge, self._tools.finder
+    """Reads in one language. `speaking` gives the reader for another of the bot's."""
+
+    def __init__(self, flows: Flows, progress: Progress | None, others: dict[str, "Reader"]) -> None:
+        self.flows, self.router, self._by_language = flows, Router.for_flows(flows, progress), others
+        self._tools = Tools(flows, self.router, progress)
+        self.knowledge, self.finder = self.router.knowledge, self._tools.finder
+        self._detector: LanguageDetector | None = None
 
     @classmethod
-    def for_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
-        return cls(flows, Router.for_flows(flows, progress))
+    def for_flows(cls, flows: Flows, progress: Progress | None = None) -> "Reader":
+        readers: dict[str, Reader] = {}
+        readers |= {code: cls(each, progress, readers) for code, each in flows.by_language.items()}
+        detector = LanguageDetector(flows) if [*readers] != [ENGLISH] else None
+        for reader in readers.values():
+            reader._detector = detector
+        return readers[flows.locale.code]
+
+    def speaking(self, code: str | None) -> "Reader":
+        return self._by_language[self.flows.speaking(code).locale.code]
+
+    def language_of(self, text: str, expectation: Expectation, current: str | None) -> str | None:
+        """The one of the bot's languages that a message is in. None if it does not show, or the bot lacks it."""
+        if not self._detector or expectation.owner == HUMAN or text == ATTACHMENT:
+            return None
+        utterance = Utterance(spaced(text).text, expectation, self._tools)
+        if picks.pressed(utterance) is not None or (utterance.takes_any_text and not self._detector.asked_for(text)):
+            return None
+        code = self._detector.language_of(utterance.without_values, current)
+        return code if code != LACKING else None
 
     def read(self, text: str, expectation: Expectation) -> Acts:
         if text == ATTACHMENT:
             return Acts([Talk("attachment")])
-        utterance = Utterance(text, expectation, self._tools)
-        if expectation.owner == HUMAN:
+        apart = spaced(text)
+        acts = self._read(Utterance(apart.text, expectation, self._tools), apart.text)
+        acts[:] = acts if apart.text == text else [_as_typed(act, apart) for act in acts]
+        return acts
+
+    def _read(self, utterance: Utterance, text: str) -> Acts:
+        if utterance.expected.owner == HUMAN:
             rest = _in_full(utterance, matters_in(utterance))
             return Acts([*waiting.talk_in(utterance), *(act for act in rest if isinstance(act, Value | Request))])
         if picked := _as_a_pick(utterance):
             return Acts(picked)
-        if not (utterance.takes_any_text or utterance.gives_the_value) and utterance.is_foreign:
-            read = Acts([Talk("other_language"), *values.distributed(utterance, [], utterance.extraction)])
-            read.are_certain = False
-            return read
+        if about_the_language := self._about_the_language(utterance):
+            return about_the_language
         matters = matters_in(utterance)
         acts = _as_free_text(utterance, matters) or _from_the_lists(utterance, matters) or _in_full(utterance, matters)
         read = Acts(_with_guesses_from_the_quote(with_their_words(acts, utterance), text, utterance))
         read.are_certain = are_certain(read, utterance)
         return read
 
+    def _about_the_language(self, utterance: Utterance) -> Acts | None:
+        """The message asks for a language, or is in one that the bot lacks."""
+        lexicon, words = self.flows.original.lexicon, plain(utterance.text)
+        if utterance.gives_the_value:
+            return None
+        if self._detector and self._detector.asked_for(utterance.text) == self.flows.locale.code:
+            return Acts([Talk("language_switched")])
+        is_a_yes = lexicon.has(words, "yes_abroad") and not lexicon.without(words, "yes_abroad", "courtesies_abroad")
+        if is_a_yes and utterance.expected.asks("person"):
+            acts = Acts([Answer(True)])
+        elif not utterance.takes_any_text and self._is_foreign(utterance):
+            acts = Acts([Talk("other_language"), *values.distributed(utterance, [], utterance.extraction)])
+        else:
+            return None
+        acts.are_certain = acts.yes is not None
+        return acts
+
+    def _is_foreign(self, utterance: Utterance) -> bool:
+        if self._detector:
+            return self._detector.language_of(utterance.without_values, self.flows.locale.code) == LACKING
+        return utterance.is_foreign
+
     def route(self, text: str, expectation: Expectation) -> Route:
         """Where an opening message would go first, even if that is no more than the best guess."""
-        utterance = Utterance(text, expectation, self._tools)
-        for matter in [] if utterance.is_foreign else matters_in(utterance):
+        reader = self.speaking(self.language_of(text, expectation, None))
+        utterance = Utterance(spaced(text).text, expectation, reader._tools)
+        for matter in [] if reader._is_foreign(utterance) else matters_in(utterance):
             if not matter.is_denied:
                 return matter.route
-        return replace(self.router.route(text), decision="unknown", options=(), confidence=0)
+        return replace(reader.router.route(text), decision="unknown", options=(), confidence=0)
+
+
+def _as_typed(act: AnyAct, apart: Spaced) -> AnyAct:
+    changes: dict[str, Any] = {"span": apart.span(*(min(at, len(apart.text)) for at in act.span))}
+    if isinstance(act, Value):
+        changes["value"] = unspaced_value(act.value, apart.as_typed)
+    elif isinstance(act, Request | Denial):
+        changes["values"] = tuple(_as_typed(value, apart) for value in act.values)
+    return replace(act, **changes)
 
 
 def _as_a_pick(utterance: Utterance) -> list[Act]:
@@ -84,13 +147,14 @@ def _as_a_pick(utterance: Utterance) -> list[Act]:
         return [*lists.pressed(question, pressed, utterance)]
     if utterance.takes_yes_or_no:
         return [Answer(pressed == 0, span=span)]
-    return [Value(question.asking, utterance.expected.options[pressed].text, span=span)]
+    kind, text = utterance.flows.fields[question.asking].kind, utterance.expected.options[pressed].text
+    return [Value(question.asking, dict(zip(kind.option_labels, kind.options, strict=True)).get(text, text), span=span)]
 
 
 def _chosen(topic: Topic, utterance: Utterance) -> list[Act]:
     """What the earlier messages said is read again, now that it is known what they were about."""
     expected = utterance.expected
-    said = Utterance("\n".join(expected.unresolved), replace(expected, question=None), utterance.tools)
+    said = Utterance(spaced("\n".join(expected.unresolved)).text, replace(expected, question=None), utterance.tools)
     if isinstance(topic, Section):
         return [Enquiry(passage_of(topic, said.text, said))]
     if not utterance.flows.intent(topic):

@@ -27,7 +27,7 @@ def labelled(clause: Clause, utterance: "Utterance") -> Iterator[Clause]:
     """The clause with its form. One that runs several fixed forms together, as "ok thanks" does, becomes several."""
     flows, expected = utterance.flows, utterance.expected
     is_an_example = clause.words in utterance.router.examples and not expected.question
-    phrasebook = flows.answer_phrasebook if utterance.takes_yes_or_no else flows.phrasebook
+    phrasebook = flows.locale.answer_phrasebook if utterance.takes_yes_or_no else flows.locale.phrasebook
     phrases = None if is_an_example else phrasebook.cover(clause.words)
     if phrases and (len(phrases) == 1 or all(applies(kind, utterance) for _, kind in phrases)):
         is_asked = utterance.text[clause.end :].lstrip(" .!").startswith("?")
@@ -117,7 +117,7 @@ def _about_a_field(clause: Clause, utterance: "Utterance") -> Clause | None:
     text = re.sub(
         rf"(?:{pattern('noun_openers')} )?{alternation(labels)}(?: {pattern('labelling')})?", "it", clause.words
     )
-    kind = flows.phrasebook.kind_of(text)
+    kind = flows.locale.phrasebook.kind_of(text)
     form = Form.exactly(kind) if kind else utterance.tools.forms.form(text, utterance.embedded)
     is_about_it = form.kind in (_ABOUT_A_FIELD if asked else ("decline",)) and form.share(form.kind) >= VERY_SURE
     if is_about_it and not _is_business(clause, max(form.familiarity, _PLAINLY_BUSINESS), utterance):
@@ -130,4 +130,5 @@ def _runs_on_from_an_answer(clause: Clause, utterance: "Utterance") -> bool:
     lexicon = utterance.lexicon
     is_first = not lexicon.without(plain(utterance.text[: clause.start]), "answer_words", "courtesies")
     opens_so = " " in clause.words and lexicon.starts(clause.words, "answer_words")
+    opens_so = opens_so and not lexicon.starts(clause.words, "conditions")  # "Si me llega" has an if, and no yes.
     return is_first and opens_so and not (clause.start and lexicon.starts(clause.words, "negations"))

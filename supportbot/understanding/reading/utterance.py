@@ -9,6 +9,7 @@ from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import EMAIL
 from supportbot.conversation.options import takes_yes_or_no
 from supportbot.language.lexicon import alternation, plain
+from supportbot.language.spacing import spaced
 from supportbot.understanding.facts import Extraction, Found
 from supportbot.understanding.finder import ValueFinder
 from supportbot.understanding.reading import talk
@@ -16,7 +17,7 @@ from supportbot.understanding.reading.clauses import Clause, ClauseSplitter, joi
 from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.forms import FormReader
 from supportbot.understanding.reading.mail import MailTrimmer
-from supportbot.understanding.routing.classifier import Prediction
+from supportbot.understanding.routing.classifier import Prediction, Progress
 from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.router import Route, Router
 
@@ -24,8 +25,8 @@ from supportbot.understanding.routing.router import Route, Router
 class Tools:
     """What is made once for a bot."""
 
-    def __init__(self, flows: Flows, router: Router) -> None:
-        self.flows, self.router, self.forms = flows, router, FormReader(flows, router.encoder)
+    def __init__(self, flows: Flows, router: Router, progress: Progress | None = None) -> None:
+        self.flows, self.router, self.forms = flows, router, FormReader(flows, router.encoder, progress)
         self.mail, self.splitter = MailTrimmer(flows.words), ClauseSplitter(flows.lexicon)
         self.finder = ValueFinder(flows)
         passes_on = (
@@ -40,7 +41,9 @@ class Utterance:
     def __init__(self, text: str, expectation: Expectation, tools: Tools) -> None:
         self.tools, self.flows, self.lexicon, self.router = tools, tools.flows, tools.flows.lexicon, tools.router
         self.text, self.expected = self._redirected(without_list_marks(tools.mail.own_words(text)), expectation)
-        self.words = plain(self.text)
+        self.standard = self.flows.locale.restore(self.text)
+        """The text with the accents that were left out, or in simplified characters."""
+        self.words = plain(self.standard)
         self.embedded: Embedded = {}
         self._predictions: dict[str, Prediction] = {}
         self.takes_yes_or_no = takes_yes_or_no(expectation.question, self.flows)
@@ -122,7 +125,7 @@ class Utterance:
     @cached_property
     def question_words(self) -> str:
         """Those of the open question itself, without the statements around it."""
-        text = self.expected.question.text if self.expected.question else ""
+        text = spaced(self.expected.question.text).text if self.expected.question else ""
         return plain(" ".join(re.findall(r"(?:[^.!?\n]|\.(?=\w))*\?", text)) or text)
 
     def corrects(self, found: Found) -> bool:
@@ -136,8 +139,20 @@ class Utterance:
         return asked in self.extraction.invalid or any(each.field in wanted or self.corrects(each) for each in found)
 
     @property
+    def without_values(self) -> str:
+        """A name, an address or an id says nothing of the language. A number or a day in words does."""
+        text = self.text
+        for found in (*self.extraction.found, *self.extraction.denied):
+            field = self.flows.fields[found.field]
+            if (field.kind.is_literal or field.choices) and (
+                found.confidence == 1 or found.field == self.expected.field
+            ):
+                text = text[: found.start] + " " * (found.end - found.start) + text[found.end :]
+        return text
+
+    @property
     def is_foreign(self) -> bool:
-        """Whether it is in neither English nor the language of the bot's own examples."""
+        """For a bot that has only English: whether it is in neither that nor the language of the bot's examples."""
         lexicon, every = self.lexicon, [word for word in plain(self._unvalued).split() if word.isalpha()]
         strange = [word for word in every if word not in self.router.vocabulary]
         foreign = sum(not word.isascii() or lexicon.has(word, "foreign") for word in strange)
@@ -162,7 +177,7 @@ class Utterance:
     @cached_property
     def _unvalued(self) -> str:
         """A value would mislead the classifiers, but a choice such as "iPhone" says something of the request."""
-        text = self.text
+        text = self.standard
         for found in (*self.extraction.found, *self.extraction.denied):
             if not self.flows.fields[found.field].choices or found.field == self.expected.field:
                 start, end, noun = self._stand_in(found)
@@ -177,7 +192,7 @@ class Utterance:
             return found.lead, found.end + counted.end(), ""  # "One person" asks for none.
         if not field.pattern or lexicon.has(plain(self.text[found.lead : found.start]), "labelling"):
             return found.lead, found.end, ""
-        if found.field == self.expected.field:
+        if found.field == self.expected.field or self.flows.locale.first:
             return found.lead, found.end, ""
         noun, word_before = self.flows.label(found.field).split()[0], plain(self.text[: found.start]).rpartition(" ")[2]
         sentence = (

@@ -1,6 +1,6 @@
 """Replaces each kind of private data with its mask."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from supportbot.config.fields import Field
 from supportbot.fields.scanned import MASK
 from supportbot.fields.vocabulary import Vocabulary
 from supportbot.language import Words
+from supportbot.language.spacing import Spaced, spaced
 from supportbot.understanding.redaction.bank_numbers import find_cards, find_ibans
 from supportbot.understanding.redaction.exemptions import Exemptions
 from supportbot.understanding.redaction.stated import (
@@ -30,16 +31,19 @@ class _Mask(NamedTuple):
     replacement: str
 
 
-def redact(text: str, words: Words, *, fields: Mapping[str, Field] = {}, asked: str | None = None) -> str:
+def redact(
+    text: str, vocabularies: Iterable[Vocabulary], *, fields: Mapping[str, Field] = {}, asked: str | None = None
+) -> str:
     """The text with card numbers, IBANs, and stated passwords, PINs and security codes masked.
 
-    `fields` and `asked` protect values that only look private, such as a long order number.
+    Each of the bot's languages has its turn, since that of the message may have been misjudged. `fields` and `asked`
+    protect values that only look private, such as a long order number.
     """
-    vocabulary = Vocabulary(words)
-    exemptions = Exemptions(vocabulary, fields, asked)
-    # A mask changes what its neighbours look like, and redacting twice must give the same as once.
-    while (masked := _masked(text, vocabulary, exemptions)) != text:
-        text = masked
+    for vocabulary in vocabularies:
+        exemptions = Exemptions(vocabulary, fields, asked)
+        # A mask changes what its neighbours look like, and redacting twice must give the same as once.
+        while (masked := _masked(text, vocabulary, exemptions)) != text:
+            text = masked
     return text
 
 
@@ -53,11 +57,18 @@ def real_cards(text: str, words: Words) -> list[str]:
 
 
 def _masked(text: str, vocabulary: Vocabulary, exemptions: Exemptions) -> str:
+    apart, unmasked = _prepared(text, vocabulary)
     for find in (_bank_numbers, _short_codes, _passwords):
-        unmasked = MASK.sub(lambda mask: HIDDEN * len(mask[0]), text)
-        for start, end, replacement in sorted(find(unmasked, vocabulary, exemptions), reverse=True):
-            text = text[:start] + replacement + text[end:]
+        masks = sorted(find(unmasked, vocabulary, exemptions), reverse=True)
+        for start, end, replacement in masks:
+            text = text[: apart.places[start]] + replacement + text[apart.places[end] :]
+        apart, unmasked = _prepared(text, vocabulary) if masks else (apart, unmasked)
     return _CODE_AFTER_EXPIRY.sub("[security code]", text)
+
+
+def _prepared(text: str, vocabulary: Vocabulary) -> tuple[Spaced, str]:
+    apart = spaced(text)
+    return apart, vocabulary.restore(MASK.sub(lambda mask: HIDDEN * len(mask[0]), apart.text))
 
 
 def _bank_numbers(text: str, vocabulary: Vocabulary, exempt: Exemptions) -> Iterator[_Mask]:

@@ -61,14 +61,17 @@ def _password_spans(text: str, vocabulary: Vocabulary) -> Iterator[Span | None]:
     one_or_two = rf"{value}(?=(?:\s(?:to|not|or)\s{value})?)"
     for match in _statements("private_password_words", one_or_two, text, vocabulary):
         links = keys(" ".join(match.captures("link")))
-        is_set = "to" in links and is_called("private_setting_verbs", text, vocabulary, match.start())
+        is_set = vocabulary["value_change_links"].among(links) and is_called(
+            "private_setting_verbs", text, vocabulary, match.start()
+        )
         is_stated = is_set or vocabulary["private_copulas"].among(links)
         first, *others = match.spans("value")
         if span := _stated_password(first, text, vocabulary) if is_stated else _likely_password(first, text):
             yield span
             yield from (_likely_password(other, text) for other in others)
     noun = vocabulary.any_of("private_password_words")
-    for match in _compiled(rf"(?i)(?<!\S)(\S++)\s(?:is|was)\smy\s(?:\w+\s)?{noun}\b").finditer(text):
+    is_my = vocabulary.any_of("value_trailing_links")
+    for match in _compiled(rf"(?i)(?<!\S)(\S++)\s{is_my}\s(?:\w+\s)?{noun}\b").finditer(text):
         yield _likely_password(match.span(1), text)
 
 
@@ -107,7 +110,8 @@ def _mentions(nouns: str, text: str, vocabulary: Vocabulary) -> bool:
 def _statements(nouns: str, value: str, text: str, vocabulary: Vocabulary) -> Iterator[regex.Match[str]]:
     """Matches of "my password for the app is ...", and the like."""
     noun, verb = vocabulary.any_of(nouns), vocabulary.any_of("private_links")
-    purpose = r"\s(?:for|on|of|i)(?:\s[^\s,;]{1,60}+){1,4}?(?=\s(?:is|was)\b|:)"
+    about, copula = vocabulary.any_of("private_purposes"), vocabulary.any_of("private_copulas")
+    purpose = rf"\s{about}(?:\s[^\s,;]{{1,60}}+){{1,4}}?(?=\s{copula}(?!\w)|:)"
     link = rf"['’]s|,?\s{{1,3}}{verb}(?=[\s:])|\s?[:=]|\s-(?=\s)"
     pattern = rf"(?i)\b{noun}\b(?:{purpose})?(?P<link>{link}){{0,3}}+\s{{0,3}}{value}"
     return _compiled(pattern).finditer(text, overlapped=True)

@@ -17,7 +17,7 @@ from supportbot.understanding.routing.meaning import Embedded, MeaningIndex
 from supportbot.understanding.routing.wording import WordingIndex
 
 MAX_EXAMPLES = 25_000  # a fit's memory grows with the square of this, and its time with the cube
-METHOD_VERSION = 1  # part of the cache key: raise it when a change here or in an imported module alters a fit
+METHOD_VERSION = 2  # part of the cache key: raise it when a change here or in an imported module alters a fit
 
 # Chosen on the training and validation rows of the datasets in benchmarks/intents.py.
 WORDING_SHARE = 0.3

@@ -1,27 +1,47 @@
 """The sentence encoder: text in, a vector of its meaning out."""
 
 import logging
+import math
 import os
+import re
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.util import find_spec
 
 import numpy as np
 from numpy.typing import NDArray
 
+from supportbot import language
 from supportbot.config.flows import Flows
 from supportbot.errors import SupportbotError
-from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER, EncoderFiles, locate
+from supportbot.language.spacing import unspaced
+from supportbot.understanding.routing.encoder_files import (
+    DEFAULT_ENCODER,
+    MULTILINGUAL_ENCODER,
+    PINNED_REVISIONS,
+    POOLING,
+    PROMPTS,
+    EncoderFiles,
+    locate,
+)
 
 MAX_TOKENS = 128
 
+_UNRELATED = 0.08  # How alike two unrelated texts are to the default encoder.
+_ON_THE_USUAL_SCALE = ("all-MiniLM-L6-v2", PINNED_REVISIONS[DEFAULT_ENCODER])
+_POOLINGS: dict[str, Callable[..., NDArray[np.float32]]] = {
+    "cls_token": partial(np.take, indices=0),
+    "lasttoken": partial(np.take, indices=-1),
+    "max_tokens": np.max,
+}
 _UNKNOWN_TOKENS = ("[UNK]", "<unk>")
 
 log = logging.getLogger(__name__)
 
 
 class Encoder:
-    """A mean-pooled ONNX transformer. Threads can share one."""
+    """An ONNX transformer, with the pooling and the prefix that it was trained with. Threads can share one."""
 
     def __init__(self, name: str, files: EncoderFiles) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
@@ -46,7 +66,13 @@ class Encoder:
         }
         self._markers = len(self._tokenizer.encode("", padding=None).ids)
         self._input_names = [node.name for node in self._session.get_inputs()]
-        self.name = name
+        self.name, self._middle = name, np.zeros(1, dtype=np.float32)
+        pooling, prompts = files.settings(POOLING), files.settings(PROMPTS).get("prompts", {})
+        self._pooling = next((pool for mode, pool in _POOLINGS.items() if pooling.get(f"pooling_mode_{mode}")), np.mean)
+        is_e5 = re.search(r"\be5\b", name.lower())  # That family needs a prefix, and its files don't say so.
+        self._prefix = prompts.get("query", "query: " if is_e5 else "")
+        if name.rstrip("/").rpartition("/")[2] not in _ON_THE_USUAL_SCALE:
+            self._middle = self._common_part()
 
     def knows(self, word: str) -> bool:
         """Whether the word is one token, as common words are and misspellings are not."""
@@ -57,23 +83,36 @@ class Encoder:
 
         There is no batch form, because a quantised model's vectors vary with the rest of the batch.
         """
-        text = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
-        encoding = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
+        vector = self._pooled(unspaced(text.encode(errors="replace").decode())) - self._middle  # No lone surrogates.
+        return np.asarray(vector / np.linalg.norm(vector), dtype=np.float32)
+
+    def _pooled(self, text: str) -> NDArray[np.float32]:
+        encoding = self._tokenizer.encode(self._prefix + text, padding=None, truncation=self._truncation)
         ids = np.array([[token_id for token_id in encoding.ids if token_id not in self._unknown_ids]], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         token_vectors = self._session.run(None, {name: inputs[name] for name in self._input_names})[0][0]
-        vector: NDArray[np.float32] = token_vectors.mean(axis=0, dtype=np.float32)
+        vector: NDArray[np.float32] = self._pooling(token_vectors, axis=0)
         return vector / np.linalg.norm(vector)
+
+    def _common_part(self) -> NDArray[np.float32]:
+        """What to take off each vector, so that unrelated texts are as unlike as the thresholds assume.
+
+        Some models put all texts close together: for e5 any two are over 0.7 alike.
+        """
+        middle = np.mean([self._pooled(text) for text in language.talk()["off_topic"][::3]], axis=0)
+        alike = float(middle @ middle)
+        kept = math.sqrt(_UNRELATED * (1 - alike) / ((1 - _UNRELATED) * alike))
+        return np.asarray(middle * max(1 - kept, 0), dtype=np.float32)
 
 
 def encoder_for(flows: Flows) -> Encoder | None:
-    return load_encoder(_name_in(flows))
+    return load_encoder(encoder_name(flows))
 
 
 def load_early(flows: Flows) -> None:
     """Starts on the usual encoder, which needs no GIL and so loads while the caller imports the rest."""
     if (
-        (name := _name_in(flows)) == DEFAULT_ENCODER
+        (name := encoder_name(flows)) == DEFAULT_ENCODER
         and find_spec("onnxruntime")
         and (files := locate(name, download=False))
     ):
@@ -93,12 +132,17 @@ def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
         raise
 
 
-def _name_in(flows: Flows) -> str:
-    name = flows.settings.encoder or DEFAULT_ENCODER
+def encoder_name(flows: Flows) -> str:
+    """English has an encoder of its own, as long as the examples are in English too."""
+    named, code = flows.settings.encoder, flows.locale.code
+    is_english = code == flows.settings.languages[0] == language.ENGLISH
+    name = (named.get(code) if isinstance(named, dict) else named) or (
+        DEFAULT_ENCODER if is_english else MULTILINGUAL_ENCODER
+    )
     return str(flows.folder / name) if (flows.folder / name).is_dir() else name
 
 
-@lru_cache(maxsize=2)  # so that a second bot in the process loads none
+@lru_cache(maxsize=4)  # so that a second bot in the process loads none
 def _loading(name: str, files: EncoderFiles) -> Future[Encoder]:
     thread = ThreadPoolExecutor(1)
     loading = thread.submit(Encoder, name, files)

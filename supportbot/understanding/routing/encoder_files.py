@@ -1,18 +1,30 @@
 """Finds an encoder's files in a folder, or downloads them."""
 
+import json
 import logging
 import os
 import re
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from supportbot import paths
-from supportbot.errors import SupportbotError
+from supportbot.errors import MissingExtra, SupportbotError
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
-PINNED_REVISIONS = {DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9"}
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PINNED_REVISIONS = {
+    DEFAULT_ENCODER: "751bff37182d3f1213fa05d7196b954e230abad9",
+    MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 TOKENIZER_FILE = "tokenizer.json"
-MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the first that exists is used
+MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # The first that exists is used.
+WEIGHTS, CONFIG = "model.safetensors", "config.json"
+POOLING, PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
 HUB_TIMEOUT_SECONDS = 5
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -24,6 +36,11 @@ class EncoderFiles(NamedTuple):
     model: Path
     tokenizer: Path
 
+    def settings(self, name: str) -> dict[str, Any]:
+        """One of the JSON files that sentence-transformers keeps beside a model, which may well be absent."""
+        path = self.tokenizer.parent / name
+        return dict(json.loads(path.read_text(encoding="utf-8"))) if path.exists() else {}
+
 
 def locate(name: str, *, download: bool = True) -> EncoderFiles | None:
     """`name` is a folder or a model on the Hugging Face Hub. None if it can't be downloaded."""
@@ -32,11 +49,10 @@ def locate(name: str, *, download: bool = True) -> EncoderFiles | None:
         folder = paths.cache() / "encoders" / name.replace("/", "--") / PINNED_REVISIONS.get(name, "main")
         if not (_model_file(folder) or (download and _download(name, folder))):
             return None
-    model_file = _model_file(folder)
-    if model_file is None:
+    if not (model_file := _model_file(folder) or _converted_copy(folder)):
         raise SupportbotError(
-            f"{folder}: no encoder is there. Give a folder with {TOKENIZER_FILE} and one of {', '.join(MODEL_FILES)}; "
-            f"a hub name such as {DEFAULT_ENCODER}; or none."
+            f"{folder}: no encoder is there. Give a folder with {TOKENIZER_FILE} and one of "
+            f"{', '.join([*MODEL_FILES, WEIGHTS])}; a hub name such as {DEFAULT_ENCODER}; or none."
         )
     return EncoderFiles(model_file, folder / TOKENIZER_FILE)
 
@@ -48,21 +64,68 @@ def _model_file(folder: Path) -> Path | None:
     return next((folder / file for file in MODEL_FILES if (folder / file).is_file()), None)
 
 
-def _download(name: str, folder: Path) -> bool:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read on import
-    import huggingface_hub as hub
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+def _converted_copy(folder: Path) -> Path | None:
+    """It goes into the cache, since the folder is the user's."""
+    if not all((folder / name).is_file() for name in (TOKENIZER_FILE, WEIGHTS, CONFIG)):
+        return None
+    status = (folder / WEIGHTS).stat()
+    copy = paths.cache() / "encoders" / f"{folder.name}-{status.st_size}-{status.st_mtime_ns}.onnx"
+    if not copy.exists():
+        _convert(folder, copy)
+    return copy
 
-    revision = PINNED_REVISIONS.get(name)
+
+def _convert(folder: Path, target: Path) -> None:
+    """In a process of its own, which gives back the memory that this takes."""
+    if not (find_spec("onnx") and find_spec("safetensors")):
+        raise MissingExtra("An encoder that has no ONNX file", "languages")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    command = [
+        sys.executable,
+        "-m",
+        f"{__package__}.conversion",
+        *map(str, (folder / WEIGHTS, folder / CONFIG, target)),
+    ]
+    if (done := subprocess.run(command, capture_output=True, text=True, check=False)).returncode:
+        raise SupportbotError(f"{folder / WEIGHTS} can't be converted: {''.join(done.stderr.splitlines()[-1:])}")
+
+
+def _download(name: str, folder: Path) -> bool:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # It is read on import.
+    import huggingface_hub as hub
+
+    def fetch(file: str, into: Path | str = folder) -> None:
+        hub.hf_hub_download(name, file, revision=PINNED_REVISIONS.get(name), local_dir=into)
+
+    def check(file: str) -> None:
+        """A download retries for half a minute when offline, but this question fails at once."""
+        url = hub.hf_hub_url(name, file, revision=PINNED_REVISIONS.get(name))
+        hub.get_hf_file_metadata(url, timeout=HUB_TIMEOUT_SECONDS)
+
+    def has(file: str) -> bool:
+        with suppress(hub.errors.HfHubHTTPError):  # A mirror may refuse a file where the hub would not find it.
+            check(file)
+            return True
+        return False
+
     try:
-        # A download retries for half a minute when offline; this question fails at once.
-        hub.get_hf_file_metadata(hub.hf_hub_url(name, TOKENIZER_FILE, revision=revision), timeout=HUB_TIMEOUT_SECONDS)
-        try:
-            hub.hf_hub_download(name, MODEL_FILES[0], revision=revision, local_dir=folder)
-        except RemoteEntryNotFoundError:  # not every model is published quantised
-            hub.hf_hub_download(name, MODEL_FILES[1], revision=revision, local_dir=folder)
-        hub.hf_hub_download(name, TOKENIZER_FILE, revision=revision, local_dir=folder)
-    except Exception as error:  # whatever went wrong, the bot still works
+        check(TOKENIZER_FILE)
+        for file in filter(has, (POOLING, PROMPTS) if name != DEFAULT_ENCODER else ()):
+            fetch(file)
+        # The multilingual encoder's own ONNX file is four times the size of a converted one.
+        if model := next(filter(has, MODEL_FILES[:2] if name != MULTILINGUAL_ENCODER else ()), None):
+            fetch(model)
+        else:
+            log.warning("Fetching the encoder %s. This happens once.", name)
+            folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                for file in (CONFIG, WEIGHTS):
+                    fetch(file, scratch)
+                _convert(Path(scratch), folder / MODEL_FILES[0])
+        fetch(TOKENIZER_FILE)
+    except SupportbotError:
+        raise
+    except Exception as error:  # Whatever went wrong, the bot still works.
         log.warning("The encoder %s could not be downloaded, so the bot runs on words alone: %s", name, _cause(error))
         return False
     return True

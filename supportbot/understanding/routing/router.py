@@ -90,9 +90,9 @@ class Router:
         thresholds: Thresholds,
         progress: Progress | None = None,
         passages: Sequence[Passage] = (),
-        other_words: Collection[str] = (),
+        other_words: Collection[str] | None = (),
     ) -> None:
-        """Misspellings are mended to the words of the examples and the passages, and to `other_words`."""
+        """Misspellings are mended to the words of the examples, the passages and `other_words`, unless that is None."""
         self.knowledge = Knowledge(passages, encoder, progress)
         sections: dict[Section, list[str]] = defaultdict(list)
         for passage, own in zip(passages, self.knowledge.facets, strict=True):
@@ -114,18 +114,22 @@ class Router:
         self.examples = frozenset(plain(text) for texts in examples.values() for text in texts)
         typed = {word for text in facets for word in text.split()}
         self.vocabulary = frozenset(" ".join([*self.examples, plain(" ".join(typed))]).split())
-        self._speller = Speller(self.vocabulary, other_words, encoder) if encoder else None
+        self._speller = Speller(self.vocabulary, other_words, encoder) if encoder and other_words is not None else None
         self._examples_of = examples
 
     @classmethod
     def for_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
         examples: dict[Target, list[str]] = {}
+        text, own = flows.locale.text, flows.locale.intent_examples
         for agent, specialist in flows.specialists.items():
-            vague = [text.replace("{}", plain(agent)) for text in flows.words["desk_examples"]]
-            examples[Target(agent)] = [specialist.description, *specialist.examples, *vague]
+            vague = [each.replace("{}", text(plain(agent))) for each in flows.words["desk_examples"]]
+            about = [*dict.fromkeys([specialist.description, text(specialist.description)])]
+            examples[Target(agent)] = [*about, *specialist.examples, *vague, *own.get(agent, ())]
             for name, intent in specialist.intents.items():
-                own_words = filter(None, [name.replace("_", " "), intent.description])
-                examples[Target(agent, name)] = [*intent.examples, *own_words]
+                about = [
+                    *filter(None, dict.fromkeys([name.replace("_", " "), intent.description, text(intent.description)]))
+                ]
+                examples[Target(agent, name)] = [*intent.examples, *about, *own.get(f"{agent}.{name}", ())]
         for name, field in flows.fields.items():
             takers = [target for target in examples if name in flows.needs(target)]
             if len(takers) == 1:  # Whoever names such a choice is likely to mean that intent.
@@ -133,10 +137,12 @@ class Router:
                     f"{choice} {flows.label(name)}" for choice in list(field.choices)[:_CHOICE_EXAMPLES]
                 ]
         small_talk = _not_the_bots_own(flows, [plain(text) for texts in examples.values() for text in texts])
-        thresholds, talk_words = (
-            flows.settings.thresholds,
-            flows.phrasebook.vocabulary | flows.outcome_phrasebook.vocabulary,
-        )
+        locale, thresholds = flows.locale, flows.settings.thresholds
+        is_english = locale.code == language.ENGLISH and not locale.first
+        talk_words = locale.phrasebook.vocabulary | locale.outcome_phrasebook.vocabulary if is_english else None
+        if locale.first:  # What is out of scope in one language is so in any.
+            in_the_first = _not_the_bots_own(flows.original, [plain(it) for texts in examples.values() for it in texts])
+            small_talk[OFF_TOPIC] += in_the_first[OFF_TOPIC]
         return cls(examples, small_talk, encoder_for(flows), thresholds, progress, flows.passages, talk_words)
 
     def mend(self, text: str) -> str:
@@ -199,7 +205,7 @@ class Router:
         is_likely = familiarity >= self.familiar * _OFFER_DISCOUNT and likelihood >= _WORTH_OFFERING
         # A few short examples lose to the built-in small talk on any story, though they rank well among themselves.
         is_near = any(prediction.nearness.get(_label(option), 0) >= self._near for option in options)
-        if options and (is_likely or (is_near and len(text.split()) >= _WORDS_IN_A_STORY)):
+        if options and (is_likely or (is_near and len(plain(text).split()) >= _WORDS_IN_A_STORY)):
             return replace(route, decision="clarify", options=options)
         return route
 
@@ -229,7 +235,7 @@ def _not_the_bots_own(flows: Flows, own: Sequence[str]) -> dict[str, list[str]]:
     own_texts, telling = set(own), {word for word in common.split() if len(word) > 3}
 
     def is_own(kind: str, text: str) -> bool:
-        built_in_topic = kind == OFF_TOPIC and text not in flows.settings.examples.get(OFF_TOPIC, ())
+        built_in_topic = kind == OFF_TOPIC and text in language.built_in(flows.locale.code, "talk").get(OFF_TOPIC, ())
         words = plain(text)
         return words in own_texts or (built_in_topic and not telling.isdisjoint(words.split()))
 

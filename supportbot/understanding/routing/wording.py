@@ -11,12 +11,13 @@ import regex
 from numpy.typing import NDArray
 
 from supportbot.cache import cached
+from supportbot.language.spacing import with_plain_umlauts
 
-METHOD_VERSION = 1  # part of the cache key: raise it, and the classifier's, when a change here alters the terms
+METHOD_VERSION = 2  # part of the cache key: raise it, and the classifier's, when a change here alters the terms
 MAX_CHARACTERS = 2_000
 PIECE_SIZES = (3, 4)
 
-_WORD = regex.compile(r"\w+|\p{So}")  # an emoji counts as a word
+_WORD = regex.compile(r"[^\W\p{Han}]+|[\p{Han}\p{So}]")  # An emoji is a word, and so is a Chinese character.
 _ROW = np.dtype(np.int32)
 
 
@@ -67,7 +68,7 @@ class _TermIndex:
 
 
 def _split(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]).casefold())
+    return _WORD.findall(with_plain_umlauts(unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]).casefold()))
 
 
 def _phrases(words: list[str]) -> list[str]:
