@@ -4,6 +4,7 @@ import pytest
 
 from supportbot.config.fields import Field
 from supportbot.understanding.facts import Extractor, Found
+from tests.conftest import conventions
 
 EXTRACTOR = Extractor({"name": Field(type="name"), "email": Field(type="email")}, conventions())
 

@@ -12,7 +12,7 @@ from supportbot.language.spacing import HAN, with_plain_umlauts
 # An emoji counts as a word, and so does each Chinese character.
 _WORD = re.compile(rf"[^\W_{HAN}]+|[{HAN}\u2300-\u27bf\U0001f400-\U0001faff]")
 _APOSTROPHE = re.compile("['’‘`´]")
-_DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")
+_DRAWN_OUT = re.compile(rf"([^\W\d{HAN}])\1{{2,}}")
 
 
 def plain(text: str) -> str:

@@ -48,6 +48,11 @@ def spaced(typed: str) -> Spaced:
     return Spaced("".join(parts), typed, [*places, len(typed)])
 
 
+def with_pauses(typed: str) -> str:
+    """A space that is typed between Chinese characters does the work of a comma."""
+    return typed if typed.isascii() else re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "，", typed)
+
+
 def unspaced(text: str) -> str:
     return text if text.isascii() else _GAP.sub("", text)
 

@@ -22,7 +22,7 @@ LACKING = "other"
 # The evidence, in nats, that it takes to leave the language of a conversation that has none yet, and of any other.
 _TO_CHOOSE, _TO_SWITCH = 1.5, 6.0
 _RAREST = 3e-6  # The frequency of a word that a language's texts lack.
-_SURELY_FOREIGN, _WORDS_IN_A_SENTENCE = 0.35, 3
+_UNLIKELY, _MOSTLY_STRANGE, _WORDS_IN_A_SENTENCE = 0.12, 0.4, 3
 _KINDS_OF = {"wuu": "zh", "yue": "zh", "an": "es", "ext": "es", "pcm": "en", "sco": "en", "gsw": "de", "lb": "de"}
 _NO_LANGUAGE = re.compile(r"\[[^]]*\]|https?://\S+|[!-~]*[\d@][!-~]*")
 _CHARACTERS_READ = 600
@@ -77,17 +77,10 @@ class LanguageDetector:
         return sum(math.log(self._counts[code][word] / self._totals[code] + _RAREST) for word in words)
 
     def _is_foreign(self, words: list[str], odds: Counter[str], best: str) -> bool:
-        known = sum(word in self._counts[best] or (is_han(word) and best == "zh") for word in words) / len(words)
-        [(likeliest, share)] = odds.most_common(1)
-        if any(not (word.isascii() or is_han(word)) and word not in self._counts[best] for word in words):
-            return likeliest not in self._flows  # It is another script.
-        is_sure = share >= _SURELY_FOREIGN or sum(odds[code] for code in self._flows) < 0.01
-        return (
-            likeliest not in self._flows
-            and is_sure
-            and len(words) >= _WORDS_IN_A_SENTENCE
-            and known <= max(share, 0.5) - 0.2
-        )
+        strange = [word for word in words if word not in self._counts[best] and not (is_han(word) and best == "zh")]
+        is_unlike_ours = sum(odds[code] for code in self._flows) < _UNLIKELY
+        is_telling = len(words) >= _WORDS_IN_A_SENTENCE and len(strange) >= _MOSTLY_STRANGE * len(words)
+        return is_unlike_ours and (is_telling or not all(map(str.isascii, strange)))
 
 
 @cache

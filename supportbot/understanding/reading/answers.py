@@ -35,8 +35,9 @@ def answer_in(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
 
 
 def asks_if_it_helped(utterance: Utterance) -> bool:
-    lexicon, words = utterance.lexicon, utterance.question_words
-    is_about_an_outcome = lexicon.has(words, "outcome_questions") and not lexicon.has(words, "offers")
+    """A question that has no translation is in the first language."""
+    words, lexicons = utterance.question_words, (utterance.lexicon, utterance.flows.original.lexicon)
+    is_about_an_outcome = any(it.has(words, "outcome_questions") and not it.has(words, "offers") for it in lexicons)
     return utterance.expected.asks("step", "field") and is_about_an_outcome
 
 
@@ -46,7 +47,7 @@ def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
     read, only_asks = utterance.tools.forms.outcome, clauses[-1].is_question and clauses[-1].kind == "question"
     if only_asks and clauses[1:] and clauses[0].talk == "yes" and (told := _outcome(clauses[:-1], utterance)):
         return told  # What is asked after a yes is a matter of its own.
-    text = utterance.router.mend(utterance.text.strip()) if len(clauses) == len(utterance.clauses) else joined(clauses)
+    text = utterance.router.mend(utterance.standard.strip()) if len(clauses) == len(utterance.clauses) else joined(clauses)
     outcome = read(text, utterance.embedded)
     if not outcome.is_exact and clauses[1:] and " " in clauses[-1].words:  # The verdict tends to come last.
         last = read(clauses[-1].text, utterance.embedded)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from supportbot.language import ENGLISH
 from supportbot.language.lexicon import plain
 from supportbot.text import unaccented
 from supportbot.understanding.reading.clauses import Clause
@@ -11,6 +12,7 @@ from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.utterance import Utterance
 
 _HARMLESS, _SURELY = 0.75, 0.9  # The least share for each verdict.
+_WORDS_IN_A_VERB = 3
 _COURTEOUS = (FILLER, "thanks", "greeting")
 _BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration")
 _AFTER_A_YES = (*_BEFORE_A_YES, "bye", "question", "where", "status", "help", "bot")
@@ -33,6 +35,8 @@ def authorises(clauses: Sequence[Clause], yeses: Sequence[Clause], utterance: Ut
         is_led_in = utterance.lexicon.has(one.words, "leading_in") and utterance.text[one.end :].startswith("and ")
         if is_led_in and following.opener == "and" and not (following in (*yeses, *echoes) or following.talk):
             return False
+    if utterance.flows.locale.code != ENGLISH:
+        yeses = [each for each in yeses if each.form.is_exact or each.talk != "ok"]
     others = [each for each in clauses if each not in (*yeses, *echoes) and not _signs_off(each, utterance)]
     if outright:
         return all(_is_harmless(each, each.start >= outright[0].start, utterance) for each in others)
@@ -44,6 +48,9 @@ def authorises(clauses: Sequence[Clause], yeses: Sequence[Clause], utterance: Ut
 def _is_harmless(clause: Clause, follows_the_yes: bool, utterance: Utterance) -> bool:
     if clause.is_question and (clause.kind in ("yes", "ok") or not follows_the_yes):
         return False
+    if utterance.flows.locale.code != ENGLISH and not (clause.form.is_exact or clause.is_question):
+        # With so few examples, "my child pressed that" can't be told from a remark that changes nothing.
+        return clause.form.share(*_COURTEOUS, "yes", "bye") >= _SURELY
     is_further = utterance.lexicon.has(clause.opener, "joins") and not utterance.lexicon.has(clause.words, "pronouns")
     kinds = (*_AFTER_A_YES, *["request"] * is_further) if follows_the_yes else _BEFORE_A_YES
     return clause.form.share(*kinds) >= _HARMLESS or clause.form.share("already_told") >= _SURELY
@@ -77,8 +84,11 @@ def _restates(clause: Clause, utterance: Utterance) -> bool:
     if not intent or clause.talk or clause.is_question or sets_terms:
         return False
     said = set(lexicon.substance(clause.words).split())
-    is_usual = any(said <= set(plain(example).split()) for example in intent.examples)
-    return is_usual and utterance.route([clause]).topic == task
+    examples = (*intent.examples, *utterance.flows.locale.intent_examples.get(str(task), ()))
+    route, is_usual = utterance.route([clause]), any(said <= set(plain(example).split()) for example in examples)
+    # Examples in another language share no words, so there it has to be so short that it can say no more.
+    is_bare = utterance.flows.locale.first and len(said) <= _WORDS_IN_A_VERB and not lexicon.has(clause.words, "relatives")
+    return route.topic == task and (is_usual or bool(is_bare and route.is_very_sure))
 
 
 def _signs_off(clause: Clause, utterance: Utterance) -> bool:
@@ -119,7 +129,7 @@ def _new_in(words: str, name: str, utterance: Utterance) -> bool:
 
 def _may_be_vetoed_as_typed(clauses: Sequence[Clause], utterance: Utterance) -> bool:
     """Restored accents are a guess, and must not turn a "don't" into a "right"."""
-    if utterance.standard == utterance.text or utterance.text != unaccented(utterance.text):
+    if not utterance.text == unaccented(utterance.standard) != utterance.standard:
         return False
     vetoes = utterance.flows.locale.unaccented_vetoes
     typed = [(unaccented(clause.words), clause.form.is_exact) for clause in clauses]

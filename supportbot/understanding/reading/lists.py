@@ -25,7 +25,7 @@ def acts_in(utterance: Utterance, matters: Sequence[Matter]) -> tuple[list[Act],
     further = [matter for matter in matters if _is_further(matter, utterance)]
     if further and utterance.expected.asks("action") and utterance.says("no"):
         return [], []
-    text = _blanked(utterance.text, [*(matter.span for matter in further), *_values_of_others(utterance)])
+    text = _blanked(utterance.standard, [*(matter.span for matter in further), *_values_of_others(utterance)])
     questions = [
         clause for clause in utterance.clauses if _enquires(clause, utterance) and text[slice(*clause.span)].strip()
     ]

@@ -9,7 +9,7 @@ from supportbot.config.flows import Flows
 from supportbot.conversation.events import ATTACHMENT
 from supportbot.language import ENGLISH
 from supportbot.language.lexicon import plain
-from supportbot.language.spacing import Spaced, spaced
+from supportbot.language.spacing import Spaced, spaced, with_pauses
 from supportbot.understanding.detection import LACKING, LanguageDetector
 from supportbot.understanding.facts import Extraction
 from supportbot.understanding.facts.extractor import unspaced_value
@@ -68,7 +68,7 @@ class Reader:
     def read(self, text: str, expectation: Expectation) -> Acts:
         if text == ATTACHMENT:
             return Acts([Talk("attachment")])
-        apart = spaced(text)
+        apart = spaced(with_pauses(text))._replace(typed=text)
         acts = self._read(Utterance(apart.text, expectation, self._tools), apart.text)
         acts[:] = acts if apart.text == text else [_as_typed(act, apart) for act in acts]
         return acts

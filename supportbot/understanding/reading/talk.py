@@ -37,7 +37,9 @@ def labelled(clause: Clause, utterance: "Utterance") -> Iterator[Clause]:
     elif phrases == [] or _only_hands_over(clause, utterance):
         yield replace(clause, talk=FILLER)
     elif utterance.takes_yes_or_no and _runs_on_from_an_answer(clause, utterance):
-        first, rest = re.split(r"\W+", re.sub(r"^\W+", "", clause.text), maxsplit=1)
+        length = len(flows.lexicon.all_in(clause.words, "answer_words")[0].split())
+        *opening, rest = re.split(r"\W+", re.sub(r"^\W+", "", clause.text), maxsplit=length)
+        first = " ".join(opening)
         cut, is_question = clause.start + len(first), clause.is_question or opens_a_question(plain(rest), flows.lexicon)
         yield from labelled(replace(clause, text=first, end=cut, is_question=False), utterance)
         yield from labelled(Clause(rest, cut, clause.end, starts_sentence=False, is_question=is_question), utterance)
@@ -129,6 +131,7 @@ def _runs_on_from_an_answer(clause: Clause, utterance: "Utterance") -> bool:
     """Without punctuation, as in "yes how long will it take", the answer is a clause of its own all the same."""
     lexicon = utterance.lexicon
     is_first = not lexicon.without(plain(utterance.text[: clause.start]), "answer_words", "courtesies")
-    opens_so = " " in clause.words and lexicon.starts(clause.words, "answer_words")
+    answer = lexicon.find(clause.words, "answer_words")
+    opens_so = answer is not None and not answer.before and bool(answer.after)
     opens_so = opens_so and not lexicon.starts(clause.words, "conditions")  # "Si me llega" has an if, and no yes.
     return is_first and opens_so and not (clause.start and lexicon.starts(clause.words, "negations"))

@@ -192,9 +192,9 @@ class Utterance:
             return found.lead, found.end + counted.end(), ""  # "One person" asks for none.
         if not field.pattern or lexicon.has(plain(self.text[found.lead : found.start]), "labelling"):
             return found.lead, found.end, ""
-        if found.field == self.expected.field or self.flows.locale.first:
+        if found.field == self.expected.field:
             return found.lead, found.end, ""
-        noun, word_before = self.flows.label(found.field).split()[0], plain(self.text[: found.start]).rpartition(" ")[2]
+        noun, word_before = self.flows.original.label(found.field).split()[0], plain(self.text[: found.start]).rpartition(" ")[2]
         sentence = (
             re.split(r"[.!?\n]\s", self.text[: found.start])[-1] + re.split(r"[.!?\n]", self.text[found.end :])[0]
         )

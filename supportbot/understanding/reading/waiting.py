@@ -14,7 +14,7 @@ _LAST_SENTENCES = 4
 
 def talk_in(utterance: Utterance) -> list[Act]:
     """Leaving costs a place in the queue, so the whole message has to say it. Any sentence may ask about the wait."""
-    text, span = utterance.text, (0, len(utterance.text))
+    text, span = utterance.standard, (0, len(utterance.text))
     if utterance.words == plain(utterance.flows.phrase("option_leave")):
         return [Talk("leave_the_queue", span=span)]
     sentences = re.findall(r"[^.?!\n]*\w[^.?!\n]*[.?!]*", text)[-_LAST_SENTENCES:]

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from supportbot.cache import cached
 from supportbot.errors import SupportbotError
-from supportbot.understanding.routing import ridge
+from supportbot.understanding.routing import alignment, ridge
+from supportbot.understanding.routing.alignment import AlignmentIndex
 from supportbot.understanding.routing.encoder import Encoder
 from supportbot.understanding.routing.meaning import Embedded, MeaningIndex
 from supportbot.understanding.routing.wording import WordingIndex
@@ -50,7 +51,7 @@ class Classifier:
     """Made by `fit`. It never changes afterwards, so threads can share one."""
 
     def __init__(
-        self, examples: dict[str, list[str]], encoder: Encoder | None, progress: Progress, wording_share: float
+        self, examples: dict[str, list[str]], encoder: Encoder | None, progress: Progress, wording_share: float, aligns: bool
     ) -> None:
         self._wording_share = wording_share
         self.min_familiarity = MIN_FAMILIARITY if encoder else MIN_FAMILIARITY_ON_WORDS
@@ -62,12 +63,14 @@ class Classifier:
         size, embedded = len(self._texts), count(1)  # each example is two steps: embedding it and solving for it
         self._wording = WordingIndex(self._texts)
         self._meaning = MeaningIndex(examples.values(), encoder, lambda: progress(next(embedded), 2 * size))
+        aligns = aligns and sum(map(len, self._texts)) <= alignment.MOST_CHARACTERS
+        self._alignment = AlignmentIndex([*examples.values()], encoder, self._meaning.fingerprint) if encoder and aligns else None
         # Evidence that is split among related labels should beat one stray match elsewhere.
         self._sharing = np.eye(len(examples), dtype=np.float32) + KINSHIP * self._meaning.similarities_among_groups()
         self._sharing /= np.sqrt(self._sharing.diagonal())  # keeps the gaps between scores about as they were
 
         weights = cached(
-            (METHOD_VERSION, wording_share, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples),
+            (METHOD_VERSION, wording_share, aligns, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples),
             lambda: self._solve(lambda solved: progress(size + solved, 2 * size)),
         )
         self._weights = np.frombuffer(weights, dtype=np.float32).reshape(size, len(examples))
@@ -79,6 +82,8 @@ class Classifier:
         encoder: Encoder | None,
         progress: Progress | None = None,
         wording_share: float = WORDING_SHARE,
+        *,
+        is_across_languages: bool = False,
     ) -> Self:
         """Fit to each label's texts, or load the same fit from the cache. With no encoder, only wording counts.
 
@@ -90,11 +95,11 @@ class Classifier:
         if not 0 < size <= MAX_EXAMPLES:
             raise SupportbotError(f"There are {size:,} examples to learn from; give between 1 and {MAX_EXAMPLES:,}.")
         usable = {label: texts for label, texts in distinct.items() if texts}
-        return cls(usable, encoder, progress or (lambda done, total: None), wording_share)
+        return cls(usable, encoder, progress or (lambda done, total: None), wording_share, is_across_languages)
 
     def predict(self, text: str, embedded: Embedded | None = None) -> Prediction:
         by_meaning, by_wording = self._meaning.similarities(text, embedded), self._wording.similarities(text)
-        scores = self._kernel(by_meaning, by_wording) @ self._weights
+        scores = self._kernel(self._alignment.similarities(text) if self._alignment else by_meaning, by_wording) @ self._weights
         support = scores @ self._sharing
         order = np.argsort(-support, kind="stable")
         probabilities = _probabilities(support)
@@ -108,13 +113,18 @@ class Classifier:
         )
 
     def _solve(self, on_solved: Callable[[int], None]) -> bytes:
+        aligned = self._alignment.similarities_among_examples() if self._alignment else None
+
         def kernel_rows(rows: slice) -> NDArray[np.float32]:
             by_wording = np.array([self._wording.similarities(text) for text in self._texts[rows]])
             on_solved(rows.stop)
-            return self._kernel(self._meaning.similarities_among_examples(rows), by_wording)
+            by_meaning = self._meaning.similarities_among_examples(rows) if aligned is None else aligned[rows]
+            return self._kernel(by_meaning, by_wording)
 
         one_hot = np.eye(len(self._labels), dtype=np.float32)[self._label_of]
-        solution = ridge.solve(kernel_rows, one_hot, PENALTY)
+        # Alignments are no true kernel, and the solver needs one with no negative eigenvalue.
+        lowest = 0 if aligned is None else np.linalg.eigvalsh(kernel_rows(slice(0, len(aligned))))[0]
+        solution = ridge.solve(kernel_rows, one_hot, PENALTY - min(float(lowest), 0))
         # A label's function is longer the more examples it has, which lifts its score for every text.
         scale = (solution.norms.mean() / solution.norms) ** BALANCE
         return np.asarray(solution.weights * scale, dtype=np.float32).tobytes()

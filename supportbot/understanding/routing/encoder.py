@@ -83,16 +83,23 @@ class Encoder:
 
         There is no batch form, because a quantised model's vectors vary with the rest of the batch.
         """
-        vector = self._pooled(unspaced(text.encode(errors="replace").decode())) - self._middle  # No lone surrogates.
-        return np.asarray(vector / np.linalg.norm(vector), dtype=np.float32)
+        return _unit(self._pooled(text) - self._middle)
+
+    def tokens(self, text: str) -> NDArray[np.float32]:
+        """A unit vector for each token, the markers at either end aside."""
+        vectors = self._run(text)
+        return _unit(_unit(vectors[1:-1] if len(vectors) > 2 else vectors) - self._middle)
 
     def _pooled(self, text: str) -> NDArray[np.float32]:
-        encoding = self._tokenizer.encode(self._prefix + text, padding=None, truncation=self._truncation)
+        return _unit(self._pooling(self._run(text), axis=0))
+
+    def _run(self, text: str) -> NDArray[np.float32]:
+        text = self._prefix + unspaced(text.encode(errors="replace").decode())  # The tokenizer refuses lone surrogates.
+        encoding = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
         ids = np.array([[token_id for token_id in encoding.ids if token_id not in self._unknown_ids]], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        token_vectors = self._session.run(None, {name: inputs[name] for name in self._input_names})[0][0]
-        vector: NDArray[np.float32] = self._pooling(token_vectors, axis=0)
-        return vector / np.linalg.norm(vector)
+        vectors: NDArray[np.float32] = self._session.run(None, {name: inputs[name] for name in self._input_names})[0][0]
+        return vectors
 
     def _common_part(self) -> NDArray[np.float32]:
         """What to take off each vector, so that unrelated texts are as unlike as the thresholds assume.
@@ -103,6 +110,10 @@ class Encoder:
         alike = float(middle @ middle)
         kept = math.sqrt(_UNRELATED * (1 - alike) / ((1 - _UNRELATED) * alike))
         return np.asarray(middle * max(1 - kept, 0), dtype=np.float32)
+
+
+def _unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), dtype=np.float32)
 
 
 def encoder_for(flows: Flows) -> Encoder | None:

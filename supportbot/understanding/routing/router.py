@@ -91,6 +91,8 @@ class Router:
         progress: Progress | None = None,
         passages: Sequence[Passage] = (),
         other_words: Collection[str] | None = (),
+        *,
+        is_across_languages: bool = False,
     ) -> None:
         """Misspellings are mended to the words of the examples, the passages and `other_words`, unless that is None."""
         self.knowledge = Knowledge(passages, encoder, progress)
@@ -107,7 +109,7 @@ class Router:
             labelled[_ANY_ARTICLE] = _sample(facets, MAX_SECTION_EXAMPLES)
         self._near = _NEAR + _NEAR_GROWTH * math.log(sum(map(len, labelled.values())) / _FEW_EXAMPLES)
         labelled |= {_TALK + kind: texts for kind, texts in small_talk.items() if texts}
-        self._classifier = Classifier.fit(labelled, encoder, progress)
+        self._classifier = Classifier.fit(labelled, encoder, progress, is_across_languages=is_across_languages)
 
         self.encoder, self.sure = encoder, thresholds.sure
         self.familiar = self._classifier.min_familiarity if thresholds.familiar is None else thresholds.familiar
@@ -136,14 +138,16 @@ class Router:
                 examples[takers[0]] += [
                     f"{choice} {flows.label(name)}" for choice in list(field.choices)[:_CHOICE_EXAMPLES]
                 ]
-        small_talk = _not_the_bots_own(flows, [plain(text) for texts in examples.values() for text in texts])
-        locale, thresholds = flows.locale, flows.settings.thresholds
+        locale, known = flows.locale, [plain(each) for texts in examples.values() for each in texts]
+        # Small talk in the customer's language would beat any intent whose examples are in another.
+        is_across = locale.first is not None and not own
+        small_talk = _not_the_bots_own(flows.original if is_across else flows, known)
+        if locale.first and not is_across:  # What is out of scope in one language is so in any.
+            small_talk[OFF_TOPIC] += _not_the_bots_own(flows.original, known)[OFF_TOPIC]
         is_english = locale.code == language.ENGLISH and not locale.first
         talk_words = locale.phrasebook.vocabulary | locale.outcome_phrasebook.vocabulary if is_english else None
-        if locale.first:  # What is out of scope in one language is so in any.
-            in_the_first = _not_the_bots_own(flows.original, [plain(it) for texts in examples.values() for it in texts])
-            small_talk[OFF_TOPIC] += in_the_first[OFF_TOPIC]
-        return cls(examples, small_talk, encoder_for(flows), thresholds, progress, flows.passages, talk_words)
+        encoder, thresholds = encoder_for(flows), flows.settings.thresholds
+        return cls(examples, small_talk, encoder, thresholds, progress, flows.passages, talk_words, is_across_languages=is_across)
 
     def mend(self, text: str) -> str:
         return self._speller.mend(text) if self._speller else text
