@@ -1,8 +1,8 @@
 """How much one sitting at the review teaches a bot: python benchmarks/review.py DATASETS
 
 The even rows of HINT3 Curekart's real messages go to a bot made of its training rows. Their true labels play the
-customers, who go on, pick or say "that's not it", and the owner, who gives each group its commonest label and unticks the
-rest. The odd rows are measured before and after.
+customers, who go on, pick or say "that's not it", and the owner, who gives each group its commonest label and
+unticks the rest. The odd rows are measured before and after.
 """
 
 import asyncio

@@ -29,6 +29,7 @@ from supportbot.engine.runner import Runner
 from supportbot.engine.turn_loop import Services
 from supportbot.engine.vault import Vault
 from supportbot.errors import ConfigError, MessageRefused, SupportbotError
+from supportbot.guide import Guide, guide_for
 from supportbot.paths import PathLike
 from supportbot.store import Conversation, Message, Store, open_store
 from supportbot.telemetry import observing
@@ -106,7 +107,7 @@ class Bot:
 
     async def reload(self) -> None:
         """Reads the flows again. If they have a mistake, this raises `ConfigError` and the bot goes on as it was."""
-        flows = await asyncio.to_thread(load_flows, self.folder)
+        flows = await asyncio.to_thread(load_flows, self.folder, also_in=self._flows.added_language)
         if flows.settings.company != self.company:
             raise ConfigError(
                 f"{self.folder}: the company was renamed. Its conversations are stored by name, so restart."
@@ -149,8 +150,7 @@ class Bot:
     @property
     def is_demo(self) -> bool:
         """Whether its customers are the demo company's."""
-        identity = self._flows.settings.identity
-        return identity is not None and (identity.find.python or "").startswith("supportbot.demo.")
+        return guide_for(self._flows) is not None
 
     def who_sees(self, field: str) -> list[str]:
         """The agents that may see a fact."""
@@ -245,3 +245,12 @@ class Bot:
 
         recording = await trimmed(await stored_recording(self._store, conversation), self._reader())
         return save_test(recording, self._flows, Path(path) if path else None)
+
+
+def flows_of(bot: Bot) -> Flows:
+    """For the package's own front ends. It is no part of the public API."""
+    return bot._flows
+
+
+def guide_of(bot: Bot) -> Guide | None:
+    return guide_for(bot._flows)

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import accumulate
 
 # Control characters start escape codes, and the bidirectional overrides can make text read as something else.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -20,8 +22,14 @@ def unaccented(text: str) -> str:
 
 
 def one_line(text: str, width: int = 70) -> str:
+    """`width` is in a terminal's columns, of which a Chinese character takes two."""
     flat = printable(" ".join(text.split()))
-    return flat if len(flat) <= width else f"{flat[: width - 1]}…"
+    columns = [*accumulate(_columns(each) for each in flat[: 2 * width])]
+    return flat if max(columns, default=0) <= width else f"{flat[: bisect_left(columns, width)]}…"
+
+
+def _columns(character: str) -> int:
+    return 0 if unicodedata.combining(character) else 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def counted(number: int, noun: str) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from supportbot import paths
-from supportbot.cli.options import DbOption, FlowsOption, JsonOption, ModeOption
+from supportbot.cli.options import DbOption, FlowsOption, JsonOption, LanguageOption, ModeOption
 from supportbot.cli.progress import progress_bar
 
 
@@ -17,13 +17,14 @@ def chat(
     mode: ModeOption = None,
     conversation: Annotated[str | None, Option(metavar="ID", help="Resume this conversation.")] = None,
     customer: Annotated[str | None, Option(metavar="ID", help="A customer who is already signed in.")] = None,
+    language: LanguageOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Chat with the bot. It opens the terminal UI, or goes line by line when the input is piped."""
     from supportbot.config.loader import load_flows
     from supportbot.understanding.routing.encoder import load_early
 
-    loaded = load_flows(flows)
+    loaded = load_flows(flows, also_in=language)
     load_early(loaded)
 
     import asyncio
@@ -54,11 +55,12 @@ def reset_demo(db: DbOption = None) -> None:
     """Put the demo company's records back as they were."""
     import asyncio
 
-    from supportbot import Bot, demo
+    from supportbot import Bot
+    from supportbot.bot import guide_of
 
     async def run() -> None:
         async with Bot.open(paths.DEMO_FLOWS, db, mode="local") as bot:
-            for customer in demo.reset():
+            for customer in guide.reset() if (guide := guide_of(bot)) else ():
                 await bot.unlock(customer)
 
     asyncio.run(run())

@@ -8,7 +8,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from supportbot.cli.options import FlowsOption
+from supportbot.cli.options import FlowsOption, LanguageOption, ModeOption
+from supportbot.cli.progress import progress_bar
+from supportbot.errors import SupportbotError
 from supportbot.text import counted, printable
 
 DEFAULT_FOLDER = Path("flows")
@@ -45,8 +47,35 @@ def check(flows: FlowsOption = None) -> None:
     print(f"{loaded.folder}: no mistakes" + (f", {counted(len(warnings), 'warning')}." if warnings else "."))
     for name, specialist in loaded.specialists.items():
         print(f"  {name}: {', '.join(specialist.intents) or 'no intents'}")
+    if len(loaded.by_language) > 1:
+        print(f"  languages: {', '.join(loaded.by_language)}")
     if loaded.passages:
         print(f"  {counted(len({passage.article for passage in loaded.passages}), 'help article')}")
+
+
+def translate(language: LanguageOption = None, flows: FlowsOption = None, mode: ModeOption = None) -> None:
+    """Write or update the catalogue of each language. With a key, Claude drafts what is missing, for review."""
+    import asyncio
+
+    from supportbot.authoring.translating import Translation
+    from supportbot.config.loader import load_flows
+    from supportbot.engine.model import checked_mode
+
+    loaded = load_flows(flows, also_in=language, uses_catalogues=False)
+    codes = [code for code in [*loaded.by_language][1:] if language in (None, code)]
+    if not codes:
+        raise SupportbotError(
+            "There is no language to translate into. Add one to languages in bot.yaml, after the first."
+        )
+    for code in codes:
+        translation = Translation(loaded, code)
+        try:
+            has_claude = checked_mode(mode, loaded.settings.claude) != "local"
+            if has_claude and (error := asyncio.run(translation.draft(progress_bar(f"Translating into {code}")))):
+                print(printable(f"Claude stopped: {error}."), file=sys.stderr)
+        finally:
+            translation.save()
+        print(f"{translation.path}: {len(translation.missing):,} missing, {len(translation.to_review):,} to review.")
 
 
 def graph(flows: FlowsOption = None) -> None:

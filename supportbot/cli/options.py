@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import BadParameter, Option
 
 FlowsOption = Annotated[
     Path | None, Option("--flows", metavar="DIR", help="The bot. By default ./flows if it exists, else the demo.")
@@ -28,3 +28,18 @@ IdColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the 
 TimeColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the time.")]
 ReplyColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the message which a row replies to.")]
 DaysOption = Annotated[int | None, Option(min=1, max=36_500, help="Only conversations active in so many days.")]
+
+
+def _language_code(code: str | None) -> str | None:
+    from supportbot.language import checked_code
+
+    try:
+        return code and checked_code(code)
+    except ValueError as error:
+        raise BadParameter(str(error)) from None
+
+
+LanguageOption = Annotated[
+    str | None,
+    Option("--language", metavar="CODE", callback=_language_code, help="A language such as vi, in bot.yaml or not."),
+]

@@ -8,7 +8,8 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
-from supportbot import Bot, MessageRefused, StoreError, Turn, demo
+from supportbot import Bot, MessageRefused, StoreError, Turn
+from supportbot.bot import flows_of, guide_of
 from supportbot.message import MAX_JSON_BYTES, Failure, Message, Problem, parse
 from supportbot.text import printable
 
@@ -22,14 +23,21 @@ class _Script:
     """
 
     def __init__(self, bot: Bot) -> None:
-        self._bot, self._mailbox = bot, demo.Mailbox()
+        self._bot, self._notes = bot, guide.follow() if (guide := guide_of(bot)) else None
         self._just_confirmed: dict[str, tuple[Turn, float]] = {}
 
     async def send(self, message: Message, conversation: str, customer: str | None, read_at: float) -> Turn:
         confirming, replied_at = self._just_confirmed.pop(conversation, (None, 0))
         seen = confirming.number - 1 if confirming and read_at < replied_at else None
         turns_seen = seen if message.turns_seen is None else message.turns_seen
-        turn = await self._bot.send(message.text, conversation, id=message.id, customer=customer, turns_seen=turns_seen)
+        turn = await self._bot.send(
+            message.text,
+            conversation,
+            id=message.id,
+            customer=customer,
+            turns_seen=turns_seen,
+            language=message.language or flows_of(self._bot).added_language,
+        )
         if turn.confirmed and turn.asking:
             self._just_confirmed[conversation] = (turn, time.monotonic())
         elif (
@@ -40,8 +48,8 @@ class _Script:
         ):
             self._just_confirmed[conversation] = (confirming, replied_at)  # the question was only put again
             _notice("That line was sent before this question was asked, so it can't confirm it.")
-        for mail in self._mailbox.new_mail():
-            _notice(f"[demo mail to {mail.to}] {mail.subject}\n{mail.body}")
+        for note in self._notes([turn]) if self._notes else ():
+            _notice(f"[{note.title[0].lower()}{note.title[1:]}] {note.text}")
         return turn
 
 

@@ -62,6 +62,8 @@ class Flows:
     locale: Locale
     by_language: dict[str, "Flows"] = field(default_factory=dict, repr=False, compare=False)
     """The first language comes first."""
+    added_language: str | None = None
+    """One that the command line asks for, whether or not `bot.yaml` has it."""
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     notices: Sequence[str] = ()

@@ -32,7 +32,13 @@ _IDENTITY_FIELDS = {
 }
 
 
-def load_flows(given: Flows | paths.PathLike | None, *, may_be_blank: bool = False) -> Flows:
+def load_flows(
+    given: Flows | paths.PathLike | None,
+    *,
+    may_be_blank: bool = False,
+    also_in: str | None = None,
+    uses_catalogues: bool = True,
+) -> Flows:
     """From a folder, by default ./flows or else the demo's. Flows that are loaded already are returned as they are."""
     if isinstance(given, Flows):
         return given
@@ -51,7 +57,11 @@ def load_flows(given: Flows | paths.PathLike | None, *, may_be_blank: bool = Fal
     for article, heading in sorted({(name, heading) for name, own in taught.items() for heading in own} - sections):
         where = flows.locate(BOT, ("article_examples", article, heading))
         flows.warnings.append(f"{where}: no article '{article}' has the heading '{heading}'; rename or remove this")
-    return with_languages(flows, replace(centre, passages=with_examples(centre.passages, taught)))
+    return with_languages(
+        replace(flows, added_language=also_in),
+        replace(centre, passages=with_examples(centre.passages, taught)),
+        uses_catalogues,
+    )
 
 
 def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:

@@ -27,9 +27,10 @@ LOCALES = "locales"
 _LIBRARIES = ("py3langid", "opencc")
 
 
-def with_languages(flows: Flows, centre: HelpCentre) -> Flows:
+def with_languages(flows: Flows, centre: HelpCentre, uses_catalogues: bool) -> Flows:
     """`flows` have neither articles nor any data from `locales/` yet."""
-    codes, notices, by_language = dict.fromkeys(flows.settings.languages), centre.notices, dict[str, Flows]()
+    codes = dict.fromkeys(filter(None, [*flows.settings.languages, flows.added_language]))
+    notices, by_language = centre.notices, dict[str, Flows]()
     if [*codes] != [language.ENGLISH] and not all(map(find_spec, _LIBRARIES)):
         raise MissingExtra("Serving other languages", "languages")
     first: Flows | None = None
@@ -39,7 +40,8 @@ def with_languages(flows: Flows, centre: HelpCentre) -> Flows:
         locale = Locale(code, flows.settings, folder.data(), passages=centre.passages)
         if first:
             locale = replace(locale, first=first.locale)
-            locale = replace(locale, translations=folder.translations(locale), passages=folder.passages(centre))
+            translations = folder.translations(locale) if uses_catalogues else {}
+            locale = replace(locale, translations=translations, passages=folder.passages(centre))
         if not locale.has_vetoes:
             notices.append(f"{folder.path / 'words.toml'}:1: with no vetoes here, only a fixed form counts as a yes")
         if not problems:

@@ -1,6 +1,7 @@
 """People's names, known by their shape and by where they stand. There is no list of names."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import regex
@@ -10,6 +11,7 @@ from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
 from supportbot.fields.scanned import REACH, ScannedText
 from supportbot.fields.vocabulary import Keys, Vocabulary, key
 from supportbot.language.spacing import is_han
+from supportbot.text import unaccented
 
 _WORD = regex.compile(r"(?!.*(\p{Ll})\1\1)\p{L}[\p{L}\p{M}\u200c\u200d'’-]{0,39}(?<!['’]s)")  # "Nooo" is none.
 # Each token is one letter: a Title, Initial or Particle, or a word that is Rare, Everyday, a reMark or a grammar word
@@ -21,7 +23,7 @@ _SHAPE = regex.compile(
     rf"|(?:{_AFFIXES}[REre]){{1,6}}[PI]?|T?P+"  # "minh le", "Ben"
 )
 _LONG_WORD = 7
-_CHARACTERS = range(2, 5)
+_SYLLABLES = range(2, 5)
 
 
 class _Run(NamedTuple):
@@ -48,7 +50,10 @@ class Name(Kind):
         return [text.strip()] if text.strip() else []
 
     def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
-        yield from self._in_characters(text, situation) if not text.typed.isascii() else ()
+        if (self.vocabulary["name_surnames"].words or not text.typed.isascii()) and (
+            known := [*self._by_surname(text, situation)]
+        ):
+            return (yield from known)
         runs, previous = text.once(_runs), None
         if situation.is_asked and len(runs) == 2 and text.fills_message(runs[0].start, runs[1].end):
             last, first = (text.typed[run.start : run.end] for run in runs)
@@ -62,21 +67,22 @@ class Name(Kind):
                 yield Candidate(run.start, run.end, text.typed[run.start : run.end], needs, confidence)
                 previous = run
 
-    def _in_characters(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
-        """A Chinese name is two to four characters that end their clause, and begins with one of a few surnames."""
-        lists, surnames = self.vocabulary, self.vocabulary["name_surnames"].words
-        for token, word in zip(text.tokens, text.keys, strict=True):
-            if not is_han(word) or (surnames and word not in surnames):
+    def _by_surname(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+        """A Chinese or Vietnamese name is made of everyday syllables, but is short and opens with a usual surname."""
+        lists, surnames = self.vocabulary, {unaccented(each) for each in self.vocabulary["name_surnames"].words}
+        for at, (token, word) in enumerate(zip(text.tokens, text.keys, strict=True)):
+            if not (unaccented(word) in surnames if surnames else is_han(word)):
                 continue
             before, name = text.clause_before(token.start()), text.clause_after(token.start())
-            name = name[:2] + lists["value_fillers"].strip_end(name[2:]) if name[3:] else name
+            capitals = len([*takewhile(lambda it: it[0].istitle(), text.tokens[at : at + len(name)])])
+            name = name[:capitals] if capitals > 1 else name[:3] + lists["value_fillers"].strip_end(name[3:])
             is_led = lists["name_introductions", "value_lead_ins", "value_change_links"].closing(before)
             is_an_answer = situation.is_asked and (is_led or not before or (surnames and text.is_filler(before)))
-            is_a_name = len(name) in _CHARACTERS and all(map(is_han, name)) and not text.is_filler(name)
+            is_a_name = len(name) in _SYLLABLES and all(it.isalpha() and is_han(it) == is_han(word) for it in name)
             if is_a_name and (is_an_answer or (before and self._is_declared(before))):
-                start, end = token.start(), text.tokens[text.index(token.start()) + len(name) - 1].end()
-                yield Candidate(start, end, text.typed[start:end], Needs.ASKING if is_an_answer else Needs.NOTHING)
-                return
+                start, end = token.start(), text.tokens[at + len(name) - 1].end()
+                needs, is_sure = Needs.ASKING if is_an_answer else Needs.NOTHING, capitals > 1 or is_han(word)
+                return (yield Candidate(start, end, text.typed[start:end], needs, 1.0 if is_sure else GUESS))
 
     def _judge(self, run: _Run, text: ScannedText, situation: Situation, previous: _Run | None) -> tuple[float, Needs]:
         """The confidence that the run is a name, which is 0 if it is none, and the evidence that it needs."""

@@ -84,7 +84,9 @@ class Player:
             await loop.take(Message(act.id, "", None, state.turns, act=act))
         else:
             seen = state.turns - (0 if line.turns_seen is None else behind)
-            message = Message(line.id or number, line.text, line.customer, seen, channel=line.channel)
+            message = Message(
+                line.id or number, line.text, line.customer, seen, channel=line.channel, language=line.language
+            )
             await (loop.give_up(message) if line.crashed else loop.take(message, line.secrets))
         return events
 

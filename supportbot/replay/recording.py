@@ -36,6 +36,8 @@ class Line:
     details: dict[str, JsonValue] = field(default_factory=dict)
     """Those of a signed-in customer that had changed."""
     channel: str | None = None
+    language: str | None = None
+    """As the host named it."""
     turns_seen: int | None = None
     mode: Mode = "local"
     secrets: tuple[str, ...] = ()

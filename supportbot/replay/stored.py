@@ -44,6 +44,8 @@ def _line(events: list[e.Event], recording: Recording) -> Line:
                 line.code_was_right, recording.record["customer_id"] = event.by == "code" or None, event.customer_id
             case e.DetailsRejected():
                 line.wrong_details += 1
+            case e.LanguageChosen(by_the_host=True):
+                line.language = event.language
             case e.FactLearned() if in_record and event.fact.source != "customer":
                 recording.record.setdefault(event.field, event.fact.value)
                 continue

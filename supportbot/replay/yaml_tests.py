@@ -64,6 +64,8 @@ class YamlTurn(Model):
     after_restart: bool = False
     mode: Mode | None = None
     signs_in: str | None = None
+    language: str | None = None
+    """As the host names it."""
     secrets: Annotated[tuple[str, ...], OneOrMore] = ()
     results: dict[str, Annotated[list[dict[str, JsonValue]], Listed]] = {}
     declines: dict[str, str] = {}
@@ -122,6 +124,7 @@ def read_test(path: Path) -> Recording:
             act=act,
             interrupted_by=STAFF if turn.interrupted else None,
             customer=turn.signs_in or test.customer,
+            language=turn.language,
             turns_seen=number - 1 if turn.before_the_reply else None,
             mode=turn.mode or test.mode,
             secrets=(*turn.secrets, CODE) if turn.code else turn.secrets,
@@ -199,6 +202,7 @@ def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
         "after_restart": line.after_restart,
         "mode": line.text and line.mode != lines[0].mode and line.mode,
         "signs_in": before and line.customer,
+        "language": line.language,
         "secrets": [name for name in line.secrets if not (code and name == CODE)],
         "results": {name: each if each[1:] else each[0] for name, each in results.items()},
         "declines": {run: stub.declined for run, stub in failures.items() if stub.declined},

@@ -79,7 +79,12 @@ async def send_message(site: ThisSite, conversation: ConversationId, request: Re
     if message.conversation not in (None, conversation):
         raise Refusal("bad_id", "The body and the path name different conversations.")
     return await site.bot.send(
-        message.text, conversation, id=message.id, customer=message.customer, turns_seen=message.turns_seen
+        message.text,
+        conversation,
+        id=message.id,
+        customer=message.customer,
+        turns_seen=message.turns_seen,
+        language=message.language,
     )
 
 

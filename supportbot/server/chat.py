@@ -10,13 +10,14 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import Field
 
 from supportbot import Article, Option, Reply, Turn
+from supportbot.bot import guide_of
 from supportbot.config.base import HUMAN
 from supportbot.message import ChatMessage, Read
 from supportbot.server import tokens
 from supportbot.server.bodies import Documented, read_body, takes
-from supportbot.server.demo_notes import DemoNote, notes_after
 from supportbot.server.errors import Refusal
 from supportbot.server.limits import network_of
+from supportbot.server.notes import DemoNote
 from supportbot.server.site import ThisSite
 from supportbot.server.streams import After, ResumeAfter, follow, streams
 
@@ -40,6 +41,8 @@ class ChatTurn(Documented):
     """What can be picked now. Sending one's `text` as the next message picks it."""
     articles: list[Article]
     """The sections of help articles that the replies quote."""
+    language: str
+    """The conversation's, as a code such as `vi`."""
     with_person: bool
     """Whether a person has the conversation now."""
     demo_notes: list[DemoNote] = Field([], exclude_if=lambda notes: not notes)
@@ -55,6 +58,7 @@ class ChatTurn(Documented):
             replies=turn.replies,
             options=turn.options,
             articles=turn.articles,
+            language=turn.language,
             with_person=turn.owner == HUMAN,
         )
 
@@ -112,13 +116,19 @@ async def send_chat_message(site: ThisSite, grant: Granted, request: Request) ->
     """Answers a message in the token's conversation."""
     site.conversation_rate.spend(grant.conversation)
     message = await read_body(request, ChatMessage)
-    mail = site.demo_mail.during(grant.conversation, message.id) if site.bot.is_demo else None
+    guide = guide_of(site.bot)
+    notes_after = site.notes.during(guide, grant.conversation, message.id) if guide else None
     turn = await site.bot.send(
-        message.text, grant.conversation, id=message.id, customer=grant.customer, turns_seen=message.turns_seen
+        message.text,
+        grant.conversation,
+        id=message.id,
+        customer=grant.customer,
+        turns_seen=message.turns_seen,
+        language=message.language,
     )
     shown = ChatTurn.of(turn)
-    if mail:
-        shown.demo_notes = notes_after(turn, await site.bot.history(grant.conversation), mail())
+    if notes_after:
+        shown.demo_notes = notes_after((await site.bot.history(grant.conversation))[: turn.number])
     return shown
 
 

@@ -13,6 +13,7 @@ from types import FrameType
 import uvicorn
 
 from supportbot import SupportbotError
+from supportbot.bot import guide_of
 from supportbot.server.app import create_app
 from supportbot.server.site import Site
 
@@ -69,8 +70,8 @@ class Server(uvicorn.Server):
             host, port = listener.getsockname()[:2]
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
             _notice(f"Chat at {url}/ and read about the API at {url}/docs. Ctrl+C stops the server.")
-        if self._site.bot.is_demo:
-            _notice(f"{self._site.bot.folder} has the demo's customers, so the page shows their verification codes.")
+        if guide := guide_of(self._site.bot):
+            _notice(guide.warning)
         if not self._site.api_key:
             _notice("SUPPORTBOT_API_KEY is not set, so the routes for your backend are closed.")
         elif len(self._site.api_key) < STRONG_KEY_CHARACTERS:

@@ -8,8 +8,8 @@ from fastapi import Depends, Request
 
 from supportbot import Bot
 from supportbot.config.server import Server
-from supportbot.server.demo_notes import DemoMail
 from supportbot.server.limits import OpenStreams, Rate
+from supportbot.server.notes import NoteKeeper
 
 PROBE_SECONDS = 0.25
 
@@ -24,7 +24,7 @@ class Site:
         # Counted apart, so that browsers can't crowd the backend out.
         self.key_streams = OpenStreams(settings.streams, each=settings.streams)
         self.browser_streams = OpenStreams(settings.streams, each=settings.streams_per_address)
-        self.demo_mail = DemoMail()
+        self.notes = NoteKeeper()
         self.closing = asyncio.Event()
         self._probe: asyncio.Task[None] | None = None
         self._probed_at = 0.0

@@ -12,15 +12,15 @@ from textual.content import Content
 from textual.events import Event, Key, Paste
 from textual.widgets import Button, Footer, Input, OptionList, Static
 
-from supportbot import Bot, SupportbotError, Turn, demo
-from supportbot.config.specialist import EMAIL
+from supportbot import Bot, SupportbotError, Turn
+from supportbot.bot import flows_of, guide_of
 from supportbot.conversation.events import SECRET
 from supportbot.desk import login_name
 from supportbot.engine.inbox import new_id
-from supportbot.tui import guide
 from supportbot.tui.buttons import OptionButton, OptionButtons
 from supportbot.tui.desk import DeskScreen
 from supportbot.tui.feed import TurnFeed
+from supportbot.tui.help import BANNER, HELP, welcome
 from supportbot.tui.inspector import Inspector
 from supportbot.tui.notices import Notices
 from supportbot.tui.playback import BrowseScreen, save_as_test
@@ -54,12 +54,12 @@ class ChatApp(Window):
         self, bot: Bot, conversation: str | None = None, customer: str | None = None, notices: Notices | None = None
     ) -> None:
         super().__init__(bot, notices)
-        self.conversation, self.customer, self._mailbox = conversation or new_id(), customer, demo.Mailbox()
+        self.conversation, self.customer, self._guide = conversation or new_id(), customer, guide_of(bot)
+        self._notes = self._guide.follow() if self._guide else None
         self._in_flight = 0
-        self._addresses: set[str] = set()
         self._watching: asyncio.Task[None] | None = None
         self.transcript, self.inspector = Transcript(self._palette, bot.mode != "local"), Inspector(bot, self._palette)
-        self.prompt, self.banner, self.heading = Prompt(), Static(guide.BANNER, id="banner"), Static(id="heading")
+        self.prompt, self.banner, self.heading = Prompt(), Static(BANNER, id="banner"), Static(id="heading")
         self.prompt.id, self.feed = "prompt", TurnFeed(bot, self._show)
         self.options = OptionButtons(self.prompt)
         self._latest: Turn | None = None
@@ -122,7 +122,10 @@ class ChatApp(Window):
     async def _send(self, message: str, conversation: str, message_id: str, seen: int, was_typed: bool) -> None:
         self._count_in_flight(+1)
         try:
-            turn = await self.bot.send(message, conversation, id=message_id, customer=self.customer, turns_seen=seen)
+            language = flows_of(self.bot).added_language
+            turn = await self.bot.send(
+                message, conversation, id=message_id, customer=self.customer, turns_seen=seen, language=language
+            )
         except SupportbotError as error:
             self.transcript.withdraw(message_id)
             self._offer_options()
@@ -143,11 +146,10 @@ class ChatApp(Window):
         for turn in turns:
             self.transcript.add_turn(turn)
             self.inspector.show(turn)
-            self._addresses.add(str(turn.facts.get(EMAIL)))
             if turn.text and SECRET not in turn.text:
                 self.prompt.remember(turn.text)
         self.banner.display = turns[-1].owner == "human"
-        self._show_notes(turns[-1])
+        self._show_notes(turns)
         self._latest = turns[-1]
         self._offer_options()
 
@@ -155,12 +157,9 @@ class ChatApp(Window):
         self.options.offer(None if self.transcript.has_unanswered else self._latest)
         self.prompt.placeholder = "Type a message, or Tab to the buttons" if self.options.buttons else "Type a message"
 
-    def _show_notes(self, turn: Turn | None) -> None:
-        for mail in self._mailbox.new_mail():
-            if mail.to in self._addresses:  # other chats share the demo's mail
-                self.transcript.add_mail(mail)
-        if turn and self.bot.is_demo and (hint := demo.hint_after(turn)):
-            self.transcript.add(text(hint), "note", "hint")
+    def _show_notes(self, turns: Sequence[Turn]) -> None:
+        for note in self._notes(turns) if self._notes else ():
+            self.transcript.add_note(note)
         for notice in self._notices.unread():
             self.transcript.add(text(notice), "note error", "for the operator")
 
@@ -174,8 +173,8 @@ class ChatApp(Window):
         self.feed.follow(conversation)
         await self.feed.catch_up()
         if not self.feed.turns_shown:
-            self.transcript.add(guide.welcome(self.bot, self._palette, self.customer), "note welcome", "welcome")
-        self._show_notes(None)
+            self.transcript.add(welcome(self.bot, self._palette, self.customer), "note welcome", "welcome")
+        self._show_notes([])
         self.prompt.focus()
 
     async def action_new(self) -> None:
@@ -193,7 +192,7 @@ class ChatApp(Window):
             self.notify("There is nothing to save yet.", timeout=3)
 
     async def action_reset_demo(self) -> None:
-        for customer in demo.reset():
+        for customer in self._guide.reset() if self._guide else ():
             await self.bot.unlock(customer)
         await self.action_new()
         self.notify("The demo company's records are as new.", timeout=3)
@@ -222,4 +221,4 @@ class ChatApp(Window):
         self.transcript.turn_page(direction)
 
     def action_help(self) -> None:
-        self.push_screen(HelpScreen(guide.HELP))
+        self.push_screen(HelpScreen(HELP))

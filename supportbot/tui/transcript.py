@@ -6,7 +6,7 @@ from textual.widgets import Static
 
 from supportbot import Reply, Turn
 from supportbot.config.base import HUMAN
-from supportbot.demo import Mail
+from supportbot.guide import Note
 from supportbot.tui.style import Palette, muted, text
 
 MAX_ENTRIES = 400
@@ -57,9 +57,10 @@ class Transcript(VerticalScroll):
         if line := self._unanswered.pop(message_id, None):
             line.remove()
 
-    def add_mail(self, mail: Mail) -> None:
-        body = Content.assemble(muted(f"{mail.subject}\n"), text(mail.body, "bold"))
-        self.add(body, "note mail", f"demo mail to {mail.to}")
+    def add_note(self, note: Note) -> None:
+        subject, _, body = note.text.partition("\n")
+        content = Content.assemble(muted(f"{subject}\n"), text(body, "bold")) if note.is_mail else text(note.text)
+        self.add(content, "note mail" if note.is_mail else "note", note.title[0].lower() + note.title[1:])
 
     def add_turn(self, turn: Turn) -> None:
         if not self.is_anchored:

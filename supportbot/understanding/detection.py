@@ -25,6 +25,7 @@ _RAREST = 3e-6  # The frequency of a word that a language's texts lack.
 _UNLIKELY, _MOSTLY_STRANGE, _WORDS_IN_A_SENTENCE = 0.12, 0.4, 3
 _KINDS_OF = {"wuu": "zh", "yue": "zh", "an": "es", "ext": "es", "pcm": "en", "sco": "en", "gsw": "de", "lb": "de"}
 _NO_LANGUAGE = re.compile(r"\[[^]]*\]|https?://\S+|[!-~]*[\d@][!-~]*")
+_TITLE = re.compile(r"(?<=\w )[A-Z][a-z]+(?: (?:of |the |a |is )*[A-Z][a-z]*)+")  # It may be in any language.
 _CHARACTERS_READ = 600
 
 
@@ -43,6 +44,7 @@ class LanguageDetector:
         if asked := self.asked_for(text):
             return asked
         text = _NO_LANGUAGE.sub(" ", spaced(text[:_CHARACTERS_READ]).text)
+        text = _TITLE.sub(" ", text)
         words, locale = _words(text), self._flows[kept].locale
         is_usual = locale.answer_phrasebook.cover(locale.restore(text)) is not None
         if (

@@ -24,13 +24,15 @@ function pause(failures, error) {
 export class Conversation {
   #token;
   #view;
+  #language;
   #seen = 0;
   #sending = Promise.resolve();
   #life = new AbortController();
   #following = null;
 
   // With no token, the first message gets one.
-  constructor(token, view) {
+  constructor(token, view, language) {
+    this.#language = language;
     this.#token = token;
     this.#view = view;
   }
@@ -41,7 +43,8 @@ export class Conversation {
 
   // Its id and what had been seen are fixed now: a retry is the same message, and a yes answers only what was shown.
   compose(text) {
-    return { text, id: crypto.getRandomValues(new Uint32Array(4)).join("-"), turns_seen: this.#seen };
+    const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    return { text, id, turns_seen: this.#seen, language: this.#language };
   }
 
   markRead(turn) {

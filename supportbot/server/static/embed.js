@@ -5,6 +5,7 @@
 (() => {
   const script = document.currentScript;
   const page = new URL("..", script.src);
+  page.searchParams.set("language", script.dataset.language ?? document.documentElement.lang);
   const label = script.dataset.label || "Support";
 
   function made(tag, properties, style) {
@@ -24,13 +25,14 @@
   let frame;
   let isOpen = false;
   let unread = 0;
+  let words = { close: "Close" }; // The frame sends them in the conversation's language.
 
   function draw() {
     frame.style.display = isOpen ? "block" : "none";
     badge.textContent = unread;
-    launcher.replaceChildren(isOpen ? "Close" : label, ...(unread && !isOpen ? [badge] : []));
+    launcher.replaceChildren(isOpen ? words.close : label, ...(unread && !isOpen ? [badge] : []));
     launcher.ariaExpanded = isOpen;
-    launcher.ariaLabel = unread && !isOpen ? `${label}, ${unread} unread` : null;
+    launcher.ariaLabel = unread && !isOpen ? `${label}, ${words.unread}` : null;
   }
 
   // Each customer gets a new frame, so nothing of the one before is left on the screen or in memory.
@@ -63,7 +65,7 @@
   launcher.addEventListener("click", () => show(!isOpen));
   addEventListener("message", ({ source, origin, data }) => {
     if (source !== frame?.contentWindow || origin !== page.origin) return;
-    unread = Number(data.supportbotUnread) || 0;
+    [unread, words] = [Number(data.supportbotUnread) || 0, data];
     draw();
   });
   ready.then(() => load(script.dataset.token ? `token:${script.dataset.token}` : ""));

@@ -4,15 +4,11 @@ import { bubble, element, replyBubble, timeOf } from "./bubbles.js";
 import { Conversation } from "./conversation.js";
 import { customerToken, grant, guestToken, isSpent, storage, unsent } from "./identity.js";
 import { Scroller } from "./scrolling.js";
+import { preferred, say, speak, word } from "./wording.js";
 
 const $ = (id) => document.getElementById(id);
 const isGuest = customerToken === null && !isSpent;
-const LOCKED_OUT = {
-  expired_token: "Your sign-in has expired. Reload the page to carry on.",
-  bad_token: "Your sign-in isn't valid. Please sign in again.",
-  unknown_customer: "We can't find the account that you're signed in with.",
-  no_guests: "Please sign in to chat with us.",
-};
+const LOCKED_OUT = ["expired_token", "bad_token", "unknown_customer", "no_guests"];
 
 let conversation;
 let outgoing = []; // The messages that have had no answer yet.
@@ -27,7 +23,8 @@ function noteReading() {
     turnsRead = latest;
     conversation.markRead(latest).catch(() => {}); // The next catching up tries again.
   }
-  window.parent.postMessage({ supportbotUnread: staffTurns.filter((number) => number > turnsRead).length }, "*");
+  const count = staffTurns.filter((number) => number > turnsRead).length;
+  window.parent.postMessage({ supportbotUnread: count, unread: word("unread", { count }), close: word("close") }, "*");
 }
 
 function keepUnsent() {
@@ -42,17 +39,13 @@ function announce(bubbles) {
   }
 }
 
-// A live region that is given the same words again would read them again.
-function say(id, text) {
-  if ($(id).textContent !== text) $(id).textContent = text;
-}
-
 let hasJoined = false;
 
-function showOwner({ with_person: withPerson, replies }) {
+function showOwner({ with_person: withPerson, replies, language }) {
   hasJoined = withPerson && (hasJoined || replies.some((reply) => reply.agent === "human"));
   document.body.classList.toggle("with-person", withPerson);
-  say("owner", hasJoined ? "With a person" : withPerson ? "Waiting for a person" : "Automated assistant");
+  $("owner").dataset.word = hasJoined ? "with_person" : withPerson ? "waiting" : "with_bot";
+  speak(language);
 }
 
 function showWorking() {
@@ -97,7 +90,7 @@ function demoBubbles(turn) {
 
 function setLocked(reason) {
   $("loading").hidden ||= Boolean(reason);
-  say("notice", reason);
+  say($("notice"), reason);
   for (const control of document.querySelectorAll("#composer *, .suggestions *")) control.disabled = Boolean(reason);
   showOptions();
 }
@@ -110,8 +103,9 @@ const view = {
 
   turn(turn, isHistory) {
     const pending = $(`sending-${turn.id}`);
+    showOwner(turn);
     const replies = turn.replies.map((reply) => replyBubble(reply, turn.articles));
-    const own = turn.text === null ? [] : [bubble("own", "You", turn.text)];
+    const own = turn.text === null ? [] : [bubble("own", word("you"), turn.text)];
     const notes = pending ? [] : demoBubbles(turn);
     const shown = element("div", "", ...own, ...replies, timeOf(turn), ...notes);
     shown.id = `turn-${turn.id}`;
@@ -119,7 +113,6 @@ const view = {
     if (turn.text === null && turn.replies.some((reply) => reply.agent === "human")) staffTurns.push(turn.number);
     pending?.remove();
     $("turns").append(shown);
-    showOwner(turn);
     showWorking();
     showOptions();
     noteReading();
@@ -138,27 +131,26 @@ const view = {
   },
 
   reachable(isReachable) {
-    if (!isReachable) say("notice", "The connection is lost. Trying again…");
-    else if (!$("text").disabled) say("notice", "");
+    if (!isReachable) say($("notice"), word("offline"));
+    else if (!$("text").disabled) say($("notice"), "");
     $("loading").hidden ||= isReachable;
     isCaughtUp = isReachable && !document.hidden;
     showOptions();
   },
 
   delayed(error) {
-    const cause = error.status === 429 ? "That's a lot of messages at once." : "Your message hasn't got through yet.";
-    say("notice", `${cause} Trying again…`);
+    say($("notice"), word(error.status === 429 ? "too_fast" : "delayed"));
   },
 
   lockedOut(error) {
     if (isGuest && error.code === "bad_token") startAnew();
-    else setLocked(LOCKED_OUT[error.code] ?? error.message);
+    else setLocked(LOCKED_OUT.includes(error.code) ? word(error.code) : error.message);
   },
 };
 
 async function send(message, { wasTyped = true } = {}) {
   const sentIn = conversation;
-  const pending = Object.assign(bubble("own", "You", message.text), { id: `sending-${message.id}` });
+  const pending = Object.assign(bubble("own", word("you"), message.text), { id: `sending-${message.id}` });
   outgoing.push(message);
   keepUnsent();
   $("outbox").append(pending);
@@ -171,8 +163,8 @@ async function send(message, { wasTyped = true } = {}) {
     announce(notes);
   } catch (error) {
     if (sentIn !== conversation) return;
-    if (error.code in LOCKED_OUT) view.lockedOut(error);
-    else say("notice", `Not sent. ${error.message}`);
+    if (LOCKED_OUT.includes(error.code)) view.lockedOut(error);
+    else say($("notice"), `${word("not_sent")} ${error.message}`);
     if (error.code === "expired_token") return; // It is sent once they have signed in again.
     if (wasTyped) $("text").value = [message.text, $("text").value].filter(Boolean).join("\n");
   }
@@ -188,13 +180,13 @@ function start(token) {
   [latestOptions, outgoing, staffTurns, turnsRead] = [[], [], [], 0];
   for (const id of ["turns", "outbox"]) $(id).replaceChildren();
   $("loading").hidden = !token;
-  showOwner({ with_person: false });
+  showOwner({ with_person: false, language: preferred });
   showWorking();
-  if (isSpent) setLocked("Reload the page to carry on.");
-  else if (!isGuest) setLocked(grant ? "" : LOCKED_OUT.bad_token);
-  else setLocked("guests" in document.body.dataset ? "" : LOCKED_OUT.no_guests);
+  if (isSpent) setLocked(word("reload"));
+  else if (!isGuest) setLocked(grant ? "" : word("bad_token"));
+  else setLocked("guests" in document.body.dataset ? "" : word("no_guests"));
   $("new").hidden = !token || !isGuest; // The company's site chooses a signed-in customer's conversation.
-  conversation = new Conversation(token, view);
+  conversation = new Conversation(token, view, preferred);
   followIfVisible();
 }
 
@@ -219,7 +211,7 @@ $("text").addEventListener("input", keepUnsent);
 $("text").addEventListener("paste", (event) => {
   const { value, selectionStart, selectionEnd, maxLength } = $("text");
   const length = value.length - (selectionEnd - selectionStart) + event.clipboardData.getData("text").length;
-  if (length > maxLength) say("notice", `That was cut short: a message holds ${maxLength.toLocaleString()} characters.`);
+  if (length > maxLength) say($("notice"), word("cut_short", { count: maxLength.toLocaleString() }));
 });
 
 // The browser would go to the last link or button, however far up that is.
@@ -264,7 +256,6 @@ document.addEventListener("visibilitychange", followIfVisible);
 const { draft, messages } = unsent.load();
 start(isGuest ? guestToken.get() : grant && customerToken);
 document.body.classList.toggle("signed-in", !isGuest);
-$("customer")?.append(grant?.customer ?? "");
 if (!$("text").disabled) {
   $("text").value = draft;
   for (const message of messages) send(message);

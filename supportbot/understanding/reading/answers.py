@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from supportbot.understanding.reading.acts import Act, Answer, Talk
 from supportbot.understanding.reading.clauses import Clause, joined
 from supportbot.understanding.reading.consent import HOLDS_BACK, authorises
+from supportbot.understanding.reading.echoes import names_the_deed
 from supportbot.understanding.reading.forms import LIKELY, Form
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.classifier import Prediction
@@ -47,7 +48,9 @@ def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
     read, only_asks = utterance.tools.forms.outcome, clauses[-1].is_question and clauses[-1].kind == "question"
     if only_asks and clauses[1:] and clauses[0].talk == "yes" and (told := _outcome(clauses[:-1], utterance)):
         return told  # What is asked after a yes is a matter of its own.
-    text = utterance.router.mend(utterance.standard.strip()) if len(clauses) == len(utterance.clauses) else joined(clauses)
+    text = (
+        utterance.router.mend(utterance.standard.strip()) if len(clauses) == len(utterance.clauses) else joined(clauses)
+    )
     outcome = read(text, utterance.embedded)
     if not outcome.is_exact and clauses[1:] and " " in clauses[-1].words:  # The verdict tends to come last.
         last = read(clauses[-1].text, utterance.embedded)
@@ -74,7 +77,9 @@ def _orders_it(clause: Clause, utterance: Utterance) -> bool:
     verb, _, rest = lexicon.without(clause.words, "courtesies", "urging").partition(" ")
     is_own_verb = verb in lexicon.substance(asked).split() and not lexicon.has(verb, "hedges")
     is_urged = not rest and verb != clause.words and f"shall i {verb} " in asked
-    return is_own_verb and (rest == "it" or is_urged)
+    return (is_own_verb and (rest == "it" or is_urged)) or (
+        utterance.expected.asks("action") and names_the_deed(clause, utterance)
+    )
 
 
 def _answer(yes: bool, clause: Clause) -> Answer:

@@ -8,11 +8,11 @@ from supportbot.language import ENGLISH
 from supportbot.language.lexicon import plain
 from supportbot.text import unaccented
 from supportbot.understanding.reading.clauses import Clause
+from supportbot.understanding.reading.echoes import echoes_the_question
 from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.utterance import Utterance
 
 _HARMLESS, _SURELY = 0.75, 0.9  # The least share for each verdict.
-_WORDS_IN_A_VERB = 3
 _COURTEOUS = (FILLER, "thanks", "greeting")
 _BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration")
 _AFTER_A_YES = (*_BEFORE_A_YES, "bye", "question", "where", "status", "help", "bot")
@@ -30,19 +30,30 @@ def authorises(clauses: Sequence[Clause], yeses: Sequence[Clause], utterance: Ut
         return False
     if not (utterance.flows.locale.has_vetoes or all(each.form.is_exact for each in utterance.clauses)):
         return False
-    echoes = [it for it in clauses if _echoes(it, utterance) or _restates(it, utterance) or _means_all(it, utterance)]
+    echoes = [
+        it
+        for it in clauses
+        if echoes_the_question(it, utterance) or _restates(it, utterance) or _means_all(it, utterance)
+    ]
     for one, following in pairwise(utterance.clauses):  # "Go ahead and do something else" agrees to nothing.
         is_led_in = utterance.lexicon.has(one.words, "leading_in") and utterance.text[one.end :].startswith("and ")
         if is_led_in and following.opener == "and" and not (following in (*yeses, *echoes) or following.talk):
             return False
     if utterance.flows.locale.code != ENGLISH:
-        yeses = [each for each in yeses if each.form.is_exact or each.talk != "ok"]
+        if any(_only_acknowledges(each, utterance) for each in clauses[1:]):
+            return False
+        yeses = [each for each in yeses if each.form.is_exact or each.talk != "ok" or each in echoes]
     others = [each for each in clauses if each not in (*yeses, *echoes) and not _signs_off(each, utterance)]
     if outright:
         return all(_is_harmless(each, each.start >= outright[0].start, utterance) for each in others)
     is_alone = len(clauses) == len(utterance.clauses) and all(each.talk in _COURTEOUS for each in others)
     only_follows = utterance.lexicon.has(utterance.words, "acknowledging")
     return is_alone and not (only_follows or expected.is_repeated or expected.is_irreversible)
+
+
+def _only_acknowledges(clause: Clause, utterance: Utterance) -> bool:
+    """The "ja" of "ja, verstehe" and the "dạ" of "dạ, alo" say only that the customer is listening."""
+    return clause.talk == "greeting" or (clause.talk == "ok" and utterance.lexicon.has(clause.words, "acknowledging"))
 
 
 def _is_harmless(clause: Clause, follows_the_yes: bool, utterance: Utterance) -> bool:
@@ -54,17 +65,6 @@ def _is_harmless(clause: Clause, follows_the_yes: bool, utterance: Utterance) ->
     is_further = utterance.lexicon.has(clause.opener, "joins") and not utterance.lexicon.has(clause.words, "pronouns")
     kinds = (*_AFTER_A_YES, *["request"] * is_further) if follows_the_yes else _BEFORE_A_YES
     return clause.form.share(*kinds) >= _HARMLESS or clause.form.share("already_told") >= _SURELY
-
-
-def _echoes(clause: Clause, utterance: Utterance) -> bool:
-    """Whether it only says again what the question did, as in "yes, cancel it"."""
-    question, lexicon = utterance.expected.question, utterance.lexicon
-    assert question
-    names = [question.subject or "", str(utterance.expected.task), *map(utterance.flows.label, question.inputs)]
-    own = plain(" ".join([utterance.question_words, *names])).split()
-    said = lexicon.substance(lexicon.without(clause.words, "agreeing")).split()
-    own += [f"{word}s" for word in own if question.parts]  # "both exchanges"
-    return bool(said) and set(said) <= set(own) and not clause.is_question
 
 
 def _means_all(clause: Clause, utterance: Utterance) -> bool:
@@ -85,10 +85,8 @@ def _restates(clause: Clause, utterance: Utterance) -> bool:
         return False
     said = set(lexicon.substance(clause.words).split())
     examples = (*intent.examples, *utterance.flows.locale.intent_examples.get(str(task), ()))
-    route, is_usual = utterance.route([clause]), any(said <= set(plain(example).split()) for example in examples)
-    # Examples in another language share no words, so there it has to be so short that it can say no more.
-    is_bare = utterance.flows.locale.first and len(said) <= _WORDS_IN_A_VERB and not lexicon.has(clause.words, "relatives")
-    return route.topic == task and (is_usual or bool(is_bare and route.is_very_sure))
+    is_usual = any(said <= set(plain(example).split()) for example in examples)
+    return is_usual and utterance.route([clause]).topic == task
 
 
 def _signs_off(clause: Clause, utterance: Utterance) -> bool:
@@ -143,6 +141,10 @@ def _may_be_vetoed_as_typed(clauses: Sequence[Clause], utterance: Utterance) -> 
 def _is_plainly_apart(clause: Clause, utterance: Utterance) -> bool:
     """Terms and doubts can resemble another request, as "to my second card" does a change of card."""
     is_further = utterance.lexicon.has(clause.opener, "joins") or clause.kind in ("question", "problem")
+    if utterance.flows.locale.code != ENGLISH:  # There it has to be called a further matter, and be another one.
+        is_added = utterance.lexicon.has(f"{clause.opener} {clause.words}", "joins", "additions")
+        if not is_added or utterance.route([clause]).topic == utterance.expected.task:
+            return False
     sets_terms = utterance.lexicon.starts(clause.words, "terms") or bool(_figures(clause.text))
     return clause.form.kind not in ("doubt", "condition") and (is_further or not sets_terms)
 

@@ -2,6 +2,7 @@
 
 from supportbot.understanding.reading.acts import Act, Talk
 from supportbot.understanding.reading.answers import asks_if_it_helped
+from supportbot.understanding.reading.echoes import names_the_deed
 from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
@@ -14,6 +15,8 @@ def stands_apart(matter: Matter, utterance: Utterance) -> bool:
     """Whether it is plainly a request of its own, and no part of the answer to the open question."""
     expected, route = utterance.expected, matter.route
     if matter.is_denied or not route.is_request:
+        return False
+    if expected.asks("action") and all(names_the_deed(clause, utterance) for clause in matter.clauses):
         return False
     if matter.is_added or route.best == expected.task:
         return matter.is_added

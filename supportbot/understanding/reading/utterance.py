@@ -194,7 +194,10 @@ class Utterance:
             return found.lead, found.end, ""
         if found.field == self.expected.field:
             return found.lead, found.end, ""
-        noun, word_before = self.flows.original.label(found.field).split()[0], plain(self.text[: found.start]).rpartition(" ")[2]
+        noun, word_before = (
+            self.flows.original.label(found.field).split()[0],
+            plain(self.text[: found.start]).rpartition(" ")[2],
+        )
         sentence = (
             re.split(r"[.!?\n]\s", self.text[: found.start])[-1] + re.split(r"[.!?\n]", self.text[found.end :])[0]
         )

@@ -17,7 +17,7 @@ class AlignmentIndex:
 
     def __init__(self, groups: Sequence[Sequence[str]], encoder: Encoder, fingerprint: object) -> None:
         def tokens_of(texts: Sequence[str]) -> list[bytes]:
-            key = (fingerprint, "tokens", list(texts))
+            key = (fingerprint, "token vectors", list(texts))
             return cached(key, lambda: [encoder.tokens(text).astype(np.float16).tobytes() for text in texts])
 
         self._encoder, width = encoder, len(encoder.embed(""))

@@ -18,10 +18,11 @@ from supportbot.understanding.routing.meaning import Embedded, MeaningIndex
 from supportbot.understanding.routing.wording import WordingIndex
 
 MAX_EXAMPLES = 25_000  # a fit's memory grows with the square of this, and its time with the cube
-METHOD_VERSION = 2  # part of the cache key: raise it when a change here or in an imported module alters a fit
+METHOD_VERSION = 3  # part of the cache key: raise it when a change here or in an imported module alters a fit
 
 # Chosen on the training and validation rows of the datasets in benchmarks/intents.py.
 WORDING_SHARE = 0.3
+_WORDING_SHARE_ACROSS = 0.1  # Two languages share only names and the odd word.
 PENALTY = 0.03
 BALANCE = 0.6  # at 0 a label with many examples crowds out one with few; at 1 it has no advantage at all
 KINSHIP = 0.5  # how much a label's score also counts for the labels that are like it
@@ -51,9 +52,14 @@ class Classifier:
     """Made by `fit`. It never changes afterwards, so threads can share one."""
 
     def __init__(
-        self, examples: dict[str, list[str]], encoder: Encoder | None, progress: Progress, wording_share: float, aligns: bool
+        self,
+        examples: dict[str, list[str]],
+        encoder: Encoder | None,
+        progress: Progress,
+        wording_share: float,
+        aligns: bool,
     ) -> None:
-        self._wording_share = wording_share
+        self._wording_share = _WORDING_SHARE_ACROSS if aligns and encoder else wording_share
         self.min_familiarity = MIN_FAMILIARITY if encoder else MIN_FAMILIARITY_ON_WORDS
         self._labels = list(examples)
         self._texts = [text for texts in examples.values() for text in texts]
@@ -64,7 +70,9 @@ class Classifier:
         self._wording = WordingIndex(self._texts)
         self._meaning = MeaningIndex(examples.values(), encoder, lambda: progress(next(embedded), 2 * size))
         aligns = aligns and sum(map(len, self._texts)) <= alignment.MOST_CHARACTERS
-        self._alignment = AlignmentIndex([*examples.values()], encoder, self._meaning.fingerprint) if encoder and aligns else None
+        self._alignment = (
+            AlignmentIndex([*examples.values()], encoder, self._meaning.fingerprint) if encoder and aligns else None
+        )
         # Evidence that is split among related labels should beat one stray match elsewhere.
         self._sharing = np.eye(len(examples), dtype=np.float32) + KINSHIP * self._meaning.similarities_among_groups()
         self._sharing /= np.sqrt(self._sharing.diagonal())  # keeps the gaps between scores about as they were
@@ -99,7 +107,10 @@ class Classifier:
 
     def predict(self, text: str, embedded: Embedded | None = None) -> Prediction:
         by_meaning, by_wording = self._meaning.similarities(text, embedded), self._wording.similarities(text)
-        scores = self._kernel(self._alignment.similarities(text) if self._alignment else by_meaning, by_wording) @ self._weights
+        scores = (
+            self._kernel(self._alignment.similarities(text) if self._alignment else by_meaning, by_wording)
+            @ self._weights
+        )
         support = scores @ self._sharing
         order = np.argsort(-support, kind="stable")
         probabilities = _probabilities(support)

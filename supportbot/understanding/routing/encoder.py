@@ -87,7 +87,7 @@ class Encoder:
 
     def tokens(self, text: str) -> NDArray[np.float32]:
         """A unit vector for each token, the markers at either end aside."""
-        vectors = self._run(text)
+        vectors = self._run(f"{text.rstrip('.?! 。？！')}.")  # A closing mark would count for as much as a word.
         return _unit(_unit(vectors[1:-1] if len(vectors) > 2 else vectors) - self._middle)
 
     def _pooled(self, text: str) -> NDArray[np.float32]:

@@ -11,7 +11,7 @@ from supportbot import language
 from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
-from supportbot.language.lexicon import plain
+from supportbot.language.lexicon import any_of, plain
 from supportbot.understanding.knowledge import Knowledge
 from supportbot.understanding.routing.classifier import Classifier, Prediction, Progress
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
@@ -38,6 +38,7 @@ _WORTH_OFFERING = 0.25
 _NEAR, _NEAR_GROWTH, _FEW_EXAMPLES = 0.23, 0.09, 50
 _WORDS_IN_A_STORY = 4
 _SEARCH_SHARPNESS = 20
+_LETTERS_IN_A_SYLLABLE = 6
 
 
 @dataclass(frozen=True)
@@ -91,10 +92,13 @@ class Router:
         progress: Progress | None = None,
         passages: Sequence[Passage] = (),
         other_words: Collection[str] | None = (),
-        *,
-        is_across_languages: bool = False,
+        glossary: Mapping[str, str] | None = None,
     ) -> None:
-        """Misspellings are mended to the words of the examples, the passages and `other_words`, unless that is None."""
+        """Misspellings are mended to the words of the examples, the passages and `other_words`, unless that is None.
+
+        A `glossary`, even an empty one, says that the messages are in another language than the examples.
+        """
+        self._glossary, self._glossed = glossary or {}, any_of(glossary or ())
         self.knowledge = Knowledge(passages, encoder, progress)
         sections: dict[Section, list[str]] = defaultdict(list)
         for passage, own in zip(passages, self.knowledge.facets, strict=True):
@@ -109,7 +113,7 @@ class Router:
             labelled[_ANY_ARTICLE] = _sample(facets, MAX_SECTION_EXAMPLES)
         self._near = _NEAR + _NEAR_GROWTH * math.log(sum(map(len, labelled.values())) / _FEW_EXAMPLES)
         labelled |= {_TALK + kind: texts for kind, texts in small_talk.items() if texts}
-        self._classifier = Classifier.fit(labelled, encoder, progress, is_across_languages=is_across_languages)
+        self._classifier = Classifier.fit(labelled, encoder, progress, is_across_languages=glossary is not None)
 
         self.encoder, self.sure = encoder, thresholds.sure
         self.familiar = self._classifier.min_familiarity if thresholds.familiar is None else thresholds.familiar
@@ -147,7 +151,8 @@ class Router:
         is_english = locale.code == language.ENGLISH and not locale.first
         talk_words = locale.phrasebook.vocabulary | locale.outcome_phrasebook.vocabulary if is_english else None
         encoder, thresholds = encoder_for(flows), flows.settings.thresholds
-        return cls(examples, small_talk, encoder, thresholds, progress, flows.passages, talk_words, is_across_languages=is_across)
+        glossary = _glossary(flows) if is_across else None
+        return cls(examples, small_talk, encoder, thresholds, progress, flows.passages, talk_words, glossary)
 
     def mend(self, text: str) -> str:
         return self._speller.mend(text) if self._speller else text
@@ -156,6 +161,11 @@ class Router:
         return self.decide(self.predict(self.mend(text), {}), text)
 
     def predict(self, text: str, embedded: Embedded) -> Prediction:
+        text = (
+            self._glossed.sub(lambda form: self._glossary.get(form[0].lower(), form[0]), text)
+            if self._glossary
+            else text
+        )
         prediction = self._classifier.predict(text, embedded)
         shares = dict(prediction.ranked)
         if (any_article := shares.pop(_ANY_ARTICLE, None)) is None:
@@ -219,6 +229,16 @@ class Router:
         past = re.compile(rf"\b(?:(?:was|were|been|got|you) {re.escape(verb)}\w?e?d|did you {re.escape(verb)})\b")
         is_told = objects and past.search(plain(text))
         return bool(is_told) and not any(past.search(plain(example)) for example in self._examples_of[target])
+
+
+def _glossary(flows: Flows) -> dict[str, str]:
+    """The encoder is weak on some of the usual verbs, which are then put in English. A short form may mean anything."""
+    verbs = (
+        flows.conventions.vocabulary.meanings("glossary_verbs")
+        if flows.settings.languages[0] == language.ENGLISH
+        else {}
+    )
+    return {form: verb for form, verb in verbs.items() if " " in form or len(form) > _LETTERS_IN_A_SYLLABLE}
 
 
 def _label(topic: Topic) -> str:

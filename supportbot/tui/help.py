@@ -2,7 +2,8 @@
 
 from textual.content import Content
 
-from supportbot import Bot, demo
+from supportbot import Bot
+from supportbot.bot import flows_of, guide_of
 from supportbot.tui.style import Palette, muted, text
 
 BANNER = "[b]With a person now, so the bot is silent.[/]\n[b]F2[/] opens the desk, where staff answer."
@@ -34,23 +35,11 @@ already said. The panes on the right show what a customer would not see.
 
 
 def welcome(bot: Bot, palette: Palette, customer: str | None) -> Content:
-    if not bot.is_demo:
+    if not (guide := guide_of(bot)):
         desks = [Content.assemble(palette.name(name), "  ", text(about)) for name, about in bot.specialists.items()]
         return Content("\n").join([Content("Write as a customer would. These desks can help:"), *desks])
-    addresses = demo.addresses()
-    if customer:
-        who = Content.assemble("You are signed in as customer ", text(customer, "bold"), ".")
-    elif addresses:
-        who = Content.assemble("When asked, be ", text(addresses[0], "bold"), ". The code you're mailed shows up here.")
-    else:
-        who = Content("Every demo account has been closed. Ctrl+R brings them back.")
-    return Content.assemble(
-        "You're a customer of Larkspur, a note-taking app. Try these in turn:\n\n",
-        *(
-            text(f"  {message}\n", "bold $primary")
-            for message in ("I was charged twice", "Also my app crashes", "Change my email")
-        ),
-        "\n",
-        who,
-        muted("\nCtrl+R resets the demo, to run through it again."),
-    )
+    flows = flows_of(bot)
+    words = guide.welcome(flows.added_language or flows.locale.code, is_signed_in=customer is not None)
+    suggestions = (text(f"  {message}\n", "bold $primary") for message in words.suggestions)
+    reset = muted("\nCtrl+R resets the demo, to run through it again.")
+    return Content.assemble(text(f"{words.introduction}\n\n"), *suggestions, text(f"\n{words.advice}"), reset)

@@ -1,0 +1,40 @@
+"""The guide's notes for a browser."""
+
+from collections.abc import Callable, Sequence
+
+from supportbot import Turn
+from supportbot.guide import Guide, Note, Notes
+from supportbot.server.bodies import Documented
+
+MESSAGES_KEPT = 1_000
+
+
+class DemoNote(Documented):
+    title: str
+    """Says what kind of note it is."""
+    text: str
+    """Plain text."""
+
+
+class NoteKeeper:
+    """Remembers the notes of each message, since its answer may be lost and asked for again."""
+
+    def __init__(self) -> None:
+        self._by_message: dict[tuple[str, str | None], tuple[Notes, list[Note]]] = {}
+
+    def during(self, guide: Guide, conversation: str, id: str | None) -> Callable[[Sequence[Turn]], list[DemoNote]]:
+        """Call this before the turn, and what it returns with the conversation's turns up to that one."""
+        if not id or (conversation, id) not in self._by_message:
+            self._by_message = dict([*self._by_message.items()][-MESSAGES_KEPT:])
+            self._by_message[conversation, id] = guide.follow(), []
+        follow, notes = self._by_message[conversation, id]
+
+        def after(turns: Sequence[Turn]) -> list[DemoNote]:
+            notes.extend(() if notes else follow(turns))
+            is_escalated = any(handoff.kind == "escalation" for handoff in turns[-1].handoffs)
+            return [
+                DemoNote(title=it.title, text=it.text)
+                for it in (*notes, *(guide.after_an_escalation if is_escalated else ()))
+            ]
+
+        return after
