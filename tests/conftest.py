@@ -57,8 +57,16 @@ def reader_of(folder, for_flows=Reader.for_flows):
 def shared_readers(monkeypatch):
     """Reading the flows is most of the time that opening a bot takes, so those that never change are read once."""
     fixed, for_flows = (HOTEL, BISTRO, LIBRARY, paths.DEMO_FLOWS), Reader.for_flows
-    monkeypatch.setattr("supportbot.bot.load_flows", lambda at: reader_of(at).flows if at in fixed else load_flows(at))
-    monkeypatch.setattr(Reader, "for_flows", lambda f, *_: reader_of(f.folder) if f.folder in fixed else for_flows(f))
+
+    def flows_at(folder, **options):
+        return reader_of(folder).flows if folder in fixed else load_flows(folder, **options)
+
+    def reader_for(flows, progress=None):
+        is_fixed = flows.folder in fixed and len(flows.by_language) == 1
+        return reader_of(flows.folder) if is_fixed else for_flows(flows, progress)
+
+    monkeypatch.setattr("supportbot.bot.load_flows", flows_at)
+    monkeypatch.setattr(Reader, "for_flows", reader_for)
 
 
 @pytest.fixture

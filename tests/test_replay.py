@@ -12,7 +12,6 @@ from supportbot.replay.player import Player
 from supportbot.replay.report import describe
 from supportbot.replay.yaml_tests import read_test
 from supportbot.understanding.reading.reader import Reader
-from supportbot.understanding.routing.router import Router
 from tests.conftest import HOTEL, Chat, stored
 from tests.fake_api import Raw, start
 from tests.test_promises import next_message
@@ -26,7 +25,7 @@ def differences(replayed):
 
 async def play(path, flows=HOTEL):
     loaded = load_flows(flows)
-    return [turn async for turn in Player(Reader(loaded, Router.for_flows(loaded))).play(read_test(path))]
+    return [turn async for turn in Player(Reader.for_flows(loaded)).play(read_test(path))]
 
 
 async def test_random_conversations_replay_the_same_and_so_do_their_exports(bot, backend, clock, home, tmp_path):

@@ -45,7 +45,7 @@ async def reviewed(bot):
 @pytest.mark.parametrize(
     ("messages", "cases"),
     [
-        (["hello", DEPOSIT, "yes", "thanks"], []),
+        (["hello", DEPOSIT, "yes", "thanks"], [(DEPOSIT, "served", "accounts.deposit", None)]),
         (["I want my deposit back", "wibble"], []),
         (["I need a taxi", "that's not what I meant"], [("I need a taxi", "sent back", None, "reception.taxi")]),
         (["Is there a sauna?", "no"], [("Is there a sauna?", "no help", None, "article:Is there a sauna?")]),

@@ -160,7 +160,7 @@ async def test_a_browser_sees_only_what_was_said_in_its_own_conversation(web, bo
     await bot.desk("Marguerite").close(conversation.id)
     seen = await web.get("/chat/messages", headers=ines)
     turns = seen.json()["turns"]
-    public = {"id", "number", "at", "text", "replies", "options", "articles", "with_person"}
+    public = {"id", "number", "at", "text", "replies", "options", "articles", "with_person", "language"}
     assert {key for turn in turns for key in turn} == public
     assert [turn["with_person"] for turn in turns] == [True, True, False]
     assert not any(private in seen.text for private in ("Marguerite", "4111", conversation.id))

@@ -31,7 +31,7 @@ class Remarks(Part):
     def moves(self, understood: bool) -> Moves:
         """`understood` says that the message has already moved something on."""
         state, acts = self.state, self.acts
-        if acts.says("other_language"):
+        if acts.says("other_language") and not state.foreign_language:  # That is set while Claude translates.
             return (yield from self._own_up_to_the_language())
         if acts.says("language_switched"):
             yield self.say("language_switched")

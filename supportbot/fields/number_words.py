@@ -1,4 +1,4 @@
-"""Finds numbers that are written in words, with text2num or, where a language has `number_words`, by those."""
+"""Finds numbers that are written in words, with text2num or, where a language has `numerals`, by those."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -29,7 +29,7 @@ def numbers_in(text: str, vocabulary: Vocabulary, language: str) -> Iterator[Num
     """`text` is in lower case."""
     if language != ENGLISH:
         text = vocabulary.compiled(_lookalikes).sub(lambda words: "•" * len(words[0]), text)
-    if vocabulary.words["number_words"]:
+    if vocabulary.words["numerals"]:
         yield from _by_the_list(text, vocabulary)
     elif _is_in_text2num(language) and alpha2digit(text, language, 0) != text:
         words = list(_WORD.finditer(text))
@@ -58,7 +58,7 @@ def _lookalikes(lists: Vocabulary) -> str:
 
 
 def _by_the_list(text: str, vocabulary: Vocabulary) -> Iterator[Number]:
-    values = vocabulary.meanings("number_words")
+    values = vocabulary.meanings("numerals")
     for is_number, group in groupby(_WORD.finditer(text), lambda word: word[0] in values):
         words = list(group)
         start, end = words[0].start(), words[-1].end()

@@ -176,7 +176,7 @@ async def test_the_demos_mail_outlasts_a_retry_and_its_hint_fits_who_is_signed_i
 
     async with Bot.open(paths.DEMO_FLOWS) as demo, site(demo, page, tmp_path) as web:
         chat = await web.visit(await web.token("8841"))
-        await expect(chat.get_by_text("signed in as customer 8841")).to_be_visible()
+        await expect(chat.get_by_text("signed in, so no code")).to_be_visible()
         await expect(chat.get_by_text("When asked, be")).to_be_hidden()
         await page.goto(str(web.base_url))
         await say(page, "I was charged twice", "email")

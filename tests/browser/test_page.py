@@ -70,7 +70,7 @@ async def test_the_page_outlasts_a_lost_answer_a_restart_and_an_erasure(page, bo
         async with page.expect_response(lambda response: len(tries) == 3 and response.request.method == "POST"):
             await say(page, "yes")
         await page.unroute("**/chat/messages")
-        assert tries == [{"text": "yes", "id": tries[0]["id"], "turns_seen": 1}] * 3
+        assert tries == [{"text": "yes", "id": tries[0]["id"], "turns_seen": 1, "language": "en"}] * 3
         assert len(backend.made("return_deposit")) == 1
         await expect(page.locator(".words")).to_have_count(4)
 

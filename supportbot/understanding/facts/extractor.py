@@ -15,7 +15,7 @@ from supportbot.fields.kind import Situation
 from supportbot.fields.names import split_name
 from supportbot.fields.scanned import Mention, ScannedText, Span, longest
 from supportbot.fields.vocabulary import Phrases
-from supportbot.language.spacing import Spaced, is_han, spaced, unspaced
+from supportbot.language.spacing import Spaced, is_han, spaced
 from supportbot.understanding.facts.assignment import Assigned, Assigner
 from supportbot.understanding.facts.corrections import link, settled
 from supportbot.understanding.facts.surroundings import Surroundings
@@ -150,12 +150,14 @@ def _claims(text: ScannedText) -> list[Mention]:
 def _as_typed(values: Sequence[Found], apart: Spaced) -> tuple[Found, ...]:
     at = apart.places
     return tuple(
-        replace(it, value=unspaced_value(it.value), start=at[it.start], end=at[it.end], lead=at[it.lead])
+        replace(
+            it, value=unspaced_value(it.value, apart.as_typed), start=at[it.start], end=at[it.end], lead=at[it.lead]
+        )
         for it in values
     )
 
 
-def unspaced_value(value: JsonValue, as_typed: Callable[[str], str] = unspaced) -> JsonValue:
+def unspaced_value(value: JsonValue, as_typed: Callable[[str], str]) -> JsonValue:
     if isinstance(value, dict):
         return {key: unspaced_value(part, as_typed) for key, part in value.items()}
     if isinstance(value, list):

@@ -68,7 +68,9 @@ class Reader:
     def read(self, text: str, expectation: Expectation) -> Acts:
         if text == ATTACHMENT:
             return Acts([Talk("attachment")])
-        apart = spaced(with_pauses(text))._replace(typed=text)
+        asked = self.flows.fields.get(expectation.field or "")
+        keeps_spaces = self.flows.locale.code != "zh" or (asked is not None and asked.kind.is_personal)
+        apart = spaced(text if keeps_spaces else with_pauses(text))._replace(typed=text)
         acts = self._read(Utterance(apart.text, expectation, self._tools), apart.text)
         acts[:] = acts if apart.text == text else [_as_typed(act, apart) for act in acts]
         return acts

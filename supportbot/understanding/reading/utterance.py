@@ -153,6 +153,8 @@ class Utterance:
     @property
     def is_foreign(self) -> bool:
         """For a bot that has only English: whether it is in neither that nor the language of the bot's examples."""
+        if " " in self.text.strip() and self.text.istitle():  # It is a name, such as "Inês Duarte".
+            return False
         lexicon, every = self.lexicon, [word for word in plain(self._unvalued).split() if word.isalpha()]
         strange = [word for word in every if word not in self.router.vocabulary]
         foreign = sum(not word.isascii() or lexicon.has(word, "foreign") for word in strange)
