@@ -48,6 +48,14 @@ def internal_faults():
         raise faults[0]
 
 
+UNCHANGING = {HOTEL, BISTRO, LIBRARY, paths.DEMO_FLOWS}
+
+
+def share_reader(folder):
+    UNCHANGING.add(folder)
+    return folder
+
+
 @cache
 def reader_of(folder, for_flows=Reader.for_flows):
     return for_flows(load_flows(folder))
@@ -56,14 +64,18 @@ def reader_of(folder, for_flows=Reader.for_flows):
 @pytest.fixture(autouse=True)
 def shared_readers(monkeypatch):
     """Reading the flows is most of the time that opening a bot takes, so those that never change are read once."""
-    fixed, for_flows = (HOTEL, BISTRO, LIBRARY, paths.DEMO_FLOWS), Reader.for_flows
+    for_flows = Reader.for_flows
 
     def flows_at(folder, **options):
-        return reader_of(folder).flows if folder in fixed else load_flows(folder, **options)
+        return (
+            reader_of(folder).flows
+            if isinstance(folder, Path) and folder in UNCHANGING
+            else load_flows(folder, **options)
+        )
 
     def reader_for(flows, progress=None):
-        is_fixed = flows.folder in fixed and len(flows.by_language) == 1
-        return reader_of(flows.folder) if is_fixed else for_flows(flows, progress)
+        is_shared = flows.folder in UNCHANGING and not flows.added_language
+        return reader_of(flows.folder) if is_shared else for_flows(flows, progress)
 
     monkeypatch.setattr("supportbot.bot.load_flows", flows_at)
     monkeypatch.setattr(Reader, "for_flows", reader_for)

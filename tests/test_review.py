@@ -13,6 +13,7 @@ from supportbot.config.flows import Target
 from supportbot.config.loader import load_flows
 from supportbot.reports.stats import Stats
 from supportbot.review.cases import Case, stored_cases
+from supportbot.review.lessons import Lessons
 from supportbot.review.scrubbing import Scrubber
 from supportbot.review.session import Review, from_the_store
 from supportbot.tui.review import ReviewApp
@@ -177,3 +178,11 @@ async def test_stats_tell_solved_from_passed_on_and_abandoned(folder, clock):
     assert summary["abandoned_at"] == {"accounts.deposit: booking": 1, "(not understood): not understood": 1}
     assert summary["feedback"] == {"article no": 1, "article yes": 1, "rating yes": 1}
     assert summary["without_a_person"] == 5 and at_once.summary()["requests"]["open"] == 2
+
+
+def test_a_lesson_takes_along_the_nearest_message_that_was_served_well():
+    served = [Case(text, "served", "accounts.deposit") for text in ("give back the cab deposit", "money back now")]
+    edits = Lessons(reader_of(HOTEL).flows, served).teach(
+        [Case("get me a cab back", "missed")], Target("reception", "taxi")
+    )
+    assert "cab deposit" in edits[HOTEL / "accounts.yaml"] and "money back now" not in edits[HOTEL / "accounts.yaml"]

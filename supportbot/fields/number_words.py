@@ -28,6 +28,8 @@ class _Word(Token):  # type: ignore[misc]
 def numbers_in(text: str, vocabulary: Vocabulary, language: str) -> Iterator[Number]:
     """`text` is in lower case."""
     if language != ENGLISH:
+        if one := vocabulary.compiled(_lone_one).fullmatch(text):
+            return (yield (*one.span(1), "1"))
         text = vocabulary.compiled(_lookalikes).sub(lambda words: "•" * len(words[0]), text)
     if vocabulary.words["numerals"]:
         yield from _by_the_list(text, vocabulary)
@@ -51,6 +53,11 @@ def _is_in_text2num(language: str) -> bool:
     with suppress(ValueError):
         return bool(alpha2digit("a", language, 0))
     return False
+
+
+def _lone_one(lists: Vocabulary) -> str:
+    """The word for "one" is often the article too, so it is a number only in as short an answer as "eine Person"."""
+    return rf"(?:\w+ )?({lists.any_of('number_ones')})(?: {lists.any_of('number_ones_counted')})?\W*"
 
 
 def _lookalikes(lists: Vocabulary) -> str:

@@ -12,6 +12,7 @@ from supportbot.fields.dates import Date
 from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
 from supportbot.fields.scanned import Mention, ScannedText, longest
 from supportbot.fields.vocabulary import Vocabulary, any_form, any_of, has_digit
+from supportbot.text import unaccented
 
 _HALF_DAY = 12 * 60
 _EARLIEST_UNSTATED = 7 * 60  # With no am or pm, a time is taken to fall in the twelve hours from here.
@@ -92,7 +93,10 @@ def _times(text: ScannedText) -> list[Mention]:
     for start, end, parts in mentions:
         before = text.up_to("value_change_stops", text.before(start)[::-1][:4])
         nearby = (periods[word] for word in (*before, *text.clause_after(end)[:4]) if word in periods)
-        parts["nearby_period"] = "" if "good" in before else next(nearby, "")
+        # Without its accents, the "toi" of "7 gio toi" is "evening" and not the far commoner "I".
+        next_word = text.typed[end:][:20].lower().split()[:1]
+        as_typed = (period for word, period in periods.items() if [unaccented(word)] == next_word)
+        parts["nearby_period"] = "" if "good" in before else next(nearby, "") or next(as_typed, "")
         if "period" in parts:
             parts["period"] = periods.get(parts["period"]) or f"{parts['period'][0]}m"
         is_counted = text.word_after(end) == "of" or (text.noun_after(end) and end + 1 not in dated)

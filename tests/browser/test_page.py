@@ -9,8 +9,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from playwright.async_api import expect
 
 from supportbot import Bot, forget, paths
+from tests.abroad import translated_copy
 from tests.browser.conftest import IN_A_BROWSER, MARKUP, options, say, words
-from tests.conftest import HOTEL
+from tests.conftest import BISTRO, HOTEL
 from tests.serving import WITH_KEY, serving
 
 pytestmark = IN_A_BROWSER
@@ -186,3 +187,14 @@ async def test_an_allowed_site_embeds_the_chat_for_its_signed_in_customer(page, 
             await expect(page.get_by_role("alert")).to_contain_text("Please sign in")
             await expect(page.get_by_label("Your message")).to_be_disabled()
         company.shutdown()
+
+
+async def test_the_pages_own_words_follow_the_language(page, tmp_path):
+    folder = translated_copy(tmp_path / "flows", BISTRO, ["de", "es"], "encoder: none")
+    async with Bot.open(folder) as bistro, serving(bistro) as web:
+        await page.goto(f"{web.base_url}?language=de-AT")
+        await expect(page.get_by_role("status")).to_have_text("Automatischer Assistent")
+        await page.get_by_role("textbox").fill("Hola, tengo una pregunta sobre mi pedido")
+        await page.keyboard.press("Enter")
+        await expect(page.locator("html")).to_have_attribute("lang", "es")
+        await expect(page.get_by_role("button", name="Enviar")).to_be_visible()

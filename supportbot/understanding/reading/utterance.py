@@ -189,8 +189,8 @@ class Utterance:
     def _stand_in(self, found: Found) -> tuple[int, int, str]:
         """The stretch that goes with a value, and the noun for it: in "ORD-1 never came" the id stands for one."""
         lexicon, field = self.lexicon, self.flows.fields[found.field]
-        counted = re.match(r" +([^\W\d]+)", self.text[found.end :]) if field.kind.is_named_after else None
-        if counted and field.kind.is_ordered and lexicon.has(plain(counted[1]), "heads"):
+        counted = re.match(rf"(?i) +{alternation(self.flows.words['heads'])}", self.standard[found.end :])
+        if counted and field.kind.is_named_after and field.kind.is_ordered:
             return found.lead, found.end + counted.end(), ""  # "One person" asks for none.
         if not field.pattern or lexicon.has(plain(self.text[found.lead : found.start]), "labelling"):
             return found.lead, found.end, ""
