@@ -24,7 +24,7 @@ from pathlib import Path
 
 from benchmarks.shop_audit import SHOP, audit, environment, report, script
 from supportbot.server.process import allow_many_connections
-from tests.postgres import Cluster, execute, free_port
+from tests.support.postgres import Cluster, execute, free_port
 
 KEY = secrets.token_hex()
 SERVERS = 2

@@ -10,9 +10,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from supportbot import Bot, demo, paths
+from supportbot import Bot, demo
 from supportbot.cli.progress import tracked
-from supportbot.tables import read_rows
+from supportbot.formats.tables import read_rows
+from supportbot.system import paths
 
 
 async def first_desks(bot: Bot, texts: Sequence[str]) -> list[str | None]:

@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from supportbot import paths
+from supportbot.system import paths
 
 
 def column(path: Path, name: str) -> list[str]:

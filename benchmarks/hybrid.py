@@ -11,8 +11,9 @@ import tempfile
 import threading
 from pathlib import Path
 
-from supportbot import Bot, Turn, paths
-from tests.fake_api import KEY, FakeApi, call
+from supportbot import Bot, Turn
+from supportbot.system import paths
+from tests.support.fake_api import KEY, FakeApi, call
 
 
 def is_misread(turn: Turn, expected: set[str]) -> bool:

@@ -22,10 +22,10 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from supportbot import paths
 from supportbot.config.flows import Target
 from supportbot.config.settings import Thresholds
-from supportbot.tables import read_rows
+from supportbot.formats.tables import read_rows
+from supportbot.system import paths
 from supportbot.understanding.routing.encoder import Encoder, load_encoder
 from supportbot.understanding.routing.encoder_files import DEFAULT_ENCODER
 from supportbot.understanding.routing.router import Router

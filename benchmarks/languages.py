@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from supportbot import Bot, demo
-from tests.abroad import CODE, THREE_DESKS, translated_copy
+from tests.support.abroad import CODE, THREE_DESKS, translated_copy
 
 ROUNDS = 3
 

@@ -13,8 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from supportbot import paths
-from supportbot.tables import read_rows
+from supportbot.formats.tables import read_rows
+from supportbot.system import paths
 
 COLUMNS = ["conversation_id", "speaker", "text"]
 

@@ -20,7 +20,7 @@ from supportbot.config.editing import save
 from supportbot.config.flows import Target
 from supportbot.config.loader import load_flows
 from supportbot.errors import SupportbotError
-from supportbot.review.cases import Case
+from supportbot.review.cases import ReviewCase
 from supportbot.review.lessons import Lessons
 from supportbot.review.session import Review, from_the_store
 from supportbot.store import existing_store
@@ -45,7 +45,7 @@ async def measure(flows: Path, rows: list[tuple[str, str]], name: str) -> None:
     print(f"{name}: {wrong:.1%} wrongly routed and {right:.1%} rightly, of {len(rows)}")
 
 
-async def serve(flows: Path, rows: list[tuple[str, str]]) -> list[Case]:
+async def serve(flows: Path, rows: list[tuple[str, str]]) -> list[ReviewCase]:
     async with Bot.open(flows, flows.parent / "live.db", mode="local") as bot:
         for text, label in rows:
             turn = await bot.send(text)
@@ -82,7 +82,7 @@ async def run(datasets: Path, flows: Path) -> None:
     await measure(flows, measured, "After")
 
     if "--develop" not in sys.argv:
-        misses = [Case(text, "missed") for text, _ in labelled(datasets / "intents/clinc150/train.csv")[:10_000]]
+        misses = [ReviewCase(text, "missed") for text, _ in labelled(datasets / "intents/clinc150/train.csv")[:10_000]]
         began = time.monotonic()
         groups = Review(load_flows(flows), misses, [], quietly).groups
         print(f"10,000 misses make {len(groups):,} groups in {time.monotonic() - began:.0f} s")

@@ -25,7 +25,7 @@ from pathlib import Path
 from benchmarks.cluster import Server
 from benchmarks.shop_audit import SHOP, audit, environment, report, script
 from supportbot import Bot
-from tests.postgres import Cluster
+from tests.support.postgres import Cluster
 
 SILENCE_SECONDS = 5
 THINKING_SECONDS = 1

@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-from tests.fake_api import FakeApi, call
+from tests.support.fake_api import FakeApi, call
 
 PATIENCE_SECONDS = 500
 

@@ -7,7 +7,8 @@ import re
 import tempfile
 from pathlib import Path
 
-from supportbot import Bot, demo, paths
+from supportbot import Bot, demo
+from supportbot.system import paths
 from supportbot.tui import ChatApp
 
 CODE = "the mailed code"

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from supportbot.conversation.handoff import Context, Fact, Handoff
     from supportbot.conversation.questions import Option
     from supportbot.conversation.turn import ActionRun, Article, Reply, Turn
-    from supportbot.desk import Desk
-    from supportbot.privacy import forget, prune
+    from supportbot.engine.desk import Desk
     from supportbot.replay.comparison import Difference
     from supportbot.replay.player import Replayed
     from supportbot.store import Conversation, Escalation
+    from supportbot.store.privacy import forget, prune
 
 __all__ = [
     "ActionRun",
@@ -56,8 +56,8 @@ def __getattr__(name: str) -> object:
             "conversation.handoff",
             "conversation.turn",
             "store",
-            "privacy",
-            "desk",
+            "store.privacy",
+            "engine.desk",
             "bot",
             "replay.player",
         ):

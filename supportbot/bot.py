@@ -15,23 +15,23 @@ from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
 from supportbot.conversation.events import Mode
 from supportbot.conversation.turn import Turn, by_turn, turn_from
-from supportbot.desk import Desk
 from supportbot.engine.announcements import OnEscalation, OnUnread
-from supportbot.engine.background import Background
+from supportbot.engine.background import BackgroundTasks
+from supportbot.engine.claude_client import ClaudeClient, checked_mode
+from supportbot.engine.desk import Desk
+from supportbot.engine.guide import Guide, guide_for
 from supportbot.engine.identity import account_of
 from supportbot.engine.inbox import new_id
 from supportbot.engine.intake import check_ids, check_text
-from supportbot.engine.model import Model, checked_mode
 from supportbot.engine.observer import Observer
 from supportbot.engine.outbox import Outbox
-from supportbot.engine.outside import Live
-from supportbot.engine.runner import Runner
-from supportbot.engine.turn_loop import Services
-from supportbot.engine.vault import Vault
+from supportbot.engine.outside import LiveOutside
+from supportbot.engine.runner import TurnRunner
+from supportbot.engine.turn_loop import EngineParts
+from supportbot.engine.vault import SecretVault
 from supportbot.errors import ConfigError, MessageRefused, SupportbotError
-from supportbot.guide import Guide, guide_for
-from supportbot.paths import PathLike
-from supportbot.store import Conversation, Message, Store, open_store
+from supportbot.store import Conversation, InboxMessage, Store, open_store
+from supportbot.system.paths import PathLike
 from supportbot.telemetry import observing
 from supportbot.understanding.reading.reader import Reader
 
@@ -50,7 +50,7 @@ class Bot:
         reader: Reader | None,
         store: Store,
         backends: Backends,
-        model: Model,
+        model: ClaudeClient,
         observer: Observer,
         mode: Mode,
         clock: Callable[[], datetime],
@@ -58,8 +58,8 @@ class Bot:
         """Use `Bot.open`."""
         self.mode, self._runs_turns = mode, reader is not None
         self._store, self._backends, self._model, self._observer = store, backends, model, observer
-        self._clock, self._vault, self._outbox = clock, Vault(), Outbox(store, sends=self._runs_turns)
-        self._runner = Runner(*self._use(flows, reader), store, self._outbox, observer)
+        self._clock, self._vault, self._outbox = clock, SecretVault(), Outbox(store, sends=self._runs_turns)
+        self._runner = TurnRunner(*self._use(flows, reader), store, self._outbox, observer)
         self._connect(flows)
 
     @classmethod
@@ -88,10 +88,10 @@ class Bot:
             open_store(db, loaded.settings.company) as store,
             observing(store) as observer,
             aclosing(Backends()) as backends,
-            aclosing(Model(loaded.settings.claude)) as model,
+            aclosing(ClaudeClient(loaded.settings.claude)) as model,
         ):
             reader = None if desk_only else await asyncio.to_thread(Reader.for_flows, loaded, progress)
-            bot, chores = cls(loaded, reader, store, backends, model, observer, mode, clock), Background()
+            bot, chores = cls(loaded, reader, store, backends, model, observer, mode, clock), BackgroundTasks()
             try:
                 if not desk_only:
                     bot._runner.recover(unfinished := set(await store.unfinished()))
@@ -123,12 +123,12 @@ class Bot:
         self._channels = channels_of(flows, self._store, self._runner, self._outbox)
         self._outbox.destinations = {**{hook.name: hook for hook in hooks}, **self._channels}
 
-    def _use(self, flows: Flows, reader: Reader | None) -> tuple[Services, Live]:
+    def _use(self, flows: Flows, reader: Reader | None) -> tuple[EngineParts, LiveOutside]:
         self._flows, self._model.settings = flows, flows.settings.claude
         self._reader = cache(lambda: reader or Reader.for_flows(flows))
-        live = Live(flows, self._store, self._backends, self._model)
+        live = LiveOutside(flows, self._store, self._backends, self._model)
         outside = self._observer.around(live, flows)
-        return Services(flows, self._reader, outside, self._vault, self._store.append, self._clock, self.mode), live
+        return EngineParts(flows, self._reader, outside, self._vault, self._store.append, self._clock, self.mode), live
 
     async def check_ready(self) -> None:
         """Raises `StoreError` unless the database takes a write."""
@@ -178,7 +178,7 @@ class Bot:
         check_ids(conversation=conversation, id=id, customer=customer, language=language)
         if not self._runs_turns:
             raise SupportbotError("This bot was opened with desk_only, so it answers no message.")
-        message = Message(id or new_id(), text, customer, 0, language=language)
+        message = InboxMessage(id or new_id(), text, customer, 0, language=language)
         return await self._runner.send(conversation, message, turns_seen)
 
     async def receive(self, channel: str, headers: Mapping[str, str], body: bytes) -> None:

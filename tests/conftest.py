@@ -4,23 +4,21 @@ import shutil
 import subprocess
 import sys
 import threading
-from datetime import UTC, datetime, timedelta
-from functools import cache
 from pathlib import Path
 
 import pytest
 
-from supportbot import Bot, language, paths
+from supportbot import Bot
 from supportbot.config.loader import load_flows
-from supportbot.fields import Conventions
-from supportbot.fields.vocabulary import Vocabulary
+from supportbot.system import paths
 from supportbot.understanding.reading.reader import Reader
-from tests.fake_api import KEY, FakeApi
-from tests.hotel import backend as hotel_backend
-from tests.postgres import cluster, each_database, postgres  # noqa: F401 - fixtures
+from tests.bots.hotel import backend as hotel_backend
+from tests.support.chatting import Chat, Clock
+from tests.support.fake_api import KEY, FakeApi
+from tests.support.flows import BISTRO, HOTEL, ROOT, UNCHANGING, reader_of
+from tests.support.postgres import cluster, each_database, postgres  # noqa: F401 - fixtures
 
-pytest_plugins = ["tests.garage.fixtures", "tests.library.fixtures"]
-HOTEL, BISTRO, LIBRARY = (Path(__file__).parent / name for name in ("hotel", "bistro", "library"))
+pytest_plugins = ["tests.bots.garage.fixtures", "tests.bots.library.fixtures"]
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +27,7 @@ def home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "AWS_", "OTEL_", "SUPPORTBOT_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SUPPORTBOT_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("PYTHONPATH", str(HOTEL.parent.parent))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
     return tmp_path / "home"
 
 
@@ -46,19 +44,6 @@ def internal_faults():
     log.removeHandler(handler)
     if faults:
         raise faults[0]
-
-
-UNCHANGING = {HOTEL, BISTRO, LIBRARY, paths.DEMO_FLOWS}
-
-
-def share_reader(folder):
-    UNCHANGING.add(folder)
-    return folder
-
-
-@cache
-def reader_of(folder, for_flows=Reader.for_flows):
-    return for_flows(load_flows(folder))
 
 
 @pytest.fixture(autouse=True)
@@ -87,48 +72,9 @@ def backend():
     return hotel_backend
 
 
-class Clock:
-    def __init__(self):
-        self.now = datetime(2027, 3, 1, 9, tzinfo=UTC)
-
-    def __call__(self):
-        return self.now
-
-    def advance(self, **duration):
-        self.now += timedelta(**duration)
-
-
 @pytest.fixture
 def clock():
     return Clock()
-
-
-class Chat:
-    """One conversation with a bot."""
-
-    def __init__(self, bot, conversation="chat", customer=None):
-        self.bot, self.conversation, self.customer = bot, conversation, customer
-        self.turns = []
-
-    async def say(self, *messages, **options):
-        """Sends each message in turn, and returns the last one's turn."""
-        for message in messages:
-            self.turns.append(await self.bot.send(message, self.conversation, customer=self.customer, **options))
-        return self.turns[-1]
-
-
-def conventions(words=None, region="US", date_order=None):
-    return Conventions(Vocabulary(words or language.words()), region.upper(), date_order)
-
-
-def said(turn):
-    return " ".join(reply.text for reply in turn.replies)
-
-
-def stored(home):
-    """Every byte in the home folder, but for the demo's mail and SQLite's index of readers."""
-    files = [path for path in home.rglob("*") if path.is_file() and not path.name.endswith((".txt", "-shm"))]
-    return b"".join(path.read_bytes() for path in files)
 
 
 @pytest.fixture
@@ -177,7 +123,7 @@ def api(monkeypatch):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
-        monkeypatch.setattr("supportbot.retrying.FIRST_PAUSE_SECONDS", 0)
+        monkeypatch.setattr("supportbot.system.retrying.FIRST_PAUSE_SECONDS", 0)
         yield server
         server.released.set()
         server.shutdown()

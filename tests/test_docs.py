@@ -4,17 +4,13 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import supportbot
-from supportbot import Bot, paths
-from tests.conftest import Chat
-
-ROOT = Path(__file__).parent.parent
-
-
-def examples(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+from supportbot import Bot
+from supportbot.system import paths
+from tests.support.chatting import Chat
+from tests.support.flows import ROOT
+from tests.support.manual import examples
 
 
 def demo_with(tmp_path, **files):

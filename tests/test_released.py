@@ -5,7 +5,9 @@ import json
 import os
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import psycopg
@@ -18,16 +20,22 @@ from supportbot import Bot, Desk
 from supportbot.authoring.reference import FILES, schema_of
 from supportbot.cli import app
 from supportbot.conversation.fold import fold
-from supportbot.message import Message
+from supportbot.formats.json_messages import Message
 from supportbot.server import backend as backend_routes
 from supportbot.server import chat as chat_routes
 from supportbot.server import webhooks
 from supportbot.server.errors import ERRORS
 from supportbot.store.postgres.migrations import SCRIPTS
-from tests.conftest import said
-from tests.garage import backend
+from tests.bots.garage import backend
+from tests.support.chatting import said
 
 RELEASED = Path(__file__).parent / "released"
+
+
+@pytest.fixture(autouse=True)
+def backends_where_the_released_flows_name_them(monkeypatch):
+    for bot in ("garage", "hotel", "library"):
+        monkeypatch.setitem(sys.modules, f"tests.{bot}.backend", import_module(f"tests.bots.{bot}.backend"))
 
 
 def arguments(name, function):

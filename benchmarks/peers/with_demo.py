@@ -10,8 +10,9 @@ from pathlib import Path
 
 from benchmarks.peers.conversation import Customer, Message
 from benchmarks.peers.with_supportbot import Supportbot
-from supportbot import Bot, demo, paths
+from supportbot import Bot, demo
 from supportbot.demo.records import records
+from supportbot.system import paths
 
 
 class Demo(Supportbot):

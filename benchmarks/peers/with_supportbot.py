@@ -21,8 +21,9 @@ from pathlib import Path
 from benchmarks.peers import tools
 from benchmarks.peers.conversation import Customer, Message, Topic
 from benchmarks.peers.peer import Company
-from supportbot import Bot, Turn, paths
-from tests.fake_api import KEY, FakeApi, call, start
+from supportbot import Bot, Turn
+from supportbot.system import paths
+from tests.support.fake_api import KEY, FakeApi, call, start
 
 _REQUESTS = {"refund": "billing.refund", "crash": "tech.crash", "change": "account.change_email"}
 

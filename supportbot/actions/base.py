@@ -12,18 +12,18 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import JsonValue
 
-from supportbot.config.calls import ENV, Request
+from supportbot.config.calls import ENV, RemoteCall
 from supportbot.config.functions import IDEMPOTENCY_KEY
 from supportbot.config.templates import Sandbox, TemplateFault, evaluate, render_in, shown
 from supportbot.errors import Declined
-from supportbot.retrying import Failure
+from supportbot.system.retrying import RetryableFailure
 
 MAX_RESULT_BYTES = 1_000_000
 T = TypeVar("T")
 _MARK = "\0"  # stands before each value from outside, until the URL has been checked
 
 
-class CallFailed(Failure):
+class CallFailed(RetryableFailure):
     """The call may have had its effect. `summary` is for a log, as it holds nothing that the other side sent."""
 
     def __init__(
@@ -37,7 +37,7 @@ class NoEffect(CallFailed):
     """The call failed before it could change anything."""
 
 
-class _Setting(str):
+class _EnvironmentValue(str):
     """The value of an environment variable, which is the operator's and so is used as it is."""
 
 
@@ -88,13 +88,13 @@ def in_own_thread(work: Callable[[], T]) -> asyncio.Future[T]:
     return asyncio.wrap_future(future)
 
 
-class Filler:
+class TemplateFiller:
     """Fills in a request's templates."""
 
-    def __init__(self, request: Request, arguments: Mapping[str, Any], key: str) -> None:
+    def __init__(self, request: RemoteCall, arguments: Mapping[str, Any], key: str) -> None:
         if unset := request.unset_variables:
             raise NoEffect(f"the environment variable {unset[0]} is not set", is_lasting=True)
-        settings = {name: _Setting(os.environ[name].strip()) for name in request.variables}
+        settings = {name: _EnvironmentValue(os.environ[name].strip()) for name in request.variables}
         self._values = {**arguments, IDEMPOTENCY_KEY: key, ENV: settings}
 
     def url(self, template: str) -> str:
@@ -133,6 +133,10 @@ class Filler:
 @cache
 def _sandbox(safe: str, mark: str) -> Sandbox:
     def encoded(value: Any) -> str:
-        return value if isinstance(value, _Setting) else mark + quote("" if value is None else shown(value), safe=safe)
+        return (
+            value
+            if isinstance(value, _EnvironmentValue)
+            else mark + quote("" if value is None else shown(value), safe=safe)
+        )
 
     return Sandbox(finalize=encoded)

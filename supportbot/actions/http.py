@@ -12,10 +12,10 @@ from typing import Any
 import httpx2
 from pydantic import JsonValue
 
-from supportbot.actions.base import MAX_RESULT_BYTES, CallFailed, Filler, NoEffect, TimeLimit
+from supportbot.actions.base import MAX_RESULT_BYTES, CallFailed, NoEffect, TemplateFiller, TimeLimit
 from supportbot.config.calls import Http
 from supportbot.errors import Declined
-from supportbot.retrying import seconds_in
+from supportbot.system.retrying import seconds_in
 
 _MAY_HAVE_ACTED = (408, 409)  # These are a time-out, and the same key still at work.
 _MAY_PASS = (*_MAY_HAVE_ACTED, 425, 429)
@@ -32,7 +32,7 @@ def client_settings(headers: Mapping[str, str], seconds: float) -> dict[str, Any
 
 
 def call_http(http: Http, arguments: Mapping[str, Any], key: str, limit: TimeLimit, *, read_only: bool) -> object:
-    fill = Filler(http, arguments, key)
+    fill = TemplateFiller(http, arguments, key)
     method = http.method or ("GET" if read_only and http.body is None else "POST")
     headers = ({"Idempotency-Key": key} if key and not read_only else {}) | fill.headers(http.headers)
     statuses = ({404: ""} if read_only else {}) | http.statuses

@@ -14,7 +14,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import CallToolResult, EmbeddedResource, RequestParamsMeta, TextContent, TextResourceContents, Tool
 
-from supportbot.actions.base import CallFailed, Filler, NoEffect, TimeLimit, in_own_thread
+from supportbot.actions.base import CallFailed, NoEffect, TemplateFiller, TimeLimit, in_own_thread
 from supportbot.actions.http import client_settings
 from supportbot.config.base import unknown
 from supportbot.config.calls import Mcp
@@ -67,7 +67,7 @@ class McpServers:
         self, mcp: Mcp, folder: Path, arguments: Mapping[str, Any] | None, key: str, limit: TimeLimit
     ) -> object:
         """With no `arguments`, it only checks that the server has the tool."""
-        fill = Filler(mcp, arguments or {}, key)
+        fill = TemplateFiller(mcp, arguments or {}, key)
         if arguments is not None and mcp.arguments is not None:
             arguments = {name: fill.json(each) for name, each in mcp.arguments.items()}
 
@@ -100,7 +100,7 @@ class McpServers:
         await asyncio.gather(*(program.running for _, program in self._programs), return_exceptions=True)
 
     async def _connect(
-        self, mcp: Mcp, folder: Path, fill: Filler, limit: TimeLimit, stack: AsyncExitStack
+        self, mcp: Mcp, folder: Path, fill: TemplateFiller, limit: TimeLimit, stack: AsyncExitStack
     ) -> tuple[Client, Tool]:
         if mcp.url:
             settings = client_settings(fill.headers(mcp.headers), limit.seconds)

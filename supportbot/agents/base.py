@@ -23,7 +23,7 @@ Attempt = Callable[[], Generator[m.Move, None, bool]]
 """Lets Claude take over, and says whether it did."""
 
 
-class Part:
+class AgentPart:
     def __init__(self, state: State, flows: Flows) -> None:
         self.state, self.flows = state, flows
 

@@ -5,7 +5,7 @@ from collections.abc import Generator
 
 from pydantic import JsonValue
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import AgentPart, Moves
 from supportbot.config.base import OTHER_REQUEST
 from supportbot.config.fields import MAX_VALUES, Field
 from supportbot.config.flows import Target
@@ -18,10 +18,10 @@ from supportbot.conversation.questions import MOST_LISTED, MOST_SHOWN, Entry, Li
 from supportbot.conversation.state import values_of
 from supportbot.conversation.task import Task
 from supportbot.language.lexicon import alternation, plain
-from supportbot.understanding.picker import Choice, picker_for, share_of, showing
+from supportbot.understanding.picker import PickResult, picker_for, share_of, showing
 
 
-class Collector(Part):
+class Collector(AgentPart):
     def offer(self, step: CollectStep, values: Values, task: Task) -> Moves:
         """Notes the list, the first time that the step is reached, and holds what is known against it."""
         if (live := task.listing(step.collect)) and task.listed_at[live.key] == len(task.trail):
@@ -31,7 +31,7 @@ class Collector(Part):
         is_new = earlier is None or (earlier.entries, earlier.like) != (listing.entries, listing.like)
         if not (listing.entries or listing.only):
             return
-        yield m.List(listing if is_new or earlier is None else earlier)
+        yield m.NoteListing(listing if is_new or earlier is None else earlier)
         is_own = step.collect in task.given and (earlier is None or not is_new)
         was_refused = yield from self._drop_strays(listing, earlier if is_new else None, is_own)
         if is_new and not was_refused and self.state.at_hand.get(step.collect, True) is not None:
@@ -103,7 +103,9 @@ class Collector(Part):
             if not any(
                 each.target == task.target and facts.items() <= each.known.items() for each in self.state.waiting
             ):
-                yield m.Queue(m.Start(task.target, "another of the list", facts, another=True, said=tuple(task.said)))
+                yield m.QueueRequest(
+                    m.Start(task.target, "another of the list", facts, another=True, said=tuple(task.said))
+                )
         yield self.say("one_at_a_time")
 
     def _drop_strays(self, listing: Listing, earlier: Listing | None, is_own: bool) -> Generator[m.Move, None, bool]:
@@ -139,7 +141,7 @@ class Collector(Part):
             and len(listing.entries) == 1
             and self._confirms_its_writes(task)
         ):
-            choice = Choice(Selection(rows=(0,)))
+            choice = PickResult(Selection(rows=(0,)))
         if choice:
             yield from [self.say("none_fits")] if choice.is_missed else []
             yield from self.take(listing, choice.selection, tuple(listing.lacks(given)))

@@ -1,13 +1,13 @@
 """Picks up a conversation whose agent or intent has been renamed or removed since its last turn."""
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import AgentPart, Moves
 from supportbot.config.base import HUMAN, TRIAGE
 from supportbot.config.flows import Target
 from supportbot.conversation import moves as m
 from supportbot.conversation.task import Task
 
 
-class Edits(Part):
+class ConfirmationEdits(AgentPart):
     def moves(self) -> Moves:
         state, task = self.state, self.state.task
         if task and task.just_ran and task.just_ran.status == "unknown" and not self.flows.intent(task.target):

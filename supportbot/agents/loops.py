@@ -6,10 +6,10 @@ and after a yes the passes go on, in the list's order.
 
 from collections import Counter
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import AgentPart, Moves
 from supportbot.agents.collecting import entries_of
 from supportbot.config.fields import MAX_VALUES
-from supportbot.config.linking import Node
+from supportbot.config.linking import StepNode
 from supportbot.config.steps import ForEachStep, RunStep
 from supportbot.config.templates import Values
 from supportbot.conversation import advice
@@ -20,12 +20,12 @@ from supportbot.conversation.questions import Entry
 from supportbot.conversation.task import Loop, Task, value_key
 
 
-class Looper(Part):
-    def follow(self, step: ForEachStep, node: Node, values: Values, task: Task) -> Moves:
+class LoopRunner(AgentPart):
+    def follow(self, step: ForEachStep, node: StepNode, values: Values, task: Task) -> Moves:
         at, used = task.position, tuple(sorted(step.reads))
         loop = next((each for each in task.open_loops[-1:] if each.at == at), None)
         if loop and loop.current:
-            return (yield m.Pass(StepPassed(next=at, loop=LoopMark(does="finish", at=at))))
+            return (yield m.PassStep(StepPassed(next=at, loop=LoopMark(does="finish", at=at))))
         passes, begun = self._passes(step, values, task), loop.scopes if loop else []
         if len({*passes, *begun}) > MAX_VALUES:
             yield self.say("too_many", most=MAX_VALUES)
@@ -36,10 +36,12 @@ class Looper(Part):
         if scope := next((each for each in passes if each not in begun), None):
             entry, is_advice = passes[scope], step.reads & advice.names(self.state)
             mark = LoopMark(does="begin", at=at, scope=scope, entry=entry, own=self._own(step, loop, task))
-            yield m.Pass(StepPassed(next=node.then, used=used, loop=mark, picked={step.for_each: (entry,)}))
+            yield m.PassStep(StepPassed(next=node.then, used=used, loop=mark, picked={step.for_each: (entry,)}))
             yield m.Learn(step.for_each, entry.value, source=ADVICE if is_advice else "action")
         elif waiting and self.state.has_confirmed(waiting[first := next(iter(waiting))]):
-            yield m.Pass(StepPassed(next=task.passes[first].waits_at, loop=LoopMark(does="resume", at=at, scope=first)))
+            yield m.PassStep(
+                StepPassed(next=task.passes[first].waits_at, loop=LoopMark(does="resume", at=at, scope=first))
+            )
         elif waiting:
             yield m.ConfirmAll(tuple(waiting.values()))
         elif any(task.passes[scope].status == "dropped" for scope in begun):
@@ -84,7 +86,7 @@ class Looper(Part):
     def _was_set_before(self, name: str, step: ForEachStep, task: Task) -> bool:
         return name not in (step.for_each, *step.gather.values()) and any(name in each.made for each in task.trail)
 
-    def _leave(self, step: ForEachStep, node: Node, scopes: list[str], task: Task) -> Moves:
+    def _leave(self, step: ForEachStep, node: StepNode, scopes: list[str], task: Task) -> Moves:
         """A pass that lacks one of the values adds none, so that the lists stay in step."""
         known = [task.passes[scope].known for scope in scopes]
         whole = [each for each in known if all(each.get(name) for name in step.gather.values())]
@@ -94,7 +96,7 @@ class Looper(Part):
             for name, each in step.gather.items()
         }
         used, mark = tuple(sorted({*step.reads, *step.gather})), LoopMark(does="leave", at=task.position)
-        yield m.Pass(StepPassed(next=node.otherwise, used=used, made=tuple(step.gather), picked=picked, loop=mark))
+        yield m.PassStep(StepPassed(next=node.otherwise, used=used, made=tuple(step.gather), picked=picked, loop=mark))
         for name, gathered in facts.items():
             is_advice = any(fact.source == ADVICE for fact in gathered)
             confidence = min((fact.confidence for fact in gathered), default=1)

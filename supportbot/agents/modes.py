@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from supportbot.agents.agenda import Agenda
 from supportbot.agents.base import Moves
 from supportbot.agents.claude.agent import ClaudeAgent
-from supportbot.agents.edits import Edits
+from supportbot.agents.edits import ConfirmationEdits
 from supportbot.agents.policy import Policy
 from supportbot.config.base import OTHER_REQUEST
 from supportbot.conversation import moves as m
@@ -30,10 +30,10 @@ def turn_moves(
             return True  # Claude leads that task, so it is about to read the message anyway
         return (yield from claude.attempt())
 
-    yield from Edits(state, flows).moves()
+    yield from ConfirmationEdits(state, flows).moves()
     if acts is not None:
         is_sure = mode == "local" or (mode == "hybrid" and _local_is_sure(acts, state, bool(secrets)))
-        if is_sure and acts.of(a.Request):
+        if is_sure and acts.of(a.RequestAct):
             yield m.NoteLanguage(None)
         yield from Policy(state, flows, acts, secrets).moves(None if is_sure else let_claude_read)
     yield from Agenda(state, flows).moves(claude.attempt if claude else None)
@@ -46,7 +46,7 @@ def _local_is_sure(acts: a.Acts, state: State, has_secret: bool) -> bool:
     if (
         task
         and task.target.intent == OTHER_REQUEST
-        and any(it.target.agent == state.owner for it in acts.of(a.Request))
+        and any(it.target.agent == state.owner for it in acts.of(a.RequestAct))
     ):
         return False  # It may well be more about the task that Claude is leading.
     answers_claude = state.prose_turn == state.turns - 1 and not acts.says("person", "cancel", "bye")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pydantic import JsonValue
 
 from supportbot.agents.agenda import Agenda
-from supportbot.agents.base import Attempt, Moves, Part
+from supportbot.agents.base import AgentPart, Attempt, Moves
 from supportbot.agents.collecting import Collector
 from supportbot.agents.remarks import Remarks
 from supportbot.agents.requests import Requests
@@ -26,12 +26,12 @@ from supportbot.understanding.reading import acts as a
 _PLAINLY = 0.9
 
 
-class Policy(Part):
+class Policy(AgentPart):
     def __init__(self, state: State, flows: Flows, acts: a.Acts, secrets: dict[str, JsonValue]) -> None:
         super().__init__(state, flows)
         self.acts, self.secrets, self.question = acts, dict(secrets), state.question("open")
         self.code = self.secrets.pop(CODE, None) if flows.settings.identity else None
-        self.requests = Requests(state, flows, acts.of(a.Request))
+        self.requests = Requests(state, flows, acts.of(a.RequestAct))
         self.remarks = Remarks(state, flows, acts)
         self.understood = False
         """Whether the message has moved anything on."""
@@ -64,14 +64,14 @@ class Policy(Part):
 
     def _learn(self) -> Moves:
         state, acts = self.state, self.acts
-        values = acts.of(a.Value)
+        values = acts.of(a.ValueAct)
         if acts.says("person"):
-            values += [value for request in acts.of(a.Request) for value in request.values]
+            values += [value for request in acts.of(a.RequestAct) for value in request.values]
         moves = [m.Learn(name, value) for name, value in self.secrets.items()]
         moves += [
             m.Learn(v.field, v.value, v.confidence, scope=v.scope) for v in values if v.field not in self.flows.secrets
         ]
-        if state.waiting and not (state.task or acts.of(a.Request)):
+        if state.waiting and not (state.task or acts.of(a.RequestAct)):
             needed = self.flows.needs(state.waiting[0].target)
             if self.code or any(move.field in needed for move in moves):
                 yield m.Resume(state.waiting[0].id)
@@ -79,7 +79,7 @@ class Policy(Part):
             yield from self._pick()
             for move in moves:
                 yield from self._note(move)
-            for wrong in acts.of(a.Wrong):
+            for wrong in acts.of(a.WrongAct):
                 self.understood = self.changed = True
                 yield m.Withdraw(wrong.field)
         except WrongAccount:
@@ -87,7 +87,7 @@ class Policy(Part):
             yield self.say("wrong_account")
         if acts.says("person"):
             escalation = [m.Escalate("the customer asked for a person", "asked_for_person")]
-            is_plain = any(it.kind == "person" and it.confidence >= _PLAINLY for it in acts.of(a.Talk))
+            is_plain = any(it.kind == "person" and it.confidence >= _PLAINLY for it in acts.of(a.TalkAct))
             yield from escalation if is_plain else self._unless_claude_reads(escalation)
 
     def _note(self, move: m.Learn) -> Moves:
@@ -116,7 +116,7 @@ class Policy(Part):
         task, collector = self.state.task, Collector(self.state, self.flows)
         if not task:
             return
-        for pick in sorted(self.acts.of(a.Pick), key=lambda each: -task.listed_at[each.key]):
+        for pick in sorted(self.acts.of(a.PickAct), key=lambda each: -task.listed_at[each.key]):
             listing, self.understood = task.listed[pick.key], True
             before = collector.fact_of(listing, task)
             if pick.is_missed:
@@ -127,7 +127,7 @@ class Policy(Part):
         yield from self._unless_claude_reads(self._answer_from_the_lists(task))
 
     def _answer_from_the_lists(self, task: Task) -> Moves:
-        for answer in self.acts.of(a.ListAnswer):
+        for answer in self.acts.of(a.ListAnswerAct):
             self.understood = True
             if answer.lines:
                 yield self.say("about_the_list", lines=answer.lines)
@@ -140,7 +140,7 @@ class Policy(Part):
     def _verify(self) -> Moves:
         state = self.state
         if self.flows.settings.identity and state.challenge and not state.meets("code"):
-            said, declines = len(state.turn.replies), any(each.field == CODE for each in self.acts.of(a.Decline))
+            said, declines = len(state.turn.replies), any(each.field == CODE for each in self.acts.of(a.DeclineAct))
             yield from Verification(state, self.flows).take(self.code, self.acts.says("resend"), declines)
             self.understood |= len(state.turn.replies) > said
 
@@ -148,7 +148,7 @@ class Policy(Part):
         acts, question = self.acts, self.state.question("open")
         if not question or acts.yes is None:
             return
-        is_overtaken = self.changed or acts.of(a.Invalid) or acts.says("wrong_route", "correction")
+        is_overtaken = self.changed or acts.of(a.InvalidAct) or acts.says("wrong_route", "correction")
         is_overtaken = is_overtaken or (acts.yes and self.requests.must_come_first)
         if is_overtaken and question.kind in ("action", "guess"):
             return
@@ -170,13 +170,13 @@ class Policy(Part):
         """Going back to a task is offered once."""
         state, acts = self.state, self.acts
         if (question := state.question("open")) and question.kind == "resume" and state.waiting:
-            is_wanted = any(request.target == state.waiting[0].target for request in acts.of(a.Request))
+            is_wanted = any(request.target == state.waiting[0].target for request in acts.of(a.RequestAct))
             if not is_wanted and acts.yes is None and not acts.says("repeat", "why", "wait"):
                 yield m.End("dropped", state.waiting[0].id)
 
     def _stop(self) -> Moves:
-        state, acts, requests = self.state, self.acts, self.acts.of(a.Request)
-        denied = [denial.target for denial in acts.of(a.Denial)]
+        state, acts, requests = self.state, self.acts, self.acts.of(a.RequestAct)
+        denied = [denial.target for denial in acts.of(a.DenialAct)]
         ends_all = acts.says("bye") and not (self.understood or requests)
         for task in [task for task in state.waiting if ends_all or task.target in denied]:
             yield m.End("cancelled", task.id)
@@ -190,14 +190,14 @@ class Policy(Part):
                 if state.owner != TRIAGE:
                     yield m.Start(Target(TRIAGE), "the customer said that the route was wrong")
                 yield from self.remarks.after_wrong_route()
-        elif state.task and not (self.changed or acts.of(a.Pick)):
+        elif state.task and not (self.changed or acts.of(a.PickAct)):
             is_replaced = any(request.replaces and request.target != state.task.target for request in requests)
             if ends_all or is_replaced or acts.says("cancel") or state.task.target in denied:
                 yield m.End("cancelled")
 
     def _inform(self) -> Moves:
         """A question that comes with a yes is answered once the action has been reported."""
-        if self.state.answer and self.acts.of(a.Enquiry):
+        if self.state.answer and self.acts.of(a.EnquiryAct):
             yield from Agenda(self.state, self.flows).report()
         for passage in self.acts.passages:
             if not self.finished:
@@ -223,7 +223,7 @@ class Policy(Part):
         is_given = question is not None and question.kind == "field" and question.subject in state.at_hand
         is_answered = state.answer is not None or is_given or self.code is not None
         self.understood |= yield from self.requests.serve(is_answered and state.task is not None)
-        for decline in self.acts.of(a.Decline):
+        for decline in self.acts.of(a.DeclineAct):
             if not state.at_hand.get(decline.field) and decline.field != CODE:
                 self.understood = True
                 yield m.Decline(decline.field)

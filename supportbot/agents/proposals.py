@@ -21,7 +21,7 @@ class Proposals(StepFollower):
                 return (yield from self._after_failure(run))
             if run:
                 yield m.Say(run.declined or "")
-                yield m.Pass(StepPassed(next=0, wrote=run.status == "done"))
+                yield m.PassStep(StepPassed(next=0, wrote=run.status == "done"))
             if not left:
                 return (yield m.SpendAnswer())
             try:

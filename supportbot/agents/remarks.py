@@ -1,6 +1,6 @@
 """Replies to what does not move a task on: small talk, questions about the question, and what was not understood."""
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import AgentPart, Moves
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
 from supportbot.conversation.options import labels_of, takes_yes_or_no
@@ -13,7 +13,7 @@ _FRAGMENT = 25  # In characters. A shorter message may be part of a thought that
 _LONGEST_MENU = 9
 
 
-class Remarks(Part):
+class Remarks(AgentPart):
     """A task's question is not asked again here: following its steps does that."""
 
     def __init__(self, state: State, flows: Flows, acts: a.Acts) -> None:
@@ -21,9 +21,9 @@ class Remarks(Part):
         self.acts, self.question = acts, (question := state.question("open"))
         is_about_a_field = question and question.kind in ("field", "person") and question.subject in flows.fields
         self.field = question.subject if question and is_about_a_field and state.task else None
-        self.guesses = next((unsure.guesses for unsure in acts.of(a.Unsure) if unsure.guesses), ())
+        self.guesses = next((unsure.guesses for unsure in acts.of(a.UnsureAct) if unsure.guesses), ())
         is_settled = (
-            acts.of(a.Request) or acts.passages or acts.yes is False or acts.says("bye", "cancel", "wrong_route")
+            acts.of(a.RequestAct) or acts.passages or acts.yes is False or acts.says("bye", "cancel", "wrong_route")
         )
         goes_on = state.task and acts.says("yes") and question and not question.options[1:]
         self.standing_offer = question.options if question and not (is_settled or goes_on) else ()
@@ -40,7 +40,7 @@ class Remarks(Part):
         yield from self._asides(understood or regrets)
         understood |= len(state.turn.replies) > said
         just_ended = next((last.outcome for last in state.ended[-1:] if last.turn == state.turns), None)
-        were_offered = self.question and self.question.options and not acts.of(a.Request)
+        were_offered = self.question and self.question.options and not acts.of(a.RequestAct)
         if acts.says("undo") or (regrets and not just_ended):
             yield m.AskYesNo("undo", self.flows.phrase("too_late"))
         elif acts.says("bye") and not state.task:
@@ -90,7 +90,9 @@ class Remarks(Part):
     @property
     def _is_lost(self) -> bool:
         """Whether the customer has explained in vain, after guesses that were no use."""
-        is_unclear = any(isinstance(act, a.Unsure | a.Enquiry) for act in self.acts) or self.acts.says("off_topic")
+        is_unclear = any(isinstance(act, a.UnsureAct | a.EnquiryAct) for act in self.acts) or self.acts.says(
+            "off_topic"
+        )
         return is_unclear and (self.acts.yes is False or max(act.span[1] for act in self.acts) > _FRAGMENT)
 
     def _offer(self) -> Moves:
@@ -104,13 +106,13 @@ class Remarks(Part):
         return (self.acts.says("cancel") and state.just_wrote and not state.task) or any(
             set(self.flows.action_names(denial.target)) & set(state.deeds)
             and all(value.value == known.get(value.field) for value in denial.values)
-            for denial in self.acts.of(a.Denial)
+            for denial in self.acts.of(a.DenialAct)
         )
 
     def _asides(self, understood: bool) -> Moves:
         """Answers that can go before whatever else the turn holds."""
         acts, field, state = self.acts, self.field, self.state
-        requests = acts.of(a.Request)
+        requests = acts.of(a.RequestAct)
         if acts.says("attachment"):
             yield self.say("attachment")
         if acts.says("bot"):
@@ -126,7 +128,9 @@ class Remarks(Part):
         if acts.says("more"):
             just_ended = any(task.turn == state.turns - 1 for task in state.ended)
             yield self.say("no_more", said=state.last_replies[-2] if just_ended else None)
-        unclear = [act for act in acts if isinstance(act, a.Unsure) or act in (a.Enquiry(None), a.Talk("off_topic"))]
+        unclear = [
+            act for act in acts if isinstance(act, a.UnsureAct) or act in (a.EnquiryAct(None), a.TalkAct("off_topic"))
+        ]
         if requests and any(act.span[0] > requests[0].span[0] for act in unclear):
             yield self.say("other_request_unclear")
         if acts.says("status") and not understood:
@@ -139,16 +143,16 @@ class Remarks(Part):
             yield self.say("found_earlier")
         if acts.says("correction") and not understood:
             yield self.say("what_to_change")
-        if understood and a.Enquiry(None) in acts and not (requests or (self.question and self.question.options)):
+        if understood and a.EnquiryAct(None) in acts and not (requests or (self.question and self.question.options)):
             yield self.say("nothing_more")
-        for invalid in acts.of(a.Invalid):
-            if state.at_hand.get(invalid.field) and all(value.field != invalid.field for value in acts.of(a.Value)):
+        for invalid in acts.of(a.InvalidAct):
+            if state.at_hand.get(invalid.field) and all(value.field != invalid.field for value in acts.of(a.ValueAct)):
                 yield self.say("invalid_kept", label=self.flows.label(invalid.field))
             elif requests and state.task and invalid.field in self.flows.needs(state.task.target) and understood:
                 yield self.say("invalid", label=self.flows.label(invalid.field), hint=self._hint(invalid.field))
         if acts.says("repeat") and not understood:
             yield from (m.Say(text) for text in state.last_replies if not self.question or text != self.question.text)
-        is_more = self.guesses or any(isinstance(act, a.Denial | a.Enquiry) for act in acts)
+        is_more = self.guesses or any(isinstance(act, a.DenialAct | a.EnquiryAct) for act in acts)
         if acts.says("wait") and not (understood or is_more or acts.says("cancel", "undo")):
             yield self.say("wait")
 
@@ -179,20 +183,20 @@ class Remarks(Part):
 
     def _invite(self) -> Moves:
         state, acts = self.state, self.acts
-        if (acts.of(a.Unsure) or acts.says("off_topic")) and not state.turn.replies:
+        if (acts.of(a.UnsureAct) or acts.says("off_topic")) and not state.turn.replies:
             return (yield from self._missed())  # it gave a value, but what it asks for is not clear
         if acts.says("greeting") and state.turns == 1 and not state.turn.replies:
             yield self.say("greeting")
-        elif acts.of(a.Value) and not state.turn.replies:
+        elif acts.of(a.ValueAct) and not state.turn.replies:
             yield self.say("noted")
         if not (self.question and self.question.kind == "rating"):
             yield self.anything_else() if state.ended or state.quoted else self.say("how_can_i_help")
 
     def _nothing_to_act_on(self) -> Moves:
         acts, task = self.acts, self.state.task
-        is_courtesy = all(isinstance(act, a.Talk) and act.kind in _COURTESIES for act in acts)
-        if acts.of(a.Denial) or (acts.says("cancel") and not task):
-            yield self.say("refusal" if acts.of(a.Denial) else "never_mind")
+        is_courtesy = all(isinstance(act, a.TalkAct) and act.kind in _COURTESIES for act in acts)
+        if acts.of(a.DenialAct) or (acts.says("cancel") and not task):
+            yield self.say("refusal" if acts.of(a.DenialAct) else "never_mind")
             yield from self._invite() if self._idle else []
         elif self.question and self.question.options and task and acts.says("yes") and not self.standing_offer:
             return  # That yes is for the task's own question, which follows.
@@ -200,7 +204,7 @@ class Remarks(Part):
             yield self.say("which_one")
         elif is_courtesy and not task:
             yield from self._courtesy()
-        elif self.field and (acts.of(a.Request) or (is_courtesy and acts and not acts.says("no", "yes"))):
+        elif self.field and (acts.of(a.RequestAct) or (is_courtesy and acts and not acts.says("no", "yes"))):
             yield m.Say("" if acts.says("greeting", "thanks", "ok") else self._hint(self.field))
         elif not (acts.says("repeat") or (task and not self.question)):
             yield from self._missed()
@@ -222,10 +226,10 @@ class Remarks(Part):
 
     def _missed(self) -> Moves:
         acts, question = self.acts, self.question
-        invalid = [each.field for each in acts.of(a.Invalid)]
+        invalid = [each.field for each in acts.of(a.InvalidAct)]
         if acts.says("frustration"):
             yield from self.apologise("frustration")
-        elif acts.of(a.Enquiry) and not (question and question.among and "?" not in self.state.heard[-1].text):
+        elif acts.of(a.EnquiryAct) and not (question and question.among and "?" not in self.state.heard[-1].text):
             yield from self.apologise("question")
         elif acts.says("already_told") and self.field:
             yield from self.apologise("not_found_earlier")
@@ -238,8 +242,8 @@ class Remarks(Part):
             yield from self.apologise(phrase, label=self.flows.label(name), hint=self._hint(name))
         else:
             yield from self.apologise("off_topic" if acts.says("off_topic") else "not_understood")
-        if self._idle and not (acts.says("frustration") or (acts.of(a.Enquiry) and self.state.ended)):
-            yield self._abilities(names_a_person=not acts.of(a.Enquiry))
+        if self._idle and not (acts.says("frustration") or (acts.of(a.EnquiryAct) and self.state.ended)):
+            yield self._abilities(names_a_person=not acts.of(a.EnquiryAct))
 
     def _abilities(self, names_a_person: bool = True) -> m.Say:
         """The desks, but the only desk of a small bot says less than its intents do."""

@@ -3,18 +3,18 @@
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 
-from supportbot.agents.base import Part
+from supportbot.agents.base import AgentPart
 from supportbot.config.base import OTHER_REQUEST
 from supportbot.config.flows import Flows, Target
 from supportbot.config.specialist import CODE
 from supportbot.conversation import moves as m
 from supportbot.conversation.handoff import Fact
 from supportbot.conversation.state import State
-from supportbot.understanding.reading.acts import Request
+from supportbot.understanding.reading.acts import RequestAct
 
 
-class Requests(Part):
-    def __init__(self, state: State, flows: Flows, requests: Sequence[Request]) -> None:
+class Requests(AgentPart):
+    def __init__(self, state: State, flows: Flows, requests: Sequence[RequestAct]) -> None:
         super().__init__(state, flows)
         self._task = state.task
         new = [each for each in requests if each.is_added or not (state.task and each.target == state.task.target)]
@@ -37,19 +37,19 @@ class Requests(Part):
                 first = later.pop(0)
                 yield from self.begin(self._start(first), first.guesses)
         for request in later:
-            yield m.Queue(replace(self._start(request), target=_likeliest(request)))
+            yield m.QueueRequest(replace(self._start(request), target=_likeliest(request)))
         if later and state.task and state.answer is None and not self._can_finish_now(state.task.target):
             yield self.say("queued")
         return bool(self._new)
 
-    def _start(self, request: Request) -> m.Start:
+    def _start(self, request: RequestAct) -> m.Start:
         facts = {value.field: Fact(value=value.value, confidence=value.confidence) for value in request.values}
         reason = f"{request.target.intent or 'intent unclear'}, confidence {request.confidence:.2f}"
         return m.Start(
             request.target, reason, self._still_meant(request) | facts, request.means_another, said=request.said
         )
 
-    def _still_meant(self, request: Request) -> dict[str, Fact]:
+    def _still_meant(self, request: RequestAct) -> dict[str, Fact]:
         """A no rejects a task's values, unless it was to the action ("no, dispute it") or to one of them alone."""
         state = self.state
         was_declined = any(last.outcome == "declined" for last in state.ended[-1:])
@@ -64,7 +64,7 @@ class Requests(Part):
         return settled >= set(self.flows.needs(target)) and not any(action.confirm for action in actions)
 
 
-def _likeliest(request: Request) -> Target:
+def _likeliest(request: RequestAct) -> Target:
     """A request that waits can't be asked about, so one for a whole desk becomes that desk's likeliest intent."""
     own = (each for each in (request.target, *request.guesses) if isinstance(each, Target) and each.intent)
     return next(

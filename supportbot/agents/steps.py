@@ -2,14 +2,14 @@
 
 from typing import assert_never
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import AgentPart, Moves
 from supportbot.agents.collecting import Collector
-from supportbot.agents.loops import Looper
+from supportbot.agents.loops import LoopRunner
 from supportbot.agents.verification import Verification
 from supportbot.config import steps as s
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Target
-from supportbot.config.linking import Node
+from supportbot.config.linking import StepNode
 from supportbot.config.specialist import Action
 from supportbot.config.templates import Values, evaluate, holds, render
 from supportbot.conversation import advice
@@ -31,14 +31,14 @@ from supportbot.conversation.permission import (
 from supportbot.conversation.task import Task
 
 
-class StepFollower(Part):
-    def _follow(self, node: Node, task: Task) -> Moves:
+class StepFollower(AgentPart):
+    def _follow(self, node: StepNode, task: Task) -> Moves:
         state, step = self.state, node.step
         values = template_values(state, self.flows)
 
-        def passed(went_well: bool = True, made: tuple[str, ...] = ()) -> m.Pass:
+        def passed(went_well: bool = True, made: tuple[str, ...] = ()) -> m.PassStep:
             used = tuple(sorted(step.reads))
-            return m.Pass(StepPassed(next=node.then if went_well else node.otherwise, used=used, made=made))
+            return m.PassStep(StepPassed(next=node.then if went_well else node.otherwise, used=used, made=made))
 
         match step:
             case s.VerifyStep():
@@ -46,7 +46,7 @@ class StepFollower(Part):
             case s.CollectStep():
                 yield from self._collect(step, node, values, task)
             case s.ForEachStep():
-                yield from Looper(state, self.flows).follow(step, node, values, task)
+                yield from LoopRunner(state, self.flows).follow(step, node, values, task)
             case s.CallStep():
                 yield passed()
             case s.RefuseStep():
@@ -54,7 +54,7 @@ class StepFollower(Part):
             case s.RunStep(run=name):
                 if task.just_ran and task.just_ran.name == name:
                     action = self.flows.specialists[state.owner].actions[name]
-                    yield m.Pass(
+                    yield m.PassStep(
                         StepPassed(next=node.then, used=action.inputs, made=(name,), wrote=not action.read_only)
                     )
                 else:
@@ -92,7 +92,7 @@ class StepFollower(Part):
             case _:
                 assert_never(step)
 
-    def _collect(self, step: s.CollectStep, node: Node, values: Values, task: Task) -> Moves:
+    def _collect(self, step: s.CollectStep, node: StepNode, values: Values, task: Task) -> Moves:
         field, collector, at = step.collect, Collector(self.state, self.flows), len(task.trail)
         if step.among:
             yield from collector.offer(step, values, task)
@@ -103,9 +103,9 @@ class StepFollower(Part):
             rows = listing.rows_of(self.flows.fields[field].each(fact.value)) if listing else ()
             picked = {field: tuple(listing.entries[row] for row in rows)} if listing else {}
             used = tuple(sorted({*step.reads, *picked}))
-            yield m.Pass(StepPassed(next=node.then, used=used, collected=field, picked=picked))
+            yield m.PassStep(StepPassed(next=node.then, used=used, collected=field, picked=picked))
         elif field in self.state.at_hand and step.if_declined is not None:
-            yield m.Pass(StepPassed(next=node.otherwise, used=(field,)))
+            yield m.PassStep(StepPassed(next=node.otherwise, used=(field,)))
         elif field in self.state.at_hand or not listing:
             yield from self.obtain(field)
         elif listing.entries:
@@ -123,22 +123,24 @@ class StepFollower(Part):
             yield m.Withdraw(choose_again)
             if task.trail != trail:
                 return
-        if Looper(self.state, self.flows).can_go_on_without_this_pass(task):
+        if LoopRunner(self.state, self.flows).can_go_on_without_this_pass(task):
             at = task.open_loops[-1].at
-            yield m.Pass(StepPassed(next=at, loop=LoopMark(does="drop", at=at)))
+            yield m.PassStep(StepPassed(next=at, loop=LoopMark(does="drop", at=at)))
         else:
             yield from self.account_for_loops()
             yield m.End("failed")
 
-    def _consult(self, step: s.ConsultStep, node: Node, task: Task) -> Moves:
+    def _consult(self, step: s.ConsultStep, node: StepNode, task: Task) -> Moves:
         values, requests = template_values(self.state, self.flows), []
         for each in step.consults:
             taken = {
                 name: text for name, text in each.inputs.items() if name in self.flows.service(each.service).inputs
             }
             inputs = {name: evaluate(text, values, strict=False) for name, text in taken.items()}
-            requests.append(m.Request(each.service, each.name, inputs, f"a step of {task.target}", each.optional))
-        yield m.Consult(tuple(requests))
+            requests.append(
+                m.ServiceRequest(each.service, each.name, inputs, f"a step of {task.target}", each.optional)
+            )
+        yield m.ConsultServices(tuple(requests))
 
         handoffs = {request.name: task.consulted[request.name] for request in requests}
         if task.just_ran:
@@ -147,7 +149,9 @@ class StepFollower(Part):
             yield from self._stop(failed.declined, "consult_failed", f"{failed.service} failed: {failed.error}")
         else:
             used = tuple(sorted(step.reads.union(*(handoff.context.facts for handoff in handoffs.values()))))
-            yield m.Pass(StepPassed(next=node.then, used=used, made=tuple(handoffs), wrote=bool(task.service_writes)))
+            yield m.PassStep(
+                StepPassed(next=node.then, used=used, made=tuple(handoffs), wrote=bool(task.service_writes))
+            )
 
     def _run(self, name: str) -> Moves:
         state, specialist = self.state, self.flows.specialists[self.state.owner]

@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import AgentPart, Moves
 from supportbot.config.settings import Identity
 from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation import moves as m
@@ -11,7 +11,7 @@ from supportbot.conversation.state import values_of
 Details = dict[str, JsonValue]
 
 
-class Verification(Part):
+class Verification(AgentPart):
     def moves(self) -> Moves:
         """The next step, for a customer who is not verified, or not yet by a code."""
         state, identity = self.state, self.flows.settings.identity

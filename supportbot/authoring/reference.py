@@ -11,13 +11,13 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
-from supportbot.config.base import Model
+from supportbot.config.base import ConfigModel
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.specialist import Specialist
 from supportbot.replay.yaml_tests import YamlTest
 
 Schema = dict[str, Any]
-FILES: dict[str, type[Model]] = {"specialist": Specialist, "bot": Settings, "triage": Triage, "test": YamlTest}
+FILES: dict[str, type[ConfigModel]] = {"specialist": Specialist, "bot": Settings, "triage": Triage, "test": YamlTest}
 _TITLES = {"specialist": "A specialist's file", "bot": "bot.yaml", "triage": "triage.yaml"}
 _TYPES = {"string": "text", "boolean": "true or false", "integer": "whole number", "number": "number"}
 
@@ -27,7 +27,7 @@ class _Described(GenerateJsonSchema):
 
     def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
         made = super().model_schema(schema)
-        for model in (each for each in reversed(schema["cls"].__mro__) if issubclass(each, Model)):
+        for model in (each for each in reversed(schema["cls"].__mro__) if issubclass(each, ConfigModel)):
             [definition] = ast.parse(inspect.getsource(model)).body
             for line, below in pairwise(ast.iter_child_nodes(definition)):
                 match line, below:

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from string import Template
 
-from supportbot import paths
 from supportbot.authoring.reference import FILES, schema_of
 from supportbot.config.base import RESERVED
 from supportbot.errors import SupportbotError
+from supportbot.system import paths
 
 _TEMPLATES = Path(__file__).with_name("templates")
 

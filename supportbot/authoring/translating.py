@@ -15,7 +15,7 @@ from supportbot.config.catalogue import FILE, read_catalogue, texts_of
 from supportbot.config.editing import save
 from supportbot.config.flows import Flows
 from supportbot.config.translations import LOCALES
-from supportbot.engine.model import Model
+from supportbot.engine.claude_client import ClaudeClient
 
 CHARACTERS_AT_ONCE = 1_500
 _HEADER = "# The translations of this bot's texts. An entry that is marked fuzzy is not used until the mark is removed."
@@ -45,7 +45,7 @@ class Translation:
         """Each draft is marked for review. Returns why Claude stopped, if it did."""
         claude, left = self._flows.settings.claude, self.missing
         total = len(left)
-        async with aclosing(Model(claude)) as model:
+        async with aclosing(ClaudeClient(claude)) as model:
             while left:
                 batch = [left.pop(0)]
                 while left and sum(len(it.id) for it in (*batch, left[0])) <= CHARACTERS_AT_ONCE:

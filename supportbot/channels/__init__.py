@@ -5,7 +5,7 @@ from typing import Protocol
 
 from supportbot.config.flows import Flows
 from supportbot.engine.outbox import Destination, Outbox
-from supportbot.engine.runner import Runner
+from supportbot.engine.runner import TurnRunner
 from supportbot.store import Store
 
 
@@ -14,7 +14,7 @@ class Channel(Destination, Protocol):
         """Returns once the event is stored. Raises `MessageRefused` if it is not the channel's own."""
 
 
-def channels_of(flows: Flows, store: Store, runner: Runner, outbox: Outbox) -> dict[str, Channel]:
+def channels_of(flows: Flows, store: Store, runner: TurnRunner, outbox: Outbox) -> dict[str, Channel]:
     if not (settings := flows.settings.channels.chatwoot):
         return {}
     from supportbot.channels.chatwoot import ChatwootChannel

@@ -8,7 +8,7 @@ import typer
 
 from supportbot.cli import chat, desk, doctor, flows, history, privacy, replay, review, routing, serve
 from supportbot.errors import SupportbotError
-from supportbot.text import printable
+from supportbot.formats.text import printable
 
 BAD_INPUT = 2
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from supportbot import paths
 from supportbot.cli.options import DbOption, FlowsOption, JsonOption, LanguageOption, ModeOption
 from supportbot.cli.progress import progress_bar
+from supportbot.system import paths
 
 
 def chat(

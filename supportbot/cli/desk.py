@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from supportbot.cli.options import DbOption, FlowsOption, JsonOption
-from supportbot.text import one_line
+from supportbot.formats.text import one_line
 
 if TYPE_CHECKING:
     from supportbot.store import Escalation
@@ -22,7 +22,7 @@ def desk(
     """Answer the conversations that need a person. When the output is piped, it lists them."""
     import asyncio
 
-    from supportbot.desk import login_name
+    from supportbot.engine.desk import login_name
     from supportbot.store import existing_store
 
     async def on_screen() -> None:

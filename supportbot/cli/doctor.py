@@ -2,7 +2,7 @@
 
 from supportbot.cli.options import DbOption, FlowsOption
 from supportbot.errors import SupportbotError
-from supportbot.text import printable
+from supportbot.formats.text import printable
 
 
 def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
@@ -13,7 +13,7 @@ def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
     from supportbot.authoring.diagnosis import diagnose
     from supportbot.config.loader import load_flows
 
-    logging.getLogger("supportbot.engine.model").disabled = True  # the report says the same
+    logging.getLogger("supportbot.engine.claude_client").disabled = True  # the report says the same
 
     async def report() -> int:
         faults = 0

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from supportbot.cli.options import FlowsOption, LanguageOption, ModeOption
 from supportbot.cli.progress import progress_bar
 from supportbot.errors import SupportbotError
-from supportbot.text import counted, printable
+from supportbot.formats.text import counted, printable
 
 DEFAULT_FOLDER = Path("flows")
 
@@ -59,7 +59,7 @@ def translate(language: LanguageOption = None, flows: FlowsOption = None, mode: 
 
     from supportbot.authoring.translating import Translation
     from supportbot.config.loader import load_flows
-    from supportbot.engine.model import checked_mode
+    from supportbot.engine.claude_client import checked_mode
 
     loaded = load_flows(flows, also_in=language, uses_catalogues=False)
     codes = [code for code in [*loaded.by_language][1:] if language in (None, code)]

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from supportbot.cli.options import DaysOption, DbOption, FlowsOption, JsonOption
 from supportbot.cli.progress import tracked
 from supportbot.errors import UnknownConversation
-from supportbot.text import one_line
+from supportbot.formats.text import one_line
 
 if TYPE_CHECKING:
     from datetime import datetime

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 from supportbot import Bot, MessageRefused, StoreError, Turn
 from supportbot.bot import flows_of, guide_of
-from supportbot.message import MAX_JSON_BYTES, Failure, Message, Problem, parse
-from supportbot.text import printable
+from supportbot.formats.json_messages import MAX_JSON_BYTES, Failure, Message, Problem, parse
+from supportbot.formats.text import printable
 
 LINES_AHEAD = 200
 

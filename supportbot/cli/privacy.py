@@ -6,7 +6,7 @@ from typer import Option
 
 from supportbot.cli.options import DbOption, FlowsOption
 from supportbot.errors import SupportbotError
-from supportbot.text import counted
+from supportbot.formats.text import counted
 
 DryRunOption = Annotated[bool, Option("--dry-run", help="List what would be erased, and erase nothing.")]
 
@@ -22,7 +22,7 @@ def forget(
     """Erase a customer or a conversation for good."""
     import asyncio
 
-    from supportbot import privacy
+    from supportbot.store import privacy
 
     if not (customer or email or conversation):
         raise SupportbotError("Say what to forget: --customer ID, --email ADDRESS or --conversation ID.")
@@ -45,7 +45,7 @@ def prune(
     import asyncio
     from datetime import timedelta
 
-    from supportbot import privacy
+    from supportbot.store import privacy
 
     _report(asyncio.run(privacy.prune(flows, db, older_than=timedelta(days=days), dry_run=dry_run)), dry_run)
 

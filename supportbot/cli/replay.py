@@ -21,12 +21,12 @@ from supportbot.cli.options import (
 )
 from supportbot.cli.progress import progress_bar
 from supportbot.errors import SupportbotError
-from supportbot.text import counted
+from supportbot.formats.text import counted
 
 if TYPE_CHECKING:
     from supportbot.replay.player import Player
     from supportbot.replay.report import Report
-    from supportbot.replay.sources import Sources
+    from supportbot.replay.sources import RecordingSources
 
 DIFFERED = 1
 FEW = 20  # up to so many stored conversations, those that are the same are listed too
@@ -55,11 +55,11 @@ def replay(
     from contextlib import AsyncExitStack, aclosing
 
     from supportbot.config.loader import load_flows
-    from supportbot.engine.model import Model, checked_mode
-    from supportbot.replay.messages import Names
+    from supportbot.engine.claude_client import ClaudeClient, checked_mode
+    from supportbot.replay.messages import ColumnNames
     from supportbot.replay.player import Player
     from supportbot.replay.report import Report
-    from supportbot.replay.sources import Sources, own_tests
+    from supportbot.replay.sources import RecordingSources, own_tests
     from supportbot.store import NoStore, existing_store
     from supportbot.understanding.reading.reader import Reader
 
@@ -68,12 +68,12 @@ def replay(
         raise SupportbotError(f"There are no tests in {own_tests(loaded)}. Write one with `supportbot export`.")
     given = sources or ([] if everything else [str(own_tests(loaded))])
     ids = [source for source in given if not Path(source[:1000]).exists()]
-    names = Names(text_column, speaker_column, id_column, tuple(customer_name or ()), time_column, reply_column)
+    names = ColumnNames(text_column, speaker_column, id_column, tuple(customer_name or ()), time_column, reply_column)
     skipped: list[str] = []
 
     async def run() -> None:
         async with AsyncExitStack() as stack:
-            found = stack.enter_context(Sources(names, customer))
+            found = stack.enter_context(RecordingSources(names, customer))
             if ids or everything:
                 try:
                     store = await stack.enter_async_context(existing_store(loaded, db))
@@ -92,7 +92,9 @@ def replay(
             if not len(found):
                 nothing = "No customer wrote in those files." if given else "This bot has no stored conversation yet."
                 raise SupportbotError("\n".join(skipped) or nothing)
-            model = await stack.enter_async_context(aclosing(Model(loaded.settings.claude))) if call_claude else None
+            model = (
+                await stack.enter_async_context(aclosing(ClaudeClient(loaded.settings.claude))) if call_claude else None
+            )
             chosen = checked_mode(mode or "hybrid", loaded.settings.claude) if call_claude else mode
             reader = Reader.for_flows(loaded, progress_bar("Learning the examples"))
             await _play_all(found, Player(reader, mode=chosen, model=model, wording=wording), report, as_json)
@@ -106,7 +108,7 @@ def replay(
     raise Exit(DIFFERED if report.differed else 0)
 
 
-async def _play_all(sources: "Sources", player: "Player", report: "Report", as_json: bool) -> None:
+async def _play_all(sources: "RecordingSources", player: "Player", report: "Report", as_json: bool) -> None:
     advance, total = progress_bar("Replaying"), len(sources)
     async for recording in sources.recordings():
         turns = [replayed async for replayed in player.play(recording)]

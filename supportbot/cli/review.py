@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from supportbot import paths
 from supportbot.cli.history import since_days
 from supportbot.cli.options import (
     CustomerNames,
@@ -22,7 +21,8 @@ from supportbot.cli.options import (
     TimeColumn,
 )
 from supportbot.cli.progress import progress_bar
-from supportbot.text import one_line, printable
+from supportbot.formats.text import one_line, printable
+from supportbot.system import paths
 
 if TYPE_CHECKING:
     from supportbot.review.groups import Group
@@ -46,15 +46,17 @@ def review(
     import tempfile
 
     from supportbot.config.loader import load_flows
-    from supportbot.replay.messages import Names
-    from supportbot.replay.sources import Sources
+    from supportbot.replay.messages import ColumnNames
+    from supportbot.replay.sources import RecordingSources
     from supportbot.review import session
     from supportbot.store import existing_store
 
     async def gather() -> session.Review:
         if history:
-            names = Names(text_column, speaker_column, id_column, tuple(customer_name or ()), time_column, reply_column)
-            with Sources(names, None) as sources:
+            names = ColumnNames(
+                text_column, speaker_column, id_column, tuple(customer_name or ()), time_column, reply_column
+            )
+            with RecordingSources(names, None) as sources:
                 for path in history:
                     sources.add(path)
                 sys.stderr.writelines(f"{printable(problem)}\n" for problem in sources.skipped)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from supportbot import paths
 from supportbot.cli.options import FlowsOption, JsonOption, ModeOption, TextColumn
 from supportbot.cli.progress import progress_bar, tracked
 from supportbot.errors import SupportbotError
-from supportbot.text import printable
+from supportbot.formats.text import printable
+from supportbot.system import paths
 
 if TYPE_CHECKING:
     from supportbot.evaluation.routing import Routing
@@ -74,8 +74,8 @@ def evaluate(
     routing = _routing(flows, train, (text_column, intent_column))
     cases = scores.read_labelled(file, routing, (text_column, intent_column))
 
-    def measure() -> list[scores.Result]:
-        return [scores.Result(case, routing.route(case.text)) for case in tracked(cases, "Routing")]
+    def measure() -> list[scores.RoutingResult]:
+        return [scores.RoutingResult(case, routing.route(case.text)) for case in tracked(cases, "Routing")]
 
     results = measure()
     if calibrate:

@@ -41,7 +41,7 @@ def serve(
             ):
                 site = Site(bot, loaded.settings.server, os.environ.get("SUPPORTBOT_API_KEY", ""))
                 with process.listen(host, port) as listener:
-                    await (server := process.Server(site)).serve([listener])
+                    await (server := process.HttpServer(site)).serve([listener])
                 stopping.reschedule(0 if server.force_exit else server.deadline)
 
     logs.configure(requests=log_requests)

@@ -7,9 +7,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from supportbot.cache import cached
 from supportbot.config.source import read_text
 from supportbot.errors import ConfigError
+from supportbot.system.cache import cached
 
 FOLDER = "knowledge"
 SUFFIXES = (".md", ".markdown", ".mdx", ".html", ".htm", ".txt")
@@ -114,8 +114,8 @@ def _add(centre: HelpCentre, path: Path, agent: str | None) -> None:
 
 
 def _passages(source: str, name: str, suffix: str) -> Iterator[Parsed]:
-    from supportbot.markup.html import read_page
-    from supportbot.markup.markdown import read_markdown
+    from supportbot.formats.html import read_page
+    from supportbot.formats.markdown import read_markdown
 
     about, blocks = read_page(source) if ".htm" in suffix else read_markdown(source, is_mdx=suffix == ".mdx")
     titles = [about.get("title", ""), *(text for kind, text in blocks if kind == "title")]

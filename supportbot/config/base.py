@@ -13,7 +13,7 @@ OTHER_REQUEST = "other_request"
 RESERVED = frozenset({TRIAGE, HUMAN, OTHER_REQUEST, "confirm", "clarify", "identity", "customer_id"})
 
 
-class Model(BaseModel):
+class ConfigModel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
     @model_validator(mode="before")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PositiveFloat, model_validator
 
-from supportbot.config.base import Model, OneOrMore
+from supportbot.config.base import ConfigModel, OneOrMore
 from supportbot.config.syntax import names_in
 from supportbot.config.templates import syntax_checked
 
@@ -49,7 +49,7 @@ Method = Annotated[
 ]
 
 
-class Request(Model):
+class RemoteCall(ConfigModel):
     @property
     def templates(self) -> list[str]:
         return list(templates_in(self.model_dump(mode="json", exclude={"statuses"})))
@@ -64,7 +64,7 @@ class Request(Model):
         return sorted(name for name in self.variables if not os.environ.get(name))
 
 
-class Http(Request):
+class Http(RemoteCall):
     url: Url
     """A template. Values other than `env.NAME` are percent-encoded."""
     method: Method | None = None
@@ -77,7 +77,7 @@ class Http(Request):
     """By status code: `done`, `failed`, `unknown`, or a text that declines and tells the customer why."""
 
 
-class Mcp(Request):
+class Mcp(RemoteCall):
     tool: str
     """The name of the tool."""
     command: Annotated[tuple[Text, ...], OneOrMore] = ()
@@ -100,7 +100,7 @@ class Mcp(Request):
         return self
 
 
-class Call(Model):
+class Call(ConfigModel):
     python: str | None = None
     """`file.py:function` for a file in the flows folder, or `package.module:function`."""
     http: Http | None = None

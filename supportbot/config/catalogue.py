@@ -27,7 +27,7 @@ _WORDED = {s.SayStep: "say", s.RefuseStep: "refuse", s.AskStep: "ask", s.Collect
 
 
 @dataclass(frozen=True)
-class Text:
+class CatalogueText:
     source: str
     about: str
     """A note for the translator."""
@@ -52,42 +52,48 @@ def _difference(lost: set[str], added: set[str]) -> str | None:
     return f"it loses {min(lost, key=len)}" if lost else f"it adds {min(added, key=len)}" if added else None
 
 
-def texts_of(flows: "Flows", locale: "Locale") -> dict[str, Text]:
+def texts_of(flows: "Flows", locale: "Locale") -> dict[str, CatalogueText]:
     """All that a customer may read or point at and that the language has no wording of its own for."""
     phrases = (
-        Text(it, f"The phrase {key}.", True)
+        CatalogueText(it, f"The phrase {key}.", True)
         for key, it in flows.locale.phrases.items()
         if key not in locale.own_phrases
     )
-    texts: dict[str, Text] = {}
+    texts: dict[str, CatalogueText] = {}
     for text in (*_texts(flows), *phrases):
         if any(map(str.isalpha, wording_of(text.source) if text.is_template else text.source)):
             texts.setdefault(text.source, text)
     return texts
 
 
-def _texts(flows: "Flows") -> Iterator[Text]:
+def _texts(flows: "Flows") -> Iterator[CatalogueText]:
     for agent, desk in flows.specialists.items():
-        yield Text(agent.replace("_", " "), "The name of a desk.")
-        yield Text(desk.description, "What a desk does.")
-        yield from (Text(flows.describe(it), "A request, as a button names it.") for it in flows.intents_of(agent))
+        yield CatalogueText(agent.replace("_", " "), "The name of a desk.")
+        yield CatalogueText(desk.description, "What a desk does.")
+        yield from (
+            CatalogueText(flows.describe(it), "A request, as a button names it.") for it in flows.intents_of(agent)
+        )
         for name, action in desk.actions.items():
-            yield Text(action.confirm or "", "A confirmation. The customer's yes to it makes the change.", True)
-            yield Text(action.limit or "", "Why a person has to decide.")
+            yield CatalogueText(
+                action.confirm or "", "A confirmation. The customer's yes to it makes the change.", True
+            )
+            yield CatalogueText(action.limit or "", "Why a person has to decide.")
             if not (action.confirm or action.read_only):
-                yield Text(name.replace("_", " "), "The name of a change, in a confirmation that has no wording.")
+                yield CatalogueText(
+                    name.replace("_", " "), "The name of a change, in a confirmation that has no wording."
+                )
         for step in (node.step for intent in desk.intents.values() for node in intent.nodes):
             if key := _WORDED.get(type(step)):
-                yield Text(getattr(step, key) or "", f"A step's `{key}`.", True)
+                yield CatalogueText(getattr(step, key) or "", f"A step's `{key}`.", True)
     for name, field in flows.fields.items():
         if field.source != "steps":
-            yield Text(flows.label(name), f"What customers call the field {name}.")
-        yield from (Text(text or "", f"About the field {name}.") for text in (field.ask, field.why))
-        yield Text(", ".join(field.cues), f"Words that mark a value of {name}, with commas between.")
+            yield CatalogueText(flows.label(name), f"What customers call the field {name}.")
+        yield from (CatalogueText(text or "", f"About the field {name}.") for text in (field.ask, field.why))
+        yield CatalogueText(", ".join(field.cues), f"Words that mark a value of {name}, with commas between.")
         for choice, others in field.choices.items():
-            yield Text(choice, f"A choice of {name}.")
-            yield Text(", ".join(others), f"Other words for {choice}, with commas between.")
-    yield from (Text(text, "From the company's systems.", True) for text in flows.settings.backend_texts)
+            yield CatalogueText(choice, f"A choice of {name}.")
+            yield CatalogueText(", ".join(others), f"Other words for {choice}, with commas between.")
+    yield from (CatalogueText(text, "From the company's systems.", True) for text in flows.settings.backend_texts)
 
 
 def read_catalogue(path: Path) -> "Catalog":

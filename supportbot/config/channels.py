@@ -2,11 +2,11 @@
 
 from pydantic import Field, PositiveInt
 
-from supportbot.config.base import Model
-from supportbot.config.calls import Request, Text, Url
+from supportbot.config.base import ConfigModel
+from supportbot.config.calls import RemoteCall, Text, Url
 
 
-class Chatwoot(Request):
+class Chatwoot(RemoteCall):
     url: Url
     """Where Chatwoot is, such as `https://app.chatwoot.com`. Like the next two, it may use `env.NAME`."""
     token: Text
@@ -23,6 +23,6 @@ class Chatwoot(Request):
     """Messages that follow each other within this time get one reply."""
 
 
-class Channels(Model):
+class Channels(ConfigModel):
     chatwoot: Chatwoot | None = None
     """Its webhook is `POST /channels/chatwoot`."""

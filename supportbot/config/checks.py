@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from supportbot import language
 from supportbot.config import steps as s
 from supportbot.config.base import TRIAGE, unknown
-from supportbot.config.calls import ENV, Call, Request
+from supportbot.config.calls import ENV, Call, RemoteCall
 from supportbot.config.flows import Flows
 from supportbot.config.functions import IDEMPOTENCY_KEY, check_arguments, load_function
-from supportbot.config.review import Finding
 from supportbot.config.specialist import CODE, EMAIL, Intent, Specialist
 from supportbot.config.syntax import names_in
+from supportbot.config.warnings import Finding
 from supportbot.errors import MissingExtra
 
 Findings = Iterator[Finding]
@@ -116,7 +116,7 @@ def _misused_fields(specialist: Specialist, intent: Intent, position: int, flows
                     yield f"no step in this loop gives '{each}' a value to gather; collect or set it there"
 
 
-def _check_request(request: Request, place: s.Place, given: Collection[str]) -> Findings:
+def _check_request(request: RemoteCall, place: s.Place, given: Collection[str]) -> Findings:
     for name in sorted(frozenset().union(*map(names_in, request.templates)) - {ENV, *given}):
         yield _error(place, f"a request can use only its action's inputs: {unknown('input', name, {ENV, *given})}")
     for name in request.unset_variables:

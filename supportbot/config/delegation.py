@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from supportbot.config import steps as s
 from supportbot.config.base import TRIAGE, unknown
 from supportbot.config.flows import Flows
-from supportbot.config.review import Finding
 from supportbot.config.specialist import Procedure, Service, Specialist
 from supportbot.config.syntax import as_template, keys_in, printed_in
 from supportbot.config.values import OPEN_QUESTIONS
+from supportbot.config.warnings import Finding
 
 Problems = Iterator[tuple[s.Place, str]]
 _SILENT = (s.RunStep, s.SetStep, s.IfStep, s.CallStep, s.ConsultStep, s.ReturnStep)

@@ -9,9 +9,9 @@ from pydantic import JsonValue
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from supportbot import paths
 from supportbot.config.settings import Thresholds
 from supportbot.errors import SupportbotError
+from supportbot.system import paths
 
 _PLAIN = re.compile(r"(?!(?i:yes|no|on|off|y|n|true|false|null)$)[^\W\d_][\w .?!'’/-]*(?<! )")
 

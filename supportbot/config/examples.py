@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from supportbot.config.source import Source
+from supportbot.config.source import YamlFile
 from supportbot.config.specialist import ExamplesFrom, Specialist
 from supportbot.errors import SupportbotError
-from supportbot.tables import Row, read_lines, read_rows
+from supportbot.formats.tables import Row, read_lines, read_rows
 
 OUT_OF_SCOPE = "oos"
 _RASAS_OUT_OF_SCOPE = ("out_of_scope", "nlu_fallback")
@@ -57,7 +57,7 @@ def _from_rasa(path: Path) -> Iterator[Row]:
             )
 
 
-def with_examples_from_files(agent: str, specialist: Specialist, source: Source) -> Specialist:
+def with_examples_from_files(agent: str, specialist: Specialist, source: YamlFile) -> Specialist:
     @cache
     def texts_by_label(file: str, text: str, intent: str) -> dict[str, list[str]]:
         texts: dict[str, list[str]] = {}

@@ -8,10 +8,10 @@ import pydantic
 from pydantic import AfterValidator, JsonValue, field_validator, model_validator
 
 from supportbot import language
-from supportbot.config.base import Model
-from supportbot.fields import KINDS, Conventions, FieldType, Kind, kinds_of
+from supportbot.config.base import ConfigModel
+from supportbot.fields import KINDS, Conventions, FieldKind, FieldType, kinds_of
 from supportbot.fields.vocabulary import Vocabulary
-from supportbot.patterns import check_pattern
+from supportbot.formats.patterns import check_pattern
 
 MAX_VALUES = 50
 """In a field with `many`, and so also the passes of a loop."""
@@ -24,7 +24,7 @@ def _currency_code(code: str) -> str:
     return code.upper()
 
 
-class Field(Model):
+class Field(ConfigModel):
     type: FieldType = "text"
     """What kind of value it is."""
     ask: str | None = None
@@ -53,7 +53,7 @@ class Field(Model):
     """With `steps`, only steps and the company's records fill it, and never a customer or a model."""
     secret: bool = False
     """Given to actions, but never stored or shown."""
-    _kind: Kind | None = None
+    _kind: FieldKind | None = None
 
     @field_validator("choices", mode="before", json_schema_input_type=list[str] | dict[str, list[str] | None])
     @classmethod
@@ -84,7 +84,7 @@ class Field(Model):
         return ", ".join(map(self.kind.show, self.each(value)))
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> FieldKind:
         """What validates, finds, shows and describes the field's values.
 
         The fields of loaded flows know their names and their bot's conventions. Any other has the built-in ones.

@@ -14,7 +14,7 @@ from supportbot.config.fields import Field
 from supportbot.config.functions import load_function
 from supportbot.config.locale import Locale
 from supportbot.config.settings import Settings, Triage
-from supportbot.config.source import Source
+from supportbot.config.source import YamlFile
 from supportbot.config.specialist import Action, Intent, Service, Specialist
 from supportbot.config.steps import (
     AskStep,
@@ -58,7 +58,7 @@ class Flows:
     triage: Triage
     specialists: Mapping[str, Specialist]
     fields: Mapping[str, Field]
-    sources: Mapping[str, Source]
+    sources: Mapping[str, YamlFile]
     locale: Locale
     by_language: dict[str, "Flows"] = field(default_factory=dict, repr=False, compare=False)
     """The first language comes first."""

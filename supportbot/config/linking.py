@@ -18,7 +18,7 @@ class Unlinkable(Exception):
 
 
 @dataclass(frozen=True)
-class Node:
+class StepNode:
     """A step and the positions that it can lead to. A position past the last node is the end.
 
     The last step in a loop leads back to the loop's own node, whose `otherwise` is the way out.
@@ -32,19 +32,19 @@ class Node:
     """The positions of the steps within it."""
 
 
-def link(steps: Steps, place: Place, routines: Routines) -> tuple[Node, ...]:
+def link(steps: Steps, place: Place, routines: Routines) -> tuple[StepNode, ...]:
     """Flattens nested steps in reading order, so that a task's progress is one number."""
-    nodes: list[Node] = []
+    nodes: list[StepNode] = []
     _write_out(steps, place, routines, nodes, ())
     return tuple(_joined(nodes, range(len(nodes)), after=len(nodes)))
 
 
-def _write_out(steps: Steps, place: Place, routines: Routines, nodes: list[Node], within: tuple[Step, ...]) -> None:
+def _write_out(steps: Steps, place: Place, routines: Routines, nodes: list[StepNode], within: tuple[Step, ...]) -> None:
     """For now, `then` and `otherwise` are where a step's two branches start."""
     for index, step in enumerate(steps):
         here, position = (*place, index), len(nodes)
         _check(step, here, position, within)
-        nodes.append(Node(step, here, _UNSET, _UNSET, range(0)))
+        nodes.append(StepNode(step, here, _UNSET, _UNSET, range(0)))
         branches = [((*here, key), inner) for key, inner in step.branches]
         if isinstance(step, CallStep):
             branches[0] = ("routines", step.call), routines[step.call]
@@ -52,7 +52,7 @@ def _write_out(steps: Steps, place: Place, routines: Routines, nodes: list[Node]
         for inner_place, inner in branches:
             starts.append(len(nodes))
             _write_out(inner, inner_place, routines, nodes, (*within, step))
-        nodes[position] = Node(step, here, starts[0], starts[1], range(position + 1, len(nodes)))
+        nodes[position] = StepNode(step, here, starts[0], starts[1], range(position + 1, len(nodes)))
 
 
 def _check(step: Step, place: Place, position: int, within: tuple[Step, ...]) -> None:
@@ -68,7 +68,7 @@ def _check(step: Step, place: Place, position: int, within: tuple[Step, ...]) ->
         raise Unlinkable(place, f"steps and routines are nested over {MAX_NESTING} deep here; flatten them")
 
 
-def _joined(nodes: list[Node], block: range, after: int) -> Iterator[Node]:
+def _joined(nodes: list[StepNode], block: range, after: int) -> Iterator[StepNode]:
     position = block.start
     while position < block.stop:
         node = nodes[position]

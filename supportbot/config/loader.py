@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from supportbot import language, paths
+from supportbot import language
 from supportbot.config import checks
 from supportbot.config.articles import read_articles, with_examples
 from supportbot.config.base import HUMAN, RESERVED, TRIAGE
@@ -16,14 +16,15 @@ from supportbot.config.fields import Field, within_bot
 from supportbot.config.flows import Flows
 from supportbot.config.linking import Unlinkable, link
 from supportbot.config.locale import Locale
-from supportbot.config.review import review
 from supportbot.config.settings import Settings, Triage
-from supportbot.config.source import Source
+from supportbot.config.source import YamlFile
 from supportbot.config.specialist import CODE, EMAIL, Specialist
 from supportbot.config.steps import Place, Steps
 from supportbot.config.translations import with_languages
 from supportbot.config.validation import validate
+from supportbot.config.warnings import review
 from supportbot.errors import ConfigError
+from supportbot.system import paths
 
 BOT = "bot"
 _IDENTITY_FIELDS = {
@@ -64,8 +65,8 @@ def load_flows(
     )
 
 
-def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
-    sources: dict[str, Source] = {}
+def _read_files(folder: Path) -> tuple[dict[str, YamlFile], list[str]]:
+    sources: dict[str, YamlFile] = {}
     unreadable: list[str] = []
     for path in sorted(folder.iterdir()):
         if path.suffix.lower() not in (".yaml", ".yml") or path.name.startswith(("_", ".")):
@@ -79,13 +80,13 @@ def _read_files(folder: Path) -> tuple[dict[str, Source], list[str]]:
             unreadable.append(f"{path}:1: '{name}' can't name a specialist; rename the file, as in shipping.yaml")
         else:
             try:
-                sources[name] = Source(path, _is_request_body)
+                sources[name] = YamlFile(path, _is_request_body)
             except ConfigError as error:
                 unreadable += error.problems
     return sources, unreadable
 
 
-def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Flows:
+def _assemble(folder: Path, sources: dict[str, YamlFile], *, complete: bool) -> Flows:
     """Builds what it can, and reports the rest to its source."""
     desks = {name: source for name, source in sources.items() if name not in (BOT, TRIAGE)}
     declared = {*_IDENTITY_FIELDS, *(name for source in sources.values() for name in _keys(source.data, "fields"))}
@@ -132,7 +133,7 @@ def _assemble(folder: Path, sources: dict[str, Source], *, complete: bool) -> Fl
     return flows
 
 
-def _links(specialist: Specialist, source: Source) -> bool:
+def _links(specialist: Specialist, source: YamlFile) -> bool:
     written: list[tuple[Steps, Place]] = [(steps, ("routines", name)) for name, steps in specialist.routines.items()]
     written += [(procedure.steps, (*place, "steps")) for place, procedure in specialist.procedures.items()]
     try:
@@ -144,7 +145,7 @@ def _links(specialist: Specialist, source: Source) -> bool:
     return True
 
 
-def _merge_fields(files: dict[str, Settings | Specialist], sources: dict[str, Source]) -> dict[str, Field]:
+def _merge_fields(files: dict[str, Settings | Specialist], sources: dict[str, YamlFile]) -> dict[str, Field]:
     fields: dict[str, Field] = {}
     for file, model in files.items():
         for name, field in model.fields.items():

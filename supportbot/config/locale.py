@@ -13,11 +13,11 @@ from supportbot.config.settings import Settings
 from supportbot.config.templates import render
 from supportbot.fields import Conventions
 from supportbot.fields.vocabulary import Vocabulary
+from supportbot.formats.text import unaccented
 from supportbot.language import ENGLISH, Words
 from supportbot.language.lexicon import Lexicon, Phrasebook
 from supportbot.language.restoring import AccentRestorer, simplified
 from supportbot.language.spacing import spaced
-from supportbot.text import unaccented
 
 KEEP_BUILT_IN = "..."
 VETOES = ("negations", "conditions", "hedges")

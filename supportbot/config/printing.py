@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 
-from supportbot.config.templates import FOR_PEOPLE, Money, Readable, Sandbox, YesNo, render
+from supportbot.config.templates import FOR_PEOPLE, Sandbox, TemplateMoney, TemplateText, TemplateYesNo, render
 from supportbot.fields import Conventions
 from supportbot.fields.conventions import SYMBOLS
 from supportbot.language import ENGLISH
@@ -39,11 +39,11 @@ class Printer:
         match value:
             case list():
                 return conventions.in_a_row([str(self._printed(each)) for each in value])
-            case Readable():
+            case TemplateText():
                 return value.show(str(value))
-            case Money():
+            case TemplateMoney():
                 return conventions.price(value.amount, value.currency)
-            case YesNo():
+            case TemplateYesNo():
                 return conventions.term(str(value))
             case float():
                 return conventions.number(value)
@@ -81,5 +81,5 @@ def _parsed(text: str, form: str) -> date | None:
     return None
 
 
-def _as_money(amount: Any, currency: str = "USD") -> Money:
-    return Money(f"{amount:.2f}", getattr(amount, "currency", None) or currency)
+def _as_money(amount: Any, currency: str = "USD") -> TemplateMoney:
+    return TemplateMoney(f"{amount:.2f}", getattr(amount, "currency", None) or currency)

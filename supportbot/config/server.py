@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, PositiveInt
 
-from supportbot.config.base import Model, OneOrMore
+from supportbot.config.base import ConfigModel, OneOrMore
 
 
 def _as_browsers_send_it(origin: str) -> str:
@@ -16,7 +16,7 @@ def _as_browsers_send_it(origin: str) -> str:
     return f"{scheme}://{host}{'' if (scheme, port) in (('http', ':80'), ('https', ':443')) else port}"
 
 
-class Server(Model):
+class Server(ConfigModel):
     origins: Annotated[tuple[Annotated[str, AfterValidator(_as_browsers_send_it)], ...], OneOrMore] = ()
     """The sites that may embed the chat page or call its routes, such as `https://www.example.com`."""
     guests: bool = True

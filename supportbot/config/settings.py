@@ -10,7 +10,7 @@ import pydantic
 from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from supportbot import language
-from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
+from supportbot.config.base import ConfigModel, FieldName, Name, OneOrMore, declared, unknown
 from supportbot.config.calls import Call
 from supportbot.config.channels import Channels
 from supportbot.config.fields import Field
@@ -38,7 +38,7 @@ def _check_timezone(name: str) -> str:
 LanguageCode = Annotated[str, AfterValidator(language.checked_code)]
 
 
-class Identity(Model):
+class Identity(ConfigModel):
     find: Call
     """Gets the fields of one way in `by`, or `customer_id`. Returns `customer_id` and facts, or nothing."""
     by: tuple[Annotated[tuple[FieldName, ...], OneOrMore, pydantic.Field(min_length=1)], ...] = pydantic.Field(
@@ -72,7 +72,7 @@ class Identity(Model):
         return tuple(dict.fromkeys(name for way in self.by for name in way))
 
 
-class Limits(Model):
+class Limits(ConfigModel):
     transfers: PositiveInt = 5
     """In one turn."""
     tries: PositiveInt = 3
@@ -91,21 +91,21 @@ class Limits(Model):
     """How long a confirmation can be answered."""
 
 
-class Feedback(Model):
+class Feedback(ConfigModel):
     rating: bool = False
     """Asks once, at the end of a conversation, whether it helped."""
     articles: bool = False
     """Asks "Did that answer it?" after an article."""
 
 
-class Thresholds(Model):
+class Thresholds(ConfigModel):
     sure: Share = 0.6
     """The probability from which an intent, or a desk, is taken without asking."""
     familiar: Share | None = None
     """How like the examples a message must be to be in scope at all. By default it is derived from them."""
 
 
-class Price(Model):
+class Price(ConfigModel):
     """US dollars for a million tokens."""
 
     input: NonNegativeFloat
@@ -118,7 +118,7 @@ class Price(Model):
     """By default a quarter more than the input price."""
 
 
-class Claude(Model):
+class Claude(ConfigModel):
     provider: Literal["anthropic", "bedrock", "bedrock_mantle", "vertex", "foundry"] = "anthropic"
     """Any other turns Claude on with no `ANTHROPIC_API_KEY`. Give the models the names that it has for them."""
     workspace_id: str | None = None
@@ -161,7 +161,7 @@ _PRICES = {
 }
 
 
-class Settings(Model):
+class Settings(ConfigModel):
     version: int = CONFIG_VERSION
     """Of this format."""
     company: str = ""
@@ -237,7 +237,7 @@ class Settings(Model):
         return phrases
 
 
-class Triage(Model):
+class Triage(ConfigModel):
     description: str = "Works out what the customer wants."
     """For Claude."""
     instructions: str = ""

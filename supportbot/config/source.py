@@ -10,7 +10,7 @@ from supportbot.errors import ConfigError
 MAX_BYTES = 500_000
 
 
-class Source:
+class YamlFile:
     def __init__(self, path: Path, keeps_types: Callable[[Place], bool] = lambda place: False) -> None:
         """Where `keeps_types`, numbers and booleans are read as such, for data that has no model."""
         self.path, text = path, read_text(path, "move examples to a CSV with examples_from")

@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared
+from supportbot.config.base import ConfigModel, FieldName, Name, OneOrMore, declared
 from supportbot.config.calls import Call
 from supportbot.config.fields import Field
-from supportbot.config.linking import Node, Routines, link
+from supportbot.config.linking import Routines, StepNode, link
 from supportbot.config.steps import (
     CallStep,
     CollectStep,
@@ -92,7 +92,7 @@ class Action(Call):
         return field in names_in(self.confirm or "")
 
 
-class Procedure(Model):
+class Procedure(ConfigModel):
     """What an intent and a service share."""
 
     steps: Steps = ()
@@ -100,7 +100,7 @@ class Procedure(Model):
     _routines: Routines = {}
 
     @cached_property
-    def nodes(self) -> tuple[Node, ...]:
+    def nodes(self) -> tuple[StepNode, ...]:
         return link(self.steps, (*self._place, "steps"), self._routines)
 
     @cached_property
@@ -124,7 +124,7 @@ class Procedure(Model):
         return [each for node in self.nodes if isinstance(node.step, ConsultStep) for each in node.step.consults]
 
 
-class ExamplesFrom(Model):
+class ExamplesFrom(ConfigModel):
     file: str
     """In the flows folder."""
     text: str = "text"
@@ -196,7 +196,7 @@ class Service(Procedure):
         return model_of(self.result)
 
 
-class Specialist(Model):
+class Specialist(ConfigModel):
     description: str = pydantic.Field(min_length=1)
     """What the desk does. Customers see it when the bot says what it can help with."""
     instructions: str = ""

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, PositiveFloat, PositiveInt
 
-from supportbot.config.base import Model, OneOrMore
+from supportbot.config.base import ConfigModel, OneOrMore
 
 _DAYS = [name.lower() for name in day_name]
 _GROUPS = {"daily": "mon-sun", "weekdays": "mon-fri", "weekend": "sat-sun", "weekends": "sat-sun"}
@@ -49,7 +49,7 @@ Days = Annotated[str, AfterValidator(lambda text: (_days_in(text), text)[1])]
 Shifts = Annotated[str, AfterValidator(lambda text: (_shifts_in(text), text)[1])]
 
 
-class Staff(Model):
+class Staff(ConfigModel):
     hours: dict[Days, Annotated[tuple[Shifts, ...], OneOrMore]] = {}
     """By day, in the bot's `timezone`, such as `{mon-fri: 9:00-17:00, sat: 10:00-14:00}`."""
     closed: Annotated[tuple[date, ...], OneOrMore] = ()

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo, model_validator
 
-from supportbot.config.base import FieldName, Model, Name, OneOrMore, declared, unknown
+from supportbot.config.base import ConfigModel, FieldName, Name, OneOrMore, declared, unknown
 from supportbot.config.syntax import names_beside_item, names_in, names_in_condition
 from supportbot.config.templates import Condition, ItemTemplate, Template
 
@@ -13,7 +13,7 @@ Branch = tuple[str, "Steps"]
 _NO_BRANCH: Branch = ("", ())
 
 
-class _Step(Model):
+class _Step(ConfigModel):
     @property
     def branches(self) -> tuple["Branch", "Branch"]:
         """The steps that follow when this one goes well, and when it does not."""
@@ -186,7 +186,7 @@ def _own_if_bare(service: str, info: ValidationInfo) -> str:
 ServiceName = Annotated[str, AfterValidator(_own_if_bare), AfterValidator(declared("service"))]
 
 
-class _Terms(Model):
+class _Terms(ConfigModel):
     inputs: dict[str, Template] = Field({}, alias="with")
     """Inputs, as templates. One left out is the fact of that name, or comes from the latest result that has it."""
     known_as: Name | None = Field(None, alias="as")

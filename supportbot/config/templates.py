@@ -14,7 +14,7 @@ from supportbot.config.base import declared
 from supportbot.config.syntax import names_beside_item, names_in, names_in_condition
 from supportbot.fields.conventions import price
 from supportbot.fields.postal import PARTS, on_one_line
-from supportbot.text import in_a_row
+from supportbot.formats.text import in_a_row
 
 Values = Mapping[str, Any]
 _LINK = re.compile(r"\w+://(?:\{\{.*?\}\}|\S)+")
@@ -30,7 +30,7 @@ class TemplateFault(Exception):
         self.summary = summary
 
 
-class Money(Decimal):
+class TemplateMoney(Decimal):
     """A money fact inside a template: it compares as a number and prints as a price."""
 
     currency: str | None
@@ -48,7 +48,7 @@ class Money(Decimal):
         return price(self.amount, self.currency)
 
 
-class Readable(str):
+class TemplateText(str):
     """A fact that is stored in one form and read in another, as a date is.
 
     It is the stored text to whatever a template does with it. Only `render` prints it as people write it.
@@ -79,7 +79,7 @@ class _Address(dict[str, Any]):
         return self.show(self)
 
 
-class _PickedText(Picked, Readable): ...
+class _PickedText(Picked, TemplateText): ...
 
 
 class _PickedNumber(Picked, int): ...
@@ -97,7 +97,7 @@ def with_record(value: Any, record: Mapping[str, Any]) -> Any:
     return picked
 
 
-class YesNo(int):
+class TemplateYesNo(int):
     """A yes_no fact inside a template: it is true or false, and also equals and prints as the word."""
 
     def __str__(self) -> str:
@@ -146,7 +146,7 @@ def _money(amount: Any, currency: str = "USD") -> str:
 def _for_people(value: Any) -> Any:
     if isinstance(value, list):
         return in_a_row([str(_for_people(each)) for each in value])
-    return value.show(str(value)) if isinstance(value, Readable) else value
+    return value.show(str(value)) if isinstance(value, TemplateText) else value
 
 
 _LENIENT = Sandbox()
@@ -214,7 +214,7 @@ def shown(value: JsonValue) -> str:
     """A value of no known field, as text. For a customer, `Field.show` also writes out dates and times."""
     if isinstance(value, list):
         return ", ".join(map(shown, value))
-    return str(YesNo(value) if isinstance(value, bool) else _for_template(value))
+    return str(TemplateYesNo(value) if isinstance(value, bool) else _for_template(value))
 
 
 @lru_cache(maxsize=8_192)  # Each reload brings new sandboxes.
@@ -234,7 +234,9 @@ def _worked_out(expression: str, values: Values, *, strict: bool = False, within
 def _call(source: str, compiled: Callable[..., Any], values: Values, names: frozenset[str]) -> Any:
     used = {name: values[name] for name in names if name in values}
     try:
-        return compiled({name: YesNo(it) if isinstance(it, bool) else _for_template(it) for name, it in used.items()})
+        return compiled(
+            {name: TemplateYesNo(it) if isinstance(it, bool) else _for_template(it) for name, it in used.items()}
+        )
     except Exception as error:  # an expression can raise whatever Python can
         raise TemplateFault(f"'{source}' could not be worked out", error) from error
 
@@ -245,19 +247,19 @@ def _for_template(value: Any) -> Any:
     if not isinstance(value, dict) or isinstance(value, _Address):
         return value
     if value.keys() == {"amount", "currency"} and re.fullmatch(r"-?\d+(\.\d+)?", str(value["amount"])):
-        return Money(str(value["amount"]), value["currency"])
+        return TemplateMoney(str(value["amount"]), value["currency"])
     return (_Address if value.keys() == set(PARTS) else dict)({key: _for_template(it) for key, it in value.items()})
 
 
 def _from_template(value: Any) -> JsonValue:
-    if isinstance(value, Money):
+    if isinstance(value, TemplateMoney):
         return {"amount": str(value.amount), "currency": value.currency}
     if isinstance(value, dict):
         return {str(key): _from_template(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple | Iterator):
         return [_from_template(inner) for inner in value]
     if isinstance(value, int | float):
-        return bool(value) if isinstance(value, YesNo) else int(value) if isinstance(value, Picked) else value
+        return bool(value) if isinstance(value, TemplateYesNo) else int(value) if isinstance(value, Picked) else value
     return None if value is None or isinstance(value, jinja2.Undefined) else str(value)
 
 

@@ -21,7 +21,7 @@ from supportbot.config.source import read_text
 from supportbot.config.syntax import names_in
 from supportbot.errors import ConfigError, MissingExtra
 from supportbot.fields import check_forms
-from supportbot.text import counted, one_line
+from supportbot.formats.text import counted, one_line
 
 LOCALES = "locales"
 _LIBRARIES = ("py3langid", "opencc")

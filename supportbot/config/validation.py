@@ -6,11 +6,11 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from supportbot.config.base import Model, unknown
-from supportbot.config.source import Source
+from supportbot.config.base import ConfigModel, unknown
+from supportbot.config.source import YamlFile
 from supportbot.config.steps import STEP_MODELS, Place
 
-M = TypeVar("M", bound=Model)
+M = TypeVar("M", bound=ConfigModel)
 
 _SHAPES = {
     "tuple_type": "a list, with each item on a line that starts with '- '",
@@ -23,7 +23,7 @@ _SHAPES = {
 }
 
 
-def validate(model: type[M], source: Source, names: Mapping[str, Collection[str]]) -> M | None:
+def validate(model: type[M], source: YamlFile, names: Mapping[str, Collection[str]]) -> M | None:
     """The file as a `model`, or None after reporting each mistake to `source`."""
     try:
         return model.model_validate(source.data, context=names)
@@ -34,7 +34,7 @@ def validate(model: type[M], source: Source, names: Mapping[str, Collection[str]
         return None
 
 
-def _explain(error: ErrorDetails, place: Place, root: type[Model]) -> str:
+def _explain(error: ErrorDetails, place: Place, root: type[ConfigModel]) -> str:
     key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
     subject = f"an item of '{key}'" if place and isinstance(place[-1], int) else f"'{key}'"
     match error["type"]:
@@ -59,7 +59,7 @@ def _is_step_tag(part: str | int) -> bool:
     return isinstance(part, str) and part.startswith("<") and part[1:-1] in STEP_MODELS
 
 
-def _keys_at(model: type[Model], location: Place) -> list[str]:
+def _keys_at(model: type[ConfigModel], location: Place) -> list[str]:
     """The keys that are valid at a place, read from the models so that advice can't go stale."""
     skip_name = False
     for part in location:
@@ -73,7 +73,7 @@ def _keys_at(model: type[Model], location: Place) -> list[str]:
     return [field.alias or name for name, field in model.model_fields.items()]
 
 
-def _model_in(annotation: Any) -> type[Model] | None:
-    if isinstance(annotation, type) and issubclass(annotation, Model):
+def _model_in(annotation: Any) -> type[ConfigModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, ConfigModel):
         return annotation
     return next(filter(None, map(_model_in, get_args(annotation))), None)

@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal, Self, get_args
 import pydantic
 from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, create_model, model_validator
 
-from supportbot.config.base import Model, Name
+from supportbot.config.base import ConfigModel, Name
 from supportbot.fields import KINDS, FieldType
 
 OPEN_QUESTIONS = "open_questions"
 ValueType = Literal[FieldType, "any"]
 
 
-class Value(Model):
+class Value(ConfigModel):
     type: ValueType = "text"
     """As for a field, or `any` for JSON of any shape. `amount: money` is short for `amount: {type: money}`."""
     choices: tuple[str, ...] = ()

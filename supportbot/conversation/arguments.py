@@ -9,11 +9,11 @@ from supportbot.config.base import OTHER_REQUEST
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation.handoff import Fact
 from supportbot.conversation.questions import Entry
-from supportbot.conversation.state import Kept, State, values_of
+from supportbot.conversation.state import KeptResult, State, values_of
 from supportbot.conversation.task import Task, value_key
 
 
-def kept_for_owner(state: State, flows: Flows) -> list[Kept]:
+def kept_for_owner(state: State, flows: Flows) -> list[KeptResult]:
     """What took a verified customer is put away while they are not."""
     actions = flows.specialists[state.owner].actions if state.owner in flows.specialists else {}
     own = (it for it in state.kept if it.agent == state.owner and it.run.name in actions)

@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows, Target
-from supportbot.config.templates import Readable, with_record
+from supportbot.config.templates import TemplateText, with_record
 from supportbot.conversation.events import SECRET
 from supportbot.conversation.handoff import Context
 from supportbot.conversation.references import as_json, reference
@@ -29,7 +29,7 @@ def _dressed(name: str, value: JsonValue, state: State, flows: Flows) -> JsonVal
     """A fact prints as people write it and, if it was picked, has its record's keys and its `label`."""
     if flows.fields[name].many and isinstance(value, list):
         return [_dressed(name, each, state, flows) for each in value]
-    readable = Readable.of(value, flows.fields[name].kind.show)
+    readable = TemplateText.of(value, flows.fields[name].kind.show)
     entry = state.task.entry_of(name, value) if state.task else None
     dressed: JsonValue = with_record(readable, {"label": entry.name, **(entry.record or {})}) if entry else readable
     return dressed

@@ -9,10 +9,10 @@ from supportbot.config.flows import Flows, Target
 from supportbot.conversation import advice
 from supportbot.conversation.context import template_values, within_cap
 from supportbot.conversation.handoff import ADVICE, Context, Fact, Handoff
-from supportbot.conversation.moves import Refused, Request
+from supportbot.conversation.moves import Refused, ServiceRequest
 from supportbot.conversation.permission import may_write_unasked
 from supportbot.conversation.references import as_json
-from supportbot.conversation.state import Serving, State, values_of
+from supportbot.conversation.state import ServiceScope, State, values_of
 from supportbot.conversation.task import Task
 
 MAX_RESULT_CHARACTERS = 100_000
@@ -31,7 +31,7 @@ def by_name(names: Iterable[str], state: State, flows: Flows) -> dict[str, JsonV
     return {name: found.get(name) for name in names}
 
 
-def inputs_for(request: Request, state: State, flows: Flows) -> dict[str, Fact]:
+def inputs_for(request: ServiceRequest, state: State, flows: Flows) -> dict[str, Fact]:
     service = flows.service(request.service)
     chain = [*(state.serving.chain if state.serving else ()), request.service]
     if request.service in chain[:-1]:
@@ -45,7 +45,7 @@ def inputs_for(request: Request, state: State, flows: Flows) -> dict[str, Fact]:
     return {name: _input(name, value, request, state, flows) for name, value in inputs.items() if value is not None}
 
 
-def _input(name: str, value: JsonValue, request: Request, state: State, flows: Flows) -> Fact:
+def _input(name: str, value: JsonValue, request: ServiceRequest, state: State, flows: Flows) -> Fact:
     if (fact := state.at_hand.get(name)) and fact.value == value:
         return fact  # with its source, and still a guess if it was one
     is_on_record = advice.on_record(value, state, flows)
@@ -58,7 +58,7 @@ def _input(name: str, value: JsonValue, request: Request, state: State, flows: F
     return Fact(value=value, source=ADVICE if is_advice else "action")
 
 
-def envelope(request: Request, number: int, inputs: dict[str, Fact], state: State, flows: Flows) -> Handoff:
+def envelope(request: ServiceRequest, number: int, inputs: dict[str, Fact], state: State, flows: Flows) -> Handoff:
     """As it is logged if nothing comes of it. `number` counts the sender's handoffs."""
     target, serving = Target.parse(request.service), state.serving
     sees_customer = state.verified and "customer_id" in flows.visible_to(target.agent)
@@ -100,7 +100,7 @@ def state_for(handoff: Handoff, inputs: dict[str, Fact], sender: State, flows: F
         known=dict(inputs),
         verification=sender.verification,
         task=Task(id=handoff.task_id or "", target=Target.parse(handoff.service), reason=handoff.reason),
-        serving=Serving(id=handoff.id, chain=chain, may_write=bool(may_write)),
+        serving=ServiceScope(id=handoff.id, chain=chain, may_write=bool(may_write)),
     )
 
 

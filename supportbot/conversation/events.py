@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue, TypeAdapter
 
 from supportbot.config.flows import Target
 from supportbot.conversation.codes import Code, of_format_1
-from supportbot.conversation.handoff import Described, Fact, Handoff, Record
+from supportbot.conversation.handoff import Fact, Handoff, PublicRecord, Record
 from supportbot.conversation.questions import Entry, Listing, Option, Question, Selection
 
 SECRET = "[secret]"
@@ -20,7 +20,7 @@ ActionStatus = Literal["done", "failed", "unknown"]
 Outcome = Literal["done", "declined", "failed", "cancelled", "misrouted", "transferred", "escalated", "dropped"]
 
 
-class Reading(Described):
+class Reading(PublicRecord):
     """One thing that a message was read as doing."""
 
     act: str
@@ -288,7 +288,7 @@ class Translated(Record):
     texts: list[str]
 
 
-class ModelCall(Described):
+class ModelCall(PublicRecord):
     agent: str
     """Who made the call."""
     model: str

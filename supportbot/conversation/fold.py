@@ -13,10 +13,10 @@ from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.questions import Listing, Selection
 from supportbot.conversation.references import capped
 from supportbot.conversation.state import (
-    Ended,
-    Heard,
-    Latest,
-    Pending,
+    EndedTask,
+    Exchange,
+    LatestAnswer,
+    PendingQuestion,
     State,
     ThisTurn,
 )
@@ -40,7 +40,7 @@ def apply(state: State, event: e.Event) -> None:
     match event:
         case e.MessageReceived():
             asking = question.asking if (question := state.question("asked")) else None
-            heard = Heard(text=event.text, asking=asking)
+            heard = Exchange(text=event.text, asking=asking)
             state.heard = [*state.heard, heard][-MESSAGES_KEPT:]
             if state.task:
                 said = [*state.task.said, heard.text]
@@ -241,7 +241,7 @@ def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
     if not per_task:
         state.known[field] = fact
         return
-    state.latest[field] = Latest(fact=fact, held_by=[state.task.target] if state.task else [])
+    state.latest[field] = LatestAnswer(fact=fact, held_by=[state.task.target] if state.task else [])
     state.latest[field].is_with_staff = state.escalation is not None
     if state.task:
         state.task.known[field] = fact
@@ -265,7 +265,9 @@ def _ask(state: State, event: e.Asked) -> None:
     question, task = event.question, state.task
     repeated = state.pending is not None and question == state.pending.question
     unspent = [*question.parts] or [question] * (question.kind == "action")
-    state.pending = Pending(question=question, turn=state.turns, at=state.now, repeated=repeated, unspent=unspent)
+    state.pending = PendingQuestion(
+        question=question, turn=state.turns, at=state.now, repeated=repeated, unspent=unspent
+    )
     state.was_rated |= question.kind == "rating"
     _reply(state, event.agent, question.text)
     if task and question.subject and question.among:
@@ -328,7 +330,7 @@ def _activate(state: State, event: e.TaskActivated) -> None:
     task.known.update({field: state.latest[field].fact for field in event.inherited})
     for field, fact in task.known.items():
         earlier = state.latest[field].held_by if field in event.inherited else []
-        state.latest[field] = Latest(fact=fact, held_by=[*(t for t in earlier if t != task.target), task.target])
+        state.latest[field] = LatestAnswer(fact=fact, held_by=[*(t for t in earlier if t != task.target), task.target])
 
 
 def _end(state: State, event: e.TaskEnded) -> None:
@@ -336,7 +338,7 @@ def _end(state: State, event: e.TaskEnded) -> None:
     if task is not state.task:
         state.waiting.remove(task)
         return
-    ended = Ended(
+    ended = EndedTask(
         target=task.target, outcome=event.outcome, turn=state.turns, started_turn=task.started_turn, wrote=task.wrote
     )
     state.task, state.ended = None, [*state.ended, ended][-TASKS_KEPT:]

@@ -16,13 +16,13 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Described(Record):
+class PublicRecord(Record):
     """Part of the public JSON, so the server's reference shows its fields' docstrings."""
 
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
-class Fact(Described):
+class Fact(PublicRecord):
     value: JsonValue
     """As its field stores it."""
     source: Source = "customer"
@@ -37,7 +37,7 @@ class Fact(Described):
         return self.confidence < 1
 
 
-class Context(Described):
+class Context(PublicRecord):
     """A structured summary that holds only what its receiver may see."""
 
     intent: str | None
@@ -70,7 +70,7 @@ class Context(Described):
         return self
 
 
-class Handoff(Described):
+class Handoff(PublicRecord):
     id: str
     """Unique within its conversation."""
     parent_id: str | None = None

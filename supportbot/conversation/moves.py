@@ -45,7 +45,7 @@ class Withdraw:
 
 
 @dataclass(frozen=True)
-class List:
+class NoteListing:
     """Notes the list that a field is to be picked from."""
 
     listing: Listing
@@ -71,7 +71,7 @@ class Start:
 
 
 @dataclass(frozen=True)
-class Queue:
+class QueueRequest:
     """Notes a request that has to wait its turn."""
 
     request: Start
@@ -85,7 +85,7 @@ class Resume:
 
 
 @dataclass(frozen=True)
-class Pass:
+class PassStep:
     """Marks the current step as done."""
 
     step: StepPassed
@@ -194,7 +194,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Request:
+class ServiceRequest:
     service: str
     name: str
     """For its result."""
@@ -205,10 +205,10 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Consult:
+class ConsultServices:
     """Asks services, all at once, and stays the owner. What came of each is then in the task."""
 
-    requests: tuple[Request, ...]
+    requests: tuple[ServiceRequest, ...]
 
 
 @dataclass(frozen=True)
@@ -244,7 +244,7 @@ class AskModel:
 
 
 @dataclass(frozen=True)
-class Write:
+class SayProse:
     """Says something in a model's own words, which are checked first."""
 
     text: str
@@ -263,7 +263,7 @@ class Translate:
 
 
 @dataclass(frozen=True)
-class Invalid:
+class InvalidMove:
     """What a model proposed is no move at all. It is refused, logged and counted like any other that is not allowed."""
 
     reason: str
@@ -273,12 +273,12 @@ Move = (
     Learn
     | Decline
     | Withdraw
-    | List
+    | NoteListing
     | Narrow
     | Start
-    | Queue
+    | QueueRequest
     | Resume
-    | Pass
+    | PassStep
     | End
     | Say
     | Ask
@@ -293,16 +293,16 @@ Move = (
     | Answer
     | Miss
     | Run
-    | Consult
+    | ConsultServices
     | Identify
     | SendCode
     | CheckCode
     | Escalate
     | AskModel
-    | Write
+    | SayProse
     | NoteLanguage
     | Translate
-    | Invalid
+    | InvalidMove
 )
 
 

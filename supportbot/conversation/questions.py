@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from supportbot.config.articles import Section
 from supportbot.config.flows import Target
 from supportbot.config.templates import shown
-from supportbot.conversation.handoff import Described, Fact, Record
+from supportbot.conversation.handoff import Fact, PublicRecord, Record
 
 MOST_LISTED = 5_000
 MOST_SHOWN = 20
@@ -73,7 +73,7 @@ class Listing(Record):
         return [value for value in values if value not in listed]
 
 
-class Option(Described):
+class Option(PublicRecord):
     """Something that the customer can pick now."""
 
     label: str

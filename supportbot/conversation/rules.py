@@ -16,7 +16,7 @@ from supportbot.conversation.state import State
 def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
     if state.owner == HUMAN and not isinstance(move, m.Learn | m.AskModel | m.Translate):
         raise Refused("a person owns the conversation")
-    if state.serving and not isinstance(move, m.Learn | m.Pass | m.Run | m.Consult | m.AskModel):
+    if state.serving and not isinstance(move, m.Learn | m.PassStep | m.Run | m.ConsultServices | m.AskModel):
         raise Refused("a service never turns to the customer or a person")
     match move:
         case m.Learn():
@@ -27,7 +27,7 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             return [e.FieldDeclined(field=field, per_task=facts.field_named(field, flows).per == "task")]
         case m.Withdraw():
             return facts.withdrawn(move, state, flows)
-        case m.List(listing):
+        case m.NoteListing(listing):
             return [e.Listed(listing=listing)]
         case m.Narrow(key, selection):
             return [e.Narrowed(key=key, selection=selection)]
@@ -35,7 +35,7 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             return [permission.deferred(action, state, flows)]
         case m.Start():
             return ownership.start(move, state, flows)
-        case m.Queue(request):
+        case m.QueueRequest(request):
             return ownership.queue(request, state, flows)
         case m.Resume(task_id):
             return ownership.resume(task_id, state, flows)
@@ -43,7 +43,7 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             return ownership.end(task_id, outcome, state)
         case m.Escalate(reason, code):
             return ownership.escalate(reason, code, state, flows)
-        case m.Pass(step):
+        case m.PassStep(step):
             return [step]
         case m.Say(text, quotes):
             prose.check_quotes(text, state, flows)
@@ -82,17 +82,17 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             return []  # only the engine's own check can record a verification
         case m.AskModel():
             return []
-        case m.Consult():
+        case m.ConsultServices():
             if not state.task:
                 raise Refused("a consult is made only within a task")
             return []  # each request is checked as it is delegated, and logged even if it is turned down
-        case m.Write(text, sources):
+        case m.SayProse(text, sources):
             return [prose.checked(text, sources, state, flows.original)]
         case m.NoteLanguage(language):
             return [e.LanguageNoticed(language=language)] if language != state.foreign_language else []
         case m.Translate(texts):
             return [prose.translated(texts, state)]
-        case m.Invalid(reason):
+        case m.InvalidMove(reason):
             raise Refused(reason)
         case _:
             assert_never(move)

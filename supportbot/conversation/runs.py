@@ -2,7 +2,7 @@
 
 from supportbot.conversation import events as e
 from supportbot.conversation.references import as_json
-from supportbot.conversation.state import Kept, State, fingerprint
+from supportbot.conversation.state import KeptResult, State, fingerprint
 
 RESULTS_KEPT = 24
 RESULT_CHARACTERS_KEPT = 100_000
@@ -31,7 +31,7 @@ def finish(state: State, event: e.ActionFinished) -> None:
     if wrote:
         outdate(state)
     if state.turn.has_claude and not started.by_service:
-        _keep(state, Kept(agent=started.agent, run=event, size=len(as_json(event.result))))
+        _keep(state, KeptResult(agent=started.agent, run=event, size=len(as_json(event.result))))
     if started.is_aside:
         return
     assert task
@@ -59,7 +59,7 @@ def outdate(state: State) -> None:
         kept.is_current = False
 
 
-def _keep(state: State, new: Kept) -> None:
+def _keep(state: State, new: KeptResult) -> None:
     """What is current stays whatever its size, since a confirmation may rest on it."""
     same = (new.agent, new.run.name, new.run.inputs)
     kept = [*(it for it in state.kept if (it.agent, it.run.name, it.run.inputs) != same), new]

@@ -29,7 +29,7 @@ _NOT_YET = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(kw_only=True, slots=True)
-class Serving:
+class ServiceScope:
     """Marks the state that a service works on."""
 
     id: str
@@ -40,7 +40,7 @@ class Serving:
 
 
 @dataclass(kw_only=True, slots=True)
-class Latest:
+class LatestAnswer:
     """The latest answer for a per-task field, which a new task may inherit."""
 
     fact: Fact | None
@@ -51,7 +51,7 @@ class Latest:
 
 
 @dataclass(kw_only=True, slots=True)
-class Ended:
+class EndedTask:
     target: Target
     outcome: Outcome
     turn: int
@@ -60,7 +60,7 @@ class Ended:
 
 
 @dataclass(kw_only=True, slots=True)
-class Kept:
+class KeptResult:
     """An action's outcome, which Claude may go back to."""
 
     agent: str
@@ -76,7 +76,7 @@ is `settled` once it has been acted on, so that it counts only once."""
 
 
 @dataclass(kw_only=True, slots=True)
-class Pending:
+class PendingQuestion:
     """The one question that stands between the bot and the customer."""
 
     question: Question
@@ -91,7 +91,7 @@ class Pending:
 
 
 @dataclass(kw_only=True, slots=True)
-class Heard:
+class Exchange:
     """One of the customer's messages."""
 
     text: str
@@ -136,7 +136,7 @@ class State:
     started: datetime = _NOT_YET
     now: datetime = _NOT_YET
     owner: str = TRIAGE
-    serving: Serving | None = None
+    serving: ServiceScope | None = None
     escalation: Handoff | None = None
     """The handoff by which a person is the owner."""
     announced: bool = False
@@ -148,8 +148,8 @@ class State:
 
     known: Known = field(default_factory=dict)
     """The facts that belong to the whole conversation."""
-    latest: dict[str, Latest] = field(default_factory=dict)
-    heard: list[Heard] = field(default_factory=list)
+    latest: dict[str, LatestAnswer] = field(default_factory=dict)
+    heard: list[Exchange] = field(default_factory=list)
     """The last few exchanges, for "I already told you" and for Claude."""
 
     verification: CustomerVerified | None = None
@@ -163,14 +163,14 @@ class State:
     task: Task | None = None
     waiting: list[Task] = field(default_factory=list)
     """The next to be served comes first."""
-    ended: list[Ended] = field(default_factory=list)
+    ended: list[EndedTask] = field(default_factory=list)
     """The last few tasks."""
     last_results: dict[str, JsonValue] = field(default_factory=dict)
     """Of the latest task that had any, for a person who takes over. The large ones are abridged."""
     task_count: int = 0
     handoff_count: int = 0
 
-    pending: Pending | None = None
+    pending: PendingQuestion | None = None
     options: list[Option] = field(default_factory=list)
     """What the last turn gave the customer to pick from."""
     ruled_out: list[Target | Section] = field(default_factory=list)
@@ -197,7 +197,7 @@ class State:
     """By fingerprint, each write that happened or may have."""
     deeds: list[str] = field(default_factory=list)
     """The names of the writes that are done."""
-    kept: list[Kept] = field(default_factory=list)
+    kept: list[KeptResult] = field(default_factory=list)
     """The latest outcomes, one for each action and its inputs. None are kept in the local mode."""
 
     @property

@@ -17,7 +17,7 @@ Known = dict[str, Fact | None]
 
 
 @dataclass(kw_only=True, slots=True)
-class Pass:
+class LoopPass:
     """One run of a loop's steps. Its answers outlast the loop, so that going back asks nothing twice."""
 
     entry: Entry
@@ -83,7 +83,7 @@ class Task:
     picked: dict[str, dict[str, Entry]] = field(default_factory=dict)
     """By field and then by `value_key`, the records behind its values."""
     loops: list[Loop] = field(default_factory=list)
-    passes: dict[str, Pass] = field(default_factory=dict)
+    passes: dict[str, LoopPass] = field(default_factory=dict)
     """By scope: a text that names the pass, after those of the passes around it."""
     trail: list[StepPassed] = field(default_factory=list)
     results: dict[str, ActionFinished] = field(default_factory=dict)

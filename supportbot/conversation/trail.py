@@ -3,7 +3,7 @@
 from supportbot.conversation import advice
 from supportbot.conversation.events import LoopMark, PassRevised, StepPassed
 from supportbot.conversation.state import State
-from supportbot.conversation.task import Known, Loop, Pass, Task, value_key
+from supportbot.conversation.task import Known, Loop, LoopPass, Task, value_key
 
 SET_BY_STEPS = ("action", "advice")
 
@@ -125,7 +125,7 @@ def _take_up(state: State, task: Task, loop: Loop, mark: LoopMark) -> None:
             for name, fact in earlier.items()
             if name in mark.own and not (fact and fact.source in SET_BY_STEPS)
         }
-        task.passes[mark.scope] = Pass(entry=mark.entry, own=mark.own, loop_start=loop.start, known=answers)
+        task.passes[mark.scope] = LoopPass(entry=mark.entry, own=mark.own, loop_start=loop.start, known=answers)
         loop.scopes.append(mark.scope)
     this = task.passes[mark.scope]
     this.status = "begun" if mark.does == "begin" else "resumed"

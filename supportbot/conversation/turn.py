@@ -7,18 +7,18 @@ from pydantic import JsonValue
 
 from supportbot.config.base import HUMAN
 from supportbot.conversation import events as e
-from supportbot.conversation.handoff import Described, Handoff
+from supportbot.conversation.handoff import Handoff, PublicRecord
 from supportbot.conversation.questions import Option
 
 
-class Reply(Described):
+class Reply(PublicRecord):
     agent: str
     """Who says it: `triage`, a specialist, or `human` for staff."""
     text: str
     """Plain text."""
 
 
-class ActionRun(Described):
+class ActionRun(PublicRecord):
     name: str
     """As in the flows."""
     inputs: dict[str, JsonValue]
@@ -27,7 +27,7 @@ class ActionRun(Described):
     """With `unknown`, a write may or may not have happened."""
 
 
-class Article(Described):
+class Article(PublicRecord):
     """A section of a help article."""
 
     title: str
@@ -38,7 +38,7 @@ class Article(Described):
     """From the article's front matter, unchecked."""
 
 
-class Turn(Described):
+class Turn(PublicRecord):
     conversation: str
     """The conversation's id."""
     id: str

@@ -7,7 +7,7 @@ from pathlib import Path
 from supportbot import Turn
 from supportbot.demo.mail import Mailbox
 from supportbot.demo.records import addresses, reset
-from supportbot.guide import Guide, Note, Notes, Welcome
+from supportbot.engine.guide import Guide, Note, Notes, Welcome
 
 _WELCOMES = tomllib.loads(Path(__file__).with_name("welcome.toml").read_text(encoding="utf-8"))
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from supportbot import paths
+from supportbot.system import paths
 
 
 @dataclass(frozen=True)

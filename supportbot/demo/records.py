@@ -8,7 +8,8 @@ from contextlib import closing, contextmanager
 from datetime import date
 from typing import Any
 
-from supportbot import Declined, paths
+from supportbot import Declined
+from supportbot.system import paths
 
 Result = dict[str, Any]
 Records = sqlite3.Connection

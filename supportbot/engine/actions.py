@@ -15,8 +15,8 @@ from supportbot.config.flows import Flows
 from supportbot.conversation.events import SECRET, ActionFinished, ActionStarted
 from supportbot.engine.long_text import off_the_loop
 from supportbot.errors import Declined
-from supportbot.patterns import matches
-from supportbot.retrying import retried
+from supportbot.formats.patterns import matches
+from supportbot.system.retrying import retried
 from supportbot.understanding.redaction import redact
 
 MAX_ERROR_CHARACTERS = 300

@@ -11,7 +11,7 @@ from supportbot.config.specialist import EMAIL
 from supportbot.conversation.events import Announced, Event, StaffActed
 from supportbot.conversation.state import State, fingerprint, values_of
 from supportbot.engine.actions import credentials, described
-from supportbot.store import Letter, Store
+from supportbot.store import OutboxLetter, Store
 
 
 class Hook:
@@ -34,29 +34,29 @@ class Hook:
 class OnEscalation(Hook):
     name = "on_escalation"
 
-    def letters_for(self, state: State, events: Sequence[Event]) -> list[Letter]:
+    def letters_for(self, state: State, events: Sequence[Event]) -> list[OutboxLetter]:
         if not (state.escalation and any(isinstance(event, Announced) for event in events)):
             return []
         key = fingerprint(state.conversation, state.escalation.id, state.escalation.at.isoformat())
-        return [Letter(self.name, {"handoff": state.escalation.model_dump(mode="json"), "key": key})]
+        return [OutboxLetter(self.name, {"handoff": state.escalation.model_dump(mode="json"), "key": key})]
 
-    async def deliver(self, conversation: str, letter: Letter) -> None:
+    async def deliver(self, conversation: str, letter: OutboxLetter) -> None:
         await self._call(conversation, letter.content)
 
 
 class OnUnread(Hook):
     name = "on_unread"
 
-    def letters_for(self, state: State, events: Sequence[Event]) -> list[Letter]:
+    def letters_for(self, state: State, events: Sequence[Event]) -> list[OutboxLetter]:
         """Anyone can type an address, so only a verified customer is told. A channel does its own telling."""
         act = events[0]
         if not (isinstance(act, StaffActed) and act.text and state.customer_id) or state.channel:
             return []
         about = {"customer_id": state.customer_id, EMAIL: values_of(state.known).get(EMAIL), "text": act.text}
         delay = timedelta(minutes=self._flows.settings.staff.unread_minutes)
-        return [Letter(self.name, {**about, "key": act.id, "turn": state.turns}, delay)]
+        return [OutboxLetter(self.name, {**about, "key": act.id, "turn": state.turns}, delay)]
 
-    async def deliver(self, conversation: str, letter: Letter) -> None:
+    async def deliver(self, conversation: str, letter: OutboxLetter) -> None:
         """One call covers all the replies that there are by then."""
         read, replied = await self._store.directory.reading(conversation)
         if max(read, await self._store.notes.get(conversation, self.name) or 0) < int(str(letter.content["turn"])):

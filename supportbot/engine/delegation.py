@@ -16,7 +16,7 @@ from supportbot.conversation import events as e
 from supportbot.conversation import moves as m
 from supportbot.conversation.handoff import Fact, Handoff
 from supportbot.conversation.state import State
-from supportbot.engine.driver import Budget, Driver
+from supportbot.engine.driver import Budget, MoveDriver
 from supportbot.engine.outside import Outside
 from supportbot.errors import Claimed, StoreError
 
@@ -32,7 +32,7 @@ class Delegator:
         self._writes: list[asyncio.Future[e.ActionFinished]] = []
         self._trace: list[tuple[str, e.Event]] = []  # what is to be logged, by the id of its delegation
 
-    async def consult(self, move: m.Consult, sender: State) -> list[e.Event]:
+    async def consult(self, move: m.ConsultServices, sender: State) -> list[e.Event]:
         """A service gets its own consults' handoffs. The conversation gets all that happened, as a tree in order."""
         numbered = enumerate(move.requests, sender.handoff_count + 1)
         running = [asyncio.ensure_future(self._delegate(request, number, sender)) for number, request in numbered]
@@ -48,7 +48,7 @@ class Delegator:
         trace, self._trace = self._trace, []
         return [event for _, event in sorted(trace, key=lambda entry: [*map(int, entry[0][1:].split("."))])]
 
-    async def _delegate(self, request: m.Request, number: int, sender: State) -> e.HandedOff:
+    async def _delegate(self, request: m.ServiceRequest, number: int, sender: State) -> e.HandedOff:
         handoff = delegation.envelope(request, number, {}, sender, self._flows)
         started = time.monotonic()
         failure: m.Refused | None = m.Refused("it was stopped before it was done")
@@ -119,7 +119,7 @@ class Delegator:
                 self._trace.append((delegation_id, e.LookedUp(run=finished)))
             driver.record(started, finished)
 
-        driver = Driver(state, self._flows, self._outside, self._budget, act, self.consult)
+        driver = MoveDriver(state, self._flows, self._outside, self._budget, act, self.consult)
         try:
             return await driver.drive((claude or ServiceSteps(state, self._flows)).answer())
         finally:

@@ -44,7 +44,7 @@ class Budget:
 
 
 @dataclass
-class Driver:
+class MoveDriver:
     """Drives the owner on the conversation's state, or a service on its own."""
 
     state: State
@@ -53,7 +53,7 @@ class Driver:
     budget: Budget
     act: Callable[[e.ActionStarted], Awaitable[object]]
     """Carries out an action, and records its start and its finish."""
-    consult: Callable[[m.Consult, State], Awaitable[list[e.Event]]]
+    consult: Callable[[m.ConsultServices, State], Awaitable[list[e.Event]]]
     events: list[e.Event] = field(default_factory=list)
 
     @property
@@ -117,7 +117,7 @@ class Driver:
             case m.CheckCode(code):
                 self.record(*await self.outside.check_code(code, state))
                 rules.check_tries_left(state, self.flows)
-            case m.Consult():
+            case m.ConsultServices():
                 self.record(*await self.consult(move, state))
             case m.AskModel(request):
                 self.record(called := await self.budget.ask(self.outside, state, request))

@@ -13,9 +13,9 @@ from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State
 from supportbot.engine.identity import Verifier
 from supportbot.engine.long_text import off_the_loop
-from supportbot.engine.turn_loop import Services
+from supportbot.engine.turn_loop import EngineParts
 from supportbot.errors import MessageRefused
-from supportbot.store import Message, Store
+from supportbot.store import InboxMessage, Store
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 from supportbot.understanding.redaction import redact
 
@@ -42,7 +42,12 @@ class Inbox:
 
     @asynccontextmanager
     async def accepted(
-        self, conversation: str, message: Message, turns_seen: int | None, services: Services, verifier: Verifier
+        self,
+        conversation: str,
+        message: InboxMessage,
+        turns_seen: int | None,
+        services: EngineParts,
+        verifier: Verifier,
     ) -> AsyncIterator[None]:
         """The message counts as awaited until the block ends."""
         try:
@@ -59,14 +64,16 @@ class Inbox:
         finally:
             self._arrivals.pop((conversation, message.id), None)
 
-    async def posted(self, conversation: str, message: Message, turns_seen: int | None, services: Services) -> bool:
+    async def posted(
+        self, conversation: str, message: InboxMessage, turns_seen: int | None, services: EngineParts
+    ) -> bool:
         """For a message that nobody waits for. Returns whether it is new."""
         async with self._entrances.setdefault(conversation, asyncio.Lock()):
             masked = replace(message, text=await self._masked(message.text, conversation, services))
             # No try has been made, and the first may fall to any process.
             return await self._store.enqueue(conversation, replace(masked, attempts=0), turns_seen, services.clock())
 
-    async def next_for_a_turn(self, state: State, pending: list[Message]) -> Message | None:
+    async def next_for_a_turn(self, state: State, pending: list[InboxMessage]) -> InboxMessage | None:
         """Takes it off `pending`, with the rest of its burst. None if events have made it void."""
         first = pending.pop(0)
         if state.in_turn:
@@ -85,7 +92,7 @@ class Inbox:
             await self._store.withdraw(state.conversation, burst[1:], into=first)
         return first
 
-    def arrival_of(self, conversation: str, message: Message) -> Arrival | None:
+    def arrival_of(self, conversation: str, message: InboxMessage) -> Arrival | None:
         return self._arrivals.get((conversation, message.id))
 
     async def let_in(self, conversation: str) -> None:
@@ -94,7 +101,7 @@ class Inbox:
             async with entrance:
                 pass
 
-    async def _masked(self, text: str, conversation: str, services: Services) -> str:
+    async def _masked(self, text: str, conversation: str, services: EngineParts) -> str:
         lists, fields = services.flows.vocabularies, services.flows.fields
         if await off_the_loop(len(text), lambda: redact(text, lists, fields=fields)) == text:
             return text
@@ -113,7 +120,7 @@ class Inbox:
             raise MessageRefused("unknown_customer", f"There is no customer with the id {customer}.")
 
 
-def _is_void(message: Message, state: State) -> bool:
+def _is_void(message: InboxMessage, state: State) -> bool:
     if not (act := message.act):
         return message.answers_turn not in (None, state.turns)
     return (

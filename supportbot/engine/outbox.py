@@ -9,10 +9,10 @@ from typing import Protocol
 
 from supportbot.conversation.events import Event
 from supportbot.conversation.state import State
-from supportbot.engine.background import Background
+from supportbot.engine.background import BackgroundTasks
 from supportbot.errors import StoreError
-from supportbot.retrying import pause_after
-from supportbot.store import Letter, Store
+from supportbot.store import OutboxLetter, Store
+from supportbot.system.retrying import pause_after
 
 POLL_SECONDS = 1
 MOMENT_SECONDS = 1
@@ -28,10 +28,10 @@ class Destination(Protocol):
     can_send: bool
     """False in a process that lacks its variables, which leaves the letters to one that has them."""
 
-    def letters_for(self, state: State, events: Sequence[Event]) -> list[Letter]:
+    def letters_for(self, state: State, events: Sequence[Event]) -> list[OutboxLetter]:
         """For a turn that has ended."""
 
-    async def deliver(self, conversation: str, letter: Letter) -> None:
+    async def deliver(self, conversation: str, letter: OutboxLetter) -> None:
         """Raises an exception that is safe to log, if it could not."""
 
 
@@ -39,9 +39,9 @@ class Outbox:
     def __init__(self, store: Store, *, sends: bool) -> None:
         """One that never `sends` leaves its letters to the processes that do."""
         self.destinations: Mapping[str, Destination] = {}
-        self._letters, self._sends, self._sending = store.outbox, sends, Background()
+        self._letters, self._sends, self._sending = store.outbox, sends, BackgroundTasks()
 
-    def letters_for(self, state: State, events: Sequence[Event]) -> list[Letter]:
+    def letters_for(self, state: State, events: Sequence[Event]) -> list[OutboxLetter]:
         return [letter for each in self.destinations.values() for letter in each.letters_for(state, events)]
 
     def send(self, conversation: str, destination: str) -> None:
@@ -74,7 +74,7 @@ class Outbox:
                         await self._letters.put_off(letter, pause)
                         await asyncio.sleep(pause if pause < POLL_SECONDS else 0)
 
-    async def _try(self, conversation: str, letter: Letter) -> float | None:
+    async def _try(self, conversation: str, letter: OutboxLetter) -> float | None:
         """The seconds until the next try, if there is to be one."""
         if letter.cut_short >= MOST_CRASHES:
             log.error("%s is given up for one turn, since the process stopped at each try.", letter.destination)

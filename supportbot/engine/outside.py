@@ -13,8 +13,8 @@ from supportbot.conversation.events import ActionFinished, ActionStarted, Event,
 from supportbot.conversation.moves import ModelUnavailable
 from supportbot.conversation.state import State
 from supportbot.engine.actions import perform
+from supportbot.engine.claude_client import ClaudeClient
 from supportbot.engine.identity import Verifier
-from supportbot.engine.model import Model
 from supportbot.errors import Claimed
 from supportbot.store import Store
 
@@ -40,10 +40,10 @@ class Outside(Protocol):
     def time_limit(self, service: str, seconds: float) -> AbstractAsyncContextManager[object]: ...
 
 
-class Live(Verifier):
+class LiveOutside(Verifier):
     """The company's real systems, and the real Claude."""
 
-    def __init__(self, flows: Flows, store: Store, backends: Backends, model: Model) -> None:
+    def __init__(self, flows: Flows, store: Store, backends: Backends, model: ClaudeClient) -> None:
         super().__init__(flows, store, backends)
         self._model = model
 

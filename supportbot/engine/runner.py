@@ -9,14 +9,14 @@ from dataclasses import replace
 from supportbot.conversation.events import Event, StaffActed
 from supportbot.conversation.state import State
 from supportbot.conversation.turn import Turn, turn_from
-from supportbot.engine.background import Background
+from supportbot.engine.background import BackgroundTasks
 from supportbot.engine.identity import Verifier
 from supportbot.engine.inbox import Inbox
 from supportbot.engine.observer import Observer
 from supportbot.engine.outbox import Outbox
-from supportbot.engine.turn_loop import Services, TurnLoop
+from supportbot.engine.turn_loop import EngineParts, TurnLoop
 from supportbot.errors import StoreError
-from supportbot.store import Message, Overtaken, Store
+from supportbot.store import InboxMessage, Overtaken, Store
 
 ATTEMPTS = 3
 SWEEP_SECONDS = 5
@@ -25,16 +25,16 @@ LAST_TRY_WAIT_SECONDS = 2
 log = logging.getLogger(__name__)
 
 
-class Runner:
+class TurnRunner:
     def __init__(
-        self, services: Services, verifier: Verifier, store: Store, outbox: Outbox, observer: Observer
+        self, services: EngineParts, verifier: Verifier, store: Store, outbox: Outbox, observer: Observer
     ) -> None:
         self.services, self.verifier = services, verifier
         """Both can be replaced, for the turns that begin afterwards."""
         self._store, self._inbox, self._outbox, self._observer = store, Inbox(store), outbox, observer
-        self._in_flight, self._last_try, self._is_closed = Background(), asyncio.Lock(), False
+        self._in_flight, self._last_try, self._is_closed = BackgroundTasks(), asyncio.Lock(), False
 
-    async def send(self, conversation: str, message: Message, turns_seen: int | None) -> Turn:
+    async def send(self, conversation: str, message: InboxMessage, turns_seen: int | None) -> Turn:
         async def answered() -> Turn:
             async with self._inbox.accepted(conversation, message, turns_seen, self.services, self.verifier):
                 try:
@@ -49,7 +49,9 @@ class Runner:
         # A caller who gives up must not cut a turn short, which would leave a write in doubt.
         return await asyncio.shield(self._in_flight.start(answered()))
 
-    async def post(self, conversation: str, message: Message, turns_seen: int | None, burst_seconds: float) -> None:
+    async def post(
+        self, conversation: str, message: InboxMessage, turns_seen: int | None, burst_seconds: float
+    ) -> None:
         """Returns once the message is stored. Its turn follows when no other has come for `burst_seconds`."""
 
         async def after_the_burst() -> None:
@@ -105,7 +107,9 @@ class Runner:
     async def take_staff_act(self, state: State, act: StaffActed) -> None:
         """Under the conversation's lock. A request that it takes up may write, so then it has to outlast a crash."""
         if act.did == "hand_back" and state.waiting and not act.only_offers:
-            await self._inbox.posted(state.conversation, Message(act.id, "", None, 0, act=act), None, self.services)
+            await self._inbox.posted(
+                state.conversation, InboxMessage(act.id, "", None, 0, act=act), None, self.services
+            )
             await asyncio.shield(self._in_flight.start(self.drain(state.conversation, until=act.id)))
         else:
             with self._observer.turn(state) as events:
@@ -114,7 +118,9 @@ class Runner:
     def _loop_for(self, state: State, saved: list[Event]) -> TurnLoop:
         """What it commits is also added to `saved`."""
 
-        async def save(state: State, events: Sequence[Event], finished: Message | None, unless_claimed: bool) -> None:
+        async def save(
+            state: State, events: Sequence[Event], finished: InboxMessage | None, unless_claimed: bool
+        ) -> None:
             if finished:  # What has arrived by now goes in first, or it would count as sent after this reply.
                 await self._inbox.let_in(state.conversation)
             letters = [] if state.in_turn else self._outbox.letters_for(state, [*saved, *events])
@@ -130,7 +136,7 @@ class Runner:
             _, events = await self.drain(conversation, until=message_id)
             return turn_from(conversation, events or await self._store.deliver(conversation, message_id))
 
-    async def _run(self, state: State, message: Message, attempt: int) -> list[Event]:
+    async def _run(self, state: State, message: InboxMessage, attempt: int) -> list[Event]:
         with self._observer.turn(state) as events:
             loop = self._loop_for(state, events)
             if attempt <= ATTEMPTS:

@@ -24,15 +24,15 @@ from supportbot.conversation.codes import Code
 from supportbot.conversation.options import options_after
 from supportbot.conversation.state import State, fingerprint, restore, snapshot_of, values_of
 from supportbot.engine.delegation import Delegator
-from supportbot.engine.driver import Budget, Driver
+from supportbot.engine.driver import Budget, MoveDriver
 from supportbot.engine.long_text import off_the_loop
 from supportbot.engine.outside import Outside
-from supportbot.engine.vault import Vault
+from supportbot.engine.vault import SecretVault
 from supportbot.errors import Claimed, StoreError
 from supportbot.language import base_of
-from supportbot.store import Message
-from supportbot.understanding.concealment import Concealed, conceal
-from supportbot.understanding.reading.acts import Acts, Request, Value, readings_of
+from supportbot.store import InboxMessage
+from supportbot.understanding.concealment import ConcealedMessage, conceal
+from supportbot.understanding.reading.acts import Acts, RequestAct, ValueAct, readings_of
 from supportbot.understanding.reading.expectation import expectation_in
 from supportbot.understanding.reading.reader import Reader
 
@@ -44,16 +44,16 @@ DETAILS_LAST = timedelta(minutes=2)
 """Within a task, a signed-in customer's details are read again after a pause this long."""
 
 log = logging.getLogger(__name__)
-Save = Callable[[State, Sequence[e.Event], Message | None, bool], Awaitable[None]]
+Save = Callable[[State, Sequence[e.Event], InboxMessage | None, bool], Awaitable[None]]
 
 
 @dataclass(frozen=True)
-class Services:
+class EngineParts:
     flows: Flows
     reader: Callable[[], Reader]
     """A desk never calls this, and so loads no encoder."""
     outside: Outside
-    vault: Vault
+    vault: SecretVault
     save: Save
     clock: Callable[[], datetime]
     mode: e.Mode
@@ -62,14 +62,14 @@ class Services:
 class TurnLoop:
     """Runs under the conversation's lock. The state is a copy, committed when the turn ends and around each write."""
 
-    def __init__(self, services: Services, state: State) -> None:
+    def __init__(self, services: EngineParts, state: State) -> None:
         self.services, self.state = services, state
         self.held_secret = state.in_turn  # after a crash there is no telling
         self._committed = snapshot_of(state)
         self._started, self._one_write = time.perf_counter(), asyncio.Lock()
         budget = Budget(services.flows.settings.claude, state)
         self._delegator = Delegator(services.flows, services.outside, budget, services.mode, self._write_for_service)
-        self._driver = Driver(state, services.flows, services.outside, budget, self._act, self._delegator.consult)
+        self._driver = MoveDriver(state, services.flows, services.outside, budget, self._act, self._delegator.consult)
         self._record = self._driver.record
 
     @property
@@ -80,14 +80,14 @@ class TurnLoop:
     def _reader(self) -> Reader:
         return self.services.reader().speaking(self.state.language)
 
-    async def take(self, message: Message, masked_secrets: Sequence[str] = ()) -> None:
+    async def take(self, message: InboxMessage, masked_secrets: Sequence[str] = ()) -> None:
         """Runs a message's turn or, if a crash cut it short, the rest of it. It ends in a reply or with a person.
 
         `masked_secrets` names the secret fields that a recorded message answered, whose values are gone.
         """
         await self._to_its_end(message, self._answer(message, masked_secrets))
 
-    async def give_up(self, message: Message, *, can_be_masked: bool = True) -> None:
+    async def give_up(self, message: InboxMessage, *, can_be_masked: bool = True) -> None:
         """Leaves a message to a person without reading it or calling anything."""
         reason = "the process stopped each time that it took this message"
         await self._to_its_end(message, self._abandon(message, reason, "crashed", can_be_masked))
@@ -109,7 +109,7 @@ class TurnLoop:
         text = next((heard.text for heard in self.state.heard[-1:]), "")
         return turn_moves(self.services.mode, self.state, self._reader, text, None, {})
 
-    async def _to_its_end(self, message: Message, work: Awaitable[None]) -> None:
+    async def _to_its_end(self, message: InboxMessage, work: Awaitable[None]) -> None:
         state = self.state
         try:
             await work
@@ -121,7 +121,7 @@ class TurnLoop:
             self._record(*staff.interrupted(claim.staff, state, self.flows))
             await self._end(message)
 
-    async def _answer(self, message: Message, masked_secrets: Sequence[str]) -> None:
+    async def _answer(self, message: InboxMessage, masked_secrets: Sequence[str]) -> None:
         try:
             if not self.state.in_turn and message.act:
                 return await self._driver.drive(self._after(message.act))
@@ -141,11 +141,11 @@ class TurnLoop:
             self._driver.events.clear()
             await self._abandon(message, f"an internal fault ({type(fault).__name__})", "internal_fault", True)
 
-    async def _abandon(self, message: Message, reason: str, code: Code, can_be_masked: bool) -> None:
+    async def _abandon(self, message: InboxMessage, reason: str, code: Code, can_be_masked: bool) -> None:
         if not self.state.in_turn and message.act:
             self._record(*staff.acted(message.act, self.state, self.flows))
         elif not self.state.in_turn:
-            concealed, now = Concealed(UNREADABLE, {}), self.services.clock()
+            concealed, now = ConcealedMessage(UNREADABLE, {}), self.services.clock()
             with suppress(Exception):  # If it can't be masked, nothing says that it holds no secret.
                 concealed = await self._concealed(message, now) if can_be_masked else concealed
             self._open(message, concealed, now)
@@ -178,7 +178,7 @@ class TurnLoop:
                 raise permission.SecretLost(name)
         return secrets
 
-    async def _receive(self, message: Message, masked_secrets: Sequence[str]) -> Moves:
+    async def _receive(self, message: InboxMessage, masked_secrets: Sequence[str]) -> Moves:
         state, now = self.state, self.services.clock()
         concealed = await self._concealed(message, now)
         concealed.secrets.update({name: e.SECRET for name in masked_secrets if name in self.flows.secrets})
@@ -192,19 +192,19 @@ class TurnLoop:
         acts = await off_the_loop(len(message.text), lambda: reader.read(concealed.text, expectation))
         self._record(e.MessageRead(readings=readings_of(acts, concealed.text)))
 
-        await self._sign_in(message.customer, may_have_changed=may_have_changed or bool(acts.of(Request)))
+        await self._sign_in(message.customer, may_have_changed=may_have_changed or bool(acts.of(RequestAct)))
         if state.owner != HUMAN:
             return turn_moves(self.services.mode, state, reader, concealed.text, acts, concealed.secrets)
         # The bot is silent for a person, but must not ask for what they were told once it has the conversation back.
-        for value in [*acts.of(Value), *(value for request in acts.of(Request) for value in request.values)]:
+        for value in [*acts.of(ValueAct), *(value for request in acts.of(RequestAct) for value in request.values)]:
             with suppress(m.Refused):
                 if value.field not in self.flows.secrets and value.confidence == 1:
                     self._record(*rules.decide(m.Learn(value.field, value.value), state, self.flows))
         if state.is_in_the_queue and acts.says("about_the_wait", "leave_the_queue"):
             self._record(*staff.in_the_queue(acts.says("leave_the_queue"), state, self.flows))
-        if state.owner != HUMAN and not (state.waiting or acts.of(Request)):
+        if state.owner != HUMAN and not (state.waiting or acts.of(RequestAct)):
             self._record(e.Said(agent=state.owner, text=self.flows.phrase("how_can_i_help")))
-        requests = Acts(acts.of(Request))
+        requests = Acts(acts.of(RequestAct))
         return turn_moves(self.services.mode, state, reader, concealed.text, requests or None, {})
 
     async def _choose_the_language(self, named: str | None, text: str) -> None:
@@ -228,11 +228,11 @@ class TurnLoop:
         elif customer:
             self._record(*await outside.sign_in(customer))
 
-    async def _concealed(self, message: Message, now: datetime) -> Concealed:
+    async def _concealed(self, message: InboxMessage, now: datetime) -> ConcealedMessage:
         today, finder = self.flows.settings.today(now), self._reader.finder
         return await off_the_loop(len(message.text), lambda: conceal(message.text, self.state, today, finder))
 
-    def _open(self, message: Message, concealed: Concealed, now: datetime) -> None:
+    def _open(self, message: InboxMessage, concealed: ConcealedMessage, now: datetime) -> None:
         received = e.MessageReceived(
             id=message.id,
             text=concealed.text,
@@ -267,7 +267,7 @@ class TurnLoop:
         if self.state.owner != HUMAN:
             self._record(*ownership.escalate(reason, code, self.state, self.flows))
 
-    async def _end(self, message: Message | None) -> None:
+    async def _end(self, message: InboxMessage | None) -> None:
         state = self.state
         if not state.turn.replies and state.owner != HUMAN:
             self._record(e.Said(agent=state.owner, text=self.flows.phrase("anything_else")))
@@ -286,7 +286,7 @@ class TurnLoop:
         self._record(ended)
         await self._save(message, unless_claimed=message is not None and state.staff is None)
 
-    async def _save(self, finished: Message | None = None, *, unless_claimed: bool = False) -> None:
+    async def _save(self, finished: InboxMessage | None = None, *, unless_claimed: bool = False) -> None:
         unsaved = self._driver.events
         try:
             if unsaved:

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 KEEP_SECONDS = 30 * 60
 
 
-class Vault:
+class SecretVault:
     """A value is filed under the mask that stands for it in the state, so one that was replaced is never found."""
 
     def __init__(self) -> None:

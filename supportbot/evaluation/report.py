@@ -8,7 +8,7 @@ from rich.table import Table
 
 from supportbot.config.examples import OUT_OF_SCOPE
 from supportbot.evaluation.routing import Routing
-from supportbot.evaluation.scores import SURE_LEVELS, Result, outcomes, trade_off
+from supportbot.evaluation.scores import SURE_LEVELS, RoutingResult, outcomes, trade_off
 from supportbot.reports.tables import show as show_all
 from supportbot.reports.tables import table
 
@@ -17,15 +17,15 @@ MAX_MATRIX_LABELS = 6
 NOT_ROUTED = "not routed"
 
 
-def summarise(results: Sequence[Result], routing: Routing) -> dict[str, Any]:
+def summarise(results: Sequence[RoutingResult], routing: Routing) -> dict[str, Any]:
     in_scope = [result for result in results if result.case.expected]
     outside = [result for result in results if not result.case.expected]
     by_desk = all(result.case.expected and not result.case.expected.intent for result in in_scope)
 
-    def expected(result: Result) -> str:
+    def expected(result: RoutingResult) -> str:
         return routing.name(result.case.expected) if result.case.expected else OUT_OF_SCOPE
 
-    def got(result: Result) -> str:
+    def got(result: RoutingResult) -> str:
         if not result.route.is_request:
             return NOT_ROUTED
         return result.guess.agent if by_desk else routing.name(result.guess)

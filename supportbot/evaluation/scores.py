@@ -18,7 +18,7 @@ _FAMILIAR_LEVELS = tuple(step / 40 for step in range(37))
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledMessage:
     line: int
     text: str
     expected: Target | None
@@ -26,8 +26,8 @@ class Labelled:
 
 
 @dataclass(frozen=True)
-class Result:
-    case: Labelled
+class RoutingResult:
+    case: LabelledMessage
     route: Route
 
     @property
@@ -51,7 +51,7 @@ class TradeOff:
     right: int
 
 
-def read_labelled(path: Path, routing: Routing, columns: tuple[str, str] = ("text", "intent")) -> list[Labelled]:
+def read_labelled(path: Path, routing: Routing, columns: tuple[str, str] = ("text", "intent")) -> list[LabelledMessage]:
     labels = routing.labels()
     cases = []
     for row in read_examples(path, *columns):
@@ -64,16 +64,16 @@ def read_labelled(path: Path, routing: Routing, columns: tuple[str, str] = ("tex
             raise SupportbotError(f"{where}: {unknown('label', label, [*labels, OUT_OF_SCOPE])}")
         if len(meant := labels.get(label, [])) > 1:
             raise SupportbotError(f"{where}: '{label}' could be {' or '.join(map(str, meant))}; write it in full.")
-        cases.append(Labelled(row.line, row["text"], meant[0] if meant else None))
+        cases.append(LabelledMessage(row.line, row["text"], meant[0] if meant else None))
     if not any(case.expected for case in cases):
         raise SupportbotError(f"{path}: there is no message with an in-scope label.")
     return cases
 
 
-def outcomes(results: Sequence[Result]) -> Counter[str]:
+def outcomes(results: Sequence[RoutingResult]) -> Counter[str]:
     """What the first turn would do with these messages."""
 
-    def outcome(result: Result) -> str:
+    def outcome(result: RoutingResult) -> str:
         if result.route.is_request:
             return "right" if result.is_right else "wrong"
         return result.route.decision
@@ -81,7 +81,7 @@ def outcomes(results: Sequence[Result]) -> Counter[str]:
     return Counter(map(outcome, results))
 
 
-def trade_off(results: Sequence[Result], sure: float, familiar: float) -> TradeOff:
+def trade_off(results: Sequence[RoutingResult], sure: float, familiar: float) -> TradeOff:
     """An estimate: other thresholds can also change which clause of a message is routed."""
     routed = [
         result
@@ -93,7 +93,7 @@ def trade_off(results: Sequence[Result], sure: float, familiar: float) -> TradeO
     return TradeOff(Thresholds(sure=sure, familiar=familiar), coverage, right / len(routed) if routed else 1.0, right)
 
 
-def calibrate(results: Sequence[Result], precision: float) -> TradeOff:
+def calibrate(results: Sequence[RoutingResult], precision: float) -> TradeOff:
     """The thresholds that route the most messages right while keeping to a precision."""
     candidates = [trade_off(results, sure, familiar) for sure in SURE_LEVELS for familiar in _FAMILIAR_LEVELS]
     good = [candidate for candidate in candidates if candidate.precision >= precision and candidate.right]

@@ -1,6 +1,6 @@
 """One class for each type of field. It validates, finds, shows and describes the values of that type.
 
-To add a type, subclass `Kind`, and name it in `FieldType` and `KINDS`.
+To add a type, subclass `FieldKind`, and name it in `FieldType` and `KINDS`.
 """
 
 from collections.abc import Mapping
@@ -9,31 +9,46 @@ from typing import TYPE_CHECKING, Literal
 import regex
 
 from supportbot import language
-from supportbot.fields.addresses import Address
-from supportbot.fields.choices import Choice, YesNo
-from supportbot.fields.contacts import Email, Phone
+from supportbot.fields.addresses import AddressKind
+from supportbot.fields.choices import ChoiceKind, YesNoKind
+from supportbot.fields.contacts import EmailKind, PhoneKind
 from supportbot.fields.conventions import Conventions, DateOrder
 from supportbot.fields.date_grammar import date_grammar
-from supportbot.fields.dates import Date
-from supportbot.fields.kind import GUESS, Kind
-from supportbot.fields.names import Name
-from supportbot.fields.numbers import Money, Number
-from supportbot.fields.text import Text
-from supportbot.fields.times import Time, own_clocks
+from supportbot.fields.dates import DateKind
+from supportbot.fields.kind import GUESS, FieldKind
+from supportbot.fields.names import NameKind
+from supportbot.fields.numbers import MoneyKind, NumberKind
+from supportbot.fields.text import TextKind
+from supportbot.fields.times import TimeKind, own_clocks
 from supportbot.fields.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from supportbot.config.fields import Field
 
-__all__ = ["GUESS", "KINDS", "Conventions", "DateOrder", "FieldType", "Kind", "check_forms", "kinds_of"]
+__all__ = ["GUESS", "KINDS", "Conventions", "DateOrder", "FieldKind", "FieldType", "check_forms", "kinds_of"]
 
 FieldType = Literal["text", "name", "email", "phone", "number", "money", "date", "time", "yes_no", "choice", "address"]
-KINDS = {kind.type: kind for kind in (Text, Name, Email, Phone, Number, Money, Date, Time, YesNo, Choice, Address)}
+KINDS = {
+    kind.type: kind
+    for kind in (
+        TextKind,
+        NameKind,
+        EmailKind,
+        PhoneKind,
+        NumberKind,
+        MoneyKind,
+        DateKind,
+        TimeKind,
+        YesNoKind,
+        ChoiceKind,
+        AddressKind,
+    )
+}
 
 
-def kinds_of(fields: Mapping[str, "Field"], conventions: Conventions) -> dict[str, Kind]:
-    kinds: dict[str, Kind] = {}
-    latest: dict[str, Kind] = {}
+def kinds_of(fields: Mapping[str, "Field"], conventions: Conventions) -> dict[str, FieldKind]:
+    kinds: dict[str, FieldKind] = {}
+    latest: dict[str, FieldKind] = {}
     for name, field in fields.items():
         kinds[name] = latest[field.type] = KINDS[field.type](name, field, conventions, latest.get(field.type))
     return kinds

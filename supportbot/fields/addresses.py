@@ -8,7 +8,7 @@ import regex
 from pydantic import JsonValue
 
 from supportbot.fields import postal
-from supportbot.fields.kind import Candidate, Kind, Needs, Situation
+from supportbot.fields.kind import Candidate, EvidenceNeeded, FieldKind, FieldSituation
 from supportbot.fields.postal import PARTS, Parts, spelling
 from supportbot.fields.scanned import ScannedText
 from supportbot.fields.vocabulary import Vocabulary, has_digit, key
@@ -43,7 +43,7 @@ def _pieces(vocabulary: Vocabulary) -> str:
     return rf"(?i){link}|(?:{label})? *(?P<words>(?:(?!{label}|{link})[^,\n;!?])+)"
 
 
-class Address(Kind):
+class AddressKind(FieldKind):
     type = "address"
     annotation = dict[str, str | None]
     is_literal = False
@@ -82,7 +82,7 @@ class Address(Kind):
         official = postal.regions(str(address["country"])).get(spelling(str(address["region"])))
         return address | {"region": official or address["region"]}
 
-    def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         # An address that is given for another question, as to say who one is, need not be the one that is meant.
         if not situation.is_other_asked:
             current = situation.current if isinstance(situation.current, dict) else None
@@ -107,13 +107,15 @@ class Address(Kind):
             address = self._whole({**(draft or {}), **parts, **read})
             if street["sure"] or read.keys() & {"region", "postcode", "country"}:
                 found, is_plain = True, bool(street["sure"] and "city" in read) or not postal.lacking(address)
-                yield Candidate(start, end, address, Needs.NOTHING if is_plain else Needs.EXPECTING)
+                yield Candidate(start, end, address, EvidenceNeeded.NOTHING if is_plain else EvidenceNeeded.EXPECTING)
         if not found and (is_asked or current):
             read, _ = self._read(typed[:_LONGEST_TAIL], 0, current or {}, follows_a_street=False)
             if not draft and not postal.is_postcode(read.get("postcode", ""), self._whole(current or {})["country"]):
                 read.pop("postcode", None)
             if read and (draft or read.keys() & {"line2", "postcode"} or read.keys() >= {"city", "region"}):
-                yield Candidate(0, len(typed.rstrip()), self._whole({**(current or {}), **read}), Needs.NOTHING)
+                yield Candidate(
+                    0, len(typed.rstrip()), self._whole({**(current or {}), **read}), EvidenceNeeded.NOTHING
+                )
 
     def _whole(self, parts: Mapping[Any, Any]) -> Parts:
         return {part: parts.get(part) for part in PARTS} | {"country": parts.get("country") or self.conventions.region}

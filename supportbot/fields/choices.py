@@ -7,7 +7,7 @@ from string import digits
 import regex
 from pydantic import JsonValue
 
-from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
+from supportbot.fields.kind import GUESS, Candidate, EvidenceNeeded, FieldKind, FieldSituation
 from supportbot.fields.scanned import ScannedText
 from supportbot.fields.vocabulary import Keys, keys, stems
 
@@ -15,7 +15,7 @@ _PLACE = regex.compile(r"(?:(?:option|number|choice)\s)?(?:(?P<place>[1-9])(?:st
 _SHORTEST_WITH_TWO_TYPOS = 9
 
 
-class YesNo(Kind):
+class YesNoKind(FieldKind):
     """It finds nothing: whether a message agrees is for the reader of the dialogue to say."""
 
     type = "yes_no"
@@ -30,18 +30,18 @@ class YesNo(Kind):
         return [text.lower() in ("yes", "true")] if text.lower() in ("yes", "true", "no", "false") else []
 
 
-class Choice(Kind):
+class ChoiceKind(FieldKind):
     type = "choice"
     own_keys = ("choices",)
     is_named_after = True
     names_a_thing = True
-    unmistakable_from = Needs.ANSWERING
+    unmistakable_from = EvidenceNeeded.ANSWERING
     is_literal = False
 
     def show(self, value: JsonValue) -> str:
         return self.conventions.term(str(value))
 
-    def find(self, text: ScannedText, situation: Situation) -> list[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> list[Candidate]:
         named = [
             self._named(text, at, term, situation.is_asked)
             for term in self._terms
@@ -66,12 +66,19 @@ class Choice(Kind):
         vocabulary, start, end = self.vocabulary, text.tokens[at].start(), text.tokens[at + len(term) - 1].end()
         before, noun, is_common = text.clause_before(start), text.noun_after(end), all(map(vocabulary.is_common, term))
         if len(term) == 1 and term[0] in vocabulary.grammar:
-            needs = Needs.ANSWERING
+            needs = EvidenceNeeded.ANSWERING
         elif len("".join(term)) <= 2 or term[0].isdecimal():
-            needs = Needs.ASKING
+            needs = EvidenceNeeded.ASKING
         else:
-            needs = Needs.EXPECTING if is_common and not (before and text.tokens[at][0].istitle()) else Needs.NOTHING
-        meant, unmeant = Candidate(start, end, self._terms[term], needs), Candidate(start, end, None, Needs.ANSWERING)
+            needs = (
+                EvidenceNeeded.EXPECTING
+                if is_common and not (before and text.tokens[at][0].istitle())
+                else EvidenceNeeded.NOTHING
+            )
+        meant, unmeant = (
+            Candidate(start, end, self._terms[term], needs),
+            Candidate(start, end, None, EvidenceNeeded.ANSWERING),
+        )
         if is_asked and vocabulary["choice_enquiries"].opening(vocabulary["value_fillers"].strip_start(before)):
             return unmeant
         is_headed = noun and (vocabulary["choice_heads"].words & stems(noun[0]) or noun[:1] in self._terms)
@@ -80,20 +87,20 @@ class Choice(Kind):
         is_all = text.fills_message(start, end, noun)
         if noun:  # "My first time" is no answer, though "the blue shirt" may well be one.
             may_answer = is_all and not vocabulary["number_units"].opening(noun)
-            return meant._replace(needs=Needs.ASKING, confidence=GUESS) if may_answer else unmeant
+            return meant._replace(needs=EvidenceNeeded.ASKING, confidence=GUESS) if may_answer else unmeant
         is_led = vocabulary["choice_leads"].closing(before) or self.wording.is_about(before[-2:])
         if is_all or is_led or (not before and vocabulary["value_followers"].opening(text.after(end))):
             return meant
         if vocabulary["choice_connectives"].closing(term):
             return unmeant
-        stands_out = needs is not Needs.EXPECTING or not before or text.fills_clause(start, end)
-        return meant if stands_out else meant._replace(needs=Needs.ASKING)  # "I want my boiler fixed"
+        stands_out = needs is not EvidenceNeeded.EXPECTING or not before or text.fills_clause(start, end)
+        return meant if stands_out else meant._replace(needs=EvidenceNeeded.ASKING)  # "I want my boiler fixed"
 
     def _by_place(self, text: ScannedText) -> Iterator[Candidate]:
         has_figures = any(word.isdecimal() for term in self._terms for word in term)  # Among 2, 4 and 6, 3 is none.
         for start, end, parts in () if has_figures else text.mentions(_PLACE):
             if (place := int(parts.get("place", 0))) <= len(self.options) and text.fills_message(start, end):
-                yield Candidate(start, end, self.options[place - 1], Needs.ASKING)
+                yield Candidate(start, end, self.options[place - 1], EvidenceNeeded.ASKING)
 
     def _nearly_named(self, text: ScannedText) -> Iterator[Candidate]:
         """A typo, a plural, or a word that only one choice has: "express" for "express delivery"."""
@@ -101,9 +108,9 @@ class Choice(Kind):
             misspelt = {choice for term, choice in self._terms.items() if self._resembles(word, "".join(term))}
             partly = {choice for term, choice in self._terms.items() if word in term}
             if len(misspelt) == 1:
-                yield Candidate(*token.span(), misspelt.pop(), Needs.ASKING)
+                yield Candidate(*token.span(), misspelt.pop(), EvidenceNeeded.ASKING)
             elif len(partly) == 1 and word.isalnum() and word not in self.vocabulary.grammar:
-                yield Candidate(*token.span(), partly.pop(), Needs.ANSWERING, GUESS)
+                yield Candidate(*token.span(), partly.pop(), EvidenceNeeded.ANSWERING, GUESS)
 
     def _resembles(self, word: str, term: str) -> bool:
         is_a_form = len(term) > 2 and (word == f"{term}s" or word.rstrip(digits) == term)  # "laptops", "iphone15"

@@ -8,7 +8,7 @@ import pydantic
 import regex
 from pydantic import JsonValue
 
-from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
+from supportbot.fields.kind import GUESS, Candidate, EvidenceNeeded, FieldKind, FieldSituation
 from supportbot.fields.scanned import ScannedText
 from supportbot.fields.vocabulary import key
 
@@ -28,7 +28,7 @@ _MOST_PHONES = 20  # Parsing is slow, and a pasted table of figures holds none.
 _PHONE_DIGITS = range(9, 14)
 
 
-class Email(Kind):
+class EmailKind(FieldKind):
     type = "email"
     annotation = Annotated[str, pydantic.Field(pattern=r"^[^@\s]+@[^@\s]+$")]
     is_personal = True
@@ -36,15 +36,15 @@ class Email(Kind):
     def from_record(self, value: JsonValue, mask: Callable[[str], str] = str) -> JsonValue:
         return value.lower() if isinstance(value, str) else value
 
-    def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         yield from text.once(_emails)
         for match in regex.finditer(_SPELLED, text.typed) if situation.is_asked else ():
             is_dictated = regex.search(_DOT, match[0]) and not text.is_filler((key(match[1]),))
             if is_dictated or not self.vocabulary.is_remark(key(match[1])):  # "Look at example.com" is none.
                 address = _valid_email(regex.sub(_DOT, ".", f"{match[1]}@{match[2]}"))
-                yield Candidate(*match.span(), address, Needs.ANSWERING, GUESS)
+                yield Candidate(*match.span(), address, EvidenceNeeded.ANSWERING, GUESS)
         for match in regex.finditer(_HALF_AN_EMAIL, text.typed) if situation.is_asked else ():
-            yield Candidate(*match.span(), None, Needs.ANSWERING)
+            yield Candidate(*match.span(), None, EvidenceNeeded.ANSWERING)
 
 
 def _emails(text: ScannedText) -> Iterator[Candidate]:
@@ -52,7 +52,7 @@ def _emails(text: ScannedText) -> Iterator[Candidate]:
         local, address = match[0].partition("@")[0], _valid_email(match[0])
         is_remark = not address and (local.isdecimal() or match[0].endswith("@"))  # "2@5.99", "see you@ noon"
         is_doubtful = is_remark or local.lower() in text.vocabulary["email_robots"]
-        yield Candidate(*match.span(), address, Needs.ANSWERING if is_doubtful else Needs.NOTHING)
+        yield Candidate(*match.span(), address, EvidenceNeeded.ANSWERING if is_doubtful else EvidenceNeeded.NOTHING)
 
 
 def _valid_email(address: str) -> str | None:
@@ -65,12 +65,12 @@ def _valid_email(address: str) -> str | None:
     return email.normalized.lower() if "." in email.domain else None
 
 
-class Phone(Kind):
+class PhoneKind(FieldKind):
     type = "phone"
     is_personal = True
     unmistakable_from = None
 
-    def find(self, text: ScannedText, situation: Situation) -> list[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> list[Candidate]:
         return text.once(_phones, self.conventions.region)
 
 
@@ -88,7 +88,7 @@ def _phones(text: ScannedText, region: str) -> Iterator[Candidate]:
                     readings.insert(0, part)
                 elif part.value:  # What is cut from a number in spaced groups may be a digit too many.
                     readings.append(part if "-" in last[0] or first is last else part._replace(confidence=GUESS))
-            yield min(readings, key=lambda each: max(each.needs, Needs.EXPECTING))
+            yield min(readings, key=lambda each: max(each.needs, EvidenceNeeded.EXPECTING))
 
 
 def _phone(text: str, start: int, end: int, region: str) -> Candidate:
@@ -98,11 +98,11 @@ def _phone(text: str, start: int, end: int, region: str) -> Candidate:
     try:
         number = phonenumbers.parse(typed, region)
     except phonenumbers.NumberParseException:
-        return Candidate(start, end, None, Needs.ANSWERING)
+        return Candidate(start, end, None, EvidenceNeeded.ANSWERING)
     if phonenumbers.is_valid_number(number):  # Ten bare digits are as likely to be an order number.
-        return Candidate(start, end, typed, Needs.EXPECTING if typed.isdecimal() else Needs.NOTHING)
+        return Candidate(start, end, typed, EvidenceNeeded.EXPECTING if typed.isdecimal() else EvidenceNeeded.NOTHING)
     if phonenumbers.is_possible_number(number):
-        return Candidate(start, end, typed, Needs.NOTHING if "+" in typed else Needs.ASKING)
+        return Candidate(start, end, typed, EvidenceNeeded.NOTHING if "+" in typed else EvidenceNeeded.ASKING)
     if typed.lstrip("(").startswith("0") and sum(map(str.isdecimal, typed)) in _PHONE_DIGITS:
-        return Candidate(start, end, typed, Needs.ASKING, GUESS)  # It is dialled so within some other country.
-    return Candidate(start, end, None, Needs.ANSWERING)
+        return Candidate(start, end, typed, EvidenceNeeded.ASKING, GUESS)  # It is dialled so within some other country.
+    return Candidate(start, end, None, EvidenceNeeded.ANSWERING)

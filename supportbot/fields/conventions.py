@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Literal
 
 from supportbot.fields.vocabulary import Vocabulary
+from supportbot.formats.text import in_a_row
 from supportbot.language import ENGLISH
-from supportbot.text import in_a_row
 
 DateOrder = Literal["DMY", "MDY"]
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}

@@ -2,14 +2,14 @@
 
 from itertools import pairwise
 
-from supportbot.fields.scanned import Mention, ScannedText
+from supportbot.fields.scanned import ScannedText, ValueMention
 from supportbot.fields.vocabulary import Vocabulary, any_form, any_of, has_digit
 
 _LISTS = {"month": "date_months", "weekday": "date_weekdays", "named": "date_named_days", "unit": "date_units"}
 _LISTS |= dict.fromkeys(("shift", "month_shift", "week_shift"), "date_shifts")
 
 
-def dates_in(text: ScannedText) -> list[Mention]:
+def dates_in(text: ScannedText) -> list[ValueMention]:
     """The part `weak` marks what may well be no date, `closes` the end of a range, and `length` that of a period."""
     lists = text.vocabulary
     if not (has_digit(text.in_figures[0]) or lists.compiled(_date_words).search(text.lowered)):
@@ -37,7 +37,7 @@ def dates_in(text: ScannedText) -> list[Mention]:
     ]
 
 
-def _counts_something(mention: Mention, text: ScannedText) -> bool:
+def _counts_something(mention: ValueMention, text: ScannedText) -> bool:
     """As "4 people", "the 2nd bill", "the third one" and "first of all" do."""
     if not mention.parts.keys() <= {"day", "ordinal"}:
         return False

@@ -10,8 +10,8 @@ from pydantic import JsonValue
 
 from supportbot.fields.conventions import DateOrder
 from supportbot.fields.date_grammar import dates_in
-from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
-from supportbot.fields.scanned import Mention, ScannedText
+from supportbot.fields.kind import GUESS, Candidate, EvidenceNeeded, FieldKind, FieldSituation
+from supportbot.fields.scanned import ScannedText, ValueMention
 from supportbot.fields.vocabulary import Keys
 
 _YEARS_AHEAD = 20  # A two-digit year points no further into the future.
@@ -20,14 +20,14 @@ _NUDGE = range(-3, 11)  # A day this near to the date that it corrects is meant 
 _PLAINLY_NEARER = 3
 
 
-class Date(Kind):
+class DateKind(FieldKind):
     type = "date"
     annotation = date
     own_keys = ("when",)
     is_literal = False
     is_ordered = True
     needs_pointing_at = True
-    unmistakable_from = Needs.ANSWERING
+    unmistakable_from = EvidenceNeeded.ANSWERING
 
     @property
     def sample(self) -> str | None:
@@ -46,10 +46,10 @@ class Date(Kind):
         return format_date(day, style, self.conventions.locale) if day else str(value)
 
     @staticmethod
-    def claims(text: ScannedText) -> Iterator[Mention]:
+    def claims(text: ScannedText) -> Iterator[ValueMention]:
         return (mention for mention in text.once(dates_in) if "weak" not in mention.parts)
 
-    def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         today, previous, current = situation.today, _stored(situation.period_start), _stored(situation.current)
         for start, end, parts in text.once(dates_in):
             required = {"future": 1, "past": -1, None: -self._is_birthday}[self.field.when]
@@ -61,12 +61,12 @@ class Date(Kind):
                 continue
             calendar = _Calendar(today, direction, self.conventions.date_order, opening, current)
             day, is_sure = calendar.read(parts)
-            needs = Needs.ANSWERING if "weak" in parts and "length" not in parts else Needs.EXPECTING
+            needs = EvidenceNeeded.ANSWERING if "weak" in parts and "length" not in parts else EvidenceNeeded.EXPECTING
             if day and ((day - today).days * required < 0 or (self._is_birthday and "year" not in parts)):
                 day = None
             # "My last visit was on 3 May" does not say when the next is to be.
             if asked > 0 > spoken or (day and ((day - today).days * asked < 0 or day < (opening or day))):
-                needs, is_sure = max(needs, Needs.ASKING), False
+                needs, is_sure = max(needs, EvidenceNeeded.ASKING), False
             yield Candidate(start, end, day.isoformat() if day else None, needs, 1.0 if is_sure else GUESS)
             if not text.corrects or text.word_after(end) in self.vocabulary["value_range_links"]:
                 previous = replace(calendar, opening=None).read(parts)[0] if opening else day

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from pydantic import JsonValue
 
-from supportbot import patterns
 from supportbot.fields.conventions import Conventions
-from supportbot.fields.scanned import Mention, ScannedText
-from supportbot.fields.wording import Wording
+from supportbot.fields.scanned import ScannedText, ValueMention
+from supportbot.fields.wording import FieldWording
+from supportbot.formats import patterns
 
 if TYPE_CHECKING:
     from supportbot.config.fields import Field
@@ -20,7 +20,7 @@ GUESS = 0.7
 """The confidence in a value that has to be confirmed before an action uses it."""
 
 
-class Needs(IntEnum):
+class EvidenceNeeded(IntEnum):
     """The evidence that a candidate needs: the less distinctive it is, the more. A label before it always does."""
 
     NOTHING = auto()
@@ -39,11 +39,11 @@ class Candidate(NamedTuple):
     end: int
     value: JsonValue
     """None for an attempt that is not valid."""
-    needs: Needs
+    needs: EvidenceNeeded
     confidence: float = 1.0
 
 
-class Situation(NamedTuple):
+class FieldSituation(NamedTuple):
     """What the conversation has to say about one field."""
 
     today: date
@@ -55,7 +55,7 @@ class Situation(NamedTuple):
     is_other_asked: bool = False
 
 
-class Kind:
+class FieldKind:
     type: ClassVar[str]
     annotation: ClassVar[Any] = str
     """What pydantic checks a service's value of this type against."""
@@ -76,18 +76,22 @@ class Kind:
     is_yes_or_no: ClassVar[bool] = False
     needs_pointing_at: ClassVar[bool] = False
     """Whether a field that the task doesn't want can be spared the search, unless the message has one of its words."""
-    unmistakable_from: ClassVar[Needs | None] = Needs.NOTHING
+    unmistakable_from: ClassVar[EvidenceNeeded | None] = EvidenceNeeded.NOTHING
     """A candidate that needs no more than this is of the type, whatever the customer calls it."""
 
-    def __init__(self, name: str, field: "Field", conventions: Conventions, previous: "Kind | None" = None) -> None:
+    def __init__(
+        self, name: str, field: "Field", conventions: Conventions, previous: "FieldKind | None" = None
+    ) -> None:
         """`previous` is the last field of this type that was declared before this one."""
         self.name, self.field, self.conventions, self.previous = name, field, conventions, previous
         self.vocabulary = conventions.vocabulary
 
     @cached_property
-    def wording(self) -> Wording:
+    def wording(self) -> FieldWording:
         after = bool(self.previous and self.previous.wording.side == "start")
-        return Wording(self.name, self.field, self.vocabulary, is_measured=not self.is_literal, follows_start=after)
+        return FieldWording(
+            self.name, self.field, self.vocabulary, is_measured=not self.is_literal, follows_start=after
+        )
 
     @property
     def takes_any_text(self) -> bool:
@@ -150,7 +154,7 @@ class Kind:
         """The value that a model means by the text, if there is one. None if it has to be found as a customer's is."""
         return None
 
-    def find(self, text: ScannedText, situation: Situation) -> Iterable[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> Iterable[Candidate]:
         """Whatever may be a value, in text order. Which field gets it is not decided here."""
         return ()
 
@@ -160,6 +164,6 @@ class Kind:
         return not pattern or bool(patterns.matches(rf"\A(?:{pattern})\Z", typed, ignore_case=True))
 
     @staticmethod
-    def claims(text: ScannedText) -> Iterable[Mention]:
+    def claims(text: ScannedText) -> Iterable[ValueMention]:
         """What is unmistakably of this type, so that no part of it is another field's value."""
         return ()

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import regex
 from pydantic import JsonValue
 
-from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
+from supportbot.fields.kind import GUESS, Candidate, EvidenceNeeded, FieldKind, FieldSituation
 from supportbot.fields.scanned import REACH, ScannedText
 from supportbot.fields.vocabulary import Keys, Vocabulary, key
+from supportbot.formats.text import unaccented
 from supportbot.language.spacing import is_han
-from supportbot.text import unaccented
 
 _WORD = regex.compile(r"(?!.*(\p{Ll})\1\1)\p{L}[\p{L}\p{M}\u200c\u200d'’-]{0,39}(?<!['’]s)")  # "Nooo" is none.
 # Each token is one letter: a Title, Initial or Particle, or a word that is Rare, Everyday, a reMark or a grammar word
@@ -37,7 +37,7 @@ class _Run(NamedTuple):
     looks_english: bool
 
 
-class Name(Kind):
+class NameKind(FieldKind):
     type = "name"
     is_personal = True
     unmistakable_from = None
@@ -49,7 +49,7 @@ class Name(Kind):
     def from_model(self, text: str) -> list[JsonValue]:
         return [text.strip()] if text.strip() else []
 
-    def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         if (self.vocabulary["name_surnames"].words or not text.typed.isascii()) and (
             known := [*self._by_surname(text, situation)]
         ):
@@ -59,7 +59,7 @@ class Name(Kind):
             last, first = (text.typed[run.start : run.end] for run in runs)
             is_inverted = len(runs[0].shape.lstrip("P")) == 1 and "r" in (runs[0].shape + runs[1].shape).lower()
             if is_inverted and text.typed[runs[0].end : runs[1].start].strip() == ",":  # "Berg, Ida"
-                yield Candidate(runs[0].start, runs[1].end, f"{first} {last}", Needs.ASKING, GUESS)
+                yield Candidate(runs[0].start, runs[1].end, f"{first} {last}", EvidenceNeeded.ASKING, GUESS)
                 return
         for run in runs:
             confidence, needs = self._judge(run, text, situation, previous)
@@ -67,7 +67,7 @@ class Name(Kind):
                 yield Candidate(run.start, run.end, text.typed[run.start : run.end], needs, confidence)
                 previous = run
 
-    def _by_surname(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+    def _by_surname(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         """A Chinese or Vietnamese name is made of everyday syllables, but is short and opens with a usual surname."""
         lists, surnames = self.vocabulary, {unaccented(each) for each in self.vocabulary["name_surnames"].words}
         for at, (token, word) in enumerate(zip(text.tokens, text.keys, strict=True)):
@@ -81,10 +81,15 @@ class Name(Kind):
             is_a_name = len(name) in _SYLLABLES and all(it.isalpha() and is_han(it) == is_han(word) for it in name)
             if is_a_name and (is_an_answer or (before and self._is_declared(before))):
                 start, end = token.start(), text.tokens[at + len(name) - 1].end()
-                needs, is_sure = Needs.ASKING if is_an_answer else Needs.NOTHING, capitals > 1 or is_han(word)
+                needs, is_sure = (
+                    EvidenceNeeded.ASKING if is_an_answer else EvidenceNeeded.NOTHING,
+                    capitals > 1 or is_han(word),
+                )
                 return (yield Candidate(start, end, text.typed[start:end], needs, 1.0 if is_sure else GUESS))
 
-    def _judge(self, run: _Run, text: ScannedText, situation: Situation, previous: _Run | None) -> tuple[float, Needs]:
+    def _judge(
+        self, run: _Run, text: ScannedText, situation: FieldSituation, previous: _Run | None
+    ) -> tuple[float, EvidenceNeeded]:
         """The confidence that the run is a name, which is 0 if it is none, and the evidence that it needs."""
         lists, before, after = self.vocabulary, text.before(run.start), text.after(run.end)
         is_full, is_rare, is_capitalised = len(run.shape) > 1, "r" in run.shape.lower(), run.shape.isupper()
@@ -93,30 +98,32 @@ class Name(Kind):
         is_introduced = bool(lists["name_introductions"].closing(before))
         link = lists["value_trailing_links"].opening(after)  # "Ida Berg is my name"
         if self._is_declared(before) or (opens_clause and link and self.wording.labels.opening(after[link:])):
-            return is_capitalised or (run.is_closed and (is_full or not run.looks_english)), Needs.NOTHING
+            return is_capitalised or (run.is_closed and (is_full or not run.looks_english)), EvidenceNeeded.NOTHING
         is_offered = is_introduced or lists["value_lead_ins"].closing(before)
         if situation.is_asked and not previous and (opens_clause or is_offered):
             if text.fills_message(run.start, run.end) and not (run.looks_english and (is_introduced or not is_full)):
-                return 1.0 if is_capitalised or (is_plausible and is_full) else GUESS, Needs.ASKING
+                return 1.0 if is_capitalised or (is_plausible and is_full) else GUESS, EvidenceNeeded.ASKING
             # Anything less is as likely an exclamation or a request, unless it is introduced or has details with it.
             is_backed = is_offered or text.has_digits or "@" in text.typed
             if is_plausible and is_full and (is_capitalised or is_backed):
-                return 1.0, Needs.ASKING
-            return GUESS * bool(is_plausible and (is_backed or (is_full and text.is_filler(before)))), Needs.ASKING
+                return 1.0, EvidenceNeeded.ASKING
+            return GUESS * bool(
+                is_plausible and (is_backed or (is_full and text.is_filler(before)))
+            ), EvidenceNeeded.ASKING
         gap = text.keys[text.index(previous.end) : text.index(run.start)] if previous else ()
         is_paired = gap and not lists["value_links", "value_denials"].strip_end(gap[gap[0] == "," :])  # "A, not B"
         is_signed = opens_clause and after[:1] in (("here",), ("speaking",), ("btw",), ("by",))
         if is_plausible and (is_introduced or is_paired or (is_signed and text.fills_clause(run.start, run.end))):
             # After "I'm" or "this is" nearly anything may follow, so the words themselves must look like a name.
             greets = lists["name_greetings"].opening(text.keys)
-            needs = Needs.EXPECTING if situation.current and not is_paired else Needs.NOTHING
+            needs = EvidenceNeeded.EXPECTING if situation.current and not is_paired else EvidenceNeeded.NOTHING
             if is_capitalised and (is_full or (is_rare and greets)):
                 return 1.0, needs
             return GUESS * bool(is_rare and (is_capitalised or greets or (is_full and "is" not in before[-1:]))), needs
         is_bare = opens_clause and is_full and is_rare and is_capitalised and run.is_closed
         if is_bare and text.corrects:
-            return GUESS, Needs.EXPECTING
-        return GUESS * (is_bare and not before and len(after) < 2 and "M" not in run.shape), Needs.SILENCE
+            return GUESS, EvidenceNeeded.EXPECTING
+        return GUESS * (is_bare and not before and len(after) < 2 and "M" not in run.shape), EvidenceNeeded.SILENCE
 
     def _is_declared(self, before: Keys) -> bool:
         """Whether the words say outright that a person's name follows, which "the product name is" does not."""

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, JsonValue
 
-from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
-from supportbot.fields.scanned import END, START, Mention, ScannedText
+from supportbot.fields.kind import GUESS, Candidate, EvidenceNeeded, FieldKind, FieldSituation
+from supportbot.fields.scanned import END, START, ScannedText, ValueMention
 from supportbot.fields.vocabulary import Vocabulary, any_of, has_digit
 from supportbot.language.spacing import is_han
 
@@ -20,7 +20,7 @@ _DIGITS = (
 )
 
 
-class _Quantity(Kind):
+class _Quantity(FieldKind):
     is_literal = False
     is_ordered = True
     needs_pointing_at = True
@@ -35,17 +35,21 @@ class _Quantity(Kind):
         amount *= int(self.vocabulary.meanings("number_scales").of(parts.get("scale", "")) or 1)
         return amount / 100 if "cent" in parts else amount + Decimal(parts.get("cents", 0)) / 100
 
-    def _needs(self, start: int, end: int, text: ScannedText, is_asked: bool) -> Needs:
+    def _needs(self, start: int, end: int, text: ScannedText, is_asked: bool) -> EvidenceNeeded:
         """More, if it is as likely to be "the blue one", "step 5", "flight 447", "my son is 7" or a long reference."""
         lead, typed = self.vocabulary["value_copulas"].strip_end(text.before(start))[-1:], text.lowered[start:end]
         is_led = text.is_led(start) or self.wording.is_about(lead) or self.vocabulary[f"{self.type}_leads"].among(lead)
         is_pronoun = typed == "one" and (text.word_before(start) not in ("for", "to") or text.word_after(end) == "of")
         is_reference = re.fullmatch(r"\d{7,}|0\d+", typed)
         is_doubtful = is_pronoun or is_reference or self.vocabulary["number_markers"].closing(text.before(start))
-        return Needs.EXPECTING if (is_asked or is_led or text.corrects) and not is_doubtful else Needs.ANSWERING
+        return (
+            EvidenceNeeded.EXPECTING
+            if (is_asked or is_led or text.corrects) and not is_doubtful
+            else EvidenceNeeded.ANSWERING
+        )
 
 
-class Number(_Quantity):
+class NumberKind(_Quantity):
     type = "number"
     annotation = FiniteFloat | int
     is_named_after = True
@@ -53,7 +57,7 @@ class Number(_Quantity):
     def show(self, value: JsonValue) -> str:
         return self.conventions.number(value) if isinstance(value, float) else str(value)
 
-    def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         lists, wording = self.vocabulary, self.wording
         measures = bool(lists["number_units"].words & (wording.words | wording.qualifiers))
         counts = measures or self.name.endswith("s") or "many" in wording.words or self.name.startswith("number")
@@ -69,11 +73,11 @@ class Number(_Quantity):
             if _is_price(mention) or (noun and not wording.is_about(noun[:1] if has_unit else noun)):
                 # It counts something else. That is at best a guess, and "6 weeks" is no number of months or guests.
                 is_wrong = measures or (counts and (has_unit or _is_price(mention)))
-                needs = Needs.ASKING if text.fills_message(start, end, noun) else Needs.ANSWERING
+                needs = EvidenceNeeded.ASKING if text.fills_message(start, end, noun) else EvidenceNeeded.ANSWERING
                 yield Candidate(start, end, None if is_wrong else value, needs, GUESS)
             else:
                 is_a_difference = situation.current and text.word_after(end) in ("more", "extra", "fewer", "less")
-                needs = Needs.EXPECTING if noun else self._needs(start, end, text, situation.is_asked)
+                needs = EvidenceNeeded.EXPECTING if noun else self._needs(start, end, text, situation.is_asked)
                 is_a_bound = lists["value_bounds"].closing(before)
                 is_valid = not (is_a_difference or is_a_bound or (counts and amount < 0))
                 yield Candidate(start, end, value if is_valid else None, needs)
@@ -86,7 +90,7 @@ class _Money(BaseModel):
     currency: str | None = None
 
 
-class Money(_Quantity):
+class MoneyKind(_Quantity):
     type = "money"
     annotation = Annotated[_Money, BeforeValidator(lambda it: it if isinstance(it, dict) else {"amount": it})]
     own_keys = ("currency",)
@@ -101,10 +105,10 @@ class Money(_Quantity):
         return self.conventions.price(value["amount"], value.get("currency")) if isinstance(value, dict) else str(value)
 
     @staticmethod
-    def claims(text: ScannedText) -> Iterator[Mention]:
+    def claims(text: ScannedText) -> Iterator[ValueMention]:
         return filter(_is_price, text.once(_quantities))
 
-    def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         earlier = situation.current  # After "$15", "make it 25" is in dollars too.
         implied = self.field.currency or (earlier.get("currency") if isinstance(earlier, dict) else None)
         for mention in text.once(_quantities):
@@ -118,7 +122,9 @@ class Money(_Quantity):
             value: JsonValue = {"amount": f"{amount:.2f}", "currency": currency} if is_valid else None
             has_cents = re.search(r"[.,]\d\d$", digits) and not self.vocabulary["number_units"].opening(noun)
             if _is_price(mention) or not noun or has_cents or self.vocabulary["money_leads"].opening(noun):
-                needs = Needs.NOTHING if _is_price(mention) else self._needs(start, end, text, situation.is_asked)
+                needs = (
+                    EvidenceNeeded.NOTHING if _is_price(mention) else self._needs(start, end, text, situation.is_asked)
+                )
                 yield Candidate(start, end, value, needs, GUESS if is_doubtful else 1.0)
 
     def _currency(self, parts: dict[str, str]) -> str:
@@ -129,11 +135,11 @@ class Money(_Quantity):
         return meanings("money_nations").of(parts.get("nation", "")) or local or named
 
 
-def _is_price(mention: Mention) -> bool:
+def _is_price(mention: ValueMention) -> bool:
     return "currency" in mention.parts or "cent" in mention.parts
 
 
-def _quantities(text: ScannedText) -> Iterator[Mention]:
+def _quantities(text: ScannedText) -> Iterator[ValueMention]:
     if has_digit(text.in_figures[0]) or not text.words.isdisjoint(text.vocabulary.meanings("number_scales")):
         yield from text.mentions(text.vocabulary.compiled(_grammar))
 

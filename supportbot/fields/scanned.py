@@ -23,7 +23,7 @@ END = r"(?![\w@]|[-/]\w|[.,:]\d)"
 _HYPHEN_OR_SURROGATE = regex.compile(r"(?<=\p{L})-(?=\p{L})|\p{Cs}")
 
 
-class Mention(NamedTuple):
+class ValueMention(NamedTuple):
     """A date, a time or a quantity as it was written, before any field has made a value of it."""
 
     start: int
@@ -31,9 +31,9 @@ class Mention(NamedTuple):
     parts: dict[str, str]
 
 
-def longest(mentions: Iterable[Mention]) -> list[Mention]:
+def longest(mentions: Iterable[ValueMention]) -> list[ValueMention]:
     """Of those that overlap, keeps the one that starts first, and then the longer."""
-    kept: list[Mention] = []
+    kept: list[ValueMention] = []
     for mention in sorted(mentions, key=lambda each: (each.start, -each.end)):
         if not kept or mention.start >= kept[-1].end:
             kept.append(mention)
@@ -70,12 +70,12 @@ class ScannedText:
             text, moved[start:end] = text[:start] + figures + text[end:], [start] * len(figures)
         return text, moved
 
-    def mentions(self, pattern: regex.Pattern[str], *, overlapped: bool = False) -> Iterator[Mention]:
+    def mentions(self, pattern: regex.Pattern[str], *, overlapped: bool = False) -> Iterator[ValueMention]:
         """The matches in `in_figures`, so that no grammar needs to know a number word."""
         text, places = self.in_figures
         for match in pattern.finditer(text, overlapped=overlapped):
             parts = {name: part for name, part in match.groupdict().items() if part}
-            yield Mention(places[match.start()], places[match.end()], parts)
+            yield ValueMention(places[match.start()], places[match.end()], parts)
 
     def index(self, position: int) -> int:
         """How many tokens start before the position."""

@@ -6,10 +6,10 @@ from functools import cached_property
 import regex
 from pydantic import JsonValue
 
-from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
+from supportbot.fields.kind import GUESS, Candidate, EvidenceNeeded, FieldKind, FieldSituation
 from supportbot.fields.scanned import END, START, ScannedText
 from supportbot.fields.vocabulary import has_digit, key, keys
-from supportbot.patterns import TokenPattern
+from supportbot.formats.patterns import TokenPattern
 
 _WORD = regex.compile(r"(?<![\w@]|\w[-./+'’])\w++(?:[-./+@'’]\w++)*+")
 _GROUPED = regex.compile(rf"{START}(?:(?=\p{{L}}{{0,4}}\d)\w{{1,5}}[ -]){{1,5}}(?=\p{{L}}{{0,4}}\d)\w{{1,6}}{END}")
@@ -17,7 +17,7 @@ _SURELY_AN_ID = 5  # Anything with fewer characters may be a count or a year.
 _LONGEST_ID = 64
 
 
-class Text(Kind):
+class TextKind(FieldKind):
     type = "text"
     names_a_thing = True
 
@@ -31,7 +31,7 @@ class Text(Kind):
     def fits(self, typed: str) -> bool:
         return True  # `find` has applied the pattern, and forgives what this would not.
 
-    def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         if self.field.pattern:
             yield from self._matches(text, self._pattern)
         if not self.takes_any_text and (situation.is_asked or not text.words.isdisjoint(self.wording.pointers)):
@@ -46,11 +46,13 @@ class Text(Kind):
         for match in pattern.matches(text.typed):
             typed = match[0]
             if pattern.is_distinctive(typed) or has_digit(typed):
-                needs = Needs.NOTHING if pattern.is_distinctive(typed) else Needs.EXPECTING
+                needs = EvidenceNeeded.NOTHING if pattern.is_distinctive(typed) else EvidenceNeeded.EXPECTING
             elif all(map(self.vocabulary.is_remark, keys(typed))):
                 continue  # "Cancel" is six letters, but no booking reference.
             else:
-                needs = Needs.ASKING if typed.isupper() and not text.typed.isupper() else Needs.ANSWERING
+                needs = (
+                    EvidenceNeeded.ASKING if typed.isupper() and not text.typed.isupper() else EvidenceNeeded.ANSWERING
+                )
             if value := pattern.in_its_case(typed):
                 yield Candidate(*match.span(), value, needs)
         for match in pattern.loosely_prefixed(text.typed) if text.has_digits else ():
@@ -58,7 +60,11 @@ class Text(Kind):
             is_meant = match[0].upper().startswith(pattern.prefix.upper()) and pattern.prefix != pattern.stem
             is_a_word = len(pattern.stem) == 1 or self.vocabulary.is_common(key(pattern.stem))
             if value or is_meant:
-                yield Candidate(*match.span(), value, Needs.ASKING if is_a_word and not is_meant else Needs.NOTHING)
+                yield Candidate(
+                    *match.span(),
+                    value,
+                    EvidenceNeeded.ASKING if is_a_word and not is_meant else EvidenceNeeded.NOTHING,
+                )
 
     def _near_miss(self, match: regex.Match[str], text: ScannedText, is_asked: bool) -> Candidate | None:
         """A value with its prefix left out or with spaces put in, or an attempt that is past saving."""
@@ -68,7 +74,7 @@ class Text(Kind):
         closed_up = typed.replace(" ", "").replace("-", "")
         forms = dict.fromkeys((prefix + typed, closed_up, prefix + closed_up, typed.replace(" ", "-")))
         value = next(filter(None, map(self._pattern.in_its_case, forms)), None)
-        needs = Needs.ASKING if value and len(typed) >= _SURELY_AN_ID else Needs.ANSWERING
+        needs = EvidenceNeeded.ASKING if value and len(typed) >= _SURELY_AN_ID else EvidenceNeeded.ANSWERING
         return Candidate(*match.span(), value, needs, 1.0 if is_asked else GUESS) if value or len(typed) > 2 else None
 
     def _identifier(self, match: regex.Match[str], text: ScannedText, is_asked: bool) -> Candidate | None:
@@ -76,10 +82,12 @@ class Text(Kind):
         if "@" in typed and not (is_asked and may_be_a_word):
             return None
         if has_digit(typed):
-            return Candidate(*match.span(), typed, Needs.ASKING if len(typed) >= _SURELY_AN_ID else Needs.ANSWERING)
+            return Candidate(
+                *match.span(), typed, EvidenceNeeded.ASKING if len(typed) >= _SURELY_AN_ID else EvidenceNeeded.ANSWERING
+            )
         is_odd = (may_be_a_word or typed.isupper()) and len(typed) > 2 and not self.vocabulary.is_common(key(typed))
         if is_odd and text.is_filler(text.clause_after(match.end())):  # A typo, unlike a value, seldom ends a clause.
-            return Candidate(*match.span(), typed, Needs.ANSWERING, 1.0 if is_asked else GUESS)
+            return Candidate(*match.span(), typed, EvidenceNeeded.ANSWERING, 1.0 if is_asked else GUESS)
         return None
 
 

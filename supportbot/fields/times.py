@@ -8,11 +8,11 @@ from typing import Annotated
 import regex
 from pydantic import JsonValue, PlainSerializer, WithJsonSchema
 
-from supportbot.fields.dates import Date
-from supportbot.fields.kind import GUESS, Candidate, Kind, Needs, Situation
-from supportbot.fields.scanned import Mention, ScannedText, longest
+from supportbot.fields.dates import DateKind
+from supportbot.fields.kind import GUESS, Candidate, EvidenceNeeded, FieldKind, FieldSituation
+from supportbot.fields.scanned import ScannedText, ValueMention, longest
 from supportbot.fields.vocabulary import Vocabulary, any_form, any_of, has_digit
-from supportbot.text import unaccented
+from supportbot.formats.text import unaccented
 
 _HALF_DAY = 12 * 60
 _EARLIEST_UNSTATED = 7 * 60  # With no am or pm, a time is taken to fall in the twelve hours from here.
@@ -23,13 +23,13 @@ _STORED = r"^([01][0-9]|2[0-3]):[0-5][0-9]$"
 _AS_STORED = PlainSerializer(lambda value: f"{value:%H:%M}")
 
 
-class Time(Kind):
+class TimeKind(FieldKind):
     type = "time"
     annotation = Annotated[time, _AS_STORED, WithJsonSchema({"type": "string", "pattern": _STORED})]
     is_literal = False
     is_ordered = True
     needs_pointing_at = True
-    unmistakable_from = Needs.EXPECTING
+    unmistakable_from = EvidenceNeeded.EXPECTING
 
     def show(self, value: JsonValue) -> str:
         from babel.dates import format_time
@@ -40,20 +40,26 @@ class Time(Kind):
         return shown.replace("\u202f", " ")  # Text messages and some terminals lack the narrow space.
 
     @staticmethod
-    def claims(text: ScannedText) -> Iterator[Mention]:
+    def claims(text: ScannedText) -> Iterator[ValueMention]:
         return (mention for mention in text.once(_times) if "plain" in mention.parts)
 
-    def find(self, text: ScannedText, situation: Situation) -> Iterator[Candidate]:
+    def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         has_plain = any(self.claims(text))
         for start, end, parts in text.once(_times):
             minutes, is_sure = _minutes(parts, situation.current)
             value = None if minutes is None else f"{minutes // 60:02}:{minutes % 60:02}"
             is_sure = is_sure and not self.vocabulary["time_zones"].opening(text.after(end))
             if "plain" in parts:
-                yield Candidate(start, end, value, Needs.EXPECTING, 1.0 if is_sure else GUESS)
+                yield Candidate(start, end, value, EvidenceNeeded.EXPECTING, 1.0 if is_sure else GUESS)
             elif not text.noun_after(end):  # A bare number may be the size of a party, and "one" a pronoun.
                 is_offered = value and text.is_led(start) and text.lowered[start:end] != "one"
-                needs = Needs.LABEL if has_plain else Needs.ASKING if is_offered else Needs.ANSWERING
+                needs = (
+                    EvidenceNeeded.LABEL
+                    if has_plain
+                    else EvidenceNeeded.ASKING
+                    if is_offered
+                    else EvidenceNeeded.ANSWERING
+                )
                 yield Candidate(start, end, value, needs, 1.0 if is_sure and text.fills_clause(start, end) else GUESS)
 
 
@@ -77,7 +83,7 @@ def _minutes(parts: dict[str, str], current: JsonValue) -> tuple[int | None, boo
     return minutes + _HALF_DAY * (minutes < _EARLIEST_UNSTATED), minutes not in _EITHER_HALF
 
 
-def _times(text: ScannedText) -> list[Mention]:
+def _times(text: ScannedText) -> list[ValueMention]:
     """The part `plain` marks what is a time beyond doubt, as a bare number is not."""
     if not (
         has_digit(text.in_figures[0])
@@ -86,7 +92,7 @@ def _times(text: ScannedText) -> list[Mention]:
     ):
         return []
     lists, periods = text.vocabulary, text.vocabulary.meanings("time_periods")
-    dated = {position for each in Date.claims(text) for position in range(each.start, each.end)}
+    dated = {position for each in DateKind.claims(text) for position in range(each.start, each.end)}
     grammars = (own_clocks,) * bool(lists.words["time_forms"]) + (_offset_clock, _clock)
     found = (each for form in grammars for each in text.mentions(lists.compiled(form), overlapped=True))
     mentions = longest(each for each in found if each.start not in dated and not _is_a_range(each, text))
@@ -113,7 +119,7 @@ def _times(text: ScannedText) -> list[Mention]:
     return mentions
 
 
-def _is_a_range(mention: Mention, text: ScannedText) -> bool:
+def _is_a_range(mention: ValueMention, text: ScannedText) -> bool:
     """The words "ten to five" are a time, but "10 to 5" and "from ten to five" are two."""
     start, end, parts = mention
     if "to" not in parts or parts.keys() & {"minutes", "quarter", "marked"} or parts["offset"] == "quarter":

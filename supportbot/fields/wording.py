@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Side = Literal["start", "end"]
 
 
-class Wording:
+class FieldWording:
     def __init__(
         self, name: str, field: "Field", vocabulary: Vocabulary, *, is_measured: bool, follows_start: bool
     ) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import pairwise
 
+from supportbot.formats.text import unaccented
 from supportbot.language.spacing import HAN
-from supportbot.text import unaccented
 
 _WORD = re.compile(r"(?<![\w@])(?<!\w[.-])[^\W\d_]+(?![\w@]|[.-]\w)")  # No part of an address or an id.
 _ALONE = 0.1  # The weight of a word's own frequency, beside how often it follows the word before.

@@ -14,7 +14,7 @@ _GAP = re.compile(f"(?<=[{HAN}]) +(?=[{HAN},.?!:;])|(?<=[,.?!:;]) +(?=[{HAN}])")
 _ENDS_A_CLAUSE = "，。！？；、"
 
 
-class Spaced(NamedTuple):
+class SpacedText(NamedTuple):
     """It also has ordinary digits and marks for the full-width ones, and accents joined to their letters."""
 
     text: str
@@ -32,9 +32,9 @@ class Spaced(NamedTuple):
         return unspaced(part) if start < 0 else self.typed[slice(*self.span(start, start + len(part)))]
 
 
-def spaced(typed: str) -> Spaced:
+def spaced(typed: str) -> SpacedText:
     if typed.isascii() or not _NEEDS_WORK.search(typed):
-        return Spaced(typed, typed, range(len(typed) + 1))
+        return SpacedText(typed, typed, range(len(typed) + 1))
     parts, places, before = [], [], " "
     for match in _CHARACTER.finditer(typed):
         character = match[0]
@@ -45,7 +45,7 @@ def spaced(typed: str) -> Spaced:
         parts.append(part := gap + unicodedata.normalize("NFC", character).translate(_TO_ASCII))
         places += [match.start()] * len(part)
         before = character
-    return Spaced("".join(parts), typed, [*places, len(typed)])
+    return SpacedText("".join(parts), typed, [*places, len(typed)])
 
 
 def with_pauses(typed: str) -> str:

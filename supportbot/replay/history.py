@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from supportbot.errors import SupportbotError
-from supportbot.replay.messages import Names, PastMessage, Role
+from supportbot.replay.messages import ColumnNames, PastMessage, Role
 from supportbot.replay.transcripts import read_messages
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 
@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 class History:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: ColumnNames) -> None:
         self._names, self._spool = names, sqlite3.connect("")
         self._spool.execute("CREATE TABLE said (source, conversation, speaker, text, line, at, role, is_ticket, file)")
         self._spool.execute("CREATE INDEX said_in ON said (source, conversation)")

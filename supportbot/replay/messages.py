@@ -34,7 +34,7 @@ class PastMessage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Names:
+class ColumnNames:
     """For a file that does not use the usual ones."""
 
     text: str = "text"
@@ -75,7 +75,7 @@ def _zone(name: str | None, offset: int | None) -> int:
 def body_as_text(body: object, *, is_html: bool = False) -> str:
     text = str(body or "").strip()
     if is_html or re.match(r"(?i)<(!doctype|html|body|div|p|span)\b[^>]*>.*</\w+>$", text, re.DOTALL):
-        from supportbot.markup.html import as_text
+        from supportbot.formats.html import as_text
 
         with suppress(ValueError):
             return as_text(text)

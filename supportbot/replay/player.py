@@ -16,13 +16,13 @@ from supportbot.conversation.moves import ModelUnavailable, Refused
 from supportbot.conversation.state import State, fingerprint
 from supportbot.conversation.turn import Turn, turn_from
 from supportbot.engine import identity
-from supportbot.engine.model import Model
-from supportbot.engine.turn_loop import Services, TurnLoop
-from supportbot.engine.vault import Vault
+from supportbot.engine.claude_client import ClaudeClient
+from supportbot.engine.turn_loop import EngineParts, TurnLoop
+from supportbot.engine.vault import SecretVault
 from supportbot.errors import Claimed
 from supportbot.replay.comparison import WORDING, Difference, compare, observe
-from supportbot.replay.recording import Line, Recording, Stub
-from supportbot.store import Message
+from supportbot.replay.recording import ActionStub, RecordedTurn, Recording
+from supportbot.store import InboxMessage
 from supportbot.understanding.reading.reader import Reader
 
 NOT_COMPARABLE = "not comparable"
@@ -40,20 +40,20 @@ class Replayed(Record):
 
 class Player:
     def __init__(
-        self, reader: Reader, *, mode: e.Mode | None = None, model: Model | None = None, wording: bool = False
+        self, reader: Reader, *, mode: e.Mode | None = None, model: ClaudeClient | None = None, wording: bool = False
     ) -> None:
         """Each turn runs in the mode that it was recorded in, unless given a `mode`. A `model` is called afresh."""
         self._reader, self._mode, self._model, self._wording = reader, mode, model, wording
 
     async def play(self, recording: Recording) -> AsyncIterator[Replayed]:
-        state, vault, fits = State(conversation=recording.id), Vault(), True
+        state, vault, fits = State(conversation=recording.id), SecretVault(), True
         was_asking = None
         for number, line in enumerate(recording.lines, 1):
             if line.act and line.act.did in ("close", "hand_back") and state.owner != HUMAN:
                 continue  # there is nothing to hand back, and the turn that did not escalate has been reported
             asking = question.asking if (question := state.question("asked")) else None
             world = _Recorded(recording, line, self._reader.flows, self._model)
-            vault = Vault() if line.after_restart else vault
+            vault = SecretVault() if line.after_restart else vault
             events = await self._run(line, str(number), state, world, vault, behind=number - 1 - (line.turns_seen or 0))
             understood = not any(isinstance(event, e.MessageMissed) for event in events)
             if recording.kind == "transcript":
@@ -66,32 +66,34 @@ class Player:
             yield Replayed(turn=turn, differences=differences, lacking=world.lacking, fits=fits, understood=understood)
 
     async def _run(
-        self, line: Line, number: str, state: State, world: "_Recorded", vault: Vault, behind: int
+        self, line: RecordedTurn, number: str, state: State, world: "_Recorded", vault: SecretVault, behind: int
     ) -> list[e.Event]:
         events: list[e.Event] = []
 
-        async def keep(state: State, saved: Sequence[e.Event], finished: Message | None, unless_claimed: bool) -> None:
+        async def keep(
+            state: State, saved: Sequence[e.Event], finished: InboxMessage | None, unless_claimed: bool
+        ) -> None:
             if line.interrupted_by and unless_claimed and not world.ran(saved[-1]):
                 raise Claimed(line.interrupted_by)
             events.extend(saved)
 
         reader, mode = self._reader, self._mode or line.mode
-        loop = TurnLoop(Services(reader.flows, lambda: reader, world, vault, keep, lambda: line.at, mode), state)
+        loop = TurnLoop(EngineParts(reader.flows, lambda: reader, world, vault, keep, lambda: line.at, mode), state)
         if line.text is None:
             assert line.act
             to = line.act.to if line.act.to in self._reader.flows.specialists else None
             act = line.act.model_copy(update={"to": to})
-            await loop.take(Message(act.id, "", None, state.turns, act=act))
+            await loop.take(InboxMessage(act.id, "", None, state.turns, act=act))
         else:
             seen = state.turns - (0 if line.turns_seen is None else behind)
-            message = Message(
+            message = InboxMessage(
                 line.id or number, line.text, line.customer, seen, channel=line.channel, language=line.language
             )
             await (loop.give_up(message) if line.crashed else loop.take(message, line.secrets))
         return events
 
     def _differences(
-        self, recording: Recording, line: Line, events: list[e.Event], lacking: list[str]
+        self, recording: Recording, line: RecordedTurn, events: list[e.Event], lacking: list[str]
     ) -> list[Difference]:
         if recording.kind == "transcript":
             return []
@@ -103,7 +105,7 @@ class Player:
 class _Recorded:
     """The world as one turn found it. What it lacks is noted, and never made up."""
 
-    def __init__(self, recording: Recording, line: Line, flows: Flows, model: Model | None) -> None:
+    def __init__(self, recording: Recording, line: RecordedTurn, flows: Flows, model: ClaudeClient | None) -> None:
         self._recording, self._line, self._flows, self._model = recording, line, flows, model
         self._stubs, self._replies = list(line.stubs), list(line.model_replies)
         self._misses = line.wrong_details
@@ -117,7 +119,7 @@ class _Recorded:
             inputs = ", ".join(f"{name}={shown(value)}" for name, value in started.inputs.items())
             gap = f"the recording has no result of {started.name}{f'({inputs})' if inputs else ''}"
             self.lacking.append(gap)
-            stub = Stub(started.name, None, "failed", declined=f"[The replay of this task stops here: {gap}.]")
+            stub = ActionStub(started.name, None, "failed", declined=f"[The replay of this task stops here: {gap}.]")
         outcome = {"status": stub.status, "result": stub.result, "declined": stub.declined, "error": stub.error}
         return e.ActionFinished.model_validate({"name": started.name, "inputs": started.inputs, **outcome})
 
@@ -125,10 +127,10 @@ class _Recorded:
         """Whether this is the start of an action that the recorded turn got as far as."""
         return isinstance(event, e.ActionStarted) and any(stub.name == event.name for stub in self._stubs)
 
-    def _stub_for(self, started: e.ActionStarted) -> Stub | None:
+    def _stub_for(self, started: e.ActionStarted) -> ActionStub | None:
         """This turn's, in order; else, as an edit can move an action, the one from the nearest turn."""
 
-        def fits(stub: Stub) -> bool:
+        def fits(stub: ActionStub) -> bool:
             public = [name for name in started.inputs if name not in self._flows.secrets]
             same = stub.inputs is None or all(stub.inputs.get(name) == started.inputs[name] for name in public)
             return stub.name == started.name and same

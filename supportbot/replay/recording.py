@@ -10,7 +10,7 @@ from supportbot.conversation.events import ActionStatus, Mode, ModelCalled, Staf
 
 
 @dataclass(frozen=True)
-class Stub:
+class ActionStub:
     """An action's outcome."""
 
     name: str
@@ -23,7 +23,7 @@ class Stub:
 
 
 @dataclass
-class Line:
+class RecordedTurn:
     """A customer's message, what the world answered during its turn, and what the turn should come to."""
 
     text: str | None
@@ -46,7 +46,7 @@ class Line:
     crashed: bool = False
     """Its turn was cut short so often that it was given up."""
 
-    stubs: list[Stub] = field(default_factory=list)
+    stubs: list[ActionStub] = field(default_factory=list)
     code_was_right: bool | None = None
     wrong_details: int = 0
     """How many of the ways in which the customer said who they are matched no account."""
@@ -62,6 +62,6 @@ class Line:
 class Recording:
     id: str
     kind: Literal["stored", "test", "transcript"]
-    lines: list[Line]
+    lines: list[RecordedTurn]
     record: dict[str, JsonValue] = field(default_factory=dict)
     """What the company knew of the customer."""

@@ -10,10 +10,10 @@ from xml.etree import ElementTree
 from supportbot.config.base import HUMAN
 from supportbot.config.templates import shown
 from supportbot.errors import SupportbotError
+from supportbot.formats.text import counted, one_line, printable
 from supportbot.replay.comparison import Difference
 from supportbot.replay.player import NOT_COMPARABLE, Replayed
 from supportbot.replay.recording import Recording
-from supportbot.text import counted, one_line, printable
 
 NO_LONGER_FITS = "From here on, the recorded messages answer questions that the bot does not ask."
 ROUTES_SHOWN = 15

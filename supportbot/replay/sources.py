@@ -6,18 +6,18 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
-from supportbot import paths
 from supportbot.config.flows import Flows
 from supportbot.errors import SupportbotError
 from supportbot.language.lexicon import plain
 from supportbot.replay import transcripts
 from supportbot.replay.exports import is_no_history
 from supportbot.replay.history import History
-from supportbot.replay.messages import Names
-from supportbot.replay.recording import Line, Recording
+from supportbot.replay.messages import ColumnNames
+from supportbot.replay.recording import RecordedTurn, Recording
 from supportbot.replay.stored import stored_recording
 from supportbot.replay.yaml_tests import as_yaml, read_test
 from supportbot.store import Store
+from supportbot.system import paths
 
 TESTS_FOLDER = "conversations"
 _TEST_SUFFIXES = (".yaml", ".yml")
@@ -58,10 +58,10 @@ def files_in(path: Path) -> list[Path]:
     return files
 
 
-class Sources:
+class RecordingSources:
     """Reads every file before anything is replayed, so that a mistake shows at once and progress has a total."""
 
-    def __init__(self, names: Names, customer: str | None) -> None:
+    def __init__(self, names: ColumnNames, customer: str | None) -> None:
         self.history, self._customer = History(names), customer
         self._tests: list[Recording] = []
         self._stored: list[tuple[Store, str]] = []
@@ -101,5 +101,5 @@ class Sources:
         for conversation, messages in self.history.conversations():
             at, lines = next((it.at for it in messages if it.at), datetime.now(UTC)), []
             for message in (each for each in messages if each.role == "customer"):
-                lines.append(Line(message.text, at := message.at or at, customer=self._customer))
+                lines.append(RecordedTurn(message.text, at := message.at or at, customer=self._customer))
             yield Recording(conversation, "transcript", lines)

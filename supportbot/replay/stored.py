@@ -4,7 +4,7 @@ from supportbot.conversation import events as e
 from supportbot.conversation.turn import by_turn, runs_in
 from supportbot.errors import UnknownConversation
 from supportbot.replay.comparison import observe
-from supportbot.replay.recording import Line, Recording, Stub
+from supportbot.replay.recording import ActionStub, RecordedTurn, Recording
 from supportbot.store import Store
 
 _FROM_OUTSIDE = ("Identify", "SendCode", "CheckCode")
@@ -19,14 +19,14 @@ async def stored_recording(store: Store, conversation: str) -> Recording:
     return recording
 
 
-def _line(events: list[e.Event], recording: Recording) -> Line:
+def _line(events: list[e.Event], recording: Recording) -> RecordedTurn:
     opening = events[0]
     assert isinstance(opening, e.MessageReceived | e.StaffActed)
-    line = Line(None, opening.at, opening.id, expected=observe(events))
+    line = RecordedTurn(None, opening.at, opening.id, expected=observe(events))
     if isinstance(opening, e.MessageReceived):
         line.text, line.turns_seen, line.mode = opening.text, opening.turns_seen, opening.mode
         line.secrets, line.channel = opening.secrets, opening.channel
-    line.stubs = [Stub(r.name, r.inputs, r.status, r.result, r.declined, r.error) for r in runs_in(events)]
+    line.stubs = [ActionStub(r.name, r.inputs, r.status, r.result, r.declined, r.error) for r in runs_in(events)]
     in_record = False
     for event in events:
         match event:

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from supportbot.errors import SupportbotError
+from supportbot.formats.tables import LAST_RESORTS, Row, read_lines, read_rows
 from supportbot.language.lexicon import plain
 from supportbot.replay.exports import exported
-from supportbot.replay.messages import Names, PastMessage, Role, body_as_text, time_in
-from supportbot.tables import LAST_RESORTS, Row, read_lines, read_rows
+from supportbot.replay.messages import ColumnNames, PastMessage, Role, body_as_text, time_in
 
 MAX_JSON_BYTES = 50_000_000
 MAX_JSON_LINE_CHARACTERS = 5_000_000
@@ -33,15 +33,15 @@ _NEW_CONVERSATION = re.compile(
 )
 
 
-def read_messages(path: Path, names: Names) -> Iterator[PastMessage]:
+def read_messages(path: Path, names: ColumnNames) -> Iterator[PastMessage]:
     suffix = path.suffix.lower()
     if suffix in (".csv", ".tsv"):
         return _from_csv(path, names)
     return _from_json(path, names) if "json" in suffix else _from_text(path, names)
 
 
-def _from_csv(path: Path, names: Names) -> Iterator[PastMessage]:
-    conversation, threads, defaults = path.stem, dict[str, str](), Names()
+def _from_csv(path: Path, names: ColumnNames) -> Iterator[PastMessage]:
+    conversation, threads, defaults = path.stem, dict[str, str](), ColumnNames()
     named = [
         getattr(names, it) for it in ("conversation", "time", "reply_to") if getattr(names, it) != getattr(defaults, it)
     ]
@@ -100,7 +100,7 @@ def _labels(lines: Iterable[str]) -> Counter[str]:
     return Counter(plain(spoken["speaker"]) for line in lines if (spoken := _SPOKEN.match(line)))
 
 
-def _from_text(path: Path, names: Names) -> Iterator[PastMessage]:
+def _from_text(path: Path, names: ColumnNames) -> Iterator[PastMessage]:
     lines_of, labels = _bare_lines, _labels(_bare_lines(path))
     if not any(map(names.role, labels)) and any(map(names.role, in_blocks := _labels(_unblocked(path)))):
         lines_of, labels = _unblocked, in_blocks
@@ -134,7 +134,7 @@ def _from_text(path: Path, names: Names) -> Iterator[PastMessage]:
     yield from [current] if current else []
 
 
-def _from_json(path: Path, names: Names) -> Iterator[PastMessage]:
+def _from_json(path: Path, names: ColumnNames) -> Iterator[PastMessage]:
     for count, (line, document) in enumerate(_documents(path), 1):
         try:
             from_a_service = exported(document, path, line)
@@ -206,7 +206,7 @@ def _key(mapping: Any, *keys: str) -> Any:
     return next((value for key in keys if (value := by_name.get(plain(key).replace(" ", ""))) is not None), None)
 
 
-def _speaker(message: Any, names: Names) -> str | None:
+def _speaker(message: Any, names: ColumnNames) -> str | None:
     speaker = _key(message, names.speaker, "role", "author", "sender", "from")
     return speaker if isinstance(speaker, str) and _messages(message) is None else None
 

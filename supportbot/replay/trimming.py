@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from supportbot.engine import turn_loop
 from supportbot.replay.player import Player
-from supportbot.replay.recording import Recording, Stub
+from supportbot.replay.recording import ActionStub, Recording
 from supportbot.understanding.reading.reader import Reader
 
 MOST_REPLAYS = 150
@@ -48,7 +48,7 @@ async def _outcome(recording: Recording, reader: Reader) -> list[object]:
     return [(it.turn.replies, it.turn.facts, it.turn.actions, it.turn.options, it.differences) for it in played]
 
 
-def _changed(recording: Recording, change: Callable[[int, list[Stub]], list[Stub]]) -> Recording:
+def _changed(recording: Recording, change: Callable[[int, list[ActionStub]], list[ActionStub]]) -> Recording:
     lines = [replace(line, stubs=change(number, line.stubs)) for number, line in enumerate(recording.lines)]
     return replace(recording, lines=lines)
 
@@ -88,7 +88,7 @@ def _without_repeats(recording: Recording, name: str) -> Recording:
     """A turn that has no result of an action gets the latest one."""
     runs = [[stub for stub in line.stubs if stub.name == name] for line in recording.lines]
 
-    def change(number: int, stubs: list[Stub]) -> list[Stub]:
+    def change(number: int, stubs: list[ActionStub]) -> list[ActionStub]:
         earlier = [stub for own in runs[:number] for stub in own][-1:]
         needed = 0 if earlier else 1
         is_repeated = all(stub == (earlier or runs[number])[0] and stub.status == "done" for stub in runs[number])

@@ -9,20 +9,20 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, JsonValue, NonNegativeFloat, NonNegativeInt, model_validator
 from ruamel.yaml import YAML
 
-from supportbot.config.base import Model, OneOrMore
-from supportbot.config.source import Source
+from supportbot.config.base import ConfigModel, OneOrMore
+from supportbot.config.source import YamlFile
 from supportbot.config.specialist import CODE
 from supportbot.config.validation import validate
 from supportbot.conversation.events import SECRET, ActionStatus, Mode, ModelCalled, Outcome, StaffAct, StaffActed
 from supportbot.errors import ConfigError
-from supportbot.replay.recording import Line, Recording, Stub
+from supportbot.replay.recording import ActionStub, RecordedTurn, Recording
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 
 STAFF = "staff"
 Listed = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 
 
-class ExpectedAction(Model):
+class ExpectedAction(ConfigModel):
     name: str
     inputs: dict[str, JsonValue] | None = None
     status: ActionStatus = "done"
@@ -33,7 +33,7 @@ class ExpectedAction(Model):
         return {"name": data} if isinstance(data, str) else data
 
 
-class Expect(Model):
+class Expect(ConfigModel):
     owner: str | None = None
     intent: str | None = None
     asking: str | None = None
@@ -47,7 +47,7 @@ class Expect(Model):
     says: Annotated[list[str], Listed] | None = None
 
 
-class YamlTurn(Model):
+class YamlTurn(ConfigModel):
     say: str | None = Field(None, min_length=1, max_length=MAX_MESSAGE_CHARACTERS)
     code: Literal["right", "wrong"] | None = None
     """In place of `say`: the customer sends a verification code."""
@@ -82,10 +82,10 @@ class YamlTurn(Model):
             raise ValueError("a turn needs one of say, code, staff, staff_says and hand_back")
         return self
 
-    def stubs(self) -> list[Stub]:
-        stubs = [Stub(name, None, result=result) for name, results in self.results.items() for result in results]
-        failures = [Stub(name, None, "failed", declined=reason) for name, reason in self.declines.items()]
-        failures += [Stub(name, None, status, error="as the test says") for name, status in self.breaks.items()]
+    def stubs(self) -> list[ActionStub]:
+        stubs = [ActionStub(name, None, result=result) for name, results in self.results.items() for result in results]
+        failures = [ActionStub(name, None, "failed", declined=reason) for name, reason in self.declines.items()]
+        failures += [ActionStub(name, None, status, error="as the test says") for name, status in self.breaks.items()]
         for stub in sorted(failures, key=lambda each: (len(each.name), each.name)):
             name, _, number = stub.name.partition("#")
             runs = {
@@ -99,7 +99,7 @@ class YamlTurn(Model):
         return did and StaffActed(id=turn_id, at=at, staff=STAFF, did=did, text=self.staff_says, to=self.hand_back)
 
 
-class YamlTest(Model):
+class YamlTest(ConfigModel):
     description: str = ""
     at: datetime = datetime(2027, 1, 15, 12, tzinfo=UTC)
     mode: Mode = "local"
@@ -109,7 +109,7 @@ class YamlTest(Model):
 
 
 def read_test(path: Path) -> Recording:
-    source = Source(path, lambda place: True)
+    source = YamlFile(path, lambda place: True)
     test = validate(YamlTest, source, {})
     if not test or source.problems:
         raise ConfigError(*(f"{path}:{line}: {problem}" for line, problem in sorted(source.problems)))
@@ -118,7 +118,7 @@ def read_test(path: Path) -> Recording:
         at += timedelta(minutes=turn.after_minutes)
         expected = turn.expect.model_dump(exclude_none=True)
         act = turn.act(str(number + 1), at)
-        line = Line(
+        line = RecordedTurn(
             text=None if act else turn.say or SECRET,
             at=at,
             act=act,
@@ -163,12 +163,12 @@ def as_yaml(recording: Recording) -> str:
     return text.getvalue()
 
 
-def _turn(number: int, lines: list[Line]) -> dict[str, Any]:
+def _turn(number: int, lines: list[RecordedTurn]) -> dict[str, Any]:
     line, before = lines[number], lines[number - 1] if number else None
     was = line.expected
     known = before.expected["facts"] if before else {}
     results: dict[str, list[JsonValue]] = {}
-    failures: dict[str, Stub] = {}
+    failures: dict[str, ActionStub] = {}
     for at, stub in enumerate(line.stubs):
         runs = [number for number, each in enumerate(line.stubs) if each.name == stub.name]
         if stub.status == "done":

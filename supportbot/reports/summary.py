@@ -7,8 +7,8 @@ from typing import Any
 
 from rich.table import Table
 
+from supportbot.formats.text import counted
 from supportbot.reports.tables import table
-from supportbot.text import counted
 
 _ENDINGS = {
     "solved": "Solved",

@@ -13,7 +13,7 @@ from rich.tree import Tree
 from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.references import as_json
 from supportbot.conversation.turn import Turn
-from supportbot.text import counted, one_line, printable, spreadsheet_safe
+from supportbot.formats.text import counted, one_line, printable, spreadsheet_safe
 
 Rows = Iterable[Sequence[object]]
 _PIPE_WIDTH = 160

@@ -17,7 +17,7 @@ _WORDS_IN_A_REQUEST = 3
 
 
 @dataclass
-class Case:
+class ReviewCase:
     text: str
     why: Why
     meant: str | None = None
@@ -29,15 +29,15 @@ class Case:
     """The values that its conversation is known to hold."""
 
 
-def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[Case]:
+def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[ReviewCase]:
     """A message has one case, with the first reason that came up. One that is `served` was no miss."""
-    cases: dict[int, Case] = {}
+    cases: dict[int, ReviewCase] = {}
     request: tuple[int, str] | None = None  # The latest message that asked for something, with its turn.
     led_to, asking, question = None, None, None
 
-    def note(why: Why) -> Case | None:
+    def note(why: Why) -> ReviewCase | None:
         if request and (request[0] not in cases or cases[request[0]].why == "served"):
-            cases[request[0]] = Case(request[1], why)
+            cases[request[0]] = ReviewCase(request[1], why)
         return cases[request[0]] if request else None
 
     for number, turn in enumerate(by_turn(events)):
@@ -55,7 +55,7 @@ def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[Case]:
             case.rejected, case.meant = led_to, None
         went_on = not (is_sent_back or said_no) and any(it.act in ("value", "answer", "pick") for it in readings)
         if went_on and request and request[0] not in cases and "." in (led_to or "").partition(":")[0]:
-            cases[request[0]] = Case(request[1], "served", led_to)
+            cases[request[0]] = ReviewCase(request[1], "served", led_to)
         started = _started_in(turn)
         is_a_pick = asking == "clarify" and started and all(it.score == 1 for it in readings)
         is_open = asking in (None, "clarify") or question in ("person", "article", "rating") or started
@@ -80,7 +80,7 @@ def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[Case]:
     return [*cases.values()]
 
 
-def imported_cases(messages: Sequence[PastMessage], flows: Flows) -> Iterator[Case]:
+def imported_cases(messages: Sequence[PastMessage], flows: Flows) -> Iterator[ReviewCase]:
     """What the customer came for, with the fullest of staff's first replies."""
     said = [(at, each.text) for at, each in enumerate(messages) if each.role == "customer"]
     said = [(at, text) for at, text in said if not _is_a_fixed_form(text, flows)][:3]
@@ -88,7 +88,9 @@ def imported_cases(messages: Sequence[PastMessage], flows: Flows) -> Iterator[Ca
     for at, text in (telling or said)[:1]:
         replies = [each.text for each in messages[at:] if each.role == "other"][:3]
         names = [each.speaker for each in messages if each.speaker.istitle() and " " in each.speaker]
-        yield Case(text, "imported", staff_reply=max(replies, key=len, default=None), personal=[*dict.fromkeys(names)])
+        yield ReviewCase(
+            text, "imported", staff_reply=max(replies, key=len, default=None), personal=[*dict.fromkeys(names)]
+        )
 
 
 def _has(turn: Sequence[e.Event], **attributes: str) -> bool:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from supportbot.config.flows import Flows
 from supportbot.language.lexicon import plain
-from supportbot.review.cases import Case
+from supportbot.review.cases import ReviewCase
 from supportbot.review.scrubbing import Scrubber
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
 from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, Topic
@@ -24,7 +24,7 @@ Vectors = NDArray[np.float32]
 
 @dataclass
 class Group:
-    cases: list[Case]
+    cases: list[ReviewCase]
     """The most typical first."""
     likely: Topic | None = None
 
@@ -42,7 +42,7 @@ def topics_of(flows: Flows) -> list[Topic]:
 
 
 def grouped(
-    cases: Sequence[Case], flows: Flows, router: Router | None, progress: Callable[[int, int], None]
+    cases: Sequence[ReviewCase], flows: Flows, router: Router | None, progress: Callable[[int, int], None]
 ) -> list[Group]:
     """The largest first. What the bot has been taught since, or now gets right by itself, is left out."""
     texts, encoder = [*dict.fromkeys(case.text for case in cases)], encoder_for(flows)
@@ -74,7 +74,7 @@ def vector_of(text: str, encoder: Encoder | None) -> Vectors:
     return counts / float(np.linalg.norm(counts))
 
 
-def _is_mended(case: Case, route: Route | None) -> bool:
+def _is_mended(case: ReviewCase, route: Route | None) -> bool:
     if not route or case.why == "to a person":
         return False
     is_sure = route.decision in ("route", "article")
@@ -83,13 +83,13 @@ def _is_mended(case: Case, route: Route | None) -> bool:
     return is_sure
 
 
-def _taught(flows: Flows) -> Callable[[Case, Route | None], bool]:
+def _taught(flows: Flows) -> Callable[[ReviewCase, Route | None], bool]:
     """Scrubbing is slow, so only a message that is very like an example is compared with them."""
     intents = [it for desk in flows.specialists.values() for intent in desk.intents.values() for it in intent.examples]
     sections = [example for passage in flows.passages for example in passage.examples]
     known, scrubber = {plain(it) for it in (*intents, *sections, *flows.examples[OFF_TOPIC])}, Scrubber(flows)
 
-    def is_taught(case: Case, route: Route | None) -> bool:
+    def is_taught(case: ReviewCase, route: Route | None) -> bool:
         is_near = route is not None and route.familiarity > 0.7 and str(route.topic) != case.rejected
         is_an_example = plain(case.text) in known or (
             is_near and plain(scrubber.example(case.text, case.personal)) in known
@@ -117,7 +117,7 @@ def _clusters(vectors: Vectors, alike: float) -> list[list[int]]:
     return clusters
 
 
-def _likeliest(cases: Sequence[Case], routes: dict[str, Route]) -> str:
+def _likeliest(cases: Sequence[ReviewCase], routes: dict[str, Route]) -> str:
     """What customers went on to counts for more than the bot's own guesses."""
     votes: Counter[str] = Counter()
     for case in cases:

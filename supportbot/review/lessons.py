@@ -15,7 +15,7 @@ from supportbot.config.flows import Flows, Target
 from supportbot.config.loader import BOT
 from supportbot.errors import SupportbotError
 from supportbot.language.lexicon import plain
-from supportbot.review.cases import Case
+from supportbot.review.cases import ReviewCase
 from supportbot.review.groups import Vectors, vector_of
 from supportbot.review.scrubbing import Scrubber
 from supportbot.understanding.routing.encoder import encoder_for
@@ -30,12 +30,12 @@ Edits = dict[Path, str]
 
 
 class Lessons:
-    def __init__(self, flows: Flows, served: Sequence[Case] = ()) -> None:
+    def __init__(self, flows: Flows, served: Sequence[ReviewCase] = ()) -> None:
         """`served` are messages that the bot got right, as their customers showed by going on."""
         self._flows, self._scrubber = flows, Scrubber(flows)
         self._served = [case for case in served if flows.intent(Target.parse(case.meant or ""))][:MOST_SERVED]
 
-    def teach(self, cases: Sequence[Case], topic: Topic) -> Edits:
+    def teach(self, cases: Sequence[ReviewCase], topic: Topic) -> Edits:
         """Customers who said that it was not this topic are left out."""
         examples = self._examples([case for case in cases if case.rejected != str(topic)])
         edits = self._counterweights(cases, str(topic))
@@ -43,11 +43,11 @@ class Lessons:
             return self._added(edits, BOT, ("article_examples", topic.article, topic.heading), examples)
         return self._added(edits, topic.agent, ("intents", topic.intent or "", "examples"), examples)
 
-    def rule_out(self, cases: Sequence[Case]) -> Edits:
+    def rule_out(self, cases: Sequence[ReviewCase]) -> Edits:
         examples = [*([] if OFF_TOPIC in self._flows.settings.examples else ["..."]), *self._examples(cases)]
         return self._added(self._counterweights(cases, OFF_TOPIC), BOT, ("examples", OFF_TOPIC), examples)
 
-    def _counterweights(self, cases: Sequence[Case], topic: str) -> Edits:
+    def _counterweights(self, cases: Sequence[ReviewCase], topic: str) -> Edits:
         """A bot that learns only from its mistakes loses what lies beside them, so the nearest successes go in too."""
         others = {case.meant for case in self._served} - {topic}
         edits: Edits = {}
@@ -70,7 +70,7 @@ class Lessons:
     def _served_vectors(self) -> Vectors:
         return np.array([vector_of(case.text, encoder_for(self._flows)) for case in self._served])
 
-    def draft_intent(self, cases: Sequence[Case], likely: Topic | None) -> str:
+    def draft_intent(self, cases: Sequence[ReviewCase], likely: Topic | None) -> str:
         """As YAML under its desk's name, for the owner to edit."""
         examples, reply = self._examples(cases), self._reply(cases)
         desk = (likely and likely.agent) or next(iter(self._flows.specialists), FIRST_DESK)
@@ -89,7 +89,7 @@ class Lessons:
         path = file_of(self._flows.folder, desk)
         return {path: with_value(text_of(path) or "description: General questions.\n", ("intents", name), intent)}
 
-    def draft_article(self, cases: Sequence[Case]) -> str:
+    def draft_article(self, cases: Sequence[ReviewCase]) -> str:
         examples = [example.replace("-->", "") for example in self._examples(cases)]
         listed = "".join(f"- {example}\n" for example in examples)
         return f"# {examples[0][:1].upper()}{examples[0][1:80]}\n\n{self._reply(cases)}\n\n<!-- examples\n{listed}-->\n"
@@ -112,19 +112,19 @@ class Lessons:
         path = file_of(self._flows.folder, name)
         return edits | {path: with_value(edits.get(path) or text_of(path), place, [*examples])}
 
-    def _examples(self, cases: Sequence[Case]) -> list[str]:
+    def _examples(self, cases: Sequence[ReviewCase]) -> list[str]:
         if not (examples := self._scrubbed(cases)):
             raise SupportbotError("No message is left to learn from.")
         return examples
 
-    def _scrubbed(self, cases: Sequence[Case]) -> list[str]:
+    def _scrubbed(self, cases: Sequence[ReviewCase]) -> list[str]:
         """From all over the group, if it is large."""
         distinct = [*{plain(case.text): case for case in cases}.values()]
         chosen = distinct[:: -(-len(distinct) // MOST_EXAMPLES) or 1]
         scrubbed = (self._scrubber.example(case.text, case.personal)[:LONGEST_EXAMPLE] for case in chosen)
         return [*{plain(text): text for text in scrubbed if plain(text)}.values()]
 
-    def _reply(self, cases: Sequence[Case]) -> str:
+    def _reply(self, cases: Sequence[ReviewCase]) -> str:
         case = next((each for each in cases if each.staff_reply), None)
         return self._scrubber.reply(case.staff_reply or "", case.personal) if case else ""
 

@@ -10,7 +10,7 @@ from supportbot.replay.recording import Recording
 from supportbot.replay.sources import files_in, own_tests
 from supportbot.replay.stored import stored_recording
 from supportbot.replay.yaml_tests import read_test
-from supportbot.review.cases import Case, imported_cases, stored_cases
+from supportbot.review.cases import ReviewCase, imported_cases, stored_cases
 from supportbot.review.groups import grouped, topics_of
 from supportbot.review.lessons import Lessons
 from supportbot.review.preview import Preview, Previewer
@@ -23,7 +23,7 @@ Progress = Callable[[int, int], None]
 
 async def from_the_store(
     store: Store, conversations: Sequence[str], flows: Flows, progress: Progress
-) -> tuple[list[Case], list[Recording]]:
+) -> tuple[list[ReviewCase], list[Recording]]:
     """Also the latest conversations, on which a change is tried."""
     cases = []
     for done, conversation in enumerate(conversations, 1):
@@ -32,12 +32,14 @@ async def from_the_store(
     return cases, [await stored_recording(store, each) for each in conversations[:CONVERSATIONS_REPLAYED]]
 
 
-def from_history(history: History, flows: Flows) -> list[Case]:
+def from_history(history: History, flows: Flows) -> list[ReviewCase]:
     return [case for _, messages in history.conversations() for case in imported_cases(messages, flows)]
 
 
 class Review:
-    def __init__(self, flows: Flows, cases: Sequence[Case], stored: Sequence[Recording], progress: Progress) -> None:
+    def __init__(
+        self, flows: Flows, cases: Sequence[ReviewCase], stored: Sequence[Recording], progress: Progress
+    ) -> None:
         self._stored, self.served = stored, [case for case in cases if case.why == "served"]
         misses = [case for case in cases if case.why != "served"]
         self.groups = grouped(misses, flows, reader.router if (reader := self._use(flows)) else None, progress)

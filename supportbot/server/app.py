@@ -10,7 +10,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from supportbot.message import Failure, Json
+from supportbot.formats.json_messages import Failure, Json
 from supportbot.server import backend, chat, errors, pages, webhooks
 from supportbot.server.headers import SafeHeaders
 from supportbot.server.logs import RequestLog

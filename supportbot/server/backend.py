@@ -12,9 +12,9 @@ from pydantic import Field
 
 from supportbot import Handoff, Turn
 from supportbot.engine.intake import check_ids
-from supportbot.message import Message, Read
+from supportbot.formats.json_messages import Message, Read
 from supportbot.server import tokens
-from supportbot.server.bodies import Documented, read_body, takes
+from supportbot.server.bodies import DocumentedBody, read_body, takes
 from supportbot.server.errors import Refusal
 from supportbot.server.site import ThisSite
 from supportbot.server.streams import After, ResumeAfter, follow, streams
@@ -22,17 +22,17 @@ from supportbot.server.streams import After, ResumeAfter, follow, streams
 _bearer = HTTPBearer(scheme_name="key", description="The server's SUPPORTBOT_API_KEY.", auto_error=False)
 
 
-class Turns(Documented):
+class Turns(DocumentedBody):
     turns: list[Turn]
     """The oldest first."""
 
 
-class Handoffs(Documented):
+class Handoffs(DocumentedBody):
     handoffs: list[Handoff]
     """The oldest first."""
 
 
-class SignIn(Documented):
+class SignIn(DocumentedBody):
     customer: str
     """A customer whom your application has signed in."""
     session: str | None = None
@@ -41,7 +41,7 @@ class SignIn(Documented):
     """How long the token is good for."""
 
 
-class CustomerToken(Documented):
+class CustomerToken(DocumentedBody):
     token: str
     """For the customer's browser."""
     conversation: str

@@ -7,13 +7,13 @@ from fastapi import Request
 from pydantic import ConfigDict
 from starlette.requests import ClientDisconnect
 
-from supportbot.message import MAX_JSON_BYTES, Json, Shape, parse
+from supportbot.formats.json_messages import MAX_JSON_BYTES, Json, Shape, parse
 from supportbot.server.errors import Refusal
 
 BODY_SECONDS = 10
 
 
-class Documented(Json):
+class DocumentedBody(Json):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 

@@ -12,9 +12,9 @@ from pydantic import Field
 from supportbot import Article, Option, Reply, Turn
 from supportbot.bot import guide_of
 from supportbot.config.base import HUMAN
-from supportbot.message import ChatMessage, Read
+from supportbot.formats.json_messages import ChatMessage, Read
 from supportbot.server import tokens
-from supportbot.server.bodies import Documented, read_body, takes
+from supportbot.server.bodies import DocumentedBody, read_body, takes
 from supportbot.server.errors import Refusal
 from supportbot.server.limits import network_of
 from supportbot.server.notes import DemoNote
@@ -24,7 +24,7 @@ from supportbot.server.streams import After, ResumeAfter, follow, streams
 _bearer = HTTPBearer(scheme_name="token", description="From POST /chat/tokens or POST /tokens.", auto_error=False)
 
 
-class ChatTurn(Documented):
+class ChatTurn(DocumentedBody):
     """As much of a turn as the customer may see."""
 
     id: str
@@ -63,14 +63,14 @@ class ChatTurn(Documented):
         )
 
 
-class ChatTurns(Documented):
+class ChatTurns(DocumentedBody):
     turns: list[ChatTurn]
     """The oldest first."""
     read: int
     """The number of the last turn that the customer has seen."""
 
 
-class GuestToken(Documented):
+class GuestToken(DocumentedBody):
     token: str
     """Opens one new conversation."""
 

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from supportbot import MessageRefused, StoreError
-from supportbot.message import MAX_JSON_BYTES, Failure, Problem
+from supportbot.formats.json_messages import MAX_JSON_BYTES, Failure, Problem
 
 log = logging.getLogger(__name__)
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from supportbot import Turn
-from supportbot.guide import Guide, Note, Notes
-from supportbot.server.bodies import Documented
+from supportbot.engine.guide import Guide, Note, Notes
+from supportbot.server.bodies import DocumentedBody
 
 MESSAGES_KEPT = 1_000
 
 
-class DemoNote(Documented):
+class DemoNote(DocumentedBody):
     title: str
     """Says what kind of note it is."""
     text: str

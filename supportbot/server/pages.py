@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader
 from supportbot import language
 from supportbot.bot import flows_of, guide_of
 from supportbot.config.flows import Flows
-from supportbot.guide import Guide
+from supportbot.engine.guide import Guide
 from supportbot.server.site import ThisSite
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 

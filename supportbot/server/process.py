@@ -45,7 +45,7 @@ def allow_many_connections() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
-class Server(uvicorn.Server):
+class HttpServer(uvicorn.Server):
     """uvicorn lets a request run on when its client leaves, and waits for it before it stops."""
 
     def __init__(self, site: Site) -> None:

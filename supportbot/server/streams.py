@@ -9,7 +9,7 @@ from fastapi import Depends, Header, Query
 from pydantic import BaseModel
 
 from supportbot import StoreError, Turn
-from supportbot.message import TurnNumber
+from supportbot.formats.json_messages import TurnNumber
 from supportbot.server.site import Site
 
 log = logging.getLogger(__name__)

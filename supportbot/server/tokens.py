@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 
 from itsdangerous import Signer, base64_decode, base64_encode
 
-from supportbot.message import Json
+from supportbot.formats.json_messages import Json
 from supportbot.server.errors import Refusal
 
 PREFIX = "web-"

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Request
 from pydantic import Field
 
 from supportbot import StoreError
-from supportbot.message import Json
+from supportbot.formats.json_messages import Json
 from supportbot.server.bodies import read_bytes
 from supportbot.server.errors import Refusal
 from supportbot.server.site import ThisSite

@@ -2,14 +2,14 @@
 
 from supportbot.store.conversations import Store
 from supportbot.store.opening import existing_store, open_store
-from supportbot.store.records import Conversation, Escalation, Letter, Message, NoStore, Overtaken
+from supportbot.store.records import Conversation, Escalation, InboxMessage, NoStore, OutboxLetter, Overtaken
 
 __all__ = [
     "Conversation",
     "Escalation",
-    "Letter",
-    "Message",
+    "InboxMessage",
     "NoStore",
+    "OutboxLetter",
     "Overtaken",
     "Store",
     "existing_store",

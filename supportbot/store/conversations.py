@@ -21,14 +21,14 @@ from supportbot.conversation.state import State, parse_snapshot, snapshot_of
 from supportbot.conversation.turn import turn_from
 from supportbot.errors import Claimed, MessageRefused, StoreError
 from supportbot.store.database import Database, Sql
-from supportbot.store.directory import Directory, names_in
+from supportbot.store.directory import ConversationDirectory, names_in
 from supportbot.store.erasure import Erasure
-from supportbot.store.letters import Letters
+from supportbot.store.letters import OutboxLetters
 from supportbot.store.listeners import ESCALATIONS
-from supportbot.store.notes import Notes
+from supportbot.store.notes import ConversationNotes
 from supportbot.store.queries import OURS, THIS, Queries, time_in
-from supportbot.store.records import Letter, Message, Overtaken
-from supportbot.store.tries import Tries
+from supportbot.store.records import InboxMessage, OutboxLetter, Overtaken
+from supportbot.store.tries import AccountTries
 
 MAX_PENDING = 100
 _DETAILS = {"customer", "act", "channel", "place", "language", "answers_turn"}
@@ -40,9 +40,9 @@ class Store(Queries):
         super().__init__(database, company)
         self.name = database.name
         """Its path or URL, without a password."""
-        self.tries, self.erasure = Tries(database, company), Erasure(database, company)
-        self.outbox, self.notes = Letters(database, company), Notes(database, company)
-        self.directory = Directory(database, company)
+        self.tries, self.erasure = AccountTries(database, company), Erasure(database, company)
+        self.outbox, self.notes = OutboxLetters(database, company), ConversationNotes(database, company)
+        self.directory = ConversationDirectory(database, company)
 
     def lock(self, conversation: str, *, wait: bool = True) -> AbstractAsyncContextManager[bool]:
         """Excludes every other task and process. Yields whether it is held.
@@ -56,7 +56,7 @@ class Store(Queries):
         changed the escalations."""
         return self._database.listeners.listen(conversation or ESCALATIONS)
 
-    async def enqueue(self, conversation: str, message: Message, turns_seen: int | None, now: datetime) -> bool:
+    async def enqueue(self, conversation: str, message: InboxMessage, turns_seen: int | None, now: datetime) -> bool:
         """Makes a message durable, and says whether its id was new. Refuses a customer whose conversation it is not.
 
         A channel has nobody to tell of a refusal, so there the turn deals with that.
@@ -100,7 +100,9 @@ class Store(Queries):
 
         return await self._database.write(insert)
 
-    async def withdraw(self, conversation: str, messages: Sequence[Message], into: Message | None = None) -> None:
+    async def withdraw(
+        self, conversation: str, messages: Sequence[InboxMessage], into: InboxMessage | None = None
+    ) -> None:
         """Takes messages out of the inbox with no turn of their own. `into` is the one that has their text now."""
 
         def delete(sql: Sql) -> None:
@@ -134,7 +136,7 @@ class Store(Queries):
         values = self._values(conversation=conversation, id=message_id)
         return next((number for (number,) in await self._database.write(lambda sql: sql(query, values))), 0)
 
-    async def pending(self, conversation: str, until: str | None = None) -> tuple[State, list[Message]]:
+    async def pending(self, conversation: str, until: str | None = None) -> tuple[State, list[InboxMessage]]:
         """The state and the unfinished messages, oldest first, up to the one with the id `until`."""
         values = self._values(conversation=conversation, until=until)
         up_to = f"position <= (SELECT position FROM inbox WHERE {OURS} AND id = :until)" if until else "true"
@@ -150,9 +152,9 @@ class Store(Queries):
         self,
         state: State,
         events: Sequence[Event],
-        finished: Message | None,
+        finished: InboxMessage | None,
         unless_claimed: bool,
-        letters: Sequence[Letter] = (),
+        letters: Sequence[OutboxLetter] = (),
     ) -> None:
         """Stores events that lead up to `state`, but only if no others were stored in between.
 
@@ -305,14 +307,14 @@ class Store(Queries):
         )
 
 
-def _message(details: str | None, *columns: Any) -> Message:
-    message = Message(*columns)
+def _message(details: str | None, *columns: Any) -> InboxMessage:
+    message = InboxMessage(*columns)
     return _adapter().validate_python(vars(message) | json.loads(details)) if details else message
 
 
 @cache
-def _adapter() -> TypeAdapter[Message]:
-    return TypeAdapter(Message)
+def _adapter() -> TypeAdapter[InboxMessage]:
+    return TypeAdapter(InboxMessage)
 
 
 @lru_cache(maxsize=100)

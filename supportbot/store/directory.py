@@ -5,10 +5,10 @@ from datetime import datetime
 
 from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.state import State, values_of
+from supportbot.formats.text import unaccented
 from supportbot.store.listeners import ESCALATIONS
 from supportbot.store.queries import THIS, Queries, time_in
 from supportbot.store.records import Conversation, Escalation
-from supportbot.text import unaccented
 
 _IS_READ = "CASE WHEN replied > 0 THEN turns_read >= replied END"
 _MOST_WORDS = 8
@@ -21,7 +21,7 @@ def names_in(state: State) -> str:
     return names if names.isascii() else f"{names} {unaccented(names)}"
 
 
-class Directory(Queries):
+class ConversationDirectory(Queries):
     async def escalations(self) -> list[Escalation]:
         """The oldest first."""
         turn = "FROM turns WHERE company = :company AND conversation = conversations.id AND turn = conversations.turns"

@@ -7,15 +7,15 @@ from datetime import UTC, datetime, timedelta
 
 from supportbot.store.database import Sql
 from supportbot.store.queries import OURS, Queries, time_in
-from supportbot.store.records import Letter
+from supportbot.store.records import OutboxLetter
 
 
-class Letters(Queries):
+class OutboxLetters(Queries):
     def lock(self, conversation: str, destination: str) -> AbstractAsyncContextManager[bool]:
         """Yields False if another process is sending these letters."""
         return self._database.locks.hold(f"letters\n{self._company}\n{conversation}\n{destination}", wait=False)
 
-    def insert(self, sql: Sql, conversation: str, letters: Sequence[Letter]) -> None:
+    def insert(self, sql: Sql, conversation: str, letters: Sequence[OutboxLetter]) -> None:
         query = """INSERT INTO outbox (company, conversation, destination, content, written, due)
                    VALUES (:company, :conversation, :destination, :content, :due, :due)"""
         for letter in letters:
@@ -28,7 +28,7 @@ class Letters(Queries):
                        SELECT min(position) FROM outbox WHERE company = :company GROUP BY conversation, destination)"""
         return await self._select(query, now=datetime.now(UTC))
 
-    async def take(self, conversation: str, destination: str) -> Letter | None:
+    async def take(self, conversation: str, destination: str) -> OutboxLetter | None:
         """The next letter, if it is due. The try is counted first, since it may be the end of this process."""
         now = datetime.now(UTC)
         query = f"""UPDATE outbox SET attempts = attempts + 1, cut_short = cut_short + 1 WHERE due <= :now
@@ -36,14 +36,16 @@ class Letters(Queries):
                     RETURNING content, position, written, attempts, cut_short - 1"""
         values = self._values(conversation=conversation, destination=destination, now=now)
         for content, position, written, *counts in await self._database.write(lambda sql: sql(query, values)):
-            return Letter(destination, json.loads(content), timedelta(0), position, now - time_in(written), *counts)
+            return OutboxLetter(
+                destination, json.loads(content), timedelta(0), position, now - time_in(written), *counts
+            )
         return None
 
-    async def put_off(self, letter: Letter, seconds: float) -> None:
+    async def put_off(self, letter: OutboxLetter, seconds: float) -> None:
         query = "UPDATE outbox SET due = :due, cut_short = 0 WHERE position = :position"
         values = self._values(position=letter.position, due=datetime.now(UTC) + timedelta(seconds=seconds))
         await self._database.write(lambda sql: sql(query, values))
 
-    async def remove(self, letter: Letter) -> None:
+    async def remove(self, letter: OutboxLetter) -> None:
         query = "DELETE FROM outbox WHERE position = :position"
         await self._database.write(lambda sql: sql(query, {"position": letter.position}))

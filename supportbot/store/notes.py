@@ -10,7 +10,7 @@ from supportbot.store.database import Sql
 from supportbot.store.queries import OURS, THIS, Queries
 
 
-class Notes(Queries):
+class ConversationNotes(Queries):
     async def get(self, conversation: str, name: str) -> Any:
         query = f"SELECT value FROM notes WHERE {OURS} AND name = :name"
         return next((json.loads(it) for (it,) in await self._select(query, conversation=conversation, name=name)), None)

@@ -4,14 +4,14 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
 from pathlib import Path
 
-from supportbot import paths
 from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
 from supportbot.errors import MissingExtra, StoreError
-from supportbot.paths import PathLike
 from supportbot.store.conversations import Store
 from supportbot.store.database import Database
 from supportbot.store.sqlite.database import Sqlite
+from supportbot.system import paths
+from supportbot.system.paths import PathLike
 
 
 @asynccontextmanager

@@ -19,7 +19,7 @@ class Overtaken(StoreError):
 
 
 @dataclass(frozen=True)
-class Message:
+class InboxMessage:
     """A message in the inbox whose turn has not ended."""
 
     id: str
@@ -69,7 +69,7 @@ class Escalation(Record):
 
 
 @dataclass(frozen=True)
-class Letter:
+class OutboxLetter:
     """Something that a turn has to tell another system."""
 
     destination: str

@@ -6,7 +6,7 @@ from supportbot.store.database import Sql
 from supportbot.store.queries import Queries
 
 
-class Tries(Queries):
+class AccountTries(Queries):
     async def spend(self, account: str, kind: str, hourly_limit: int, now: datetime) -> bool:
         """Counts a mail or a try against an account, if it has any left."""
         values = self._values(account=account, kind=kind, limit=hourly_limit, now=now, old=now - timedelta(hours=1))

@@ -15,7 +15,7 @@ from textual.widgets import Button, Footer, Input, OptionList, Static
 from supportbot import Bot, SupportbotError, Turn
 from supportbot.bot import flows_of, guide_of
 from supportbot.conversation.events import SECRET
-from supportbot.desk import login_name
+from supportbot.engine.desk import login_name
 from supportbot.engine.inbox import new_id
 from supportbot.tui.buttons import OptionButton, OptionButtons
 from supportbot.tui.desk import DeskScreen

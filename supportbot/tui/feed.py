@@ -7,7 +7,7 @@ from contextlib import suppress
 from textual.widgets import Static
 
 from supportbot import Bot, StoreError, Turn
-from supportbot.text import one_line
+from supportbot.formats.text import one_line
 from supportbot.tui.style import text
 
 RETRY_SECONDS = 1.0

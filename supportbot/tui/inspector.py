@@ -11,7 +11,7 @@ from textual.widgets import OptionList, Static
 
 from supportbot import Bot, Handoff, Turn
 from supportbot.config.templates import shown
-from supportbot.text import counted, one_line
+from supportbot.formats.text import counted, one_line
 from supportbot.tui.reading import ReadingScreen, reading_of
 from supportbot.tui.screens import HandoffScreen
 from supportbot.tui.style import Palette, muted, text

@@ -11,8 +11,8 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from supportbot import Bot, Replayed, SupportbotError, Turn
+from supportbot.formats.text import one_line
 from supportbot.replay.report import NO_LONGER_FITS, describe
-from supportbot.text import one_line
 from supportbot.tui.inspector import Inspector
 from supportbot.tui.search import SearchScreen
 from supportbot.tui.style import Palette, muted, text

@@ -4,10 +4,10 @@ from textual.binding import Binding
 from textual.events import Key, Paste
 from textual.widgets import Input
 
-from supportbot.text import printable
+from supportbot.formats.text import printable
 
 
-class Line(Input):
+class PromptLine(Input):
     async def on_key(self, event: Key) -> None:
         # Textual runs a binding once its key has bubbled up to the app. When keys come in a burst, as over a slow
         # connection, the letters after an Enter would get in before it.
@@ -21,7 +21,7 @@ class Line(Input):
         self.replace(printable(" ".join(event.text.split())), *self.selection)
 
 
-class Prompt(Line):
+class Prompt(PromptLine):
     """The customer's, which recalls their earlier messages."""
 
     BINDINGS = [Binding("up", "recall(-1)", show=False), Binding("down", "recall(1)", show=False)]

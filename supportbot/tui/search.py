@@ -9,7 +9,7 @@ from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
 from supportbot import Bot, Conversation, StoreError
-from supportbot.text import counted, one_line
+from supportbot.formats.text import counted, one_line
 from supportbot.tui.screens import Dialog
 from supportbot.tui.style import Palette, muted, text
 

@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.theme import Theme
 
 from supportbot import Handoff
-from supportbot.text import printable
+from supportbot.formats.text import printable
 
 _DARK = ("#c9a5f5", "#6fd3a3", "#6cb8ff", "#f59ac0", "#5fd4dc", "#d6d66a")
 _LIGHT = ("#7239b8", "#0d7445", "#0b5fb5", "#b02a66", "#086f78", "#666600")

@@ -6,7 +6,7 @@ from textual.widgets import Static
 
 from supportbot import Reply, Turn
 from supportbot.config.base import HUMAN
-from supportbot.guide import Note
+from supportbot.engine.guide import Note
 from supportbot.tui.style import Palette, muted, text
 
 MAX_ENTRIES = 400

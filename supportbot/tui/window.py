@@ -16,7 +16,7 @@ from supportbot.tui.style import DARK, LIGHT, Palette
 class Themed(App[None]):
     CSS_PATH = Path(__file__).with_name("app.tcss")
     TITLE = "supportbot"
-    AUTO_FOCUS = "Line, .dialog"
+    AUTO_FOCUS = "PromptLine, .dialog"
     HORIZONTAL_BREAKPOINTS = [(0, "-tiny"), (64, "-narrow"), (110, "-wide")]
     BINDINGS = [
         Binding("ctrl+t", "light_or_dark", "Theme", show=False),

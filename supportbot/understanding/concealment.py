@@ -18,12 +18,12 @@ from supportbot.understanding.redaction import redact
 
 
 @dataclass(frozen=True)
-class Concealed:
+class ConcealedMessage:
     text: str
     secrets: dict[str, JsonValue]
 
 
-def conceal(text: str, state: State, today: date, finder: ValueFinder) -> Concealed:
+def conceal(text: str, state: State, today: date, finder: ValueFinder) -> ConcealedMessage:
     """`state` has not yet heard the message."""
     flows, question = finder.flows, state.question("asked")
     asked = question.subject if question and question.kind != "action" and question.subject in flows.fields else None
@@ -33,7 +33,7 @@ def conceal(text: str, state: State, today: date, finder: ValueFinder) -> Concea
         # Any words may be the secret, so only a fixed form such as "never mind" is left to be read.
         if flows.locale.phrasebook.cover(text) is None and text != ATTACHMENT:
             is_question = text.rstrip().endswith("?") and " " in text.strip()
-            return Concealed(SECRET, {} if is_question else {asked: text.strip()})
+            return ConcealedMessage(SECRET, {} if is_question else {asked: text.strip()})
     elif in_play:
         wanted = [*(flows.needs(state.task.target) if state.task else ())]
         known, awaits_code = values_of(state.at_hand), state.challenge is not None
@@ -49,4 +49,4 @@ def conceal(text: str, state: State, today: date, finder: ValueFinder) -> Concea
                 hidden.append(word.span())
         for start, end in sorted(hidden, reverse=True):
             text = text[:start] + SECRET + text[end:]
-    return Concealed(redact(text, flows.vocabularies, fields=flows.fields, asked=asked), secrets)
+    return ConcealedMessage(redact(text, flows.vocabularies, fields=flows.fields, asked=asked), secrets)

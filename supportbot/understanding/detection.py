@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from supportbot import language
 from supportbot.config.flows import Flows
+from supportbot.formats.text import unaccented
 from supportbot.language.lexicon import Lexicon, plain
 from supportbot.language.restoring import simplified
 from supportbot.language.spacing import is_han, spaced, unspaced
-from supportbot.text import unaccented
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier

@@ -4,7 +4,7 @@ from collections.abc import Generator, Mapping
 
 from pydantic import JsonValue
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import AgentPart, Moves
 from supportbot.agents.claude.evidence import Evidence
 from supportbot.agents.claude.lookups import call_of, failure_of
 from supportbot.agents.claude.tools import Unfounded
@@ -22,7 +22,7 @@ from supportbot.conversation.state import State
 MOST_WRITES_AT_ONCE = 20
 
 
-class ActionCalls(Part):
+class ActionCalls(AgentPart):
     def __init__(self, state: State, flows: Flows, evidence: Evidence) -> None:
         super().__init__(state, flows)
         self.evidence, self.failed, self.looked_up = evidence, False, False

@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable, Generator
 from typing import Any
 
-from supportbot.agents.base import Moves, Part
+from supportbot.agents.base import AgentPart, Moves
 from supportbot.agents.claude import prompt
-from supportbot.agents.claude.calls import Calls
+from supportbot.agents.claude.calls import ToolCalls
 from supportbot.agents.claude.lookups import Block
-from supportbot.agents.claude.sources import Sources
+from supportbot.agents.claude.sources import ShownPassages
 from supportbot.agents.claude.view import view
 from supportbot.agents.proposals import Proposals
 from supportbot.conversation import moves as m
@@ -23,7 +23,7 @@ from supportbot.understanding.redaction import redact
 _ASKED_AGAIN: dict[str, Callable[[str], m.Move]] = {"field": m.Ask, "guess": m.CheckGuess}
 
 
-class ClaudeAgent(Part):
+class ClaudeAgent(AgentPart):
     def __init__(self, state: State, reader: Reader, message: str, acts: Acts) -> None:
         super().__init__(state, reader.flows)
         self._reader, self._message, self._acts = reader, message, acts
@@ -54,7 +54,7 @@ class ClaudeAgent(Part):
             return
 
     def _converse(self) -> Generator[m.Move, None, bool]:
-        state, flows, sources = self.state, self.flows, Sources(self.state.owner, self._reader.knowledge)
+        state, flows, sources = self.state, self.flows, ShownPassages(self.state.owner, self._reader.knowledge)
         request = prompt.agent_request(state.owner, flows.original)
         # Only ever appended to: an edit would invalidate the thinking blocks that follow it.
         messages: list[Block] = [
@@ -67,7 +67,7 @@ class ClaudeAgent(Part):
                 uses = [block for block in reply.content if block["type"] == "tool_use"]
                 if all(use["name"] == "proceed" for use in uses) and not (self._is_leading and state.question("open")):
                     return False
-                calls = Calls(state, flows, self._message, self._acts, sources)
+                calls = ToolCalls(state, flows, self._message, self._acts, sources)
                 results = yield from calls.play(uses)
                 if self._is_over(calls):
                     yield from [] if calls.started else self._wrap_up()
@@ -93,7 +93,7 @@ class ClaudeAgent(Part):
         assert self.state.turn.model_reply
         return self.state.turn.model_reply
 
-    def _is_over(self, calls: Calls) -> bool:
+    def _is_over(self, calls: ToolCalls) -> bool:
         """Whether the engine can go on without Claude seeing the results."""
         state = self.state
         if self.finished or calls.started or (state.answer and not calls.looked_up):
@@ -104,11 +104,11 @@ class ClaudeAgent(Part):
             return self.flows.has_steps(state.task.target) or calls.spoke or state.question("open") is not None
         return bool(state.turn.replies)
 
-    def _write(self, text: str, sources: Sources) -> Moves:
+    def _write(self, text: str, sources: ShownPassages) -> Moves:
         state, flows = self.state, self.flows
         if text and text not in state.turn.replies:
             text = redact(without_closer(text, flows.original.lexicon), flows.vocabularies, fields=flows.fields)
-            yield m.Write(text, sources.shown)
+            yield m.SayProse(text, sources.shown)
         elif not (
             state.turn.replies or (state.task and (flows.has_steps(state.task.target) or state.question("open")))
         ):

@@ -10,7 +10,7 @@ from supportbot.agents.claude import tools
 from supportbot.agents.claude.actions import ActionCalls
 from supportbot.agents.claude.evidence import Evidence
 from supportbot.agents.claude.lookups import MAX_REASON_CHARACTERS, Block, Lookups
-from supportbot.agents.claude.sources import Sources
+from supportbot.agents.claude.sources import ShownPassages
 from supportbot.agents.claude.tools import Unfounded
 from supportbot.agents.verification import Verification
 from supportbot.config.base import HUMAN, OTHER_REQUEST
@@ -23,7 +23,7 @@ from supportbot.conversation.handoff import Fact
 from supportbot.conversation.references import as_json
 from supportbot.conversation.state import State
 from supportbot.language import name_of
-from supportbot.understanding.reading.acts import Acts, Request
+from supportbot.understanding.reading.acts import Acts, RequestAct
 from supportbot.understanding.redaction import redact
 
 Result = Generator[m.Move, None, str]
@@ -31,7 +31,7 @@ HELD_BACK = "Not done, because another call of this reply failed. Nothing was sa
 
 
 @dataclass
-class Call:
+class ToolCall:
     id: str
     name: str
     tool: tools.Tool | None = None
@@ -39,8 +39,8 @@ class Call:
     is_error: bool = False
 
 
-class Calls(ActionCalls):
-    def __init__(self, state: State, flows: Flows, message: str, acts: Acts, sources: Sources) -> None:
+class ToolCalls(ActionCalls):
+    def __init__(self, state: State, flows: Flows, message: str, acts: Acts, sources: ShownPassages) -> None:
         super().__init__(state, flows, Evidence(message, state, flows))
         self._acts, self._sources, self._tools = acts, sources, tools.tools_of(state.owner, flows)
         self._lookups = Lookups(state, flows, flows.consults_of(state.owner))
@@ -49,12 +49,12 @@ class Calls(ActionCalls):
         self.started = self.spoke = False
 
     def play(self, blocks: list[Block]) -> Generator[m.Move, None, list[Block]]:
-        calls = [Call(block["id"], block["name"]) for block in blocks]
+        calls = [ToolCall(block["id"], block["name"]) for block in blocks]
         # The language comes first, since the checks of the others depend on it.
         for call, block in sorted(zip(calls, blocks, strict=True), key=lambda pair: pair[0].name != "language"):
             yield from self._record(call, self._open(call, block, blocks))
         closing = self._closing(calls)
-        says = [each for each in closing if isinstance(each.tool, tools.Say)]
+        says = [each for each in closing if isinstance(each.tool, tools.SayTool)]
         for call in says:
             yield from self._record(call, self._close(call.tool))
         if not self.failed:
@@ -73,71 +73,71 @@ class Calls(ActionCalls):
             for it in calls
         ]
 
-    def _closing(self, calls: list[Call]) -> list[Call]:
-        targets = {it.id: self._target_of(it.tool) for it in calls if isinstance(it.tool, tools.Start)}
+    def _closing(self, calls: list[ToolCall]) -> list[ToolCall]:
+        targets = {it.id: self._target_of(it.tool) for it in calls if isinstance(it.tool, tools.StartTool)}
         go_last = [
             key for key, one in targets.items() if any(self.flows.goes_after(one, it) for it in targets.values())
         ]
         ranks = {it.id: (it.tool.closing, it.id in go_last) for it in calls if it.tool and it.tool.closing}
         return sorted((each for each in calls if each.id in ranks), key=lambda each: ranks[each.id])
 
-    def _record(self, call: Call, playing: Result) -> Moves:
+    def _record(self, call: ToolCall, playing: Result) -> Moves:
         try:
             try:
                 call.result = "A person has taken over." if self.state.owner == HUMAN else (yield from playing)
             except Unfounded as problem:
-                yield m.Invalid(str(problem))
+                yield m.InvalidMove(str(problem))
         except m.Refused as refusal:
             self.failed, call.tool, call.result, call.is_error = True, None, f"Refused: {refusal}", True
 
-    def _open(self, call: Call, block: Block, blocks: list[Block]) -> Result:
+    def _open(self, call: ToolCall, block: Block, blocks: list[Block]) -> Result:
         """Plays a call or, if it is one that closes the reply, only finds out whether it would be refused."""
         if call.name in self._consults:
             return (yield from self._consult(block, blocks))
         state, call.tool = self.state, tools.parse(block, self._tools)
         match tool := call.tool:
-            case tools.Learn():
+            case tools.LearnTool():
                 yield m.Learn.of(tool.field, self.evidence.stated(tool))
-            case tools.Forget(field=field):
+            case tools.ForgetTool(field=field):
                 if field not in self.flows.open_to_models or not state.at_hand.get(field):
                     raise Unfounded(f"{field} is not among the facts that you can take back")
                 yield m.Withdraw(field)
-            case tools.Decline():
+            case tools.DeclineTool():
                 if not (question := state.question("open")) or question.kind != "field" or not question.subject:
                     raise Unfounded("no field has been asked for")
                 if question.subject == CODE and state.challenge:
                     raise Unfounded("without the code only a person can help; call escalate")
                 yield m.Decline(question.subject)
-            case tools.Language(name=language):
+            case tools.LanguageTool(name=language):
                 if not (len(language) <= 30 and language.replace(" ", "").isalpha()):
                     raise Unfounded("give only the name of the language")
                 yield m.NoteLanguage(
                     None if language.casefold() == name_of(self.flows.locale.code).casefold() else language
                 )
-            case tools.Answer(answer=answer) if not state.question("yes", "no", "settled"):
+            case tools.AnswerTool(answer=answer) if not state.question("yes", "no", "settled"):
                 if answer == "yes" and (question := state.question("open")) and question.kind in ("action", "guess"):
                     self.evidence.check_yes()
                 yield from self.take_answer(answer == "yes")
-            case tools.Cancel():
+            case tools.CancelTool():
                 yield m.End("cancelled")
                 yield self.say("cancelled")
-            case tools.Search(query=query):
+            case tools.SearchTool(query=query):
                 self.looked_up = True
                 return as_json(self._sources.search(query))
-            case tools.Open():
+            case tools.OpenTool():
                 self.looked_up = True
                 return as_json(self._lookups.open(tool))
-            case tools.Run():
+            case tools.RunTool():
                 return (
                     yield from self.run(call.id, tools.action_of(call.name, state.owner, self.flows), block["input"])
                 )
-            case tools.Say(text=text) if "?" in text:
+            case tools.SayTool(text=text) if "?" in text:
                 raise Unfounded("say is for statements; ask with ask, or in a reply without tool calls")
-            case tools.Ask(field=field) if not self._steps_will_ask(field):
+            case tools.AskTool(field=field) if not self._steps_will_ask(field):
                 if field == CODE and self.flows.settings.identity:
                     raise Unfounded("call verify instead")
                 yield from self._try_out(m.Ask(field))
-            case tools.Start():
+            case tools.StartTool():
                 start, _ = self._start_of(tool)
                 yield from [] if self._is_in_hand(tool) else self._try_out(start)
         return "Done."
@@ -151,21 +151,21 @@ class Calls(ActionCalls):
     def _close(self, tool: tools.Tool | None) -> Result:
         state = self.state
         match tool:
-            case tools.Escalate(reason=reason):
+            case tools.EscalateTool(reason=reason):
                 yield m.Escalate(reason[:MAX_REASON_CHARACTERS] or "Claude asked for a person", "model_decided")
             case _ if self.failed:
                 return HELD_BACK
-            case tools.Say(text=text):
-                yield m.Write(redact(text, self.flows.vocabularies, fields=self.flows.fields), self._sources.shown)
+            case tools.SayTool(text=text):
+                yield m.SayProse(redact(text, self.flows.vocabularies, fields=self.flows.fields), self._sources.shown)
                 self.spoke = True
-            case tools.Verify() if not (self.finished or state.meets(self._strictest_requirement)):
+            case tools.VerifyTool() if not (self.finished or state.meets(self._strictest_requirement)):
                 yield from self.lead()
                 yield from Verification(state, self.flows).moves()
                 self.looked_up |= not self.finished
-            case tools.Ask(field=field) if not (self.finished or self._steps_will_ask(field)):
+            case tools.AskTool(field=field) if not (self.finished or self._steps_will_ask(field)):
                 yield from self.lead()
                 yield m.Ask(field)
-            case tools.Start():
+            case tools.StartTool():
                 return (yield from self._start(tool))
         return "Done."
 
@@ -189,36 +189,36 @@ class Calls(ActionCalls):
             assert self.state.task
             consulted = self.state.task.consulted
             used = {name for handoff in consulted.values() for name in handoff.context.facts}
-            yield m.Pass(StepPassed(next=0, used=tuple(sorted(used)), made=tuple(consulted)))
+            yield m.PassStep(StepPassed(next=0, used=tuple(sorted(used)), made=tuple(consulted)))
         return as_json(self._consulted[call["id"]])
 
-    def _target_of(self, tool: tools.Start) -> Target:
+    def _target_of(self, tool: tools.StartTool) -> Target:
         target = Target.parse(tool.request)
         is_a_desk = target.agent in self.flows.specialists and not target.intent
         return Target(target.agent, OTHER_REQUEST) if is_a_desk else target
 
-    def _is_in_hand(self, tool: tools.Start) -> bool:
+    def _is_in_hand(self, tool: tools.StartTool) -> bool:
         task = self.state.task
         is_new = (tool.another or self.started) and self.flows.has_steps(self._target_of(tool))
         return task is not None and task.target == self._target_of(tool) and not is_new
 
-    def _start_of(self, tool: tools.Start) -> tuple[m.Start, dict[str, Fact]]:
+    def _start_of(self, tool: tools.StartTool) -> tuple[m.Start, dict[str, Fact]]:
         """With the facts that are no task's own. What the reader found for that request stands unless corrected."""
         target, facts = self._target_of(tool), {it.field: self.evidence.stated(it) for it in tool.facts}
-        read = [each for each in self._acts.of(Request) if each.target in (target, Target(target.agent))]
+        read = [each for each in self._acts.of(RequestAct) if each.target in (target, Target(target.agent))]
         own = {it.field: Fact(value=it.value, confidence=it.confidence) for each in read for it in each.values}
         own = {} if read[1:] or tool.another or self.started else own
         own |= {name: facts.pop(name) for name in [*facts] if self.flows.fields[name].per == "task"}
         return m.Start(target, f"Claude: {tool.reason[:MAX_REASON_CHARACTERS]}", own, tool.another), facts
 
-    def _start(self, tool: tools.Start) -> Result:
+    def _start(self, tool: tools.StartTool) -> Result:
         state, (start, others) = self.state, self._start_of(tool)
         is_in_hand = self._is_in_hand(tool)
         yield from (m.Learn.of(name, fact) for name, fact in (others | start.facts if is_in_hand else others).items())
         if is_in_hand:
             return "That is the task in hand."
         if self.started or self.looked_up or state.question("asked", "yes"):
-            yield m.Queue(start)
+            yield m.QueueRequest(start)
             return "Queued: it starts when the task in hand ends."
         unled = state.task if state.task and not self.flows.has_steps(state.task.target) else None
         yield from self.begin(start)

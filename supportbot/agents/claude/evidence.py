@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pydantic import JsonValue
 
-from supportbot.agents.claude.tools import Stated, Unfounded, api_name
+from supportbot.agents.claude.tools import StatedValue, Unfounded, api_name
 from supportbot.config.base import unknown
 from supportbot.config.flows import Flows
 from supportbot.conversation import advice
@@ -23,7 +23,7 @@ class Evidence:
     def __init__(self, message: str, state: State, flows: Flows) -> None:
         self._message, self._state, self._flows = message, state, flows
 
-    def stated(self, stated: Stated) -> Fact:
+    def stated(self, stated: StatedValue) -> Fact:
         fields = self._flows.open_to_models
         if stated.field not in fields:
             raise Unfounded(unknown("field", stated.field, fields))

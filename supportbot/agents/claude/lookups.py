@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from supportbot.agents.base import Part
+from supportbot.agents.base import AgentPart
 from supportbot.agents.claude import tools
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
@@ -43,19 +43,19 @@ def results_of(state: State, flows: Flows) -> dict[str, JsonValue]:
     return {**results, **(task.answers if task else {})}
 
 
-class Lookups(Part):
+class Lookups(AgentPart):
     def __init__(self, state: State, flows: Flows, consults: Sequence[str]) -> None:
         super().__init__(state, flows)
         self._services = {tools.consult_name(service): service for service in consults}
 
     def consult(self, calls: Sequence[Block]) -> Generator[m.Move, None, dict[str, dict[str, JsonValue]]]:
         """Makes the consults among `calls`, all at once. By call id, gives each one's `result` or `error`."""
-        requests: dict[str, m.Request] = {}
+        requests: dict[str, m.ServiceRequest] = {}
         for call in (call for call in calls if call["name"] in self._services):
             requests[call["id"]] = self._request(call, taken=[request.name for request in requests.values()])
         if not requests:
             return {}
-        yield m.Consult(tuple(requests.values()))
+        yield m.ConsultServices(tuple(requests.values()))
         assert self.state.task
         consulted, found = self.state.task.consulted, capped(self.state.task.answers)
         return {
@@ -63,7 +63,7 @@ class Lookups(Part):
             for call_id, request in requests.items()
         }
 
-    def open(self, tool: tools.Open) -> JsonValue:
+    def open(self, tool: tools.OpenTool) -> JsonValue:
         return page_of(
             tool.ref, tool.page, template_values(self.state, self.flows) | results_of(self.state, self.flows)
         )
@@ -73,7 +73,7 @@ class Lookups(Part):
         run = self.state.task.just_ran if self.state.task else None
         return failure_of(run) if run else None
 
-    def _request(self, call: Block, taken: list[str]) -> m.Request:
+    def _request(self, call: Block, taken: list[str]) -> m.ServiceRequest:
         service, given = self._services[call["name"]], call["input"] if isinstance(call["input"], dict) else {}
         inputs = given["inputs"] if isinstance(given.get("inputs"), dict) else {}
         task = self.state.task
@@ -82,7 +82,7 @@ class Lookups(Part):
         base = Target.parse(service).intent or ""
         name = next(name for name in (base, *(f"{base}_{n}" for n in range(2, len(in_use) + 3))) if name not in in_use)
         reason = f"Claude: {str(given.get('reason') or 'no reason given')[:MAX_REASON_CHARACTERS]}"
-        return m.Request(
+        return m.ServiceRequest(
             service,
             name,
             {key: value for key, value in inputs.items() if value is not None},

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from supportbot.agents.claude.tools import FINISH, Run, Tool, action_of, api_name, consult_name
+from supportbot.agents.claude.tools import FINISH, RunTool, Tool, action_of, api_name, consult_name
 from supportbot.config.fields import Field
 from supportbot.config.flows import Flows
 from supportbot.config.specialist import Action
@@ -40,7 +40,7 @@ def definitions(of: Mapping[str, type[Tool]], agent: str, flows: Flows, *, is_ow
     for name, tool in of.items():
         schema = _untitled(tool.model_json_schema())
         definition = {"name": name, "description": schema.pop("description", ""), "input_schema": schema}
-        if tool is Run:
+        if tool is RunTool:
             action = action_of(name, agent, flows)
             fields = flows.arguments_of(agent, action) if is_owner else {}
             definition["description"] = _describe(flows.specialists[agent].actions[action])

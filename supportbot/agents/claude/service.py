@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 from pydantic import JsonValue
 
-from supportbot.agents.base import Answering, Part
+from supportbot.agents.base import AgentPart, Answering
 from supportbot.agents.claude import prompt, tools
 from supportbot.agents.claude.lookups import Block, Lookups
 from supportbot.config.flows import Flows
@@ -15,7 +15,7 @@ from supportbot.conversation.references import as_json, capped
 from supportbot.conversation.state import State
 
 
-class ClaudeService(Part):
+class ClaudeService(AgentPart):
     """It outlasts a try, so that the next keeps what has been found and is told what was wrong."""
 
     def __init__(self, handoff: Handoff, state: State, flows: Flows) -> None:
@@ -53,7 +53,7 @@ class ClaudeService(Part):
             try:
                 if call["id"] in consulted:
                     outcome = consulted[call["id"]].get("error") or outcome
-                elif isinstance(tool := tools.parse(call, self._tools), tools.Open):
+                elif isinstance(tool := tools.parse(call, self._tools), tools.OpenTool):
                     outcome = lookups.open(tool)
                 else:
                     yield m.Run(tools.action_of(call["name"], self.state.owner, self.flows))

@@ -7,7 +7,7 @@ from supportbot.understanding.knowledge import Knowledge
 PASSAGES_RETURNED = 3
 
 
-class Sources:
+class ShownPassages:
     def __init__(self, agent: str, knowledge: Knowledge) -> None:
         self._agent, self._knowledge = agent, knowledge
         self.shown: tuple[str, ...] = ()

@@ -31,33 +31,33 @@ class Tool(_Arguments):
     """Calls are played in their order, but those that speak or end the turn come last, by this rank."""
 
 
-class Stated(_Arguments):
+class StatedValue(_Arguments):
     field: str
     value: str = Field(description="A date as YYYY-MM-DD; a choice as it is listed.")
     quote: str = Field(description="The customer's exact words for it; empty if you inferred it.")
 
 
-class Learn(Tool, Stated):
+class LearnTool(Tool, StatedValue):
     """Records or corrects a fact for the task in hand."""
 
 
-class Forget(Tool):
+class ForgetTool(Tool):
     """Takes back a fact that is wrong, when the customer has given no other value for it."""
 
     field: str
 
 
-class Decline(Tool):
+class DeclineTool(Tool):
     """Records that the customer can't or won't give the field that was asked for."""
 
 
-class Language(Tool):
+class LanguageTool(Tool):
     """Names the language that the customer writes in, when that is not the one under `language`."""
 
     name: str = Field(description="Its English name, such as Vietnamese or English.")
 
 
-class Answer(Tool):
+class AnswerTool(Tool):
     """Takes the message as the answer to the open yes-or-no question. A yes with a condition or a doubt is none.
 
     A yes to a change is for the engine alone to find. If such a confirmation is still open, call `proceed` and it asks
@@ -67,80 +67,92 @@ class Answer(Tool):
     answer: Literal["yes", "no"]
 
 
-class Cancel(Tool):
+class CancelTool(Tool):
     """Drops the task in hand, because the customer no longer wants it or it was misunderstood."""
 
 
-class Proceed(Tool):
+class ProceedTool(Tool):
     """Lets the steps go on, when the message needs nothing else."""
 
 
-class Say(Tool):
+class SayTool(Tool):
     """Tells the customer something, ahead of whatever your other calls lead to. It must not be a question."""
 
     closing = 1
     text: str
 
 
-class Search(Tool):
+class SearchTool(Tool):
     """Searches the company's help articles, and returns the passages that fit best."""
 
     query: str = Field(description="The question in the customer's own words, translated if they are not English.")
 
 
-class Open(Tool):
+class OpenTool(Tool):
     """Opens a value that was too large to show, and that came as a summary and a `ref`."""
 
     ref: str
     page: int = Field(description="From 1.")
 
 
-class Run(Tool):
+class RunTool(Tool):
     """An action. Its arguments are checked as facts are, and not here."""
 
     model_config = ConfigDict(extra="allow")
 
 
-class Verify(Tool):
+class VerifyTool(Tool):
     """Takes the next step in verifying the customer: asking who they are, or mailing a code and asking for it."""
 
     closing = 2
 
 
-class Ask(Tool):
+class AskTool(Tool):
     """Asks the customer for a field, in the company's wording."""
 
     closing = 2
     field: str
 
 
-class Start(Tool):
+class StartTool(Tool):
     """Takes up a request, and transfers the conversation if it is another agent's. A second one waits its turn."""
 
     closing = 3
     request: str = Field(description="As listed under Requests.")
     reason: str = Field(description="A few words for the log, without any of the customer's details.")
-    facts: list[Stated] = Field(description="What the message gives for this request.")
+    facts: list[StatedValue] = Field(description="What the message gives for this request.")
     another: bool = Field(description="True if they mean another order, invoice or the like than the one so far.")
 
 
-class Escalate(Tool):
+class EscalateTool(Tool):
     """Hands the conversation to a person: when they ask for one, or when no agent can help."""
 
     closing = 4
     reason: str = Field(description="What the person needs to know.")
 
 
-_FOR_ALL: tuple[type[Tool], ...] = (Learn, Forget, Language, Answer, Proceed, Say, Start, Escalate)
-_FOR_SPECIALISTS: tuple[type[Tool], ...] = (Decline, Cancel, Ask, Verify)
+_FOR_ALL: tuple[type[Tool], ...] = (
+    LearnTool,
+    ForgetTool,
+    LanguageTool,
+    AnswerTool,
+    ProceedTool,
+    SayTool,
+    StartTool,
+    EscalateTool,
+)
+_FOR_SPECIALISTS: tuple[type[Tool], ...] = (DeclineTool, CancelTool, AskTool, VerifyTool)
 
 
 def tools_of(agent: str, flows: Flows) -> dict[str, type[Tool]]:
     specialist = flows.specialists.get(agent)
-    moves = {tool.__name__.lower(): tool for tool in (*_FOR_ALL, *(_FOR_SPECIALISTS if specialist else ()))}
-    moves |= {"search": Search} if flows.passages else {}
-    moves |= {"open": Open} if specialist and (specialist.actions or specialist.consults) else {}
-    return moves | {action_name(name): Run for name in (specialist.actions if specialist else ())}
+    moves = {
+        tool.__name__.removesuffix("Tool").lower(): tool
+        for tool in (*_FOR_ALL, *(_FOR_SPECIALISTS if specialist else ()))
+    }
+    moves |= {"search": SearchTool} if flows.passages else {}
+    moves |= {"open": OpenTool} if specialist and (specialist.actions or specialist.consults) else {}
+    return moves | {action_name(name): RunTool for name in (specialist.actions if specialist else ())}
 
 
 def tools_of_service(name: str, flows: Flows) -> dict[str, type[Tool]]:
@@ -151,7 +163,7 @@ def tools_of_service(name: str, flows: Flows) -> dict[str, type[Tool]]:
         for key, action in specialist.actions.items()
         if action.read_only and not action.confirm and set(action.inputs) <= service.inputs.keys()
     ]
-    return {"open": Open, **{action_name(key): Run for key in usable}} if service.max_steps > 1 else {}
+    return {"open": OpenTool, **{action_name(key): RunTool for key in usable}} if service.max_steps > 1 else {}
 
 
 def action_name(action: str) -> str:

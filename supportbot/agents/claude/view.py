@@ -4,7 +4,7 @@ import json
 import re
 
 from supportbot.agents.claude.lookups import results_of
-from supportbot.agents.claude.sources import Sources
+from supportbot.agents.claude.sources import ShownPassages
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation.context import context_for
 from supportbot.conversation.references import capped
@@ -17,7 +17,7 @@ WITHHELD = "[withheld]"
 MOST_ITEMS_IN_VIEW = 50
 
 
-def view(message: str, acts: Acts, state: State, finder: ValueFinder, flows: Flows, sources: Sources) -> str:
+def view(message: str, acts: Acts, state: State, finder: ValueFinder, flows: Flows, sources: ShownPassages) -> str:
     """The turn as the owner may see it. It is JSON, so no text in it can pass for part of the prompt."""
     owner, task, today = state.owner, state.task, flows.settings.today(state.now)
     visible = flows.visible_to(owner)

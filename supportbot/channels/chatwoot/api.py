@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from supportbot.actions.backends import imported
-from supportbot.actions.base import CallFailed, Filler, TimeLimit, in_own_thread
+from supportbot.actions.base import CallFailed, TemplateFiller, TimeLimit, in_own_thread
 from supportbot.config.channels import Chatwoot
 from supportbot.errors import Declined
 
@@ -22,7 +22,7 @@ def conversation_id(account: int | str, number: int) -> str:
 async def post(
     settings: Chatwoot, conversation: str, what: str, body: JsonValue, statuses: dict[int, str] | None = None
 ) -> dict[str, Any]:
-    fill, (_, account, number) = Filler(settings, {}, ""), conversation.split("-")
+    fill, (_, account, number) = TemplateFiller(settings, {}, ""), conversation.split("-")
     url = f"{fill.url(settings.url).rstrip('/')}/api/v1/accounts/{account}/conversations/{number}/{what}"
     http, limit = await imported("http"), TimeLimit(CALL_SECONDS)
     headers = {"api_access_token": fill.text(settings.token)}

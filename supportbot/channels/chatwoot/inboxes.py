@@ -21,7 +21,7 @@ class Button:
 
 
 @dataclass(frozen=True)
-class Inbox:
+class InboxFormat:
     characters: int = 100_000
     most_buttons: int = 0
     returns_the_title: bool = False
@@ -29,8 +29,8 @@ class Inbox:
     """Anyone who uses it could press another customer's button."""
 
     @staticmethod
-    def of(channel: str | None) -> "Inbox":
-        return _INBOXES.get((channel or "").removeprefix("Channel::"), Inbox())
+    def of(channel: str | None) -> "InboxFormat":
+        return _INBOXES.get((channel or "").removeprefix("Channel::"), InboxFormat())
 
     def buttons(self, options: Sequence[Option], turn: int, authorises: bool) -> list[Button]:
         """What a button sends names its turn, so that an old one can't answer a new question."""
@@ -58,14 +58,14 @@ class Inbox:
 
 
 _INBOXES = {
-    "WebWidget": Inbox(most_buttons=20, is_unchecked=True),
-    "Telegram": Inbox(4_096, most_buttons=20),
-    "Whatsapp": Inbox(4_096, most_buttons=10, returns_the_title=True),
-    "Line": Inbox(2_000, most_buttons=10),
-    "FacebookPage": Inbox(1_000),
-    "Instagram": Inbox(1_000),
-    "TwilioSms": Inbox(320),
-    "Sms": Inbox(320),
+    "WebWidget": InboxFormat(most_buttons=20, is_unchecked=True),
+    "Telegram": InboxFormat(4_096, most_buttons=20),
+    "Whatsapp": InboxFormat(4_096, most_buttons=10, returns_the_title=True),
+    "Line": InboxFormat(2_000, most_buttons=10),
+    "FacebookPage": InboxFormat(1_000),
+    "Instagram": InboxFormat(1_000),
+    "TwilioSms": InboxFormat(320),
+    "Sms": InboxFormat(320),
 }
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from supportbot.actions.base import Filler
+from supportbot.actions.base import TemplateFiller
 from supportbot.channels.chatwoot.api import NAME, conversation_id
 from supportbot.channels.chatwoot.payloads import Webhook, verified
 from supportbot.config.base import HUMAN
 from supportbot.config.channels import Chatwoot
 from supportbot.conversation.events import ATTACHMENT, StaffAct, StaffActed
 from supportbot.engine.outbox import Outbox
-from supportbot.engine.runner import Runner
-from supportbot.store import Message, Store
+from supportbot.engine.runner import TurnRunner
+from supportbot.store import InboxMessage, Store
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
 from supportbot.understanding.redaction import real_cards
 
@@ -21,12 +21,12 @@ _CLOCKS_DIFFER_SECONDS = 60
 
 
 class Receiver:
-    def __init__(self, settings: Chatwoot, store: Store, runner: Runner, outbox: Outbox) -> None:
+    def __init__(self, settings: Chatwoot, store: Store, runner: TurnRunner, outbox: Outbox) -> None:
         self._settings, self._store, self._runner, self._outbox = settings, store, runner, outbox
 
     async def receive(self, headers: Mapping[str, str], body: bytes) -> None:
         settings = self._settings
-        secret = "" if settings.unset_variables else Filler(settings, {}, "").text(settings.secret)
+        secret = "" if settings.unset_variables else TemplateFiller(settings, {}, "").text(settings.secret)
         event, signature = verified(headers, body, secret)
         if event.private or not (conversation := await self._conversation_of(event)):
             return
@@ -39,7 +39,9 @@ class Receiver:
                 await self._store.notes.put(conversation, {f"echo:{mark}": event.id})
             case "message_updated", "outgoing", _ if event.content_attributes.submitted_values:
                 value = str(event.content_attributes.submitted_values[0].get("value"))
-                if press := await self._press(conversation, Message(f"press{event.id}", value, None, 0, channel=NAME)):
+                if press := await self._press(
+                    conversation, InboxMessage(f"press{event.id}", value, None, 0, channel=NAME)
+                ):
                     await self._runner.post(conversation, press, press.answers_turn, 0)
             case name, _, _ if name in _OF_THE_STATUS or (name == "conversation_updated" and event.assignee):
                 if (await self._store.pending(conversation))[1] or (await self._store.state(conversation)).turns:
@@ -65,7 +67,9 @@ class Receiver:
         is_trusted = self._settings.trust_identifier and about.meta.hmac_verified
         customer = (event.sender.identifier or None) if is_trusted else None
         language = about.additional_attributes.conversation_language or about.additional_attributes.browser_language
-        message = Message(f"m{event.id}", text, customer, 0, channel=NAME, place=event.id, language=language or None)
+        message = InboxMessage(
+            f"m{event.id}", text, customer, 0, channel=NAME, place=event.id, language=language or None
+        )
         await self._outbox.wait_a_moment(conversation, 0.25)  # Its answer to our question may be on the way too.
         # A webhook can be late. Chatwoot's ids and times show whether the message is older than our latest.
         latest = await notes.get(conversation, "latest")
@@ -76,7 +80,7 @@ class Receiver:
         if not latest:
             await notes.put(conversation, {"inbox": about.channel})
 
-    async def _press(self, conversation: str, message: Message) -> Message | None:
+    async def _press(self, conversation: str, message: InboxMessage) -> InboxMessage | None:
         """If its text is what one of our buttons sends."""
         button = await self._store.notes.get(conversation, f"button:{message.text[:100]}")
         if not button or (button["may_be_typed"] and button["turn"] != (await self._store.state(conversation)).turns):
@@ -99,7 +103,7 @@ class Receiver:
         for card in real_cards(text, services.flows.words):  # It has been sent, but need not be kept.
             text = text.replace(card, f"[card ending {card[-4:]}]")
         act = StaffActed(id=id, at=services.clock(), staff=staff or _SOMEONE, did=did, text=text or None, channel=NAME)
-        await self._runner.post(conversation, Message(id, "", None, 0, act=act, channel=NAME), None, 0)
+        await self._runner.post(conversation, InboxMessage(id, "", None, 0, act=act, channel=NAME), None, 0)
 
 
 def _text_of(event: Webhook) -> str:

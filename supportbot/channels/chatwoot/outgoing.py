@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from supportbot.actions.base import CallFailed, NoEffect
 from supportbot.channels.chatwoot import api
-from supportbot.channels.chatwoot.inboxes import Inbox, as_plain_text
+from supportbot.channels.chatwoot.inboxes import InboxFormat, as_plain_text
 from supportbot.config.channels import Chatwoot
 from supportbot.config.flows import Flows
 from supportbot.conversation import events as e
@@ -16,7 +16,7 @@ from supportbot.conversation.case import case_as_text
 from supportbot.conversation.questions import Option
 from supportbot.conversation.state import State, fingerprint
 from supportbot.conversation.turn import turn_from
-from supportbot.store import Letter, Store
+from supportbot.store import OutboxLetter, Store
 
 ECHO_SECONDS = 3
 _MAY_BE_MENDED = ("401", "403")
@@ -26,9 +26,9 @@ class Sender:
     def __init__(self, settings: Chatwoot, flows: Flows, store: Store) -> None:
         self._settings, self._flows, self._store = settings, flows, store
 
-    def letters_for(self, state: State, events: Sequence[e.Event]) -> list[Letter]:
+    def letters_for(self, state: State, events: Sequence[e.Event]) -> list[OutboxLetter]:
         is_ours = state.channel == api.NAME and not any(isinstance(event, e.Interrupted) for event in events)
-        return [Letter(api.NAME, content) for content in self._contents(state, events)] if is_ours else []
+        return [OutboxLetter(api.NAME, content) for content in self._contents(state, events)] if is_ours else []
 
     def _contents(self, state: State, events: Sequence[e.Event]) -> Iterator[dict[str, JsonValue]]:
         turn, act = turn_from(state.conversation, events), events[0] if isinstance(events[0], e.StaffActed) else None
@@ -57,7 +57,7 @@ class Sender:
         elif act and act.did == "close":
             yield {"status": "resolved"}
 
-    async def deliver(self, conversation: str, letter: Letter) -> None:
+    async def deliver(self, conversation: str, letter: OutboxLetter) -> None:
         content: dict[str, Any] = letter.content
         try:
             if "status" in content:
@@ -78,7 +78,7 @@ class Sender:
             raise CallFailed(failure.summary, is_lasting=failure.is_lasting, retry_after=failure.retry_after) from None
 
     async def _reply(self, conversation: str, content: dict[str, Any]) -> None:
-        inbox, turn = Inbox.of(await self._store.notes.get(conversation, "inbox")), content["turn"]
+        inbox, turn = InboxFormat.of(await self._store.notes.get(conversation, "inbox")), content["turn"]
         buttons = inbox.buttons([Option(**each) for each in content["options"]], turn, content["authorises"])
         text = content["text"]
         if content["authorises"] and inbox.is_unchecked:

@@ -9,20 +9,20 @@ from typing import Annotated, Any
 from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from supportbot.errors import MessageRefused
-from supportbot.message import Json
+from supportbot.formats.json_messages import Json
 
 OLDEST_SECONDS = 300
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 
 
-class Part(Json):
+class Payload(Json):
     @model_validator(mode="before")
     @classmethod
     def _null_means_absent(cls, data: Any) -> Any:
         return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
 
 
-class Party(Part):
+class Party(Payload):
     """An account, a contact, a staff member or a bot."""
 
     id: Id | None = None
@@ -32,50 +32,50 @@ class Party(Part):
     blocked: bool = False
 
 
-class Meta(Part):
+class ConversationMeta(Payload):
     sender: Party = Party()
     assignee: Party | None = None
     assignee_type: str = "User"
     hmac_verified: bool = False
 
 
-class Quoted(Part):
+class MailText(Payload):
     quoted: str = ""
     """Despite its name, the mail without the history that it quotes."""
 
 
-class Mail(Part):
+class MailPayload(Payload):
     subject: str = ""
     in_reply_to: JsonValue = None
     auto_reply: bool = False
-    text_content: Quoted = Quoted()
-    html_content: Quoted = Quoted()
+    text_content: MailText = MailText()
+    html_content: MailText = MailText()
 
 
-class Attributes(Part):
-    email: Mail | None = None
+class ContentAttributes(Payload):
+    email: MailPayload | None = None
     submitted_values: list[dict[str, JsonValue]] = []
     supportbot: str = ""
     """The mark on a message of ours."""
 
 
-class Earlier(Part):
+class EarlierMessage(Payload):
     account_id: Id | None = None
 
 
-class Visit(Part):
+class VisitAttributes(Payload):
     browser_language: str = ""
     conversation_language: str = ""
 
 
-class Conversation(Part):
-    additional_attributes: Visit = Visit()
+class ConversationPayload(Payload):
+    additional_attributes: VisitAttributes = VisitAttributes()
     id: Id = 0
     status: str = ""
     channel: str = ""
-    meta: Meta = Meta()
+    meta: ConversationMeta = ConversationMeta()
     account_id: Id | None = None
-    messages: list[Earlier] = []
+    messages: list[EarlierMessage] = []
 
     @property
     def assignee(self) -> str | None:
@@ -83,14 +83,14 @@ class Conversation(Part):
         return (person.name or "Chatwoot") if person else None
 
 
-class Webhook(Conversation):
+class Webhook(ConversationPayload):
     """A message with its conversation or, in a conversation's event, that conversation itself."""
 
     event: str
     account: Party = Party()
-    conversation: Conversation | None = None
+    conversation: ConversationPayload | None = None
     content: str = ""
-    content_attributes: Attributes = Attributes()
+    content_attributes: ContentAttributes = ContentAttributes()
     message_type: str = ""
     private: bool = False
     sender: Party = Party()
@@ -98,7 +98,7 @@ class Webhook(Conversation):
     created_at: datetime | None = None
 
     @property
-    def about(self) -> Conversation:
+    def about(self) -> ConversationPayload:
         return self.conversation or self
 
     @property

@@ -18,7 +18,7 @@ import psycopg
 
 from supportbot.errors import StoreError
 from supportbot.store.database import T
-from supportbot.store.postgres.server import Server
+from supportbot.store.postgres.server import PostgresServer
 
 QUERY_SECONDS = 15
 CLOSING_SECONDS = 1
@@ -39,7 +39,7 @@ class _Job:
 
 
 class Connections:
-    def __init__(self, server: Server, size: int, idle_seconds: float = 0) -> None:
+    def __init__(self, server: PostgresServer, size: int, idle_seconds: float = 0) -> None:
         self._server, self._idle_seconds = server, idle_seconds
         self._threads = ThreadPoolExecutor(size, thread_name_prefix="supportbot-store")
         self._by_thread: dict[int, tuple[psycopg.Connection, int]] = {}

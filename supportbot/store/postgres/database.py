@@ -16,7 +16,7 @@ from supportbot.store.locks import Locks, key_of
 from supportbot.store.postgres.connections import Connections
 from supportbot.store.postgres.locks import AdvisoryLocks
 from supportbot.store.postgres.migrations import migrate
-from supportbot.store.postgres.server import Server
+from supportbot.store.postgres.server import PostgresServer
 
 QUERY_CONNECTIONS = 4
 LISTEN_SECONDS = 0.2
@@ -28,7 +28,7 @@ class Postgres:
     turn_matches = "search_words(message, reply) @@ search_query(:search)"
 
     def __init__(self, url: str, company: str) -> None:
-        server = Server(url)
+        server = PostgresServer(url)
         self._queries = Connections(server, QUERY_CONNECTIONS)
         self._locking, self._listening = Connections(server, 1, locks.STALE_SECONDS), Connections(server, 1)
         self._channel = f"supportbot_{key_of(company)}"

@@ -50,7 +50,7 @@ _CAUSES = {
 }
 
 
-class Server:
+class PostgresServer:
     def __init__(self, url: str) -> None:
         given = _parsed(url)
         user, host, port, database = (

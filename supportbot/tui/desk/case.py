@@ -18,7 +18,7 @@ from supportbot.tui.style import Palette, muted, text
 ACTIONS_SHOWN = 8
 
 
-class Case(VerticalScroll):
+class CasePane(VerticalScroll):
     def __init__(self, palette: Palette) -> None:
         super().__init__()
         self._palette = palette

@@ -15,21 +15,21 @@ from textual.visual import Visual
 
 from supportbot import Escalation
 from supportbot.config.specialist import EMAIL
-from supportbot.text import one_line
+from supportbot.formats.text import one_line
 from supportbot.tui.style import muted, text
 
 EMPTY = " Nobody is waiting. Ctrl+O finds any conversation."
 
 
 @dataclass(frozen=True)
-class Row:
+class QueueRow:
     conversation: str
     customer: str
     escalation: Escalation | None = None
     """None while the bot has the conversation."""
 
     @classmethod
-    def of(cls, escalation: Escalation) -> "Row":
+    def of(cls, escalation: Escalation) -> "QueueRow":
         context = escalation.handoff.context
         customer = context.facts[EMAIL].value if EMAIL in context.facts else context.customer_id
         return cls(escalation.conversation, str(customer or escalation.conversation), escalation)
@@ -42,7 +42,7 @@ def waited(span: timedelta) -> str:
     return f"{minutes // 60} h {minutes % 60:02}" if minutes < 48 * 60 else f"{span.days} days"
 
 
-class Queue(ScrollView, can_focus=False):
+class QueueList(ScrollView, can_focus=False):
     """Draws only the rows in view: an OptionList measures them all at each change, which is slow for a backlog."""
 
     COMPONENT_CLASSES = {"queue--selected"}
@@ -54,12 +54,12 @@ class Queue(ScrollView, can_focus=False):
     def __init__(self, staff: str) -> None:
         super().__init__()
         self._staff = staff
-        self.rows: dict[str, Row] = {}
+        self.rows: dict[str, QueueRow] = {}
         self._selected: str | None = None
         self._drafts: Collection[str] = ()
         self.border_title = "Queue ↑↓"
 
-    def take(self, queue: Sequence[Row]) -> None:
+    def take(self, queue: Sequence[QueueRow]) -> None:
         """A row that has left the queue keeps its place, until `draw` finds that nobody needs it."""
         rows, queued = list(queue), {row.conversation for row in queue}
         for place, row in enumerate(self.rows.values()):
@@ -74,7 +74,7 @@ class Queue(ScrollView, can_focus=False):
     def draw(self, selected: str | None, drafts: Collection[str]) -> None:
         kept = [*filter(None, [selected]), *drafts]
         self.rows = {name: row for name, row in self.rows.items() if row.escalation or name in kept}
-        self.rows |= {name: Row(name, name) for name in kept if name not in self.rows}
+        self.rows |= {name: QueueRow(name, name) for name in kept if name not in self.rows}
         self.virtual_size = Size(0, len(self.rows))
         if selected and selected != self._selected:
             self.call_after_refresh(self._scroll_to_the_cursor)
@@ -88,7 +88,7 @@ class Queue(ScrollView, can_focus=False):
         if self._selected:
             self.scroll_to_region(Region(0, list(self.rows).index(self._selected), 1, 1), animate=False, force=True)
 
-    def _row_at(self, y: int) -> Row | None:
+    def _row_at(self, y: int) -> QueueRow | None:
         return next(islice(self.rows.values(), self.scroll_offset.y + y, None), None)
 
     def on_click(self, event: Click) -> None:
@@ -102,7 +102,7 @@ class Queue(ScrollView, can_focus=False):
         style = self.get_visual_style("queue--selected") if is_selected else self.visual_style
         return Visual.to_strips(self, line.truncate(width, ellipsis=True, pad=True), width, 1, style)[0]
 
-    def line(self, row: Row) -> Content:
+    def line(self, row: QueueRow) -> Content:
         escalation, is_selected = row.escalation, row.conversation == self._selected
         if escalation is None:
             holder = muted("the bot")

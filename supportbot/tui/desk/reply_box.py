@@ -6,7 +6,7 @@ from textual.events import Key, Paste
 from textual.message import Message
 from textual.widgets import TextArea
 
-from supportbot.text import printable
+from supportbot.formats.text import printable
 
 _NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")  # Few terminals can tell the last two from Enter.
 

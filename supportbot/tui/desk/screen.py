@@ -13,9 +13,9 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from supportbot import Bot, StoreError, Turn
-from supportbot.tui.desk.acts import Acts
-from supportbot.tui.desk.case import Case
-from supportbot.tui.desk.queue import Queue, Row
+from supportbot.tui.desk.case import CasePane
+from supportbot.tui.desk.commands import StaffCommands
+from supportbot.tui.desk.queue import QueueList, QueueRow
 from supportbot.tui.desk.reply_box import ReplyBox
 from supportbot.tui.feed import Feed, TurnFeed
 from supportbot.tui.notices import Notices
@@ -63,10 +63,10 @@ class DeskScreen(Screen[None]):
     def __init__(self, bot: Bot, staff: str, palette: Palette) -> None:
         super().__init__()
         self._bot, self._desk, self._palette = bot, bot.desk(staff), palette
-        self._acts = Acts(self.app, bot, self._desk, palette)
+        self._acts = StaffCommands(self.app, bot, self._desk, palette)
         self._in_flight: Counter[str] = Counter()
         self.conversation: str | None = None
-        self.queue, self.case, self.reply_box = Queue(staff), Case(palette), ReplyBox()
+        self.queue, self.case, self.reply_box = QueueList(staff), CasePane(palette), ReplyBox()
         self.transcript = Transcript(palette, shows_usage=False, for_staff=True)
         self._queue_feed, self._turn_feed = Feed(), TurnFeed(bot, self._show)
         self.reply_box.id = "reply"
@@ -85,7 +85,7 @@ class DeskScreen(Screen[None]):
 
     async def _watch_queue(self) -> None:
         async for escalations in self._desk.watch():
-            rows = [Row.of(each) for each in escalations]
+            rows = [QueueRow.of(each) for each in escalations]
             if any(each.staff is None and each.conversation not in self.queue.rows for each in escalations):
                 self.app.bell()
             self._queue_feed.succeeded()
@@ -134,7 +134,7 @@ class DeskScreen(Screen[None]):
             self.reply_box.border_subtitle = "working…" if self._in_flight[self.conversation] else None
             self.reply_box.placeholder = text(self._what_enter_does(row))
 
-    def _what_enter_does(self, row: Row) -> str:
+    def _what_enter_does(self, row: QueueRow) -> str:
         if row.escalation is None:
             return "Enter takes it from the bot"
         if row.escalation.staff is None:
@@ -146,7 +146,7 @@ class DeskScreen(Screen[None]):
             return True if self.case.escalation else None  # None leaves the key in the footer, dimmed
         return action != "leave" or not isinstance(self.app, DeskApp)
 
-    def on_queue_clicked(self, clicked: Queue.Clicked) -> None:
+    def on_queue_list_clicked(self, clicked: QueueList.Clicked) -> None:
         self.select(clicked.conversation)
 
     def on_reply_box_sent(self, sent: ReplyBox.Sent) -> None:

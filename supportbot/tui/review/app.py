@@ -12,11 +12,11 @@ from textual.widgets import Footer, OptionList, SelectionList, Static
 from textual.widgets.option_list import Option
 
 from supportbot import SupportbotError
-from supportbot.review.cases import Case
+from supportbot.formats.text import counted, one_line
+from supportbot.review.cases import ReviewCase
 from supportbot.review.groups import Group
 from supportbot.review.lessons import Edits
 from supportbot.review.session import Review
-from supportbot.text import counted, one_line
 from supportbot.tui.review.dialogs import DraftScreen, PreviewScreen, TopicScreen, label_of
 from supportbot.tui.style import muted, text
 from supportbot.tui.window import Themed
@@ -83,7 +83,7 @@ class ReviewApp(Themed):
             self._is_busy = False
             self._head()
 
-    async def _learn(self, lesson: str, group: Group, cases: list[Case]) -> bool:
+    async def _learn(self, lesson: str, group: Group, cases: list[ReviewCase]) -> bool:
         lessons = self._review.lessons
         if lesson == "intent":
             return await self._edit("A new intent", lessons.draft_intent(cases, group.likely), lessons.add_intent)

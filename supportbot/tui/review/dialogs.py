@@ -11,9 +11,9 @@ from textual.widgets import Input, OptionList, Static, TextArea
 from textual.widgets.option_list import Option
 
 from supportbot.config.articles import Section
+from supportbot.formats.text import counted, one_line
 from supportbot.replay.recording import Recording
 from supportbot.review.preview import Preview
-from supportbot.text import counted, one_line
 from supportbot.tui.screens import Dialog
 from supportbot.tui.style import muted, text
 from supportbot.understanding.routing.router import Topic

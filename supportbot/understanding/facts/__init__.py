@@ -5,6 +5,6 @@ field, or to none: a wrong value is worse than a missing one.
 """
 
 from supportbot.fields import GUESS
-from supportbot.understanding.facts.extractor import Extraction, Extractor, Found
+from supportbot.understanding.facts.extractor import Extraction, Extractor, FoundValue
 
-__all__ = ["GUESS", "Extraction", "Extractor", "Found"]
+__all__ = ["GUESS", "Extraction", "Extractor", "FoundValue"]

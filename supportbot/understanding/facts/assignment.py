@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from supportbot.fields import GUESS, Kind
-from supportbot.fields.kind import Candidate, Needs
+from supportbot.fields import GUESS, FieldKind
+from supportbot.fields.kind import Candidate, EvidenceNeeded
 from supportbot.fields.scanned import ScannedText
 from supportbot.fields.vocabulary import Phrases
 from supportbot.understanding.facts.surroundings import Surroundings
@@ -18,7 +18,7 @@ _SHORTEST_UNLABELLED_ID = 4  # In "order 2 more", 2 is no order number.
 
 class Assigned(NamedTuple):
     around: Surroundings
-    kind: Kind
+    kind: FieldKind
     candidate: Candidate
 
 
@@ -66,7 +66,7 @@ class Assigner:
         is_sure = is_alone and (around.is_new or (around.is_wished and _is_unmistakable(around, kind)))
         return Assigned(around, kind, candidate if is_sure else candidate._replace(confidence=GUESS))
 
-    def _may_take(self, around: Surroundings, kind: Kind) -> bool:
+    def _may_take(self, around: Surroundings, kind: FieldKind) -> bool:
         wording = kind.wording
         if wording.is_new and (around.is_old or not (kind.is_personal or self._is_in_play(kind) or not self.wanted)):
             return False
@@ -77,7 +77,7 @@ class Assigner:
                 return False
         return not (around.is_aside(kind) or self._is_labelled_otherwise(around, kind))
 
-    def _is_labelled_otherwise(self, around: Surroundings, kind: Kind) -> bool:
+    def _is_labelled_otherwise(self, around: Surroundings, kind: FieldKind) -> bool:
         """Whether the customer calls the value something else: a zip code is not the code that was asked for."""
         if _is_unmistakable(around, kind) or around.names_after(kind):
             return False
@@ -85,7 +85,7 @@ class Assigner:
         is_longer = len(label) > len(around.label(kind.wording.labels))
         return is_longer and kind.wording.words.isdisjoint(word for word in label if word not in generic)
 
-    def _is_evident(self, around: Surroundings, kind: Kind) -> bool:
+    def _is_evident(self, around: Surroundings, kind: FieldKind) -> bool:
         """Whether the question or the customer's own words speak for the field."""
         wording, is_asked = kind.wording, kind.name == self.asked
         start, end, value, needs, _ = around.candidates[kind]
@@ -93,20 +93,26 @@ class Assigner:
             return False
         if wording.is_someone_elses and not (is_asked or around.owner == "other" or around.nearness(kind)):
             return False
-        if needs is Needs.SILENCE:
+        if needs is EvidenceNeeded.SILENCE:
             return self.asked is None and kind.name not in self.known
-        if needs is Needs.NOTHING or around.names(kind) or (needs < Needs.LABEL and around.label(wording.cues)):
+        if (
+            needs is EvidenceNeeded.NOTHING
+            or around.names(kind)
+            or (needs < EvidenceNeeded.LABEL and around.label(wording.cues))
+        ):
             return True
         is_about_it = (not kind.is_literal or end - start >= _SHORTEST_UNLABELLED_ID) and around.label(wording.subjects)
-        if needs >= Needs.ANSWERING:
-            is_answer = is_asked and needs is Needs.ANSWERING and self.text.fills_clause(start, end)
+        if needs >= EvidenceNeeded.ANSWERING:
+            is_answer = is_asked and needs is EvidenceNeeded.ANSWERING and self.text.fills_clause(start, end)
             return is_answer or bool(is_about_it and value is not None and self._is_in_play(kind))
-        return is_asked or bool(is_about_it) or (needs is Needs.EXPECTING and around.cues(kind))
+        return is_asked or bool(is_about_it) or (needs is EvidenceNeeded.EXPECTING and around.cues(kind))
 
-    def _is_expected(self, around: Surroundings, kind: Kind) -> bool:
+    def _is_expected(self, around: Surroundings, kind: FieldKind) -> bool:
         """Whether the task in hand speaks for the field, though the customer's words do not."""
         needs, text, name = around.candidates[kind].needs, self.text, kind.name
-        if needs > Needs.EXPECTING or not (name in self.wanted or (name in self.known and needs is Needs.NOTHING)):
+        if needs > EvidenceNeeded.EXPECTING or not (
+            name in self.wanted or (name in self.known and needs is EvidenceNeeded.NOTHING)
+        ):
             return False
         if text.corrects or around.is_new:
             return True
@@ -117,7 +123,7 @@ class Assigner:
         is_put_forward = kind.is_ordered and (around.is_wished or self._says_only_values)
         return is_put_forward or text.fills_message(around.start, around.end)
 
-    def _rank(self, around: Surroundings, kind: Kind) -> tuple[float, ...]:
+    def _rank(self, around: Surroundings, kind: FieldKind) -> tuple[float, ...]:
         """The customer's own words count most, then the question, then the task."""
         candidate, name, wording, nearness = around.candidates[kind], kind.name, kind.wording, around.nearness(kind)
         # Qualifiers tell like from like. "The code for my account" is no account number.
@@ -126,7 +132,7 @@ class Assigner:
         goes_on = (around.is_listed or around.range_place == 1) and not pair[1:]
         is_open = name not in self.filled or around.mends or goes_on
         is_repeated = candidate.value is not None and self.known.get(name) == candidate.value
-        is_distinctive = candidate.needs is Needs.NOTHING
+        is_distinctive = candidate.needs is EvidenceNeeded.NOTHING
         return (
             candidate.value is not None or (name == self.asked and bool(alike[1:])),
             # What the customer says
@@ -153,7 +159,7 @@ class Assigner:
             -wording.specificity,
         )
 
-    def _is_in_play(self, kind: Kind) -> bool:
+    def _is_in_play(self, kind: FieldKind) -> bool:
         return kind.name == self.asked or kind.name in self.wanted
 
     @cached_property
@@ -167,11 +173,11 @@ class Assigner:
         """As "Friday at 7 for 4 people" does."""
         text, rest = self.text, dict(enumerate(self.text.keys))
         for each in self.stretches:
-            if any(candidate.needs <= Needs.EXPECTING for candidate in each.candidates.values()):
+            if any(candidate.needs <= EvidenceNeeded.EXPECTING for candidate in each.candidates.values()):
                 for at in range(text.index(each.start), text.index(each.end) + bool(text.noun_after(each.end))):
                     rest.pop(at, None)
         return text.is_filler(tuple(word for word in rest.values() if word not in text.vocabulary.grammar))
 
 
-def _is_unmistakable(around: Surroundings, kind: Kind) -> bool:
+def _is_unmistakable(around: Surroundings, kind: FieldKind) -> bool:
     return around.candidates[kind].needs <= (kind.unmistakable_from or 0)

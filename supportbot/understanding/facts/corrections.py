@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import JsonValue
 
-from supportbot.fields import GUESS, Kind
-from supportbot.fields.kind import Needs
+from supportbot.fields import GUESS, FieldKind
+from supportbot.fields.kind import EvidenceNeeded
 from supportbot.fields.vocabulary import keys
 from supportbot.understanding.facts.assignment import Assigned
 from supportbot.understanding.facts.surroundings import Surroundings
@@ -13,7 +13,7 @@ from supportbot.understanding.facts.surroundings import Surroundings
 _NEAR = 5  # tokens
 
 
-def link(one: Surroundings, other: Surroundings, kind: Kind) -> None:
+def link(one: Surroundings, other: Surroundings, kind: FieldKind) -> None:
     """Notes on two neighbouring candidates of a field what the words between them make of the pair."""
     text, lists, units = one.text, kind.vocabulary, kind.vocabulary["number_units"]
     first, second = one.candidates[kind], other.candidates[kind]
@@ -22,7 +22,7 @@ def link(one: Surroundings, other: Surroundings, kind: Kind) -> None:
     words = lists["value_articles"].strip_end(units.strip_start(tuple(word for word in gap if word != ",")))
     is_compound = words in ((), ("and",)) and units.opening(gap) and units.opening(other.after)  # "1 year 3 months"
     is_spelled = text.typed[one.start].isalpha() and text.typed[other.start].isalpha()
-    is_run_on = not gap and kind.is_ordered and (is_spelled or first.needs < Needs.ANSWERING)  # "five twenty"
+    is_run_on = not gap and kind.is_ordered and (is_spelled or first.needs < EvidenceNeeded.ANSWERING)  # "five twenty"
     is_either = words and lists["value_rival_links"].closing(words) == len(words) and not one.is_denied
     is_between = words == ("and",) and text.word_before(one.start) == "between"
     if (is_compound or is_run_on or is_either) and first.value != second.value:
@@ -39,14 +39,14 @@ def link(one: Surroundings, other: Surroundings, kind: Kind) -> None:
 
 def settled(given: Sequence[Assigned], known: Mapping[str, JsonValue]) -> list[Assigned]:
     """Leaves out each value that the message repeats, takes back, replaces or only mentions beside another."""
-    by_field: dict[Kind, list[Assigned]] = {}
+    by_field: dict[FieldKind, list[Assigned]] = {}
     for each in given:
         (around, kind, candidate), own = each, by_field.setdefault(each.kind, [])
         if own and own[-1].around.range_place == 0 and around.range_place == 1:
             # One field can't hold a range, but "from 4 to 6" changes a 4 that it holds.
             if own.pop().candidate.value != known.get(kind.name) and kind.is_ordered:
                 candidate = candidate._replace(value=None)
-        elif own and around.mends and (candidate.value is not None or candidate.needs < Needs.ANSWERING):
+        elif own and around.mends and (candidate.value is not None or candidate.needs < EvidenceNeeded.ANSWERING):
             own.pop()
         if all(candidate.value != other.candidate.value for other in own):
             own.append(Assigned(around, kind, candidate))
@@ -54,7 +54,7 @@ def settled(given: Sequence[Assigned], known: Mapping[str, JsonValue]) -> list[A
     return sorted(kept, key=lambda each: each.candidate.start)
 
 
-def _preferred(own: list[Assigned], kind: Kind) -> list[Assigned]:
+def _preferred(own: list[Assigned], kind: FieldKind) -> list[Assigned]:
     own = [each for each in own if each.candidate.value is not None] or own
     own = [each for each in own if each.around.is_new or each.around.after[:1] == ("instead",)] or own
     own = [each for each in own if kind.is_personal or not each.around.is_old] or own

@@ -10,12 +10,12 @@ from itertools import islice, pairwise
 from pydantic import JsonValue
 
 from supportbot.config.fields import Field
-from supportbot.fields import GUESS, KINDS, Conventions, Kind, kinds_of
-from supportbot.fields.kind import Situation
+from supportbot.fields import GUESS, KINDS, Conventions, FieldKind, kinds_of
+from supportbot.fields.kind import FieldSituation
 from supportbot.fields.names import split_name
-from supportbot.fields.scanned import Mention, ScannedText, Span, longest
+from supportbot.fields.scanned import ScannedText, Span, ValueMention, longest
 from supportbot.fields.vocabulary import Phrases
-from supportbot.language.spacing import Spaced, is_han, spaced
+from supportbot.language.spacing import SpacedText, is_han, spaced
 from supportbot.understanding.facts.assignment import Assigned, Assigner
 from supportbot.understanding.facts.corrections import link, settled
 from supportbot.understanding.facts.surroundings import Surroundings
@@ -25,7 +25,7 @@ _MOST_CANDIDATES, _CANDIDATES_TO_SHARE = 200, 600
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundValue:
     field: str
     value: JsonValue
     start: int
@@ -38,11 +38,11 @@ class Found:
 
 @dataclass(frozen=True)
 class Extraction:
-    found: tuple[Found, ...] = ()
+    found: tuple[FoundValue, ...] = ()
     """In text order. A field appears once for each of its values that the message does not itself take back."""
     invalid: tuple[str, ...] = ()
     """Fields for which the customer tried to give a value, but gave no valid one."""
-    denied: tuple[Found, ...] = ()
+    denied: tuple[FoundValue, ...] = ()
     """Values that the customer says are wrong."""
 
 
@@ -79,7 +79,7 @@ class Extractor:
         for kind, most in self._allowances(scanned, asked, wanted).items():
             opener = kind.previous.name if kind.previous and kind.wording.side == "end" else ""
             is_asked = kind.name == asked
-            situation = Situation(today, is_asked, known.get(kind.name), known.get(opener), bool(asked) > is_asked)
+            situation = FieldSituation(today, is_asked, known.get(kind.name), known.get(opener), bool(asked) > is_asked)
             _gather(kind, scanned, situation, stretches, most)
         ordered = sorted(stretches.values(), key=lambda each: (each.start, -each.end))
         assigned = Assigner(scanned, ordered, self._labels, asked, wanted, known).assign()
@@ -94,7 +94,7 @@ class Extractor:
             denied=tuple(map(_found, denied)),
         )
 
-    def _allowances(self, text: ScannedText, asked: str | None, wanted: Sequence[str]) -> dict[Kind, int]:
+    def _allowances(self, text: ScannedText, asked: str | None, wanted: Sequence[str]) -> dict[FieldKind, int]:
         """The fields to look for, and how many candidates each may have. Those with the same claim share a budget."""
         claims = {
             kind: "asked"
@@ -114,7 +114,7 @@ class Extractor:
 
 
 def _gather(
-    kind: Kind, text: ScannedText, situation: Situation, stretches: dict[Span, Surroundings], most: int
+    kind: FieldKind, text: ScannedText, situation: FieldSituation, stretches: dict[Span, Surroundings], most: int
 ) -> None:
     """Adds a field's candidates to the stretches, and notes how each is linked to the next."""
     own: list[Surroundings] = []
@@ -133,7 +133,7 @@ def _gather(
         current[0].is_new = True
 
 
-def _is_claimed(span: Span, kind: Kind, text: ScannedText, is_asked: bool) -> bool:
+def _is_claimed(span: Span, kind: FieldKind, text: ScannedText, is_asked: bool) -> bool:
     """Whether or not the bot has a field for them, the digits of a date, a time or a price are no quantity or code."""
     claims = text.once(_claims)
     nearest = claims[: bisect_right(claims, span[0], key=lambda each: each.start)][-1:]
@@ -143,11 +143,11 @@ def _is_claimed(span: Span, kind: Kind, text: ScannedText, is_asked: bool) -> bo
     return bool(claim and (claim.start < span[0] or span[1] < claim.end))
 
 
-def _claims(text: ScannedText) -> list[Mention]:
+def _claims(text: ScannedText) -> list[ValueMention]:
     return longest(mention for kind in KINDS.values() for mention in kind.claims(text))
 
 
-def _as_typed(values: Sequence[Found], apart: Spaced) -> tuple[Found, ...]:
+def _as_typed(values: Sequence[FoundValue], apart: SpacedText) -> tuple[FoundValue, ...]:
     at = apart.places
     return tuple(
         replace(
@@ -165,14 +165,16 @@ def unspaced_value(value: JsonValue, as_typed: Callable[[str], str]) -> JsonValu
     return as_typed(value) if isinstance(value, str) and any(map(is_han, value)) else value
 
 
-def _found(assigned: Assigned) -> Found:
+def _found(assigned: Assigned) -> FoundValue:
     around, kind, candidate = assigned
-    return Found(kind.name, candidate.value, candidate.start, candidate.end, around.lead(kind), candidate.confidence)
+    return FoundValue(
+        kind.name, candidate.value, candidate.start, candidate.end, around.lead(kind), candidate.confidence
+    )
 
 
 def _in_parts(
     assigned: Assigned, parts: Mapping[str | None, str], asked: str | None, known: Mapping[str, JsonValue]
-) -> list[Found]:
+) -> list[FoundValue]:
     """A full name as a first and a last name, if the task wants both. Any other value stays whole."""
     (around, kind, _), whole = assigned, _found(assigned)
     if not (kind.part and "first" in parts and "last" in parts) or around.nearness(kind):
@@ -187,6 +189,6 @@ def _in_parts(
         if value and (start := find(value, whole.start, whole.end)) >= 0:
             lead = whole.lead if start == whole.start else start
             found.append(
-                Found(parts[part], value, start, start + len(value), lead, whole.confidence if is_clear else GUESS)
+                FoundValue(parts[part], value, start, start + len(value), lead, whole.confidence if is_clear else GUESS)
             )
     return sorted(found, key=lambda each: each.start)

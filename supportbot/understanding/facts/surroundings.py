@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from supportbot.fields import Kind
+from supportbot.fields import FieldKind
 from supportbot.fields.kind import Candidate
 from supportbot.fields.scanned import REACH, ScannedText
 from supportbot.fields.vocabulary import Keys, Phrases, has_digit, stems
@@ -16,7 +16,7 @@ class Surroundings:
         self.before, self._clause, self.after = text.before(start), text.clause_before(start), text.clause_after(end)
         self._bare = self._lists["value_articles"].strip_end(self.before)
         self._unlinked = self._lists["value_links"].strip_end(self.before)
-        self.candidates: dict[Kind, Candidate] = {}
+        self.candidates: dict[FieldKind, Candidate] = {}
         """What each field would make of this stretch of text."""
         self.range_place: int | None = None
         """It is 0 for the start of a range, and 1 for its end."""
@@ -29,19 +29,19 @@ class Surroundings:
                 return self.before[end - length : end]
         return ()
 
-    def names(self, kind: Kind) -> bool:
+    def names(self, kind: FieldKind) -> bool:
         return bool(self.label(kind.wording.labels)) or self.names_after(kind)
 
-    def names_after(self, kind: Kind) -> bool:
+    def names_after(self, kind: FieldKind) -> bool:
         """As in "3 seats" and "4471 is my account number"."""
         link = self._lists["value_trailing_links"].opening(self.after)
         after = self.after[link:] if link or kind.is_named_after else ()
         return bool(kind.wording.labels.opening(after) or kind.wording.subjects.opening(after))
 
-    def cues(self, kind: Kind) -> bool:
+    def cues(self, kind: FieldKind) -> bool:
         return kind.wording.cues.among(self._clause[-_NEAR:]) or kind.wording.cues.among(self.after[:2])
 
-    def nearness(self, kind: Kind) -> int:
+    def nearness(self, kind: FieldKind) -> int:
         """How close the nearest of the field's qualifiers is; 0 if the clause has none."""
         # A word between two values belongs to the second: "3 May returning 7 May".
         after = () if self.precedes_another else self.after[:_NEAR]
@@ -58,7 +58,7 @@ class Surroundings:
         ]
         return REACH - min(distances, default=REACH)
 
-    def is_aside(self, kind: Kind) -> bool:
+    def is_aside(self, kind: FieldKind) -> bool:
         """As in "any day but Friday" and "my balance is $900"."""
         is_led = kind.is_ordered and self._lists["value_asides"].closing(self._bare)
         return bool(is_led) and not self.label(kind.wording.subjects)
@@ -137,7 +137,7 @@ class Surroundings:
                 return "own" if word in lists["value_own_words"] else "other"
         return None
 
-    def lead(self, kind: Kind) -> int:
+    def lead(self, kind: FieldKind) -> int:
         """Where the words start that only introduce the value. Those that also make a request are not among them."""
         lists, before = self._lists, self.before
         stated = before[: len(before) - lists["value_copulas"].closing(before)]

@@ -2,6 +2,6 @@
 
 from supportbot.understanding.picker.choosing import Picker
 from supportbot.understanding.picker.context import picker_for, share_of
-from supportbot.understanding.picker.phrasing import Choice
+from supportbot.understanding.picker.phrasing import PickResult
 
-__all__ = ["Choice", "Picker", "picker_for", "share_of"]
+__all__ = ["PickResult", "Picker", "picker_for", "share_of"]

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from supportbot.conversation.questions import Listing, Selection
-from supportbot.understanding.picker.belongings import Belongings
-from supportbot.understanding.picker.catalogue import Catalogue
-from supportbot.understanding.picker.mentions import Mention, Scan
-from supportbot.understanding.picker.phrasing import Choice, Moment, Phrasing
-from supportbot.understanding.picker.replacements import Replacements
+from supportbot.understanding.picker.mentions import ItemMention, MentionFinder
+from supportbot.understanding.picker.owned_items import OwnedItemPicker
+from supportbot.understanding.picker.phrasing import Moment, Phrasing, PickResult
+from supportbot.understanding.picker.record_index import RecordIndex
+from supportbot.understanding.picker.replacements import ReplacementPicker
 from supportbot.understanding.picker.words import Wordbook
 
 _NOTHING_YET = Selection()
@@ -19,13 +19,13 @@ class Picker:
         self.listing, self.book, self.is_many, self._nouns = listing, book, is_many, book.words(label)
 
     @cached_property
-    def catalogue(self) -> Catalogue:
-        return Catalogue(self.listing.entries, self.book)
+    def catalogue(self) -> RecordIndex:
+        return RecordIndex(self.listing.entries, self.book)
 
-    def scan(self, text: str) -> Scan:
-        return Scan(text, self.catalogue, self._nouns, self.catalogue.facets_of(self.listing.like))
+    def scan(self, text: str) -> MentionFinder:
+        return MentionFinder(text, self.catalogue, self._nouns, self.catalogue.facets_of(self.listing.like))
 
-    def pick(self, text: str, moment: Moment, so_far: Selection = _NOTHING_YET) -> Choice | None:
+    def pick(self, text: str, moment: Moment, so_far: Selection = _NOTHING_YET) -> PickResult | None:
         """None if the message says nothing about the list, or nothing new."""
         listing, scan = self.listing, self.scan(text)
         numbered = {"before": (), "asked": listing.on_offer, "after": listing.shown}[moment]
@@ -33,13 +33,15 @@ class Picker:
         is_a_replacement = listing.like is not None and not self.is_many
         said = Phrasing(scan, mentions, moment, is_of_belongings=not is_a_replacement)
         choice = (
-            Replacements(said, listing, so_far) if is_a_replacement else Belongings(said, listing, so_far, self.is_many)
+            ReplacementPicker(said, listing, so_far)
+            if is_a_replacement
+            else OwnedItemPicker(said, listing, so_far, self.is_many)
         ).choice()
         if choice is None or (moment != "asked" and choice.selection == so_far):
             return None
         return replace(choice, spans=tuple(map(scan.span_of, mentions)))
 
-    def _is_plain(self, mention: Mention, scan: Scan) -> bool:
+    def _is_plain(self, mention: ItemMention, scan: MentionFinder) -> bool:
         """Words that were no answer to this question have to be plainly about the list."""
         if mention.facet is None:
             return not mention.is_weak and scan.is_in(mention.start - 1, "pick_announcing", "pick_definite")

@@ -9,7 +9,7 @@ from supportbot.understanding.picker.choosing import Picker
 from supportbot.understanding.picker.words import wordbook
 
 
-class Share(NamedTuple):
+class MessageShare(NamedTuple):
     """A list's share of a message. Each part keeps its place in the text, with blanks for the rest."""
 
     named: str
@@ -24,12 +24,12 @@ def picker_for(listing: Listing, flows: Flows) -> Picker:
     return Picker(listing, wordbook(field.kind.conventions), is_many=field.many, label=label)
 
 
-def share_of(text: str, listing: Listing, listings: Sequence[Listing], flows: Flows) -> Share:
+def share_of(text: str, listing: Listing, listings: Sequence[Listing], flows: Flows) -> MessageShare:
     """Of "the lamp in black and the tent in green", the list of lamps gets only "the lamp in black"."""
     origins = ((each, row) for each in listings if each.key != listing.key for row in _rows_of_subject(listing, each))
     origin, row = next(origins, (None, 0))
     if origin is None:
-        return Share(" " * len(text), text)
+        return MessageShare(" " * len(text), text)
     scan = picker_for(origin, flows).scan(text)
     heads = [it for it in scan.mentions(()) if not it.is_weak and (it.is_head or (it.facet and it.facet.kind == "id"))]
     edges = [at for at in range(len(scan.tokens)) if scan.is_edge(at)]
@@ -46,7 +46,7 @@ def share_of(text: str, listing: Listing, listings: Sequence[Listing], flows: Fl
         stretch = text[len(named) : scan.tokens[end].start if end < len(scan.tokens) else None]
         named += stretch if is_about_it else " " * len(stretch)
         possible += stretch if is_about_it is not False else " " * len(stretch)
-    return Share(named, possible)
+    return MessageShare(named, possible)
 
 
 def _rows_of_subject(listing: Listing, other: Listing) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from supportbot.understanding.picker.catalogue import VALUE, Catalogue, Facet, Rows, Term
+from supportbot.understanding.picker.record_index import VALUE, Facet, RecordIndex, Rows, Term
 
 _MOST_TOKENS = 400
 _SHORTEST_ENDING = _SHORTEST_WITH_A_TYPO = 4
@@ -13,7 +13,7 @@ _DIGITS_OF_A_QUANTITY = 2  # A longer figure is no position and no count.
 
 
 @dataclass
-class Mention:
+class ItemMention:
     start: int
     end: int
     """In tokens."""
@@ -30,10 +30,10 @@ class Mention:
     """For "the second" it is 1: that place among what the other words leave."""
 
 
-class Scan:
+class MentionFinder:
     """One message against one list."""
 
-    def __init__(self, text: str, catalogue: Catalogue, nouns: Sequence[str], like: dict[Facet, str]) -> None:
+    def __init__(self, text: str, catalogue: RecordIndex, nouns: Sequence[str], like: dict[Facet, str]) -> None:
         """`nouns` are what the items are called, and `like` is the item that comparisons start from."""
         self.catalogue, self.book, self._like = catalogue, catalogue.book, like
         self.tokens = self.book.tokens(text, catalogue.by_word)[:_MOST_TOKENS]
@@ -50,15 +50,15 @@ class Scan:
         """Whether a phrase of these lists ends just before there."""
         return any(self.book.closing(self.words, at, name) for name in names)
 
-    def span_of(self, mention: Mention) -> tuple[int, int]:
+    def span_of(self, mention: ItemMention) -> tuple[int, int]:
         return self.tokens[mention.start].start, self.tokens[mention.end - 1].end
 
     def is_edge(self, at: int) -> bool:
         return not self.word(at) or self.is_in(at, "pick_breaks", "pick_stops")
 
-    def mentions(self, shown: Sequence[int]) -> list[Mention]:
+    def mentions(self, shown: Sequence[int]) -> list[ItemMention]:
         """`shown` are the rows that the customer has seen numbered."""
-        found: list[Mention] = []
+        found: list[ItemMention] = []
         at = 0
         while at < len(self.words):
             readings = (*self._priced(at), *self._termed(at), *self._placed(at, shown), *self._ranked(at))
@@ -86,7 +86,7 @@ class Scan:
         before = start - 1 - (self.word(start - 1) in self.book.grammar)  # "size of 8"
         return [*self.keyed_at(before), *self.keyed_at(end)]
 
-    def _termed(self, at: int) -> Iterator[Mention]:
+    def _termed(self, at: int) -> Iterator[ItemMention]:
         """The longest run of words that one of the records' values holds."""
         by_word, word, token = self.catalogue.by_word, self.words[at], self.tokens[at]
         if (joined := word + self.word(at + 1)) != word and joined.isalpha() and joined in by_word:
@@ -135,7 +135,7 @@ class Scan:
     def _is_small(self, at: int) -> bool:
         return len(self.words[at]) <= _DIGITS_OF_A_QUANTITY
 
-    def _mention(self, start: int, end: int, terms: Sequence[Term], *, is_whole: bool) -> Mention:
+    def _mention(self, start: int, end: int, terms: Sequence[Term], *, is_whole: bool) -> ItemMention:
         heads = [term for term in terms if term.facet.kind == "name" or term.facet.key == VALUE]
         terms = heads if heads and not is_whole else terms
         last, rows = self.tokens[end - 1], frozenset(row for term in terms for row in term.rows)
@@ -146,7 +146,7 @@ class Scan:
         )
         is_weak |= self.is_in(start - 1, "pick_doers") and not heads
         is_plural = last.is_plural and not any(term.text.lower().endswith("s") for term in terms)
-        return Mention(start, end, rows, (heads or terms)[0].facet, bool(heads), is_plural, is_weak)
+        return ItemMention(start, end, rows, (heads or terms)[0].facet, bool(heads), is_plural, is_weak)
 
     def _ending_in(self, word: str, start: int, end: int) -> list[Term]:
         """A headlamp is a lamp."""
@@ -183,7 +183,7 @@ class Scan:
     def _family_of(self, word: str) -> tuple[str, ...]:
         return next((family for family in self.book.phrases("pick_families") if word in family), ())
 
-    def _keyed(self, at: int, found: Sequence[Mention]) -> Iterator[Mention]:
+    def _keyed(self, at: int, found: Sequence[ItemMention]) -> Iterator[ItemMention]:
         """A key can stand for its value: "waterproof", "no backlight"."""
         if found and found[-1].end == at and found[-1].facet in self.keyed_at(at):
             return
@@ -193,12 +193,14 @@ class Scan:
             is_unset = self.is_in(at + 1, "pick_false") and self.is_edge(at + 2)  # "backlight: none"
             if is_a_flag or (len(is_set) < len(facet.terms) and (is_unset or self.is_in(at - 1, "pick_negations"))):
                 rows = frozenset(row for term in is_set for row in term.rows)
-                yield Mention(at, at + 1 + is_unset, self.catalogue.everything - rows if is_unset else rows, facet)
+                yield ItemMention(at, at + 1 + is_unset, self.catalogue.everything - rows if is_unset else rows, facet)
         if not self._is_talk(word := self.words[at]) and word.isalpha() and not self.keyed_at(at) and len(word) > 2:
             rows = self.catalogue.rows_labelled(word)
-            yield from [Mention(at, at + 1, rows, is_weak=True)] if rows and rows != self.catalogue.everything else []
+            yield from (
+                [ItemMention(at, at + 1, rows, is_weak=True)] if rows and rows != self.catalogue.everything else []
+            )
 
-    def _lacking(self, at: int) -> Iterator[Mention]:
+    def _lacking(self, at: int) -> Iterator[ItemMention]:
         """A colour or a size that no record has."""
         by_word, token = self.catalogue.by_word, self.tokens[at]
         alike = [term for word in self._family_of(token.word) for term in by_word.get(word, ()) if len(token.typed) > 1]
@@ -207,9 +209,9 @@ class Scan:
             in_units = (term.facet for term in by_word.get(self.word(at + 1), ()) if term.words[0][0].isdecimal())
             facets = [facet for facet in (*in_units, *self._keys_beside(at, at + 1)) if facet.kind == "attribute"]
         has_unit = token.number is not None and self.word(at + 1) in by_word
-        yield from (Mention(at, at + 1 + has_unit, frozenset(), facet) for facet in facets[:1])
+        yield from (ItemMention(at, at + 1 + has_unit, frozenset(), facet) for facet in facets[:1])
 
-    def _priced(self, at: int) -> Iterator[Mention]:
+    def _priced(self, at: int) -> Iterator[ItemMention]:
         meant = self.book.meanings("pick_bounds")
         length, side = next(
             ((len(it), side) for it, side in meant if tuple(self.words[at : at + len(it)]) == it), (0, "")
@@ -223,7 +225,7 @@ class Scan:
         if side and is_marked:
             prices = self.catalogue.measures(facets[0]).items()
             rows = frozenset(row for row, it in prices if (it <= amount if side == "-" else it >= amount))
-            yield Mention(at, end, rows, facets[0])
+            yield ItemMention(at, end, rows, facets[0])
         elif not side and not self.tokens[figure].is_ordinal:
             terms = [(self.catalogue.measure(facet, text), it) for facet in facets for text, it in facet.terms.items()]
             fits = [term for price, term in terms if price == amount]
@@ -231,9 +233,11 @@ class Scan:
             fits = [term for term in fits if term.facet is fits[0].facet]
             if fits or is_marked:
                 is_weak = not fits or not (is_marked or "." in self.words[figure])
-                yield Mention(at, end, frozenset(row for term in fits for row in term.rows), facets[0], is_weak=is_weak)
+                yield ItemMention(
+                    at, end, frozenset(row for term in fits for row in term.rows), facets[0], is_weak=is_weak
+                )
 
-    def _placed(self, at: int, shown: Sequence[int]) -> Iterator[Mention]:
+    def _placed(self, at: int, shown: Sequence[int]) -> Iterator[ItemMention]:
         token, following = self.tokens[at], self.tokens[at + 1].number if self.word(at + 1) else None
         is_last = self.is_in(at, "last") and not (
             self.catalogue.of_kind("date") and self.word(at + 1) not in ("one", "")
@@ -248,17 +252,17 @@ class Scan:
             return
         if place in (0, -1) and following and following <= len(shown):  # "the first two"
             rows = shown[: int(following)] if place == 0 else shown[-int(following) :]
-            yield Mention(at, at + 2, frozenset(rows), is_head=True, is_plural=True)
+            yield ItemMention(at, at + 2, frozenset(rows), is_head=True, is_plural=True)
         elif place is not None and (
             self.word(at + 1) in self.catalogue.by_word and not self._is_talk(self.word(at + 1))
         ):
-            yield Mention(at, at + 1, frozenset(shown), place=place)
+            yield ItemMention(at, at + 1, frozenset(shown), place=place)
         elif place is not None and (self.word(at + 1) in self.nouns or self._ends_a_number(at + 1)):
-            yield Mention(at, at + 1, frozenset(shown[place:][:1]), is_head=True)
+            yield ItemMention(at, at + 1, frozenset(shown[place:][:1]), is_head=True)
         elif place is None and not self.is_in(at - 1, "pick_definite"):
             yield from self._numbered(at, shown)
 
-    def _numbered(self, at: int, shown: Sequence[int]) -> Iterator[Mention]:
+    def _numbered(self, at: int, shown: Sequence[int]) -> Iterator[ItemMention]:
         is_announced = self.is_in(at - 1, "pick_announcing")
         number = 1 if self.words[at] == "one" and (is_announced or len(self.words) == 1) else self.tokens[at].number
         if number is None or number % 1 or not (1 <= number <= len(shown) or is_announced):
@@ -267,7 +271,7 @@ class Scan:
         last = int(self.words[at + 2]) if is_a_range else int(number)
         if is_announced or is_a_range or self._ends_a_number(at + 1):
             rows = frozenset(shown[int(number) - 1 : last])
-            yield Mention(at, at + 1 + 2 * is_a_range, rows, is_head=True, is_plural=is_a_range)
+            yield ItemMention(at, at + 1 + 2 * is_a_range, rows, is_head=True, is_plural=is_a_range)
 
     def _ends_a_number(self, at: int) -> bool:
         is_idle = self.is_in(at, "courtesies", "pick_determiners", "pick_pivots", "pick_only", "closing_additions")
@@ -275,7 +279,7 @@ class Scan:
             self.is_edge(at) or is_idle or self.word(at).isdecimal() or self.is_in(at, "pick_instead", "answer_words")
         )
 
-    def _ranked(self, at: int) -> Iterator[Mention]:
+    def _ranked(self, at: int) -> Iterator[ItemMention]:
         for name in ("pick_ranks", "pick_comparisons"):
             for phrase, meaning in self.book.meanings(name):
                 end, scale = at + len(phrase), meaning[1:]
@@ -292,9 +296,9 @@ class Scan:
         named = [facet for facet in (*self.keyed_at(at), *self.keyed_at(at + 1)) if facet in scales]
         return named or (scales if len(scales) == 1 and phrase[0] not in self.book.grammar else [])
 
-    def _compared(self, start: int, end: int, facet: Facet, side: int, is_relative: bool) -> Mention:
+    def _compared(self, start: int, end: int, facet: Facet, side: int, is_relative: bool) -> ItemMention:
         own = self.catalogue.measure(facet, self._like[facet]) if is_relative and facet in self._like else None
         if own is None:
-            return Mention(start, end, self.catalogue.everything, facet, rank=side)
+            return ItemMention(start, end, self.catalogue.everything, facet, rank=side)
         beyond = (row for row, amount in self.catalogue.measures(facet).items() if (amount - own) * side > 0)
-        return Mention(start, end, frozenset(beyond), facet)
+        return ItemMention(start, end, frozenset(beyond), facet)

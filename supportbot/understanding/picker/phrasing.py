@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from supportbot.conversation.questions import Selection
-from supportbot.understanding.picker.catalogue import Catalogue, Rows
-from supportbot.understanding.picker.mentions import Mention, Scan
+from supportbot.understanding.picker.mentions import ItemMention, MentionFinder
+from supportbot.understanding.picker.record_index import RecordIndex, Rows
 
 Moment = Literal["before", "asked", "after"]
 """When a message came: before the list was shown, in answer to it, or after a pick had been made."""
@@ -14,7 +14,7 @@ _LEAD_IN = 4  # How many words can stand between a negation or an "all" and what
 
 
 @dataclass(frozen=True)
-class Choice:
+class PickResult:
     selection: Selection
     is_missed: bool = False
     """Something was described that the list doesn't have."""
@@ -23,25 +23,25 @@ class Choice:
 
 
 @dataclass
-class Phrase:
+class ItemPhrase:
     """The mentions that describe one item, or one kind of item."""
 
-    mentions: list[Mention] = field(default_factory=list)
+    mentions: list[ItemMention] = field(default_factory=list)
     means_all: bool = False
 
     @property
-    def heads(self) -> list[Mention]:
+    def heads(self) -> list[ItemMention]:
         return [mention for mention in self.mentions if mention.is_head]
 
-    def rows(self, catalogue: Catalogue, among: Rows) -> Rows:
+    def rows(self, catalogue: RecordIndex, among: Rows) -> Rows:
         return ranked(fitting(self.mentions, among), self.mentions, catalogue)
 
 
-def fitting(mentions: Iterable[Mention], among: Rows) -> Rows:
+def fitting(mentions: Iterable[ItemMention], among: Rows) -> Rows:
     return among.intersection(*(mention.rows for mention in mentions))
 
 
-def ranked(rows: Rows, mentions: Iterable[Mention], catalogue: Catalogue) -> Rows:
+def ranked(rows: Rows, mentions: Iterable[ItemMention], catalogue: RecordIndex) -> Rows:
     """What "the cheapest" or "the second" leaves of the rows. Those that tie all stay."""
     for mention in mentions:
         if mention.place is not None:
@@ -54,11 +54,13 @@ def ranked(rows: Rows, mentions: Iterable[Mention], catalogue: Catalogue) -> Row
 
 
 class Phrasing:
-    def __init__(self, scan: Scan, mentions: Sequence[Mention], moment: Moment, *, is_of_belongings: bool) -> None:
+    def __init__(
+        self, scan: MentionFinder, mentions: Sequence[ItemMention], moment: Moment, *, is_of_belongings: bool
+    ) -> None:
         """Among the customer's belongings, "keep the tent" rules it out. In any other list it asks for it."""
         self.scan, self.moment, self._is_of_belongings = scan, moment, is_of_belongings
-        self.wanted: list[Mention] = []
-        self.unwanted: list[Mention] = []
+        self.wanted: list[ItemMention] = []
+        self.unwanted: list[ItemMention] = []
         self._covered = {at for mention in mentions for at in range(mention.start, mention.end)}
         for mention in self._without_asides(mentions) if is_of_belongings else mentions:
             if not scan.ends_with(self.lead(mention), "pick_indifference"):
@@ -68,7 +70,7 @@ class Phrasing:
         """Whether a phrase of these lists stands outside of what describes an item."""
         return any(self.scan.is_in(at, *names) for at in range(len(self.scan.words)) if at not in self._covered)
 
-    def lead(self, mention: Mention) -> int:
+    def lead(self, mention: ItemMention) -> int:
         """Where the description starts that it is part of, with its article."""
         at, scan = mention.start, self.scan
         is_unknown = scan.word(at - 1).isalpha() and scan.word(at - 1) not in scan.book.grammar
@@ -80,15 +82,15 @@ class Phrasing:
             at -= 1
         return at
 
-    def _is_its_key(self, at: int, mention: Mention) -> bool:
+    def _is_its_key(self, at: int, mention: ItemMention) -> bool:
         return mention.facet in self.scan.keyed_at(at) and mention.facet is not None and mention.facet.kind != "id"
 
-    def phrases(self, mentions: Sequence[Mention]) -> list[Phrase]:
-        everything, parts = self.scan.catalogue.everything, list[Phrase]()
+    def phrases(self, mentions: Sequence[ItemMention]) -> list[ItemPhrase]:
+        everything, parts = self.scan.catalogue.everything, list[ItemPhrase]()
         for previous, mention in zip([None, *mentions], mentions, strict=False):
             is_broken = previous is None or self._between(previous, mention, "pick_breaks", "pick_stops")
             if is_broken or (mention.is_head and not fitting([*parts[-1].heads, mention], everything)):
-                parts.append(Phrase())
+                parts.append(ItemPhrase())
             parts[-1].mentions.append(mention)
         phrases = parts[:1]
         for part in parts[1:]:
@@ -121,10 +123,10 @@ class Phrasing:
                 return True
         return False
 
-    def _between(self, one: Mention, other: Mention, *names: str) -> bool:
+    def _between(self, one: ItemMention, other: ItemMention, *names: str) -> bool:
         return any(self.scan.is_in(at, *names) for at in range(one.end, other.start))
 
-    def _means_all(self, phrase: Phrase) -> bool:
+    def _means_all(self, phrase: ItemPhrase) -> bool:
         scan, first, last = self.scan, phrase.mentions[0], phrase.mentions[-1]
         if any(mention.rank or mention.place is not None for mention in phrase.mentions):
             return False
@@ -144,7 +146,7 @@ class Phrasing:
                 return count == str(len(fitting(phrase.mentions, scan.catalogue.everything)))
         return is_plural or not scan.is_edge(nearest)
 
-    def _is_ruled_out(self, mention: Mention) -> bool:
+    def _is_ruled_out(self, mention: ItemMention) -> bool:
         scan, at = self.scan, self.lead(mention)
         if scan.ends_with(at, "pick_negations"):  # After a bare "no" comes what is meant instead, as a rule.
             return not scan.is_in(at - 1, "pick_false") or (at == mention.start and not mention.is_head)
@@ -177,9 +179,9 @@ class Phrasing:
                 return scan.word(at - 1) not in scan.book.grammar and not gives_the_reason
         return False
 
-    def _without_asides(self, mentions: Sequence[Mention]) -> list[Mention]:
+    def _without_asides(self, mentions: Sequence[ItemMention]) -> list[ItemMention]:
         """Leaves out what an item is to be exchanged for, and the item in "the order with the tent"."""
-        scan, kept, is_replacement = self.scan, list[Mention](), False
+        scan, kept, is_replacement = self.scan, list[ItemMention](), False
         for previous, mention in zip([None, *mentions], mentions, strict=False):
             at, facet = self.lead(mention), mention.facet
             gap = range(previous.end, mention.start) if previous else range(0)

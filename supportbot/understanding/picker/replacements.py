@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 
 from supportbot.conversation.questions import MOST_SHOWN, Listing, Selection
-from supportbot.understanding.picker.catalogue import Facet, Rows
-from supportbot.understanding.picker.mentions import Mention
-from supportbot.understanding.picker.phrasing import Choice, Phrase, Phrasing, ranked
+from supportbot.understanding.picker.mentions import ItemMention
+from supportbot.understanding.picker.phrasing import ItemPhrase, Phrasing, PickResult, ranked
+from supportbot.understanding.picker.record_index import Facet, Rows
 
 _KEYS_AFTER_SAME = 5
 
 
-class Replacements:
+class ReplacementPicker:
     def __init__(self, said: Phrasing, listing: Listing, so_far: Selection) -> None:
         self.said, self.listing, self.so_far = said, listing, so_far
         self.scan, self.catalogue, self.everything = said.scan, said.scan.catalogue, said.scan.catalogue.everything
         self.is_an_edit = said.moment == "after" and bool(so_far.rows)
 
-    def choice(self) -> Choice | None:
+    def choice(self) -> PickResult | None:
         ruled_out = frozenset[int]().union(*(each.rows for each in self.said.unwanted if each.rows != self.everything))
         wanted, allowed = self._of_the_new(), self.everything - ruled_out
-        is_as_picked = self.is_an_edit and Phrase(wanted).rows(self.catalogue, allowed) & {*self.so_far.rows}
+        is_as_picked = self.is_an_edit and ItemPhrase(wanted).rows(self.catalogue, allowed) & {*self.so_far.rows}
         if not (wanted or ruled_out) or is_as_picked:
             return None
         demands = self._by_facet(wanted)
@@ -38,15 +38,15 @@ class Replacements:
             exact = exact.intersection(*same.values()) or exact
         exact = ranked(exact, wanted, self.catalogue)
         if len(exact) == 1:
-            return Choice(Selection(rows=(*exact,)))
+            return PickResult(Selection(rows=(*exact,)))
 
         def nearness(row: int) -> tuple[int, ...]:
             return *(-sum(row in rows for rows in each.values()) for each in (demands, same)), row
 
         best = sorted(exact or fits or self.everything, key=nearness)
-        return Choice(Selection(open=(tuple(best if exact else best[:MOST_SHOWN]),)), is_missed=not exact)
+        return PickResult(Selection(open=(tuple(best if exact else best[:MOST_SHOWN]),)), is_missed=not exact)
 
-    def _by_facet(self, wanted: Sequence[Mention]) -> dict[Facet | None, Rows]:
+    def _by_facet(self, wanted: Sequence[ItemMention]) -> dict[Facet | None, Rows]:
         """Two values of one facet are alternatives, as in "silver or black"."""
         demands: dict[Facet | None, Rows] = {}
         for mention in (each for each in wanted if not each.rank and each.place is None):
@@ -59,12 +59,12 @@ class Replacements:
         attributes = ((it, text) for it, text in self.catalogue.facets_of(like).items() if it.kind == "attribute")
         return {facet: frozenset(facet.terms[text].rows if text in facet.terms else ()) for facet, text in attributes}
 
-    def _of_the_new(self) -> list[Mention]:
+    def _of_the_new(self) -> list[ItemMention]:
         """In "my blue helmet for a red one", blue only says which helmet it is."""
         said, scan, old = self.said, self.scan, self.catalogue.facets_of(self.listing.like)
         telling = [each for each in said.wanted if each.rank or each.rows != self.everything]
 
-        def is_old(mention: Mention) -> bool:
+        def is_old(mention: ItemMention) -> bool:
             own_words = scan.book.words(old[mention.facet]) if mention.facet in old and mention.facet else ()
             return not mention.rank and {*filter(str.isalnum, scan.words[mention.start : mention.end])} <= {*own_words}
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 from supportbot.config.templates import shown
 from supportbot.conversation.questions import MOST_SHOWN, Entry
-from supportbot.understanding.picker.catalogue import VALUE, Catalogue, Facet, leaves
 from supportbot.understanding.picker.choosing import Picker
-from supportbot.understanding.picker.mentions import Scan
-from supportbot.understanding.picker.phrasing import Phrase, Phrasing
+from supportbot.understanding.picker.mentions import MentionFinder
+from supportbot.understanding.picker.phrasing import ItemPhrase, Phrasing
+from supportbot.understanding.picker.record_index import VALUE, Facet, RecordIndex, leaves
 
 _DETAILS_IN_A_LABEL = 4
 _LONGEST_DETAIL = 40
 
 
 @dataclass(frozen=True)
-class Enquiry:
+class ListQuestion:
     """What a question asks of a list."""
 
     rows: tuple[int, ...]
@@ -28,7 +28,7 @@ class Enquiry:
     """Whether it names an item or asks for a detail, and is no mere "what else is there?"."""
 
 
-def labelled(catalogue: Catalogue, *, shows_value: bool) -> list[Entry]:
+def labelled(catalogue: RecordIndex, *, shows_value: bool) -> list[Entry]:
     """For a step with no `show`: each record's name, and a few words and a price that tell it from the others."""
     names = catalogue.of_kind("name")
     own_name = next((facet for facet in names if facet.key != VALUE and not facet.is_nested), None)
@@ -58,7 +58,7 @@ def labelled(catalogue: Catalogue, *, shows_value: bool) -> list[Entry]:
     return [entry if entry.label else entry.model_copy(update={"label": label(entry)}) for entry in catalogue.entries]
 
 
-def narrowing(catalogue: Catalogue, rows: Sequence[int]) -> tuple[str, dict[str, tuple[int, ...]]]:
+def narrowing(catalogue: RecordIndex, rows: Sequence[int]) -> tuple[str, dict[str, tuple[int, ...]]]:
     """What best tells many rows apart, and the rows that each answer leaves. With too many answers, there are none."""
     offered, splits = set(rows), []
     for facet in catalogue.facets.values():
@@ -73,7 +73,7 @@ def narrowing(catalogue: Catalogue, rows: Sequence[int]) -> tuple[str, dict[str,
     return _spoken(facet), {} if has_too_many else groups
 
 
-def enquiry(picker: Picker, question: str, about: Sequence[int]) -> Enquiry | None:
+def enquiry(picker: Picker, question: str, about: Sequence[int]) -> ListQuestion | None:
     """`about` are the rows that it is about unless it describes others. None if it is not about the list."""
     scan, catalogue, at_hand = picker.scan(question), picker.catalogue, frozenset(about)
     mentions = [each for each in scan.mentions(about) if not each.is_weak]
@@ -86,7 +86,7 @@ def enquiry(picker: Picker, question: str, about: Sequence[int]) -> Enquiry | No
     if not (facets or mentions or said.says("pick_list_questions")):
         return None
     is_one_description = picker.listing.like is not None and not said.says("pick_alternatives")
-    phrases = [Phrase(said.wanted)] if is_one_description and said.wanted else said.phrases(said.wanted)
+    phrases = [ItemPhrase(said.wanted)] if is_one_description and said.wanted else said.phrases(said.wanted)
     found = [phrase.rows(catalogue, at_hand) or phrase.rows(catalogue, catalogue.everything) for phrase in phrases]
     among = frozenset[int]().union(*found) if found else at_hand if facets or said.unwanted else catalogue.everything
     rows = tuple(sorted(among.difference(*(each.rows for each in said.unwanted))))
@@ -99,10 +99,10 @@ def enquiry(picker: Picker, question: str, about: Sequence[int]) -> Enquiry | No
 
     lines = tuple(map(answer, rows[:MOST_SHOWN]))
     is_news = any(line != catalogue.entries[row].name for row, line in zip(rows, lines, strict=False))
-    return Enquiry(rows, lines, is_news, bool(facets or any(each.is_head for each in mentions)))
+    return ListQuestion(rows, lines, is_news, bool(facets or any(each.is_head for each in mentions)))
 
 
-def _asks_how_much(scan: Scan) -> bool:
+def _asks_how_much(scan: MentionFinder) -> bool:
     """With a noun after it, as in "how much storage", that is no question about the price."""
     ends = (at for at in range(len(scan.words) + 1) if scan.ends_with(at, "pick_how_much"))
     return any(scan.is_edge(at) or scan.word(at) in scan.book.grammar for at in ends)

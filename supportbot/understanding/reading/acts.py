@@ -29,7 +29,7 @@ class Act:
 
 
 @dataclass(frozen=True)
-class Value(Act):
+class ValueAct(Act):
     field: str
     value: JsonValue
     scope: str = ""
@@ -37,7 +37,7 @@ class Value(Act):
 
 
 @dataclass(frozen=True)
-class Pick(Act):
+class PickAct(Act):
     """Picks from one of the task's lists, or narrows it down."""
 
     field: str
@@ -50,7 +50,7 @@ class Pick(Act):
 
 
 @dataclass(frozen=True)
-class ListAnswer(Act):
+class ListAnswerAct(Act):
     """A question about a list, with what the list says to it: a line for each item, or else which items fit."""
 
     field: str
@@ -60,28 +60,28 @@ class ListAnswer(Act):
 
 
 @dataclass(frozen=True)
-class Invalid(Act):
+class InvalidAct(Act):
     """An attempt at a value that the field can't take."""
 
     field: str
 
 
 @dataclass(frozen=True)
-class Wrong(Act):
+class WrongAct(Act):
     """Says that a known value is not the one, and gives no other."""
 
     field: str
 
 
 @dataclass(frozen=True)
-class Decline(Act):
+class DeclineAct(Act):
     """Can't or won't give a value."""
 
     field: str
 
 
 @dataclass(frozen=True)
-class Answer(Act):
+class AnswerAct(Act):
     """To suggestions, a no is "none of these"."""
 
     yes: bool
@@ -92,9 +92,9 @@ class Answer(Act):
 
 
 @dataclass(frozen=True)
-class Request(Act):
+class RequestAct(Act):
     target: Target
-    values: tuple[Value, ...] = ()
+    values: tuple[ValueAct, ...] = ()
     """The per-task values that are its own."""
     guesses: tuple[Topic, ...] = ()
     """What it may be, when the target is only a desk."""
@@ -114,15 +114,15 @@ class Request(Act):
 
 
 @dataclass(frozen=True)
-class Denial(Act):
+class DenialAct(Act):
     """Names a request only to rule it out."""
 
     target: Target
-    values: tuple[Value, ...] = ()
+    values: tuple[ValueAct, ...] = ()
 
 
 @dataclass(frozen=True)
-class Enquiry(Act):
+class EnquiryAct(Act):
     """A question, with the passage that answers it if there is one."""
 
     passage: Passage | None
@@ -133,7 +133,7 @@ class Enquiry(Act):
 
 
 @dataclass(frozen=True)
-class Unsure(Act):
+class UnsureAct(Act):
     """Words whose meaning is not clear. With no guesses, the reader is lost."""
 
     guesses: tuple[Topic, ...] = ()
@@ -144,13 +144,13 @@ class Unsure(Act):
 
 
 @dataclass(frozen=True)
-class Talk(Act):
+class TalkAct(Act):
     """Steers the conversation. The kinds are the names of the language's lists of examples."""
 
     kind: str
 
 
-Kind = TypeVar("Kind", bound=Act)
+ActType = TypeVar("ActType", bound=Act)
 
 
 class Acts(list[Act]):
@@ -159,19 +159,19 @@ class Acts(list[Act]):
     are_certain = True
     """Whether they account for the whole message, so surely that a larger model would add nothing."""
 
-    def of(self, kind: type[Kind]) -> list[Kind]:
+    def of(self, kind: type[ActType]) -> list[ActType]:
         return [act for act in self if isinstance(act, kind)]
 
     def says(self, *kinds: str) -> bool:
-        return any(talk.kind in kinds for talk in self.of(Talk))
+        return any(talk.kind in kinds for talk in self.of(TalkAct))
 
     @property
     def yes(self) -> bool | None:
-        return next((answer.yes for answer in self.of(Answer)), None)
+        return next((answer.yes for answer in self.of(AnswerAct)), None)
 
     @property
     def passages(self) -> list[Passage]:
-        return list(dict.fromkeys(enquiry.passage for enquiry in self.of(Enquiry) if enquiry.passage))
+        return list(dict.fromkeys(enquiry.passage for enquiry in self.of(EnquiryAct) if enquiry.passage))
 
 
 def readings_of(acts: Acts, text: str) -> list[Reading]:
@@ -182,7 +182,11 @@ def readings_of(acts: Acts, text: str) -> list[Reading]:
         rivals = {label: round(score, 2) for label, score in act.scores if label != about and score >= 0.005}
         words = " ".join(text[slice(*act.span)].split())[:WORDS_SHOWN]
         return Reading(
-            act=type(act).__name__.lower(), about=about, words=words, score=round(act.confidence, 2), rivals=rivals
+            act=type(act).__name__.removesuffix("Act").lower(),
+            about=about,
+            words=words,
+            score=round(act.confidence, 2),
+            rivals=rivals,
         )
 
     return [reading(act) for act in sorted(acts, key=lambda act: act.span)]

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from supportbot.understanding.reading.acts import Act, Answer, Talk
+from supportbot.understanding.reading.acts import Act, AnswerAct, TalkAct
 from supportbot.understanding.reading.clauses import Clause, joined
 from supportbot.understanding.reading.consent import HOLDS_BACK, authorises
 from supportbot.understanding.reading.echoes import names_the_deed
-from supportbot.understanding.reading.forms import LIKELY, Form
+from supportbot.understanding.reading.forms import LIKELY, ClauseForm
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.classifier import Prediction
 
@@ -55,15 +55,15 @@ def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
     if not outcome.is_exact and clauses[1:] and " " in clauses[-1].words:  # The verdict tends to come last.
         last = read(clauses[-1].text, utterance.embedded)
         odds = {kind: share * (last.share(kind) + 0.01) ** 0.5 for kind, share in outcome.shares.items()}
-        outcome = Form.of(Prediction.of(odds, outcome.familiarity))
+        outcome = ClauseForm.of(Prediction.of(odds, outcome.familiarity))
     share, span = outcome.share(outcome.kind), (clauses[0].start, clauses[-1].end)
     if share < _CLEAR_OUTCOME or outcome.familiarity < utterance.router.familiar * _OUTCOME_DISCOUNT:
         only_agrees = all(clause.talk == "yes" and "yes" in clause.words.split() for clause in clauses)
         return _answer(True, clauses[0]) if only_agrees else None
     if outcome.kind != "later":
-        return Answer(outcome.kind == "solved", span=span, confidence=share, scores=outcome.scores)
+        return AnswerAct(outcome.kind == "solved", span=span, confidence=share, scores=outcome.scores)
     asks = any(clause.is_question for clause in clauses)
-    return None if asks else Talk("wait", span=span, confidence=share, scores=outcome.scores)
+    return None if asks else TalkAct("wait", span=span, confidence=share, scores=outcome.scores)
 
 
 def _agrees(clause: Clause, utterance: Utterance) -> bool:
@@ -82,5 +82,5 @@ def _orders_it(clause: Clause, utterance: Utterance) -> bool:
     )
 
 
-def _answer(yes: bool, clause: Clause) -> Answer:
-    return Answer(yes, span=clause.span, confidence=clause.form.share(clause.form.kind), scores=clause.form.scores)
+def _answer(yes: bool, clause: Clause) -> AnswerAct:
+    return AnswerAct(yes, span=clause.span, confidence=clause.form.share(clause.form.kind), scores=clause.form.scores)

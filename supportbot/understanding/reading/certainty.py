@@ -11,20 +11,20 @@ _NEEDS_THOUGHT = ("off_topic", "more", "correction", "wrong_route", "undo")
 
 
 def are_certain(acts: a.Acts, utterance: Utterance) -> bool:
-    expected, requests = utterance.expected, acts.of(a.Request)
-    if any(isinstance(act, a.Unsure | a.Enquiry | a.Denial | a.ListAnswer) for act in acts):
+    expected, requests = utterance.expected, acts.of(a.RequestAct)
+    if any(isinstance(act, a.UnsureAct | a.EnquiryAct | a.DenialAct | a.ListAnswerAct) for act in acts):
         return False
-    if acts.says(*_NEEDS_THOUGHT) or any(pick.is_missed for pick in acts.of(a.Pick)):
+    if acts.says(*_NEEDS_THOUGHT) or any(pick.is_missed for pick in acts.of(a.PickAct)):
         return False
     if requests:
         return all(_is_plain(request, utterance) for request in requests) and len(requests) == 1
-    has_moved_on = acts.yes is not None or any(isinstance(act, a.Value | a.Pick | a.Invalid) for act in acts)
+    has_moved_on = acts.yes is not None or any(isinstance(act, a.ValueAct | a.PickAct | a.InvalidAct) for act in acts)
     if expected.asks("action") and not (has_moved_on or acts.says("person", "cancel", "wait", "repeat", "bye")):
         return False
     return len(_unread(acts, utterance)) <= _WORDS_LEFT_UNREAD
 
 
-def _is_plain(request: a.Request, utterance: Utterance) -> bool:
+def _is_plain(request: a.RequestAct, utterance: Utterance) -> bool:
     flows, words = utterance.flows, [word for clause in utterance.content for word in clause.words.split()]
     is_named = request.target.intent is not None or not flows.intents_of(request.target.agent)
     is_short = len(words) <= _WORDS_IN_A_PLAIN_REQUEST and len(utterance.content) <= 2
@@ -34,7 +34,7 @@ def _is_plain(request: a.Request, utterance: Utterance) -> bool:
 
 def _unread(acts: a.Acts, utterance: Utterance) -> list[str]:
     """The telling words that no act rests on."""
-    spans = [act.span for act in acts if isinstance(act, a.Value | a.Pick | a.Invalid | a.Answer)]
+    spans = [act.span for act in acts if isinstance(act, a.ValueAct | a.PickAct | a.InvalidAct | a.AnswerAct)]
     known = {word for start, end in spans for word in plain(utterance.text[start:end]).split()}
     known |= {*utterance.question_words.split()}
     said = " ".join(clause.words for clause in utterance.content)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from supportbot.language.lexicon import Lexicon, alternation, plain
-from supportbot.understanding.reading.forms import FILLER, Form
+from supportbot.understanding.reading.forms import FILLER, ClauseForm
 
 MAX_CLAUSES = 24
-_UNREAD = Form.exactly(FILLER)
+_UNREAD = ClauseForm.exactly(FILLER)
 _MASK = re.compile(r"\[(?:secret|password|IBAN|PIN|security code)\]|(?<=\[card) ending \d+(?=\])")
 _LIST_MARK = r"(?:(?<=\n)|(?<=[:.?!] )|\A) *(?:\(?[1-9][.)]|[-*•]) +(?=\w)"
 _PAUSE = r"[!?¡¿;,\n…]+|:(?=\s)|\.+(?![a-z\d_])|\s[-–—]+\s"
@@ -26,7 +26,7 @@ class Clause:
     is_listed: bool = False
     """It opens an item of a numbered or bulleted list."""
     is_question: bool = False
-    form: Form = _UNREAD
+    form: ClauseForm = _UNREAD
     talk: str | None = None
     """The kind of talk that it is, if it says nothing about the bot's business."""
 

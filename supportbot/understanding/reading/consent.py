@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from supportbot.formats.text import unaccented
 from supportbot.language import ENGLISH
 from supportbot.language.lexicon import plain
-from supportbot.text import unaccented
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.echoes import echoes_the_question
 from supportbot.understanding.reading.forms import FILLER

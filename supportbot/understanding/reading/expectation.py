@@ -21,7 +21,7 @@ TURNS_THAT_A_TASK_LINGERS = 2
 
 
 @dataclass(frozen=True)
-class Offered:
+class OfferedList:
     """One of the task's lists."""
 
     listing: Listing
@@ -64,7 +64,7 @@ class Expectation:
     """The fields that verifying has put beyond question."""
     last_values: Mapping[str, JsonValue] = default(default_factory=dict)
     """The latest value of each per-task field."""
-    lists: tuple[Offered, ...] = ()
+    lists: tuple[OfferedList, ...] = ()
     looped: tuple[str, ...] = ()
     """The fields that the task's loops fill."""
     passes: Mapping[str, tuple[Entry, tuple[str, ...]]] = default(default_factory=dict)
@@ -133,7 +133,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
     )
 
 
-def _lists(state: State, task: Task, asked: str | None, flows: Flows) -> tuple[Offered, ...]:
+def _lists(state: State, task: Task, asked: str | None, flows: Flows) -> tuple[OfferedList, ...]:
     listings = [each for each in task.listings if each.field in flows.fields]
     offered, last = [], next((each for each in reversed(listings) if each.shown), None)
     for listing in listings:
@@ -141,5 +141,5 @@ def _lists(state: State, task: Task, asked: str | None, flows: Flows) -> tuple[O
         fact = (task.passes[listing.scope].known if is_apart else state.at_hand).get(listing.field)
         is_asked = not fact and listing.field == asked and listing is task.listing(listing.field)
         values = flows.fields[listing.field].each(fact.value) if fact else []
-        offered.append(Offered(listing, values, is_asked, listing is last))
+        offered.append(OfferedList(listing, values, is_asked, listing is last))
     return tuple(offered)

@@ -24,18 +24,18 @@ FILLER = "filler"
 
 
 @dataclass(frozen=True)
-class Form:
+class ClauseForm:
     shares: Mapping[str, float]
     """The probability of each kind, the likeliest first."""
     familiarity: float = 1.0
     is_exact: bool = False
 
     @classmethod
-    def exactly(cls, kind: str) -> "Form":
+    def exactly(cls, kind: str) -> "ClauseForm":
         return cls({kind: 1.0}, is_exact=True)
 
     @classmethod
-    def of(cls, prediction: Prediction) -> "Form":
+    def of(cls, prediction: Prediction) -> "ClauseForm":
         return cls(dict(prediction.ranked), prediction.familiarity)
 
     @property
@@ -61,16 +61,16 @@ class FormReader:
         self._fixed_outcomes = flows.locale.outcome_phrasebook
         self._waiting = fitted(language.waiting(), _FORMS_WORDING)
 
-    def form(self, text: str, embedded: Embedded) -> Form:
-        return Form.of(self._forms.predict(text, embedded))
+    def form(self, text: str, embedded: Embedded) -> ClauseForm:
+        return ClauseForm.of(self._forms.predict(text, embedded))
 
-    def while_waiting(self, text: str, embedded: Embedded) -> Form:
-        return Form.of(self._waiting.predict(text, embedded))
+    def while_waiting(self, text: str, embedded: Embedded) -> ClauseForm:
+        return ClauseForm.of(self._waiting.predict(text, embedded))
 
-    def outcome(self, text: str, embedded: Embedded) -> Form:
+    def outcome(self, text: str, embedded: Embedded) -> ClauseForm:
         """As a reply to "Did that help?"."""
         kind = self._fixed_outcomes.kind_of(text)
-        return Form.exactly(kind) if kind else Form.of(self._outcomes.predict(text, embedded))
+        return ClauseForm.exactly(kind) if kind else ClauseForm.of(self._outcomes.predict(text, embedded))
 
 
 def _examples(kind: str, flows: Flows, encoder: Encoder | None) -> tuple[str, ...]:

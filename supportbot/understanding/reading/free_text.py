@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from supportbot.config.flows import Target
 from supportbot.language.lexicon import plain
-from supportbot.understanding.facts import GUESS, Found
-from supportbot.understanding.reading.acts import Value
+from supportbot.understanding.facts import GUESS, FoundValue
+from supportbot.understanding.reading.acts import ValueAct
 from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.matters import Matter
@@ -26,7 +26,7 @@ def is_further(matter: Matter, utterance: Utterance) -> bool:
     return matter.is_added or (matter.asks and route.is_very_sure and route.familiarity >= _PLAINLY_A_TOPIC)
 
 
-def answer(utterance: Utterance, further: Sequence[Matter], denials: Sequence[Matter]) -> Value | None:
+def answer(utterance: Utterance, further: Sequence[Matter], denials: Sequence[Matter]) -> ValueAct | None:
     """The message is the answer, up to any further matter, unless it refuses, corrects, asks back or only steers."""
     expected, text = utterance.expected, utterance.text
     assert expected.field
@@ -35,10 +35,10 @@ def answer(utterance: Utterance, further: Sequence[Matter], denials: Sequence[Ma
     if not _is_quoted(utterance) and (is_refused or _corrects(utterance) or _gives_none(own, utterance)):
         return None
     end = len(text) if not further else own[-1].end if own else 0
-    return Value(expected.field, text[:end].strip(), span=(0, end)) if text[:end].strip(" ?.!\n") else None
+    return ValueAct(expected.field, text[:end].strip(), span=(0, end)) if text[:end].strip(" ?.!\n") else None
 
 
-def volunteered(target: Target, utterance: Utterance) -> Iterator[Found]:
+def volunteered(target: Target, utterance: Utterance) -> Iterator[FoundValue]:
     """What a request already says for its free-text fields: words to pass on, a code, or an account of trouble."""
     flows, lexicon, text = utterance.flows, utterance.lexicon, utterance.text.rstrip()
     for name in flows.needs(target):
@@ -55,7 +55,7 @@ def volunteered(target: Target, utterance: Utterance) -> Iterator[Found]:
             start, end = utterance.content[0].start, len(text)
         else:
             continue
-        yield Found(name, " ".join(text[start:end].split()).strip('"“”'), start, end, start, GUESS)
+        yield FoundValue(name, " ".join(text[start:end].split()).strip('"“”'), start, end, start, GUESS)
 
 
 def _tells_more_than_the_examples(target: Target, utterance: Utterance) -> bool:

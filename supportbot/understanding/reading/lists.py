@@ -6,11 +6,20 @@ from dataclasses import replace
 from supportbot.config.flows import Target
 from supportbot.conversation.questions import Question, Selection
 from supportbot.language.lexicon import plain
-from supportbot.understanding.picker import Choice, picker_for, share_of, showing
+from supportbot.understanding.picker import PickResult, picker_for, share_of, showing
 from supportbot.understanding.reading import relevance
-from supportbot.understanding.reading.acts import Act, Decline, ListAnswer, Pick, Request, Talk, Value, Wrong
+from supportbot.understanding.reading.acts import (
+    Act,
+    DeclineAct,
+    ListAnswerAct,
+    PickAct,
+    RequestAct,
+    TalkAct,
+    ValueAct,
+    WrongAct,
+)
 from supportbot.understanding.reading.clauses import Clause
-from supportbot.understanding.reading.expectation import Offered
+from supportbot.understanding.reading.expectation import OfferedList
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
 
@@ -45,32 +54,32 @@ def _none_of_them(text: str, utterance: Utterance) -> list[Act]:
     if not (intent and asked and utterance.lexicon.has(words, "pick_skips")):
         return []
     has_a_way_round = any(step.collect == asked.field and step.if_declined is not None for step in intent.collects)
-    return [Decline(asked.field)] if has_a_way_round else []
+    return [DeclineAct(asked.field)] if has_a_way_round else []
 
 
-def pressed(question: Question, button: int, utterance: Utterance) -> Iterator[Pick]:
+def pressed(question: Question, button: int, utterance: Utterance) -> Iterator[PickAct]:
     for listing in (each.listing for each in utterance.expected.lists if each.is_asked):
         so_far, span = listing.selection, (0, len(utterance.text))
         rows = [*question.groups.values()][button] if question.groups else (listing.shown[button],)
         settled, group = (rows, ()) if len(rows) == 1 else ((), (rows,))
         selection = Selection(rows=(*so_far.rows, *settled), open=(*group, *so_far.open[1:]))
-        yield Pick(listing.field, listing.key, selection, span=span)
+        yield PickAct(listing.field, listing.key, selection, span=span)
 
 
 def merged(listed: Sequence[Act], others: Sequence[Act], utterance: Utterance) -> list[Act]:
     """A typed value that the list has is part of the pick. One that it lacks goes beside the pick, or in its place."""
     acts, lists = list(listed), {each.listing.key: each.listing for each in utterance.expected.lists}
     for act in others:
-        pick = next((it for it in acts if isinstance(it, Pick) and it.field == getattr(act, "field", None)), None)
-        is_repeated = isinstance(act, Request) and act.target == utterance.expected.task
-        if pick and isinstance(act, Value):
+        pick = next((it for it in acts if isinstance(it, PickAct) and it.field == getattr(act, "field", None)), None)
+        is_repeated = isinstance(act, RequestAct) and act.target == utterance.expected.task
+        if pick and isinstance(act, ValueAct):
             field, listing = utterance.flows.fields[act.field], lists[pick.key]
             strays = tuple(it for it in listing.lacks(field.each(act.value)) if not field.kind.lacking(it))
             if strays and field.many and not listing.only:
                 acts[acts.index(pick)] = replace(pick, typed=strays)
             elif strays:
                 acts = [*(each for each in acts if field.many or each is not pick), act]
-        elif not (pick or is_repeated or isinstance(act, Decline | Wrong) or act == Talk("correction")):
+        elif not (pick or is_repeated or isinstance(act, DeclineAct | WrongAct) or act == TalkAct("correction")):
             acts.append(act)
     return acts
 
@@ -111,7 +120,7 @@ def _values_of_others(utterance: Utterance) -> list[Span]:
     ]
 
 
-def _picks(text: str, utterance: Utterance) -> Iterator[Pick]:
+def _picks(text: str, utterance: Utterance) -> Iterator[PickAct]:
     """The list that was asked about comes first, then the others, the latest first. Words serve only one field."""
     expected, taken = utterance.expected, dict[str, list[Span]]()
     is_answered = utterance.gives_the_value and expected.asks("field")
@@ -131,10 +140,10 @@ def _picks(text: str, utterance: Utterance) -> Iterator[Pick]:
             is_answered |= offered.is_asked or offered.listing.like is not None
             taken.setdefault(field, []).extend(choice.spans)
             span = (choice.spans[0][0], choice.spans[-1][1]) if choice.spans else (0, len(text))
-            yield Pick(field, offered.listing.key, choice.selection, choice.is_missed, span=span)
+            yield PickAct(field, offered.listing.key, choice.selection, choice.is_missed, span=span)
 
 
-def _choice(offered: Offered, text: str, utterance: Utterance) -> Choice | None:
+def _choice(offered: OfferedList, text: str, utterance: Utterance) -> PickResult | None:
     listing, lists = offered.listing, utterance.expected.lists
     if listing.like is not None or (listing.scope and not offered.is_asked):
         share = share_of(text, listing, [each.listing for each in lists], utterance.flows)
@@ -165,21 +174,21 @@ def _sentence(clause: Clause, utterance: Utterance) -> Span:
     return clause.start, next(later, len(utterance.text))
 
 
-def _answer(span: Span, utterance: Utterance, has_picked: bool) -> ListAnswer | None:
+def _answer(span: Span, utterance: Utterance, has_picked: bool) -> ListAnswerAct | None:
     """About the list that is on offer or, with none, about what has been picked."""
     question, lists, flows = utterance.text[slice(*span)], utterance.expected.lists, utterance.flows
     asked = next((each.listing for each in lists if each.is_asked and not has_picked), None)
     if asked:
         own = share_of(question, asked, [each.listing for each in lists], flows).possible if asked.like else question
         if found := showing.enquiry(picker_for(asked, flows), own, asked.on_offer):
-            return ListAnswer(asked.field, found.lines if found.is_news else (), asked.key, found.rows, span=span)
+            return ListAnswerAct(asked.field, found.lines if found.is_news else (), asked.key, found.rows, span=span)
     if utterance.route(utterance.clauses).decision == "article":
         return None
     for field in dict.fromkeys(each.listing.field for each in reversed(lists) if each.values):
         picked = [(each.listing, each.listing.rows_of(each.values)) for each in lists if each.listing.field == field]
         answers = [showing.enquiry(picker_for(listing, flows), question, rows) for listing, rows in picked]
         if lines := tuple(line for each in answers if each and each.is_particular for line in each.lines):
-            return ListAnswer(field, tuple(dict.fromkeys(lines)), span=span)
+            return ListAnswerAct(field, tuple(dict.fromkeys(lines)), span=span)
     return None
 
 

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from supportbot.config.flows import Target
 from supportbot.language.lexicon import plain
 from supportbot.understanding.facts import GUESS, Extraction
-from supportbot.understanding.reading.acts import Act, Decline, Request, Talk, Value, Wrong
+from supportbot.understanding.reading.acts import Act, DeclineAct, RequestAct, TalkAct, ValueAct, WrongAct
 from supportbot.understanding.reading.utterance import Utterance
 
 _SURELY_A_CORRECTION = 0.6
@@ -18,23 +18,23 @@ _RESPELT = 0.75  # How like a typed word another has to be, to be a new try at i
 def not_given(utterance: Utterance, given: Sequence[Act], extraction: Extraction, target: Target | None) -> list[Act]:
     """`target` is the request that the message makes, or else the task in hand."""
     expected, wanted = utterance.expected, utterance.flows.needs(target) if target else ()
-    values = [value for act in given for value in (act.values if isinstance(act, Request) else [act])]
-    filled = {value.field for value in values if isinstance(value, Value)}
+    values = [value for act in given for value in (act.values if isinstance(act, RequestAct) else [act])]
+    filled = {value.field for value in values if isinstance(value, ValueAct)}
     wrong = [found.field for found in extraction.denied if expected.known.get(found.field) == found.value]
     acts: list[Act] = []
     if target == expected.task and not filled:
         wrong += _called_wrong(utterance, [name for name in wanted if name in expected.known])
         corrects = any(clause.form.share("correction") >= _SURELY_A_CORRECTION for clause in utterance.content)
         adds = utterance.lexicon.has(utterance.words, "additions")
-        acts += [Talk("correction")] if corrects and expected.asks("action") and not (wrong or adds) else []
+        acts += [TalkAct("correction")] if corrects and expected.asks("action") and not (wrong or adds) else []
 
     is_open = expected.asks("field") and expected.field not in filled and not utterance.takes_yes_or_no
     asked = expected.field if is_open else None
     if asked and utterance.says("already_told") and not any(each.is_asked for each in expected.lists):
         acts += _given_before(utterance, asked)
     elif target != expected.task or not any(each.is_question and each.talk != "decline" for each in utterance.clauses):
-        acts += [Decline(name) for name in _declined(utterance, wanted, asked) if name not in filled]
-    return [*(Wrong(name) for name in wrong if name not in filled), *acts]
+        acts += [DeclineAct(name) for name in _declined(utterance, wanted, asked) if name not in filled]
+    return [*(WrongAct(name) for name in wrong if name not in filled), *acts]
 
 
 def _declined(utterance: Utterance, wanted: Sequence[str], asked: str | None) -> list[str]:
@@ -81,7 +81,7 @@ def _named_in(words: str, utterance: Utterance) -> list[str]:
     return [name for name in labels if any(f" {label} " in f" {words} " for label in labels[name])]
 
 
-def _given_before(utterance: Utterance, asked: str) -> Iterator[Value]:
+def _given_before(utterance: Utterance, asked: str) -> Iterator[ValueAct]:
     """A value from an earlier message, read again as if it had been the answer. That makes it a guess."""
     for text in reversed(utterance.expected.history):
         values: list[JsonValue] = [
@@ -90,5 +90,5 @@ def _given_before(utterance: Utterance, asked: str) -> Iterator[Value]:
         if utterance.flows.fields[asked].kind.takes_any_text and " " in utterance.lexicon.substance(plain(text)):
             values = [text]
         if values and values[-1] not in utterance.expected.known.values():
-            yield Value(asked, values[-1], confidence=GUESS)
+            yield ValueAct(asked, values[-1], confidence=GUESS)
             return

@@ -4,7 +4,7 @@ import re
 
 from supportbot.config.fields import Field
 from supportbot.language.lexicon import Lexicon, alternation, plain
-from supportbot.understanding.reading.acts import Value
+from supportbot.understanding.reading.acts import ValueAct
 from supportbot.understanding.reading.utterance import Utterance
 
 
@@ -43,7 +43,7 @@ def _by_position(words: str, count: int, lexicon: Lexicon) -> list[int]:
     return [0] if rest in ("one", "number one", "option one") else []
 
 
-def priced_choice(utterance: Utterance) -> Value | None:
+def priced_choice(utterance: Utterance) -> ValueAct | None:
     """A choice that is picked by the figure that its question gives for it, even at the confirmation."""
     expected, flows = utterance.expected, utterance.flows
     names = expected.question.inputs if expected.question and expected.asks("action") else [expected.field or ""]
@@ -56,7 +56,7 @@ def priced_choice(utterance: Utterance) -> Value | None:
             and fits[0] != expected.known.get(name)
             and not utterance.lexicon.has(utterance.words.removeprefix("no "), "negations")
         ):
-            return Value(name, fits[0], span=(0, len(utterance.text)))
+            return ValueAct(name, fits[0], span=(0, len(utterance.text)))
     return None
 
 

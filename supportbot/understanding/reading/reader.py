@@ -9,12 +9,23 @@ from supportbot.config.flows import Flows
 from supportbot.conversation.events import ATTACHMENT
 from supportbot.language import ENGLISH
 from supportbot.language.lexicon import plain
-from supportbot.language.spacing import Spaced, spaced, with_pauses
+from supportbot.language.spacing import SpacedText, spaced, with_pauses
 from supportbot.understanding.detection import LACKING, LanguageDetector
 from supportbot.understanding.facts import Extraction
 from supportbot.understanding.facts.extractor import unspaced_value
 from supportbot.understanding.reading import answers, free_text, lists, picks, relevance, values, waiting
-from supportbot.understanding.reading.acts import Act, Acts, Answer, Denial, Enquiry, Pick, Request, Talk, Unsure, Value
+from supportbot.understanding.reading.acts import (
+    Act,
+    Acts,
+    AnswerAct,
+    DenialAct,
+    EnquiryAct,
+    PickAct,
+    RequestAct,
+    TalkAct,
+    UnsureAct,
+    ValueAct,
+)
 from supportbot.understanding.reading.certainty import are_certain
 from supportbot.understanding.reading.expectation import Expectation
 from supportbot.understanding.reading.matters import Matter, matters_in
@@ -26,7 +37,7 @@ from supportbot.understanding.reading.requests import (
     request_for,
     with_their_words,
 )
-from supportbot.understanding.reading.utterance import Tools, Utterance
+from supportbot.understanding.reading.utterance import ReaderParts, Utterance
 from supportbot.understanding.routing.classifier import Progress
 from supportbot.understanding.routing.router import GUESSES, Route, Router, Topic
 
@@ -39,7 +50,7 @@ class Reader:
 
     def __init__(self, flows: Flows, progress: Progress | None, others: dict[str, "Reader"]) -> None:
         self.flows, self.router, self._by_language = flows, Router.for_flows(flows, progress), others
-        self._tools = Tools(flows, self.router, progress)
+        self._tools = ReaderParts(flows, self.router, progress)
         self.knowledge, self.finder = self.router.knowledge, self._tools.finder
         self._detector: LanguageDetector | None = None
 
@@ -67,7 +78,7 @@ class Reader:
 
     def read(self, text: str, expectation: Expectation) -> Acts:
         if text == ATTACHMENT:
-            return Acts([Talk("attachment")])
+            return Acts([TalkAct("attachment")])
         asked = self.flows.fields.get(expectation.field or "")
         keeps_spaces = self.flows.locale.code != "zh" or (asked is not None and asked.kind.is_personal)
         apart = spaced(text if keeps_spaces else with_pauses(text))._replace(typed=text)
@@ -78,7 +89,7 @@ class Reader:
     def _read(self, utterance: Utterance, text: str) -> Acts:
         if utterance.expected.owner == HUMAN:
             rest = _in_full(utterance, matters_in(utterance))
-            return Acts([*waiting.talk_in(utterance), *(act for act in rest if isinstance(act, Value | Request))])
+            return Acts([*waiting.talk_in(utterance), *(act for act in rest if isinstance(act, ValueAct | RequestAct))])
         if picked := _as_a_pick(utterance):
             return Acts(picked)
         if about_the_language := self._about_the_language(utterance):
@@ -95,12 +106,12 @@ class Reader:
         if utterance.gives_the_value:
             return None
         if self._detector and self._detector.asked_for(utterance.text) == self.flows.locale.code:
-            return Acts([Talk("language_switched")])
+            return Acts([TalkAct("language_switched")])
         is_a_yes = lexicon.has(words, "yes_abroad") and not lexicon.without(words, "yes_abroad", "courtesies_abroad")
         if is_a_yes and utterance.expected.asks("person"):
-            acts = Acts([Answer(True)])
+            acts = Acts([AnswerAct(True)])
         elif not utterance.takes_any_text and self._is_foreign(utterance):
-            acts = Acts([Talk("other_language"), *values.distributed(utterance, [], utterance.extraction)])
+            acts = Acts([TalkAct("other_language"), *values.distributed(utterance, [], utterance.extraction)])
         else:
             return None
         acts.are_certain = acts.yes is not None
@@ -121,11 +132,11 @@ class Reader:
         return replace(reader.router.route(text), decision="unknown", options=(), confidence=0)
 
 
-def _as_typed(act: AnyAct, apart: Spaced) -> AnyAct:
+def _as_typed(act: AnyAct, apart: SpacedText) -> AnyAct:
     changes: dict[str, Any] = {"span": apart.span(*(min(at, len(apart.text)) for at in act.span))}
-    if isinstance(act, Value):
+    if isinstance(act, ValueAct):
         changes["value"] = unspaced_value(act.value, apart.as_typed)
-    elif isinstance(act, Request | Denial):
+    elif isinstance(act, RequestAct | DenialAct):
         changes["values"] = tuple(_as_typed(value, apart) for value in act.values)
     return replace(act, **changes)
 
@@ -136,21 +147,23 @@ def _as_a_pick(utterance: Utterance) -> list[Act]:
     pressed = picks.pressed(utterance)
     if question and question.options:
         if pressed == len(question.options):
-            return [Answer(False, span=span)]
+            return [AnswerAct(False, span=span)]
         rows = picks.suggestions(utterance) if pressed is None else [pressed]
         return [replace(act, span=span) for row in rows for act in _chosen(question.options[row], utterance)]
     if pressed is None or utterance.text.count("?") > utterance.expected.options[pressed].text.count("?"):
         return []
     if not question:
-        return [Talk("person", span=span)]
+        return [TalkAct("person", span=span)]
     if question.asking not in (*utterance.flows.fields, "confirm"):
         return []  # The field has been taken out of the flows since it was asked for.
     if question.among or question.groups:
         return [*lists.pressed(question, pressed, utterance)]
     if utterance.takes_yes_or_no:
-        return [Answer(pressed == 0, span=span)]
+        return [AnswerAct(pressed == 0, span=span)]
     kind, text = utterance.flows.fields[question.asking].kind, utterance.expected.options[pressed].text
-    return [Value(question.asking, dict(zip(kind.option_labels, kind.options, strict=True)).get(text, text), span=span)]
+    return [
+        ValueAct(question.asking, dict(zip(kind.option_labels, kind.options, strict=True)).get(text, text), span=span)
+    ]
 
 
 def _chosen(topic: Topic, utterance: Utterance) -> list[Act]:
@@ -158,21 +171,21 @@ def _chosen(topic: Topic, utterance: Utterance) -> list[Act]:
     expected = utterance.expected
     said = Utterance(spaced("\n".join(expected.unresolved)).text, replace(expected, question=None), utterance.tools)
     if isinstance(topic, Section):
-        return [Enquiry(passage_of(topic, said.text, said))]
+        return [EnquiryAct(passage_of(topic, said.text, said))]
     if not utterance.flows.intent(topic):
-        return [Unsure()]  # It has been taken out of the flows since it was offered.
+        return [UnsureAct()]  # It has been taken out of the flows since it was offered.
     return values.added_to([replace(request_for(topic, said), said=expected.unresolved)], said)
 
 
 def _with_guesses_from_the_quote(acts: list[Act], text: str, utterance: Utterance) -> list[Act]:
     """A mail may only point at what it quotes. Those may be anyone's words, so they are never acted on unasked."""
-    is_unclear = all(isinstance(act, Unsure | Talk | Value) or act == Enquiry(None) for act in acts)
+    is_unclear = all(isinstance(act, UnsureAct | TalkAct | ValueAct) or act == EnquiryAct(None) for act in acts)
     quote = utterance.tools.mail.quoted_words(text) if is_unclear and not utterance.expected.task else ""
     route = utterance.router.route(quote) if quote else None
     if not (route and route.topic and utterance.content):
         return acts
-    guesses = Unsure(route.options, span=(0, len(text)), confidence=route.confidence, scores=route.scores)
-    return [guesses, *(act for act in acts if isinstance(act, Talk | Value))]
+    guesses = UnsureAct(route.options, span=(0, len(text)), confidence=route.confidence, scores=route.scores)
+    return [guesses, *(act for act in acts if isinstance(act, TalkAct | ValueAct))]
 
 
 def _as_free_text(utterance: Utterance, matters: list[Matter]) -> list[Act]:
@@ -195,13 +208,13 @@ def _from_the_lists(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     listed, further = lists.acts_in(utterance, matters)
     if not listed:
         return []
-    spans = [act.span for act in listed if isinstance(act, Pick)]
+    spans = [act.span for act in listed if isinstance(act, PickAct)]
     own = [it for it in utterance.clauses if not any(start < it.end and it.start < end for start, end in spans)]
     answer = answers.answer_in([each for each in own if not any(it.holds(each) for it in further)], utterance)
-    talk = [act for act in relevance.talk_in(utterance, answer) if act in (Talk("person"), Talk("bot"))]
+    talk = [act for act in relevance.talk_in(utterance, answer) if act in (TalkAct("person"), TalkAct("bot"))]
     rest = values.added_to([act_of(matter, utterance) for matter in further], utterance)
     return [
-        *([answer] if answer and (answer == Answer(True) or not spans) else []),
+        *([answer] if answer and (answer == AnswerAct(True) or not spans) else []),
         *talk,
         *lists.merged(listed, rest, utterance),
     ]
@@ -214,7 +227,7 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     apart = [matter for matter in matters if relevance.stands_apart(matter, utterance)]
     own = [clause for clause in utterance.clauses if not any(matter.holds(clause) for matter in apart)]
     answer = answers.answer_in(own, utterance)
-    has_values, agrees = bool(utterance.extraction.found), answer == Answer(True)
+    has_values, agrees = bool(utterance.extraction.found), answer == AnswerAct(True)
     if not (apart or has_values or agrees) and (item := picks.priced_choice(utterance)):
         return [item]
 
@@ -230,17 +243,17 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
         elif matter.route.topic == utterance.expected.task and not is_answered:
             raised.append(act_of(matter, utterance))
     talk = relevance.talk_in(utterance, answer)
-    if Talk("cancel") in talk and (request := named_by_its_verb(utterance)):
+    if TalkAct("cancel") in talk and (request := named_by_its_verb(utterance)):
         talk, raised = [], [request]
-    rest = [act for act in values.added_to(raised, utterance) if not (agrees and act == Talk("correction"))]
+    rest = [act for act in values.added_to(raised, utterance) if not (agrees and act == TalkAct("correction"))]
     return [*filter(None, [answer]), *talk, *rest, *_guesses_by_value(rest, utterance)]
 
 
 def _guesses_by_value(acts: list[Act], utterance: Utterance) -> list[Act]:
     """A bare "and ORD-2?" asks for one of the things that can be done with an order."""
     flows, expected = utterance.flows, utterance.expected
-    given = {act.field for act in acts if isinstance(act, Value) and flows.fields[act.field].pattern}
-    if expected.task or expected.waiting or "?" not in utterance.text or not all(isinstance(a, Value) for a in acts):
+    given = {act.field for act in acts if isinstance(act, ValueAct) and flows.fields[act.field].pattern}
+    if expected.task or expected.waiting or "?" not in utterance.text or not all(isinstance(a, ValueAct) for a in acts):
         return []
     takers = tuple(target for target in flows.every_intent() if given.intersection(flows.needs(target)))
-    return [Unsure(takers[:GUESSES], span=(0, len(utterance.text)))] if takers else []
+    return [UnsureAct(takers[:GUESSES], span=(0, len(utterance.text)))] if takers else []

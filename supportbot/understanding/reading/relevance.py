@@ -1,6 +1,6 @@
 """What counts while a question is open. It takes more to leave a task than to begin one."""
 
-from supportbot.understanding.reading.acts import Act, Talk
+from supportbot.understanding.reading.acts import Act, TalkAct
 from supportbot.understanding.reading.answers import asks_if_it_helped
 from supportbot.understanding.reading.echoes import names_the_deed
 from supportbot.understanding.reading.forms import FILLER
@@ -80,11 +80,11 @@ def looks_back(matter: Matter, utterance: Utterance) -> bool:
     return not (matter.reads_as("request") or is_elsewhere) and (echoes or lexicon.has(matter.words, "pronouns"))
 
 
-def as_talk(matter: Matter, utterance: Utterance) -> Talk:
+def as_talk(matter: Matter, utterance: Utterance) -> TalkAct:
     """For a matter that only looks back."""
     wants_more = matter.is_question and not utterance.says("status")
     kind = "more" if wants_more else "thanks" if matter.reads_as("thanks") else "ok"
-    return Talk(kind, span=matter.span, scores=matter.route.scores)
+    return TalkAct(kind, span=matter.span, scores=matter.route.scores)
 
 
 def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
@@ -100,7 +100,7 @@ def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
         # What a reply about advice seems to call off or turn down is the trouble, and not the task.
         if clause.talk in ("person", "bot") or not is_outcome:
             confidence = clause.form.share(clause.talk)
-            acts.append(Talk(clause.talk, span=clause.span, confidence=confidence, scores=clause.form.scores))
+            acts.append(TalkAct(clause.talk, span=clause.span, confidence=confidence, scores=clause.form.scores))
     return acts
 
 

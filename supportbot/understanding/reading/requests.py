@@ -6,7 +6,16 @@ from dataclasses import replace
 from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Target
 from supportbot.language.lexicon import plain
-from supportbot.understanding.reading.acts import Act, Answer, Denial, Enquiry, Pick, Request, Talk, Unsure
+from supportbot.understanding.reading.acts import (
+    Act,
+    AnswerAct,
+    DenialAct,
+    EnquiryAct,
+    PickAct,
+    RequestAct,
+    TalkAct,
+    UnsureAct,
+)
 from supportbot.understanding.reading.clauses import joined
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
@@ -21,17 +30,17 @@ def act_of(matter: Matter, utterance: Utterance) -> Act:
     route, topic = matter.route, matter.route.topic or _once_more(matter, utterance)
     act: Act
     if matter.is_denied:
-        act = Denial(route.best)
+        act = DenialAct(route.best)
     elif isinstance(topic, Section):
-        act = Enquiry(passage_of(topic, joined(matter.clauses), utterance))
+        act = EnquiryAct(passage_of(topic, joined(matter.clauses), utterance))
     elif topic:
         act = replace(request_for(topic, utterance), guesses=route.options, is_added=matter.is_added)
     elif route.talk in _WORTH_A_GUESS:
-        act = Talk(route.talk)
+        act = TalkAct(route.talk)
     elif guesses := _worth_offering(matter, utterance):
-        act = Unsure(guesses)
+        act = UnsureAct(guesses)
     else:
-        act = Enquiry(None) if matter.is_question else Unsure()
+        act = EnquiryAct(None) if matter.is_question else UnsureAct()
     return replace(act, span=matter.span, confidence=route.confidence, scores=route.scores)
 
 
@@ -50,10 +59,10 @@ def named_by_its_verb(utterance: Utterance) -> Act | None:
     verbs = {clause.words.split()[0] for clause in utterance.clauses if clause.talk == "cancel"}
     named = tuple(target for target in flows.every_intent() if plain(target.intent or "").partition(" ")[0] in verbs)
     confirms = len(named) == 1 and any(action.confirm for action in flows.actions_of(named[0]))
-    return request_for(named[0], utterance) if confirms else Unsure(named[:GUESSES]) if named else None
+    return request_for(named[0], utterance) if confirms else UnsureAct(named[:GUESSES]) if named else None
 
 
-def request_for(target: Target, utterance: Utterance) -> Request:
+def request_for(target: Target, utterance: Utterance) -> RequestAct:
     lexicon, words = utterance.lexicon, utterance.words
     relatives = "|".join(lexicon.phrases("relatives"))
     is_a_relatives = re.search(rf"\bfor (?:my|our) (?:{relatives})\b|\b(?:my|our) (?:{relatives})s \w", words)
@@ -61,7 +70,7 @@ def request_for(target: Target, utterance: Utterance) -> Request:
     whose = lexicon.find(words, "on_behalf")
     is_of_people = whose is not None and lexicon.starts(re.sub(r"s\b", "", whose.after), "relatives")  # "her friends"
     is_on_behalf = whose is not None and not is_of_people and (lexicon.has(words, "relatives") or "behalf" in words)
-    return Request(
+    return RequestAct(
         target,
         follows_a_yes=utterance.expected.asks("action") and any(each.talk == "yes" for each in utterance.clauses[:1]),
         replaces=lexicon.has(words, "instead") or (utterance.says("no") and not utterance.takes_yes_or_no),
@@ -94,7 +103,7 @@ def _worth_offering(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]:
 def question_of(matter: Matter, utterance: Utterance) -> Act:
     """For a question that starts nothing."""
     guesses, scores = _possible_answers(matter, utterance), matter.route.scores
-    return replace(Unsure(guesses) if guesses else Enquiry(None), span=matter.span, scores=scores)
+    return replace(UnsureAct(guesses) if guesses else EnquiryAct(None), span=matter.span, scores=scores)
 
 
 def _possible_answers(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]:
@@ -110,15 +119,16 @@ def _possible_answers(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]
 
 def with_their_words(acts: list[Act], utterance: Utterance) -> list[Act]:
     """Each of several requests keeps its own stretch of the message, by which its task picks from a list."""
-    first = min((act.span[0] for act in acts if isinstance(act, Request)), default=0)
-    parts = (it for it in acts if isinstance(it, Request) or (isinstance(it, Denial) and it.span[0] < first))
+    first = min((act.span[0] for act in acts if isinstance(act, RequestAct)), default=0)
+    parts = (it for it in acts if isinstance(it, RequestAct) or (isinstance(it, DenialAct) and it.span[0] < first))
     starts = sorted({act.span[0] for act in parts})
-    is_shared = len(starts) > 1 or any(isinstance(act, Pick | Answer) for act in acts)
+    is_shared = len(starts) > 1 or any(isinstance(act, PickAct | AnswerAct) for act in acts)
 
-    def own(request: Request) -> tuple[str, ...]:
+    def own(request: RequestAct) -> tuple[str, ...]:
         start, end = request.span[0], next((at for at in starts if at > request.span[0]), None)
         return (utterance.text[0 if start == starts[0] and len(starts) > 1 else start : end].strip(),)
 
     return [
-        replace(act, said=own(act)) if is_shared and isinstance(act, Request) and not act.said else act for act in acts
+        replace(act, said=own(act)) if is_shared and isinstance(act, RequestAct) and not act.said else act
+        for act in acts
     ]

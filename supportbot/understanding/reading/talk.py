@@ -9,7 +9,7 @@ from supportbot import language
 from supportbot.config.specialist import CODE
 from supportbot.language.lexicon import alternation, plain
 from supportbot.understanding.reading.clauses import Clause, opens_a_question
-from supportbot.understanding.reading.forms import FILLER, LIKELY, Form
+from supportbot.understanding.reading.forms import FILLER, LIKELY, ClauseForm
 from supportbot.understanding.routing.router import VERY_SURE
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def labelled(clause: Clause, utterance: "Utterance") -> Iterator[Clause]:
         is_asked = utterance.text[clause.end :].lstrip(" .!").startswith("?")
         for text, kind in phrases:
             talk = kind if applies(kind, utterance) else None
-            yield replace(clause, text=text, is_question=is_asked, form=Form.exactly(kind), talk=talk)
+            yield replace(clause, text=text, is_question=is_asked, form=ClauseForm.exactly(kind), talk=talk)
     elif phrases == [] or _only_hands_over(clause, utterance):
         yield replace(clause, talk=FILLER)
     elif utterance.takes_yes_or_no and _runs_on_from_an_answer(clause, utterance):
@@ -120,7 +120,7 @@ def _about_a_field(clause: Clause, utterance: "Utterance") -> Clause | None:
         rf"(?:{pattern('noun_openers')} )?{alternation(labels)}(?: {pattern('labelling')})?", "it", clause.words
     )
     kind = flows.locale.phrasebook.kind_of(text)
-    form = Form.exactly(kind) if kind else utterance.tools.forms.form(text, utterance.embedded)
+    form = ClauseForm.exactly(kind) if kind else utterance.tools.forms.form(text, utterance.embedded)
     is_about_it = form.kind in (_ABOUT_A_FIELD if asked else ("decline",)) and form.share(form.kind) >= VERY_SURE
     if is_about_it and not _is_business(clause, max(form.familiarity, _PLAINLY_BUSINESS), utterance):
         return replace(clause, form=form, talk=form.kind)

@@ -10,7 +10,7 @@ from supportbot.config.specialist import EMAIL
 from supportbot.conversation.options import takes_yes_or_no
 from supportbot.language.lexicon import alternation, plain
 from supportbot.language.spacing import spaced
-from supportbot.understanding.facts import Extraction, Found
+from supportbot.understanding.facts import Extraction, FoundValue
 from supportbot.understanding.finder import ValueFinder
 from supportbot.understanding.reading import talk
 from supportbot.understanding.reading.clauses import Clause, ClauseSplitter, joined, without_list_marks
@@ -22,7 +22,7 @@ from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.router import Route, Router
 
 
-class Tools:
+class ReaderParts:
     """What is made once for a bot."""
 
     def __init__(self, flows: Flows, router: Router, progress: Progress | None = None) -> None:
@@ -38,7 +38,7 @@ class Tools:
 
 
 class Utterance:
-    def __init__(self, text: str, expectation: Expectation, tools: Tools) -> None:
+    def __init__(self, text: str, expectation: Expectation, tools: ReaderParts) -> None:
         self.tools, self.flows, self.lexicon, self.router = tools, tools.flows, tools.flows.lexicon, tools.router
         self.text, self.expected = self._redirected(without_list_marks(tools.mail.own_words(text)), expectation)
         self.standard = self.flows.locale.restore(self.text)
@@ -87,13 +87,13 @@ class Utterance:
             return extraction
         return replace(extraction, found=tuple(self._as_a_change(found, wanted) for found in extraction.found))
 
-    def _is_open(self, found: Found, target: Target | None) -> bool:
+    def _is_open(self, found: FoundValue, target: Target | None) -> bool:
         """No message sets what a loop does, and a zip code in passing is no claim to be someone else."""
         expected = self.expected
         is_settled = found.field in expected.settled and found.field in expected.known and found.field != EMAIL
         return not (is_settled or (found.field in expected.looped and target == expected.task))
 
-    def _as_a_change(self, found: Found, wanted: Sequence[str]) -> Found:
+    def _as_a_change(self, found: FoundValue, wanted: Sequence[str]) -> FoundValue:
         """Once verified, "switch my login to B" says what the address is to become, and not who is writing."""
         fields, settled = self.flows.fields, self.expected.settled
         if found.field not in settled or not plain(self.text[: found.start]).endswith(" to"):
@@ -128,7 +128,7 @@ class Utterance:
         text = spaced(self.expected.question.text).text if self.expected.question else ""
         return plain(" ".join(re.findall(r"(?:[^.!?\n]|\.(?=\w))*\?", text)) or text)
 
-    def corrects(self, found: Found) -> bool:
+    def corrects(self, found: FoundValue) -> bool:
         return self.expected.known.get(found.field, found.value) != found.value
 
     @property
@@ -186,7 +186,7 @@ class Utterance:
                 text = text[:start] + noun[: end - start].ljust(end - start) + text[end:]
         return text
 
-    def _stand_in(self, found: Found) -> tuple[int, int, str]:
+    def _stand_in(self, found: FoundValue) -> tuple[int, int, str]:
         """The stretch that goes with a value, and the noun for it: in "ORD-1 never came" the id stands for one."""
         lexicon, field = self.lexicon, self.flows.fields[found.field]
         counted = re.match(rf"(?i) +{alternation(self.flows.words['heads'])}", self.standard[found.end :])

@@ -7,37 +7,37 @@ from itertools import zip_longest
 
 from supportbot.config.flows import Target
 from supportbot.language.lexicon import alternation, plain
-from supportbot.understanding.facts import GUESS, Extraction, Found
+from supportbot.understanding.facts import GUESS, Extraction, FoundValue
 from supportbot.understanding.reading import free_text
-from supportbot.understanding.reading.acts import Act, Denial, Invalid, Request, Unsure, Value
+from supportbot.understanding.reading.acts import Act, DenialAct, InvalidAct, RequestAct, UnsureAct, ValueAct
 from supportbot.understanding.reading.omissions import not_given
 from supportbot.understanding.reading.utterance import Utterance
 
 
 def added_to(acts: Sequence[Act], utterance: Utterance, extraction: Extraction | None = None) -> list[Act]:
     """The acts with the message's values. With no `extraction`, those are found for the request that it makes."""
-    requests, task = [act for act in acts if isinstance(act, Request)], utterance.expected.task
+    requests, task = [act for act in acts if isinstance(act, RequestAct)], utterance.expected.task
     target = next((request.target for request in requests if request.target != task), task)
     extraction = extraction or (_for_the_task(utterance) if target == task else utterance.extract(target))
     if target and target != task:
         taken = {found.field for found in extraction.found}
         said = (found for found in free_text.volunteered(target, utterance) if found.field not in taken)
         extraction = replace(extraction, found=(*extraction.found, *said))
-    if any(isinstance(act, Request | Unsure) and act.guesses and not _names_an_intent(act) for act in acts):
+    if any(isinstance(act, RequestAct | UnsureAct) and act.guesses and not _names_an_intent(act) for act in acts):
         # Until it is clear what is wanted, another address may as well be the new one.
         settled = utterance.expected.settled
         extraction = replace(extraction, found=tuple(each for each in extraction.found if each.field not in settled))
     others = [
-        _with_own_values(act, extraction) if isinstance(act, Denial) else act for act in acts if act not in requests
+        _with_own_values(act, extraction) if isinstance(act, DenialAct) else act for act in acts if act not in requests
     ]
-    denied = [value.span for act in others if isinstance(act, Denial) for value in act.values]
+    denied = [value.span for act in others if isinstance(act, DenialAct) for value in act.values]
     extraction = replace(extraction, found=tuple(f for f in extraction.found if (f.start, f.end) not in denied))
     given = distributed(utterance, requests, extraction)
     return [*others, *given, *not_given(utterance, [*others, *given], extraction, target)]
 
 
 def _names_an_intent(act: Act) -> bool:
-    return isinstance(act, Request) and act.target.intent is not None
+    return isinstance(act, RequestAct) and act.target.intent is not None
 
 
 def _for_the_task(utterance: Utterance) -> Extraction:
@@ -57,23 +57,23 @@ def _for_the_task(utterance: Utterance) -> Extraction:
     return utterance.extraction
 
 
-def value_of(found: Found) -> Value:
-    return Value(found.field, found.value, span=(found.start, found.end), confidence=found.confidence)
+def value_of(found: FoundValue) -> ValueAct:
+    return ValueAct(found.field, found.value, span=(found.start, found.end), confidence=found.confidence)
 
 
-def _with_own_values(denial: Denial, extraction: Extraction) -> Denial:
+def _with_own_values(denial: DenialAct, extraction: Extraction) -> DenialAct:
     """The values in "don't refund INV-1001" are for no task."""
     start, end = denial.span
     return replace(denial, values=tuple(value_of(found) for found in extraction.found if start <= found.start <= end))
 
 
-def distributed(utterance: Utterance, requests: Sequence[Request], extraction: Extraction) -> list[Act]:
+def distributed(utterance: Utterance, requests: Sequence[RequestAct], extraction: Extraction) -> list[Act]:
     """The requests with their own values, and the values that are left for the task in hand or the conversation."""
     expected, fields = utterance.expected, utterance.flows.fields
     values = [value_of(found) for found in extraction.found if requests or not _is_only_asked_about(found, utterance)]
     values = [_for_its_pass(value, utterance) for value in _in_lists(values, extraction, requests, utterance)]
     own = [value for value in values if fields[value.field].per == "task"]
-    acts: list[Act] = [*map(Invalid, extraction.invalid), *_one_each([v for v in values if v not in own], utterance)]
+    acts: list[Act] = [*map(InvalidAct, extraction.invalid), *_one_each([v for v in values if v not in own], utterance)]
     if not requests and (again := _task_to_repeat(own, utterance)):
         requests = [again]
 
@@ -85,7 +85,7 @@ def distributed(utterance: Utterance, requests: Sequence[Request], extraction: E
     own = [value for value in own if value not in answers]
     given, *further = _in_sets(answers, expected.task, utterance) or [[]]
     acts += given
-    acts += [Request(expected.task, _values(each), is_added=True) for each in further if expected.task]
+    acts += [RequestAct(expected.task, _values(each), is_added=True) for each in further if expected.task]
     for request in requests:
         end = min((other.span[0] for other in requests if other.span[0] > request.span[0]), default=len(utterance.text))
         start = 0 if request.span[0] == first else request.span[0]
@@ -98,14 +98,14 @@ def distributed(utterance: Utterance, requests: Sequence[Request], extraction: E
             if request.target == expected.task and not (number or _is_on_top(request, each, utterance)):
                 acts += [*each, request]
             else:
-                acts += [act for act in each if isinstance(act, Invalid)]
+                acts += [act for act in each if isinstance(act, InvalidAct)]
                 acts.append(
                     replace(request, values=_values(each), is_added=request.is_added or request.target == expected.task)
                 )
     return acts
 
 
-def as_a_list(answer: Value, utterance: Utterance) -> Value:
+def as_a_list(answer: ValueAct, utterance: Utterance) -> ValueAct:
     """Free text for a field with `many` is cut where a list would be."""
     if not utterance.flows.fields[answer.field].many:
         return answer
@@ -114,8 +114,8 @@ def as_a_list(answer: Value, utterance: Utterance) -> Value:
 
 
 def _in_lists(
-    values: Sequence[Value], extraction: Extraction, requests: Sequence[Request], utterance: Utterance
-) -> list[Value]:
+    values: Sequence[ValueAct], extraction: Extraction, requests: Sequence[RequestAct], utterance: Utterance
+) -> list[ValueAct]:
     """The values for a field with `many` become one. They change the list so far, or take its place."""
     fields, lexicon, expected = utterance.flows.fields, utterance.lexicon, utterance.expected
     single = [value for value in values if not fields[value.field].many]
@@ -136,11 +136,11 @@ def _in_lists(
         listed = [each for each in [*kept, *(it.value for it in given if it.value not in kept)] if each not in denied]
         if listed:
             span = (given[0].span[0], given[-1].span[1]) if given else (0, 0)
-            single.append(Value(name, listed, span=span, confidence=min((it.confidence for it in given), default=1)))
+            single.append(ValueAct(name, listed, span=span, confidence=min((it.confidence for it in given), default=1)))
     return sorted(single, key=lambda value: value.span)
 
 
-def _for_its_pass(value: Value, utterance: Utterance) -> Value:
+def _for_its_pass(value: ValueAct, utterance: Utterance) -> ValueAct:
     """At the confirmation of a loop, a new answer is for the pass that the message names, or for the only one."""
     expected, said = utterance.expected, set(utterance.lexicon.substance(utterance.words).split())
     if value.field in expected.known or value.field == expected.field:
@@ -151,17 +151,17 @@ def _for_its_pass(value: Value, utterance: Utterance) -> Value:
     return replace(value, scope=meant[0]) if len(meant) == 1 else value
 
 
-def _values(acts: Sequence[Act]) -> tuple[Value, ...]:
-    return tuple(act for act in acts if isinstance(act, Value))
+def _values(acts: Sequence[Act]) -> tuple[ValueAct, ...]:
+    return tuple(act for act in acts if isinstance(act, ValueAct))
 
 
-def _is_on_top(request: Request, acts: Sequence[Act], utterance: Utterance) -> bool:
+def _is_on_top(request: RequestAct, acts: Sequence[Act], utterance: Utterance) -> bool:
     known = utterance.expected.known
     differs = any(known.get(value.field, value.value) != value.value for value in _values(acts))
     return request.is_added and (differs or request.means_another)
 
 
-def _in_sets(values: Sequence[Value], target: Target | None, utterance: Utterance) -> list[list[Act]]:
+def _in_sets(values: Sequence[ValueAct], target: Target | None, utterance: Utterance) -> list[list[Act]]:
     """Two ids are two tasks, and so are "yoga on Monday and spin on Friday". Two dates alone leave a doubt."""
     needs = utterance.flows.needs(target) if target else ()
     by_field = {
@@ -176,7 +176,7 @@ def _in_sets(values: Sequence[Value], target: Target | None, utterance: Utteranc
     return [[*same, *filter(None, each)] for each in zip_longest(*(by_field[name] for name in lists))]
 
 
-def _are_all_meant(values: Sequence[Value], utterance: Utterance) -> bool:
+def _are_all_meant(values: Sequence[ValueAct], utterance: Utterance) -> bool:
     """In "the large is too big, send a small", the first choice only gives the reason for the second."""
     field, lexicon = utterance.flows.fields[values[0].field], utterance.lexicon
     first, last = (utterance.clause_at(value.span[0]) for value in (values[0], values[-1]))
@@ -186,10 +186,10 @@ def _are_all_meant(values: Sequence[Value], utterance: Utterance) -> bool:
     return is_added or not (first.kind != "request" and last.kind in ("request", "question"))
 
 
-def _one_each(values: Sequence[Value], utterance: Utterance) -> list[Act]:
+def _one_each(values: Sequence[ValueAct], utterance: Utterance) -> list[Act]:
     """Of several for one field, the one in the clause that asks is a guess: "I owe $45 but can pay $20"."""
 
-    def asks(value: Value) -> float:
+    def asks(value: ValueAct) -> float:
         clause = utterance.clause_at(value.span[0])
         return clause.form.share("request", "correction", "condition") + clause.is_question if clause else 0
 
@@ -199,13 +199,13 @@ def _one_each(values: Sequence[Value], utterance: Utterance) -> list[Act]:
         if all(rival.value == first.value for rival in rivals):
             acts.append(first)
         elif utterance.flows.fields[name].choices and name == utterance.expected.field:
-            acts.append(Invalid(name, span=first.span))
+            acts.append(InvalidAct(name, span=first.span))
         else:
             acts.append(replace(max([first, *rivals], key=asks), confidence=GUESS))
     return acts
 
 
-def _is_only_asked_about(found: Found, utterance: Utterance) -> bool:
+def _is_only_asked_about(found: FoundValue, utterance: Utterance) -> bool:
     """Whether a value other than the task's stands in a question about it, which is then no correction."""
     if not utterance.corrects(found):
         return False
@@ -213,7 +213,7 @@ def _is_only_asked_about(found: Found, utterance: Utterance) -> bool:
     return clause is not None and clause.is_question and utterance.lexicon.starts(clause.words, "asking_about")
 
 
-def _task_to_repeat(values: Sequence[Value], utterance: Utterance) -> Request | None:
+def _task_to_repeat(values: Sequence[ValueAct], utterance: Utterance) -> RequestAct | None:
     """A new value, as in "and ORD-2?", asks for the task again, if nothing in it can happen unconfirmed."""
     expected, flows, lexicon = utterance.expected, utterance.flows, utterance.lexicon
     target = expected.task or (None if expected.waiting else expected.ended)
@@ -224,9 +224,9 @@ def _task_to_repeat(values: Sequence[Value], utterance: Utterance) -> Request | 
     new = [value for value in new if not (expected.task and flows.fields[value.field].many)]
     span = 0, len(utterance.text)
     if not expected.task:
-        return Request(target, is_correction=True, span=span) if new or (values and expected.field) else None
+        return RequestAct(target, is_correction=True, span=span) if new or (values and expected.field) else None
     rest = lexicon.without(utterance.words, "answer_words")
     adds = lexicon.has(rest, "additions", "closing_additions") or lexicon.starts(rest, "joins")
     takes_back = lexicon.has(rest, "retractions", "instead") or utterance.says("no")
     is_on_top = adds and not takes_back and new and all(value.field in last for value in new)
-    return Request(target, is_added=True, span=span) if is_on_top else None
+    return RequestAct(target, is_added=True, span=span) if is_on_top else None

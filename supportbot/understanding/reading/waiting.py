@@ -3,7 +3,7 @@
 import re
 
 from supportbot.language.lexicon import plain
-from supportbot.understanding.reading.acts import Act, Talk
+from supportbot.understanding.reading.acts import Act, TalkAct
 from supportbot.understanding.reading.forms import LIKELY
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.router import VERY_SURE
@@ -16,7 +16,7 @@ def talk_in(utterance: Utterance) -> list[Act]:
     """Leaving costs a place in the queue, so the whole message has to say it. Any sentence may ask about the wait."""
     text, span = utterance.standard, (0, len(utterance.text))
     if utterance.words == plain(utterance.flows.phrase("option_leave")):
-        return [Talk("leave_the_queue", span=span)]
+        return [TalkAct("leave_the_queue", span=span)]
     sentences = re.findall(r"[^.?!\n]*\w[^.?!\n]*[.?!]*", text)[-_LAST_SENTENCES:]
     for kind, parts, least in ("leave_the_queue", [text], VERY_SURE), ("about_the_wait", [text, *sentences], LIKELY):
         for part in map(str.strip, parts):
@@ -24,5 +24,5 @@ def talk_in(utterance: Utterance) -> list[Act]:
             if form.share(kind) >= least and form.familiarity >= _FAMILIAR:
                 route = utterance.router.route(part)
                 if not (route.topic and route.familiarity > form.familiarity):
-                    return [Talk(kind, span=span, confidence=form.share(kind), scores=form.scores)]
+                    return [TalkAct(kind, span=span, confidence=form.share(kind), scores=form.scores)]
     return []

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from supportbot.config.fields import Field
-from supportbot.fields import Conventions, Kind, kinds_of
-from supportbot.fields.text import Text
+from supportbot.fields import Conventions, FieldKind, kinds_of
+from supportbot.fields.text import TextKind
 from supportbot.fields.vocabulary import Vocabulary, keys
-from supportbot.patterns import TokenPattern
+from supportbot.formats.patterns import TokenPattern
 from supportbot.understanding.redaction.stated import LOOK_BACK, is_called, words_before
 
 
@@ -45,12 +45,12 @@ class Exemptions:
             if pattern := self._patterns.get(kind.name):
                 if _covers(pattern, text, start, end) and not (is_genuine and _is_loose(pattern, text[start:end])):
                     return True
-            elif isinstance(kind, Text) and not kind.takes_any_text and (is_named or not is_genuine):
+            elif isinstance(kind, TextKind) and not kind.takes_any_text and (is_named or not is_genuine):
                 return True
         return False
 
     @cached_property
-    def _kinds(self) -> list[Kind]:
+    def _kinds(self) -> list[FieldKind]:
         """The fields whose values may stay in the record."""
         return [
             kind for kind in kinds_of(self._fields, Conventions(self._vocabulary)).values() if not kind.field.secret

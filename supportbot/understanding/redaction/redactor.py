@@ -10,7 +10,7 @@ from supportbot.config.fields import Field
 from supportbot.fields.scanned import MASK
 from supportbot.fields.vocabulary import Vocabulary
 from supportbot.language import Words
-from supportbot.language.spacing import Spaced, spaced
+from supportbot.language.spacing import SpacedText, spaced
 from supportbot.understanding.redaction.bank_numbers import find_cards, find_ibans
 from supportbot.understanding.redaction.exemptions import Exemptions
 from supportbot.understanding.redaction.stated import (
@@ -66,7 +66,7 @@ def _masked(text: str, vocabulary: Vocabulary, exemptions: Exemptions) -> str:
     return _CODE_AFTER_EXPIRY.sub("[security code]", text)
 
 
-def _prepared(text: str, vocabulary: Vocabulary) -> tuple[Spaced, str]:
+def _prepared(text: str, vocabulary: Vocabulary) -> tuple[SpacedText, str]:
     apart = spaced(text)
     return apart, vocabulary.restore(MASK.sub(lambda mask: HIDDEN * len(mask[0]), apart.text))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from supportbot.cache import cached
+from supportbot.system.cache import cached
 from supportbot.understanding.routing.encoder import Encoder
 
 MOST_CHARACTERS = 60_000

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from supportbot.cache import cached
 from supportbot.errors import SupportbotError
+from supportbot.system.cache import cached
 from supportbot.understanding.routing import alignment, ridge
 from supportbot.understanding.routing.alignment import AlignmentIndex
 from supportbot.understanding.routing.encoder import Encoder

@@ -7,7 +7,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
-from supportbot.cache import cached
+from supportbot.system.cache import cached
 from supportbot.understanding.routing.encoder import Encoder
 
 MOST_THREADS = 8

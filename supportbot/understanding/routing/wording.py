@@ -10,8 +10,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from supportbot.cache import cached
 from supportbot.language.spacing import with_plain_umlauts
+from supportbot.system.cache import cached
 
 METHOD_VERSION = 2  # part of the cache key: raise it, and the classifier's, when a change here alters the terms
 MAX_CHARACTERS = 2_000

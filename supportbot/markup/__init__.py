@@ -1,1 +1,0 @@
-"""Markdown, MDX and HTML, as the plain text that a chat can show."""

@@ -1,0 +1,143 @@
+"""Picking from a list of records, and changing a pick."""
+
+import pytest
+
+from supportbot import Bot
+from tests.bots.library import backend
+from tests.bots.library.fixtures import POST, RENEW, SWAP, edited, renewed
+from tests.support.chatting import Chat, said
+from tests.support.fake_api import learn
+from tests.support.flows import LIBRARY
+from tests.support.scoring import at_least, rows
+
+
+def offered(turn):
+    return [option.label.partition(",")[0] for option in turn.options]
+
+
+async def test_picks_are_mostly_made_and_never_wrong(library):
+    made, safe = [], []
+    for number, row in enumerate(rows("picks")):
+        turn = await Chat(library, str(number), "m1").say(RENEW, row["text"])
+        picked = sorted(turn.facts.get("loans", []))
+        made.append((row["text"], picked == row["expected"].split()))
+        safe.append((row["text"], picked in ([], row["expected"].split())))
+    at_least(0.9, made)
+    at_least(1, safe)
+
+
+async def test_the_opening_picks(wren):
+    assert said(await wren.say("please renew the atlas")) == "Shall I renew Pocket Atlas?"
+
+
+async def test_of_several_that_fit_the_customer_is_asked_among_those(wren):
+    assert offered(await wren.say(RENEW, "the garden one")) == ["Winter Garden", "Kitchen Garden"]
+    assert (await wren.say("the second")).facts["loans"] == ["L-103"]
+
+
+async def test_a_typed_id_that_the_list_lacks_is_refused(wren):
+    turn = await wren.say(RENEW, "L-999")
+    assert "L-999" in said(turn) and turn.asking == "loans" and "loans" not in turn.facts
+
+
+async def test_without_only_a_typed_id_is_taken(tmp_path):
+    flows = edited(tmp_path / "flows", 'by {{ item.author }}", only: true', 'by {{ item.author }}"')
+    (flows / "loans.yaml").write_text((flows / "loans.yaml").read_text().replace("loan.title", "loan"))
+    async with Bot.open(flows) as bot:
+        assert said(await Chat(bot, customer="m1").say(RENEW, "L-999")) == "Shall I renew L-999?"
+
+
+async def test_a_question_about_the_list_is_answered_from_it(wren):
+    turn = await wren.say(RENEW, "how much was each?")
+    assert "Sea Shanties, by Tomas Reyes: fee 12" in said(turn) and turn.asking == "loans"
+
+
+async def test_an_empty_list_ends_the_task(library):
+    turn = await Chat(library, customer="m2").say(RENEW)
+    assert (turn.asking, turn.owner) == (None, "loans") and "books" in said(turn)
+
+
+async def test_a_long_list_is_narrowed_by_what_tells_its_items_apart(wren):
+    turn = await wren.say("put a book on hold")
+    assert len(turn.options) <= 5 and "45" in said(turn)
+    await wren.say("Volume B")
+    await wren.say("poetry, in German", "yes")
+    assert backend.made("hold") == [["T126"]]
+
+
+async def test_a_position_can_be_past_nine(wren):
+    assert len((await wren.say("put a book on hold", "poetry")).options) == 15
+    assert (await wren.say("12")).facts["title"] == "T126"
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ("only the atlas", ["L-101"]),
+        ("yes, but only the atlas", ["L-101"]),
+        ("drop the shanties", ["L-101"]),
+        ("no, the atlas", ["L-101"]),
+        ("no, leave the atlas and renew everything else", ["L-104", "L-102", "L-103"]),
+        ("and the winter one too", ["L-101", "L-104", "L-102"]),
+        ("yes, and winter garden as well", ["L-101", "L-104", "L-102"]),
+    ],
+)
+async def test_an_edit_at_the_confirmation_is_confirmed_anew(wren, edit, expected):
+    turn = await wren.say(RENEW, "the atlas and the shanties", edit)
+    assert (turn.asking, renewed()) == ("confirm", [])
+    await wren.say("yes")
+    assert renewed() == expected
+
+
+async def test_a_replacement_is_described_by_how_it_differs(wren):
+    turn = await wren.say(SWAP, "the atlas", "the same but in large print")
+    assert turn.asking == "branch"
+    await wren.say("Central", "actually make it hardback", "yes")
+    assert backend.made("swap") == [[["L-101"], ["L-101-hl"], "Central"]]
+
+
+@pytest.mark.parametrize(
+    ("messages", "reason"), [(["Hillside"], "closed for repairs"), (["Harbour", "yes"], "has no room")]
+)
+async def test_a_refusal_lets_the_customer_choose_again(wren, messages, reason):
+    turn = await wren.say(SWAP, "the atlas", "large hardback", *messages)
+    assert reason in said(turn) and turn.asking == "branch"
+    await wren.say("Central", "yes")
+    assert backend.made("swap") == [[["L-101"], ["L-101-hl"], "Central"]]
+
+
+async def test_what_follows_two_names_describes_both_replacements(wren):
+    turn = await wren.say("swap the atlas and the shanties for large paperback editions")
+    assert turn.facts["editions"] == ["L-101-pl", "L-104-pl"]
+
+
+async def test_a_yes_picks_the_one_item_that_is_shown(wren, monkeypatch):
+    monkeypatch.setattr(backend, "ADDRESSES", backend.ADDRESSES[1:])
+    assert (await wren.say(POST, "that one, yes")).facts["address"]["city"] == "Eugene"
+
+
+async def test_a_request_that_has_to_go_first_does(wren):
+    assert (await wren.say(f"{SWAP}, and also {POST}")).asking == "address"
+    assert (await wren.say("home", "yes")).asking == "loans"
+
+
+async def test_a_yes_waits_for_a_request_that_has_to_go_first(wren):
+    turn = await wren.say(SWAP, "the atlas", "large hardback", "Central", f"Yes. Also, {POST}")
+    assert (turn.asking, backend.calls) == ("address", [])
+
+
+async def test_an_exported_test_holds_only_what_was_used(wren, tmp_path):
+    await wren.say("please renew the atlas", "yes")
+    text = (await wren.bot.export("chat", tmp_path / "test.yaml")).read_text()
+    assert "Pocket Atlas" in text and "unused" not in text and "Larch" not in text
+
+
+async def test_claude_sees_the_list_and_picks_only_from_it(api):
+    backend.reset()
+    async with Bot.open(LIBRARY, mode="local") as bot:
+        await Chat(bot, customer="m1").say(RENEW)
+    api.script = [[learn("loans", "L-999", "the maps")], [learn("loans", "L-101|L-104", "the maps and the songs")]]
+    async with Bot.open(LIBRARY) as bot:
+        turn = await Chat(bot, customer="m1").say("the maps and the songs")
+    assert "Sea Shanties, by Tomas Reyes" in str(api.requests[0]) and "not in the list" in str(api.requests[1])
+    assert (turn.facts["loans"], renewed()) == (["L-101", "L-104"], [])

@@ -1,7 +1,0 @@
-company: Hotel Marisol
-fields:
-  name: {type: name, ask: "What name is the room under?"}
-  booking: {pattern: 'BK-\d{4}', per: task, label: booking number, ask: "What is the booking number?"}
-identity:
-  find: {python: "tests.hotel.backend:find_guest"}
-  send_code: {python: "tests.hotel.backend:send_code"}
