@@ -59,8 +59,8 @@ class Bot:
         self.mode, self._runs_turns = mode, reader is not None
         self._store, self._backends, self._model, self._observer = store, backends, model, observer
         self._clock, self._vault, self._outbox = clock, SecretVault(), Outbox(store, sends=self._runs_turns)
-        self._runner = TurnRunner(*self._use(flows, reader), store, self._outbox, observer)
-        self._connect(flows)
+        self._runner = TurnRunner(*self._adopt_flows(flows, reader), store, self._outbox, observer)
+        self._set_destinations(flows)
 
     @classmethod
     @asynccontextmanager
@@ -91,17 +91,17 @@ class Bot:
             aclosing(ClaudeClient(loaded.settings.claude)) as model,
         ):
             reader = None if desk_only else await asyncio.to_thread(Reader.for_flows, loaded, progress)
-            bot, chores = cls(loaded, reader, store, backends, model, observer, mode, clock), BackgroundTasks()
+            bot, background = cls(loaded, reader, store, backends, model, observer, mode, clock), BackgroundTasks()
             try:
                 if not desk_only:
                     bot._runner.recover(unfinished := set(await store.unfinished()))
-                    chores.start(bot._runner.sweep(unfinished))
-                    chores.start(bot._outbox.keep_sending())
+                    background.start(bot._runner.sweep(unfinished))
+                    background.start(bot._outbox.keep_sending())
                 yield bot
                 await bot._runner.close(finish=True)
                 await bot._outbox.close(finish=True)
             finally:
-                await chores.cancel()
+                await background.cancel()
                 await bot._runner.close(finish=False)
                 await bot._outbox.close(finish=False)
 
@@ -113,17 +113,19 @@ class Bot:
                 f"{self.folder}: the company was renamed. Its conversations are stored by name, so restart."
             )
         reader = await asyncio.to_thread(Reader.for_flows, flows) if self._runs_turns else None
-        self._runner.services, self._runner.verifier = self._use(flows, reader)
-        self._connect(flows)
+        self._runner.services, self._runner.verifier = self._adopt_flows(flows, reader)
+        self._set_destinations(flows)
         self._backends.restart()
 
-    def _connect(self, flows: Flows) -> None:
+    def _set_destinations(self, flows: Flows) -> None:
+        """Sets up the hooks and channels to which the outbox sends."""
         kinds: list[type[OnEscalation | OnUnread]] = [OnEscalation, OnUnread]
         hooks = [kind(flows, self._backends, self._store) for kind in kinds if kind.name in flows.calls]
         self._channels = channels_of(flows, self._store, self._runner, self._outbox)
         self._outbox.destinations = {**{hook.name: hook for hook in hooks}, **self._channels}
 
-    def _use(self, flows: Flows, reader: Reader | None) -> tuple[EngineParts, LiveOutside]:
+    def _adopt_flows(self, flows: Flows, reader: Reader | None) -> tuple[EngineParts, LiveOutside]:
+        """Switches to these flows, and returns what the runner needs for them: the parts and the verifier."""
         self._flows, self._model.settings = flows, flows.settings.claude
         self._reader = cache(lambda: reader or Reader.for_flows(flows))
         live = LiveOutside(flows, self._store, self._backends, self._model)
@@ -192,12 +194,13 @@ class Bot:
         await self._store.directory.mark_read(conversation, turn, self._clock())
 
     async def turns_read(self, conversation: str) -> int:
+        """The number of the last turn that the customer has seen."""
         return (await self._store.directory.reading(conversation))[0]
 
     async def with_staff(self, customer: str) -> list[str]:
         """The conversations to which a signed-in customer should return: with a person, or with a reply to read.
 
-        One that they were not signed in to is left out, since whoever began it could still write there.
+        A conversation that began without a sign-in is left out, since whoever began it could still write there.
         """
         found = await self._store.directory.with_staff(customer, self._clock() - RETURN_WITHIN)
         states = [await self._store.state(conversation) for conversation in found]
@@ -212,7 +215,7 @@ class Bot:
         await self._store.tries.clear(account_of(customer))
 
     async def conversations(self, search: str = "", limit: int = 50) -> list[Conversation]:
-        """The latest first; with `search`, those with all of its words in one turn, or in the customer's names."""
+        """The latest come first. All the words of `search` must be in one turn, or in the customer's names."""
         return await self._store.directory.search(limit, search)
 
     async def history(self, conversation: str, after: int = 0) -> list[Turn]:
@@ -248,7 +251,7 @@ class Bot:
 
 
 def flows_of(bot: Bot) -> Flows:
-    """For the package's own front ends. It is no part of the public API."""
+    """Gives the package's own front ends a bot's flows. It is no part of the public API."""
     return bot._flows
 
 

@@ -20,7 +20,7 @@ class Agenda(StepFollower):
                 yield from self._after_failure(run)
             elif state.task and not self.flows.has_steps(state.task.target):
                 if state.prose_turn == state.turns:
-                    return  # Claude has asked something
+                    return  # Claude has asked something.
                 yield from self._without_steps(state.task, let_claude)
             elif state.task:
                 yield from self._advance(state.task)
@@ -60,7 +60,7 @@ class Agenda(StepFollower):
         yield m.AskYesNo("resume", self.flows.phrase(phrase, request=request[:1].lower() + request[1:]))
 
     def _was_overtaken(self, task: Task) -> bool:
-        """Whether the detour was where the task was leading anyway, or was preferred to the task's closing offer."""
+        """Whether the task that just ended is where this one was leading, or was preferred to its closing offer."""
         last, intent = self.state.ended[-1] if self.state.ended else None, self.flows.intent(task.target)
         if not (last and last.outcome == "done" and intent and intent.goes_on_from(task.version)):
             return False
@@ -74,7 +74,7 @@ class Agenda(StepFollower):
 
     @property
     def _has_confirmed_proposals(self) -> bool:
-        """A crash can fall between a write and its step, when the yes has already been used."""
+        """`just_ran` counts too, since a crash can fall between a write and its step, after the yes is used up."""
         task, question = self.state.task, self.state.pending and self.state.pending.question
         if not (task and question and question.kind == "action") or self.flows.has_steps(task.target):
             return False
@@ -91,7 +91,8 @@ class Agenda(StepFollower):
             yield self.say("not_confirmed")
             yield m.End("declined")
         elif state.question("settled") and task.trail and (task.trail[-1].wrote or state.turn.replies):
-            yield from [self.say("action_done")] if task.trail[-1].wrote else []
+            if task.trail[-1].wrote:
+                yield self.say("action_done")
             yield m.End("done" if task.wrote else "failed")
         else:
             yield m.Escalate(f"there are no steps for {task.target}", "no_steps")

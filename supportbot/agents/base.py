@@ -24,6 +24,8 @@ Attempt = Callable[[], Generator[m.Move, None, bool]]
 
 
 class AgentPart:
+    """A piece of an agent. The engine changes `state` as it plays each move, so read it afresh after a `yield`."""
+
     def __init__(self, state: State, flows: Flows) -> None:
         self.state, self.flows = state, flows
 
@@ -40,14 +42,16 @@ class AgentPart:
             return m.AskYesNo("article", self.flows.phrase("did_that_answer"))
         return self.say("anything_else")
 
-    def part(self, phrase: str) -> Moves:
+    def sign_off(self, phrase: str) -> Moves:
         """Says what may be the last words, and asks for a rating if there has been anything to rate."""
         state = self.state
         is_due = self.flows.settings.feedback.rating and not state.was_rated and (state.ended or state.quoted)
-        yield from [] if is_due and phrase == "bye" else [self.say(phrase)]
-        yield from [m.AskYesNo("rating", self.flows.phrase("ask_rating"))] if is_due and not state.waiting else []
+        if not (is_due and phrase == "bye"):
+            yield self.say(phrase)
+        if is_due and not state.waiting:
+            yield m.AskYesNo("rating", self.flows.phrase("ask_rating"))
 
-    def obtain(self, field: str) -> Moves:
+    def ask_or_escalate(self, field: str) -> Moves:
         """Asks for a field that is needed or, if it has been declined, calls a person."""
         if field in self.state.at_hand:
             yield self.say("field_declined")
@@ -68,7 +72,7 @@ class AgentPart:
             yield self.say("partly_done", done=done, unsure=unsure, not_done=not_done)
 
     def _account_for_proposals(self) -> Moves:
-        """Likewise for writes of Claude's that shared a yes."""
+        """Says which writes were made and which were not, of those that Claude proposed under one yes."""
         state, question = self.state, self.state.question("yes", "settled")
         names: dict[str | None, list[str]] = {"done": [], "unknown": [], None: []}
         for each in (it for it in question.parts if it.arguments is not None) if question else ():
@@ -78,7 +82,7 @@ class AgentPart:
         if names["done"] or (names["unknown"] and names[None]):
             yield self.say("partly_done", done=names["done"], unsure=names["unknown"], not_done=names[None])
 
-    def take_up(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
+    def start_request(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
         """Starts a request. If only its desk is known, that desk then asks which of `options` it is."""
         agent = start.target.agent
         if start.target.intent or agent not in self.flows.specialists:
@@ -93,19 +97,19 @@ class AgentPart:
         yield m.Start(start.target, start.reason, open_questions=("Which request is it?",))
         for name, fact in start.facts.items():
             yield m.Learn(name, fact.value, fact.confidence)
-        if options:  # the message was understood only in part, so the pick will go back to it
+        if options:  # The message was understood only in part, so the customer's pick is read together with it.
             yield m.Miss(counts=False)
         yield m.Clarify(options or (intents if len(intents) <= SHORT_MENU else intents[:GUESSES]))
 
-    def begin(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
-        """Like `take_up`, but goes back to a waiting task if that is the same request."""
+    def resume_or_start(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
+        """Goes back to a waiting task if it is the same request, and otherwise starts the request."""
         for task in self.state.waiting:
             same_values = all(task.known.get(name) in (None, fact) for name, fact in start.facts.items())
             if task.target == start.target and same_values and not start.another:
                 yield m.Resume(task.id)
                 yield from (m.Learn.of(name, fact) for name, fact in start.facts.items())
                 return
-        yield from self.take_up(start, options)
+        yield from self.start_request(start, options)
 
     def take_answer(self, yes: bool) -> Moves:
         """Acts on a yes or no to the open question. The steps act on what is left: a yes to an action, or their own."""
@@ -122,7 +126,7 @@ class AgentPart:
                     name: fact for name in question.inputs if (fact := state.at_hand.get(name)) and fact.is_guess
                 }
                 yield from (m.Learn(name, fact.value) for name, fact in guesses.items())
-            case "action", _ if state.task and self.flows.has_steps(state.task.target):  # or Claude takes it from here
+            case "action", _ if state.task and self.flows.has_steps(state.task.target):  # Otherwise Claude goes on.
                 yield self.say("not_confirmed")
                 yield from self.account_for_loops()
                 yield m.End("declined")

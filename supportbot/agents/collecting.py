@@ -23,7 +23,7 @@ from supportbot.understanding.picker import PickResult, picker_for, share_of, sh
 
 class Collector(AgentPart):
     def offer(self, step: CollectStep, values: Values, task: Task) -> Moves:
-        """Notes the list, the first time that the step is reached, and holds what is known against it."""
+        """Notes the list when the step is first reached, and checks what is already known against it."""
         if (live := task.listing(step.collect)) and task.listed_at[live.key] == len(task.trail):
             return
         listing = self._listing(step, values, task)
@@ -33,9 +33,9 @@ class Collector(AgentPart):
             return
         yield m.NoteListing(listing if is_new or earlier is None else earlier)
         is_own = step.collect in task.given and (earlier is None or not is_new)
-        was_refused = yield from self._drop_strays(listing, earlier if is_new else None, is_own)
+        was_refused = yield from self._drop_unlisted(listing, earlier if is_new else None, is_own)
         if is_new and not was_refused and self.state.at_hand.get(step.collect, True) is not None:
-            yield from self._recall(listing, task, is_own)
+            yield from self._pick_from_earlier_words(listing, task, is_own)
 
     def ask(self, listing: Listing, task: Task) -> Moves:
         if listing.field in task.drafts:  # The question is for the missing part.
@@ -75,7 +75,8 @@ class Collector(AgentPart):
             else:
                 yield from self._repeat_for(values[1:], listing, task)
         if selection.open or not values:
-            yield from [m.Withdraw(name, scope)] if before else []
+            if before:
+                yield m.Withdraw(name, scope)
             yield m.Narrow(listing.key, selection)
             return before is not None
         value = values if self.flows.fields[name].many else values[0]
@@ -108,23 +109,23 @@ class Collector(AgentPart):
                 )
         yield self.say("one_at_a_time")
 
-    def _drop_strays(self, listing: Listing, earlier: Listing | None, is_own: bool) -> Generator[m.Move, None, bool]:
-        """Returns whether the customer had to be told that the list lacks what they gave."""
+    def _drop_unlisted(self, listing: Listing, earlier: Listing | None, is_own: bool) -> Generator[m.Move, None, bool]:
+        """Drops the values that the list lacks. Returns whether the customer had to be told of that."""
         field, fact = self.flows.fields[listing.field], self.state.at_hand.get(listing.field)
         given = field.each(fact.value) if fact and fact.source != "action" else []
-        strays = [it for it in listing.lacks(given) if listing.only or (earlier and not earlier.lacks([it]))]
-        if strays:
-            kept = [value for value in given if value not in strays]
+        unlisted = [it for it in listing.lacks(given) if listing.only or (earlier and not earlier.lacks([it]))]
+        if unlisted:
+            kept = [value for value in given if value not in unlisted]
             yield m.Learn(listing.field, kept) if kept else m.Withdraw(listing.field)
-        if strays and is_own:
+        if unlisted and is_own:
             yield self.say(
                 "not_listed",
                 label=self.flows.label(listing.field),
-                value=field.show(strays if field.many else strays[0]),
+                value=field.show(unlisted if field.many else unlisted[0]),
             )
-        return bool(strays) and is_own
+        return bool(unlisted) and is_own
 
-    def _recall(self, listing: Listing, task: Task, is_own: bool) -> Moves:
+    def _pick_from_earlier_words(self, listing: Listing, task: Task, is_own: bool) -> Moves:
         """Picks by what the customer has said already. That outweighs a value that is left from another task."""
         field, picker = self.flows.fields[listing.field], picker_for(listing, self.flows)
         fact = self.state.at_hand.get(listing.field)
@@ -134,20 +135,16 @@ class Collector(AgentPart):
         choice = None
         for text in self._said_about(listing, task):
             choice = picker.pick(text, "before", choice.selection if choice else Selection()) or choice
-        if (
-            choice is None
-            and not fact
-            and listing.only
-            and len(listing.entries) == 1
-            and self._confirms_its_writes(task)
-        ):
+        is_the_only_choice = listing.only and len(listing.entries) == 1
+        if choice is None and not fact and is_the_only_choice and self._confirms_its_writes(task):
             choice = PickResult(Selection(rows=(0,)))
         if choice:
-            yield from [self.say("none_fits")] if choice.is_missed else []
+            if choice.is_missed:
+                yield self.say("none_fits")
             yield from self.take(listing, choice.selection, tuple(listing.lacks(given)))
 
     def _said_about(self, listing: Listing, task: Task) -> list[str]:
-        """Without what is said of other requests, or of who they are: the zip code that finds them picks no address."""
+        """The customer's words without other requests or identity details, so that their zip code picks no address."""
         flows, known, texts = self.flows, values_of(self.state.known), []
         details = alternation(str(known[name]) for name in flows.settings.identifying if name in known)
         others = alternation(verb for it in flows.every_intent() for verb in flows.verbs_of(it, unlike=task.target))
@@ -198,7 +195,7 @@ def entries_of(expression: str, name: str, key: str | None, values: Values, fiel
     for value, record in found:
         keys = [key] if key else [name, "id"] if value is None else []
         if record and isinstance(record.get(name), dict) and not field.kind.is_a_record:
-            keys.reverse()  # Those are details that share the field's name, and no value for it.
+            keys.reverse()  # What is under the field's name is a nested record and not its value, so prefer `id`.
         own_key = next((each for each in keys if record and each in record), None)
         if key and record and not own_key:
             raise TemplateFault(f"an item of '{expression}' has no key '{key}'; it has {', '.join(record)}")

@@ -7,7 +7,7 @@ from supportbot.conversation import moves as m
 from supportbot.conversation.task import Task
 
 
-class ConfirmationEdits(AgentPart):
+class FlowsEditRecovery(AgentPart):
     def moves(self) -> Moves:
         state, task = self.state, self.state.task
         if task and task.just_ran and task.just_ran.status == "unknown" and not self.flows.intent(task.target):

@@ -35,7 +35,7 @@ class LoopRunner(AgentPart):
 
         if scope := next((each for each in passes if each not in begun), None):
             entry, is_advice = passes[scope], step.reads & advice.names(self.state)
-            mark = LoopMark(does="begin", at=at, scope=scope, entry=entry, own=self._own(step, loop, task))
+            mark = LoopMark(does="begin", at=at, scope=scope, entry=entry, own=self._per_pass_fields(step, loop, task))
             yield m.PassStep(StepPassed(next=node.then, used=used, loop=mark, picked={step.for_each: (entry,)}))
             yield m.Learn(step.for_each, entry.value, source=ADVICE if is_advice else "action")
         elif waiting and self.state.has_confirmed(waiting[first := next(iter(waiting))]):
@@ -51,7 +51,7 @@ class LoopRunner(AgentPart):
             yield from self._leave(step, node, [scope for scope in passes if scope in begun], task)
 
     def can_go_on_without_this_pass(self, task: Task) -> bool:
-        """A loop of writes can. One that gathers can't, as the list would come out short."""
+        """A loop that writes can skip a pass. One that only gathers can't, as its list would come out short."""
         intent = self.flows.intent(task.target)
         if not (intent and task.open_loops and task.open_loops[-1].current):
             return False
@@ -60,7 +60,7 @@ class LoopRunner(AgentPart):
         return any(isinstance(step, RunStep) and not actions[step.run].read_only for step in steps)
 
     def _passes(self, step: ForEachStep, values: Values, task: Task) -> dict[str, Entry]:
-        """By scope. The list is read afresh for each pass, since the customer may have changed it."""
+        """Each pass's entry, by scope. The list is read afresh each time, since the customer may have changed it."""
         passes, seen = {}, Counter[str]()
         for entry in entries_of(step.over, step.for_each, step.key, values, self.flows.fields[step.for_each]):
             key, record = value_key(entry.value), entry.record or {}
@@ -71,8 +71,8 @@ class LoopRunner(AgentPart):
             )
         return passes
 
-    def _own(self, step: ForEachStep, loop: Loop | None, task: Task) -> tuple[str, ...]:
-        """What was known before the loop holds for every pass, unless the loop gathers it."""
+    def _per_pass_fields(self, step: ForEachStep, loop: Loop | None, task: Task) -> tuple[str, ...]:
+        """The fields that each pass has to itself. What was known before the loop is shared, unless it is gathered."""
         if loop and loop.scopes:
             return task.passes[loop.scopes[0]].own
         desk, intent = self.flows.specialists[task.target.agent], self.flows.intent(task.target)
@@ -87,7 +87,7 @@ class LoopRunner(AgentPart):
         return name not in (step.for_each, *step.gather.values()) and any(name in each.made for each in task.trail)
 
     def _leave(self, step: ForEachStep, node: StepNode, scopes: list[str], task: Task) -> Moves:
-        """A pass that lacks one of the values adds none, so that the lists stay in step."""
+        """Ends the loop and gathers its lists. A pass that lacks one value adds none, so the lists stay in step."""
         known = [task.passes[scope].known for scope in scopes]
         whole = [each for each in known if all(each.get(name) for name in step.gather.values())]
         facts = {name: [fact for it in whole if (fact := it[each])] for name, each in step.gather.items()}

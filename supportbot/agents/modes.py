@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from supportbot.agents.agenda import Agenda
 from supportbot.agents.base import Moves
 from supportbot.agents.claude.agent import ClaudeAgent
-from supportbot.agents.edits import ConfirmationEdits
+from supportbot.agents.edits import FlowsEditRecovery
 from supportbot.agents.policy import Policy
 from supportbot.config.base import OTHER_REQUEST
 from supportbot.conversation import moves as m
@@ -27,10 +27,10 @@ def turn_moves(
     def let_claude_read() -> Generator[m.Move, None, bool]:
         assert claude
         if state.task and not flows.has_steps(state.task.target):
-            return True  # Claude leads that task, so it is about to read the message anyway
+            return True  # Claude leads that task, so it is about to read the message anyway.
         return (yield from claude.attempt())
 
-    yield from ConfirmationEdits(state, flows).moves()
+    yield from FlowsEditRecovery(state, flows).moves()
     if acts is not None:
         is_sure = mode == "local" or (mode == "hybrid" and _local_is_sure(acts, state, bool(secrets)))
         if is_sure and acts.of(a.RequestAct):

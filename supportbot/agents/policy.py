@@ -1,4 +1,4 @@
-"""The one policy, from a message's acts to moves: its values, its answer, what it stops and what it asks for."""
+"""Turns a message's acts into moves: the values it gives, its yes or no, what it cancels and what it asks for."""
 
 from collections.abc import Iterable
 
@@ -23,7 +23,7 @@ from supportbot.conversation.state import State
 from supportbot.conversation.task import Task
 from supportbot.understanding.reading import acts as a
 
-_PLAINLY = 0.9
+_SURE_CONFIDENCE = 0.9
 
 
 class Policy(AgentPart):
@@ -37,10 +37,10 @@ class Policy(AgentPart):
         """Whether the message has moved anything on."""
         self.changed = False
         """Whether it changed a value that the open question may rest on."""
-        self._is_provisional, self._held = False, list[Iterable[m.Move]]()
+        self._is_provisional, self._held_back = False, list[Iterable[m.Move]]()
 
     def moves(self, let_claude: Attempt | None = None) -> Moves:
-        """Values, codes and a clear yes are the local agent's in any mode. The rest may be Claude's."""
+        """The local agent takes values, codes and a clear yes in any mode. Claude may be given the rest."""
         self._is_provisional = let_claude is not None
         for part in (self._learn(), self._verify(), self._answer()):
             yield from part
@@ -49,16 +49,17 @@ class Policy(AgentPart):
         taken = let_claude is not None and (yield from let_claude())
         if not self.finished:
             yield from self._drop_ignored_offer()
-        for moves in () if taken else (*self._held, self._stop(), self._inform(), self._serve()):
+        rest = (*self._held_back, self._cancel_tasks(), self._quote_articles(), self._serve_requests())
+        for moves in () if taken else rest:
             if not self.finished:
                 yield from moves
         if not (taken or self.finished):
             yield from self.remarks.moves(self.understood)
 
     def _unless_claude_reads(self, moves: Iterable[m.Move]) -> Moves:
-        """What can't be taken back waits, while Claude may yet read the message otherwise."""
+        """Holds back moves that can't be undone, for as long as Claude may yet read the message otherwise."""
         if self._is_provisional:
-            self._held.append(moves)
+            self._held_back.append(moves)
         else:
             yield from moves
 
@@ -78,19 +79,19 @@ class Policy(AgentPart):
         try:
             yield from self._pick()
             for move in moves:
-                yield from self._note(move)
+                yield from self._learn_value(move)
             for wrong in acts.of(a.WrongAct):
                 self.understood = self.changed = True
                 yield m.Withdraw(wrong.field)
         except WrongAccount:
-            self.requests.clear()  # or what was meant for that account would be done to this one
+            self.requests.clear()  # Otherwise what was meant for that account would be done to this one.
             yield self.say("wrong_account")
         if acts.says("person"):
             escalation = [m.Escalate("the customer asked for a person", "asked_for_person")]
-            is_plain = any(it.kind == "person" and it.confidence >= _PLAINLY for it in acts.of(a.TalkAct))
-            yield from escalation if is_plain else self._unless_claude_reads(escalation)
+            is_sure = any(it.kind == "person" and it.confidence >= _SURE_CONFIDENCE for it in acts.of(a.TalkAct))
+            yield from escalation if is_sure else self._unless_claude_reads(escalation)
 
-    def _note(self, move: m.Learn) -> Moves:
+    def _learn_value(self, move: m.Learn) -> Moves:
         state, before = self.state, self.state.at_hand.get(move.field)
         is_new = not before or before.value != move.value
         show, label = self.flows.fields[move.field].show, self.flows.label(move.field)
@@ -105,14 +106,14 @@ class Policy(AgentPart):
             return (yield self.say("too_many", most=MAX_VALUES))
         if before and is_new and move.field in state.at_hand and move.field not in self.flows.secrets:
             yield from self._unless_claude_reads([self.say("corrected", label=label, value=show(move.value))])
-            yield from self._own_up(move.field, before.value)
+            yield from self._say_if_too_late(move.field, before.value)
 
-    def _own_up(self, field: str, before: JsonValue) -> Moves:
+    def _say_if_too_late(self, field: str, before: JsonValue) -> Moves:
         if self.state.task and any(step.wrote and field in step.used for step in self.state.task.trail):
             yield self.say("corrected_too_late", value=self.flows.fields[field].show(before))
 
     def _pick(self) -> Moves:
-        """The latest lists come first, since a change to an earlier one sends the task back past them."""
+        """Takes picks from the latest list first, since a change to an earlier one sends the task back past it."""
         task, collector = self.state.task, Collector(self.state, self.flows)
         if not task:
             return
@@ -123,7 +124,8 @@ class Policy(AgentPart):
                 yield from self._unless_claude_reads(self.remarks.apologise("none_fits"))
             if (yield from collector.take(listing, pick.selection, pick.typed)):
                 self.changed = True
-                yield from self._own_up(pick.field, before.value) if before else []
+                if before:
+                    yield from self._say_if_too_late(pick.field, before.value)
         yield from self._unless_claude_reads(self._answer_from_the_lists(task))
 
     def _answer_from_the_lists(self, task: Task) -> Moves:
@@ -160,28 +162,28 @@ class Policy(AgentPart):
         except ConfirmationExpired:
             yield self.say("confirmation_expired")
         except NotConfirmed:
-            pass  # the steps ask again
+            pass  # The steps will ask again.
 
     def _take_a_no(self) -> Moves:
         if self.state.question("open"):
             yield from self.take_answer(False)
 
     def _drop_ignored_offer(self) -> Moves:
-        """Going back to a task is offered once."""
+        """Going back to a task is offered only once, so the task is dropped if the customer ignores the offer."""
         state, acts = self.state, self.acts
         if (question := state.question("open")) and question.kind == "resume" and state.waiting:
             is_wanted = any(request.target == state.waiting[0].target for request in acts.of(a.RequestAct))
             if not is_wanted and acts.yes is None and not acts.says("repeat", "why", "wait"):
                 yield m.End("dropped", state.waiting[0].id)
 
-    def _stop(self) -> Moves:
+    def _cancel_tasks(self) -> Moves:
         state, acts, requests = self.state, self.acts, self.acts.of(a.RequestAct)
         denied = [denial.target for denial in acts.of(a.DenialAct)]
         ends_all = acts.says("bye") and not (self.understood or requests)
         for task in [task for task in state.waiting if ends_all or task.target in denied]:
             yield m.End("cancelled", task.id)
         if state.answer is not None and state.task:
-            return  # "no, that's not it" and "yes, that's all" answer the question
+            return  # "No, that's not it" and "yes, that's all" answer the question, and cancel nothing.
         if acts.says("wrong_route") and not (self.changed and state.task):
             self.understood = True
             if state.task:
@@ -195,7 +197,7 @@ class Policy(AgentPart):
             if ends_all or is_replaced or acts.says("cancel") or state.task.target in denied:
                 yield m.End("cancelled")
 
-    def _inform(self) -> Moves:
+    def _quote_articles(self) -> Moves:
         """A question that comes with a yes is answered once the action has been reported."""
         if self.state.answer and self.acts.of(a.EnquiryAct):
             yield from Agenda(self.state, self.flows).report()
@@ -209,7 +211,7 @@ class Policy(AgentPart):
         is_elsewhere = passage.agent not in (None, state.owner) and state.answer is None
         if passage.agent and is_elsewhere:
             yield m.Start(Target(passage.agent, OTHER_REQUEST), f"the article “{passage.article}”")
-        # With its heading, or the "Yes" of a section that is only close would pass for the answer.
+        # The heading is quoted too. Without it, the "Yes" of a section that is only close would pass for the answer.
         url = passage.url if (passage.url or "").lower().startswith(("http://", "https://")) else None
         quote = self.flows.phrase(
             "article", passage=passage.text, title=passage.shown_title, heading=passage.shown_heading, url=url
@@ -218,7 +220,7 @@ class Policy(AgentPart):
         if is_elsewhere:
             yield m.End("done")
 
-    def _serve(self) -> Moves:
+    def _serve_requests(self) -> Moves:
         state, question = self.state, self.question
         is_given = question is not None and question.kind == "field" and question.subject in state.at_hand
         is_answered = state.answer is not None or is_given or self.code is not None

@@ -12,7 +12,7 @@ from supportbot.conversation.questions import Question
 
 class Proposals(StepFollower):
     def carry_out(self) -> Moves:
-        """In their order. One that is declined stops no other, and any other failure goes to a person."""
+        """Makes the writes in order. One that is declined stops no other, and any other failure goes to a person."""
         state, task = self.state, self.state.task
         assert state.pending and task
         left = [*state.pending.unspent]
@@ -34,7 +34,7 @@ class Proposals(StepFollower):
             del left[:1]
 
     def ask_again(self, confirmations: Sequence[Question]) -> Moves:
-        """As they would read now."""
+        """Asks for the confirmations again, worded from the backend's current answers."""
         questions = []
         for each in confirmations:
             try:

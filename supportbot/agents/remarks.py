@@ -9,12 +9,12 @@ from supportbot.language import name_of
 from supportbot.understanding.reading import acts as a
 
 _COURTESIES = {"greeting", "thanks", "help", "repeat", "ok", "yes", "no"}
-_FRAGMENT = 25  # In characters. A shorter message may be part of a thought that is still coming.
+_FRAGMENT_CHARACTERS = 25  # A shorter message may be part of a thought that is still coming.
 _LONGEST_MENU = 9
 
 
 class Remarks(AgentPart):
-    """A task's question is not asked again here: following its steps does that."""
+    """These never repeat a task's own question. The task's steps do that afterwards."""
 
     def __init__(self, state: State, flows: Flows, acts: a.Acts) -> None:
         super().__init__(state, flows)
@@ -31,25 +31,26 @@ class Remarks(AgentPart):
     def moves(self, understood: bool) -> Moves:
         """`understood` says that the message has already moved something on."""
         state, acts = self.state, self.acts
-        if acts.says("other_language") and not state.foreign_language:  # That is set while Claude translates.
-            return (yield from self._own_up_to_the_language())
+        if acts.says("other_language") and not state.foreign_language:  # Claude is not translating.
+            return (yield from self._say_language_is_unsupported())
         if acts.says("language_switched"):
             yield self.say("language_switched")
             understood = True
-        said, regrets = len(state.turn.replies), not understood and self._regrets()
-        yield from self._asides(understood or regrets)
+        said, wants_undo = len(state.turn.replies), not understood and self._wants_a_change_undone()
+        yield from self._asides(understood or wants_undo)
         understood |= len(state.turn.replies) > said
         just_ended = next((last.outcome for last in state.ended[-1:] if last.turn == state.turns), None)
         were_offered = self.question and self.question.options and not acts.of(a.RequestAct)
-        if acts.says("undo") or (regrets and not just_ended):
+        if acts.says("undo") or (wants_undo and not just_ended):
             yield m.AskYesNo("undo", self.flows.phrase("too_late"))
         elif acts.says("bye") and not state.task:
-            yield from self.part("bye")
+            yield from self.sign_off("bye")
         elif self.guesses and not (understood and (state.task or just_ended or acts.passages)):
-            yield from self._offer()
+            yield from self._offer_guesses()
         elif just_ended == "cancelled" and not state.task:
             yield self.say("cancelled")
-            yield from [self.say("anything_else")] if self._idle else []
+            if self._idle:
+                yield self.say("anything_else")
         elif were_offered and acts.says("cancel") and not state.task:
             yield self.say("never_mind")
         elif were_offered and not acts.passages and self._is_lost:
@@ -64,7 +65,7 @@ class Remarks(AgentPart):
         if self.standing_offer and not self.finished:
             yield m.Clarify(self.standing_offer)
 
-    def _own_up_to_the_language(self) -> Moves:
+    def _say_language_is_unsupported(self) -> Moves:
         flows = self.flows
         names = flows.conventions.in_a_row([name_of(code, flows.locale.code) for code in flows.by_language])
         yield m.Miss(counts=True)
@@ -90,17 +91,16 @@ class Remarks(AgentPart):
     @property
     def _is_lost(self) -> bool:
         """Whether the customer has explained in vain, after guesses that were no use."""
-        is_unclear = any(isinstance(act, a.UnsureAct | a.EnquiryAct) for act in self.acts) or self.acts.says(
-            "off_topic"
-        )
-        return is_unclear and (self.acts.yes is False or max(act.span[1] for act in self.acts) > _FRAGMENT)
+        acts = self.acts
+        is_unclear = any(isinstance(act, a.UnsureAct | a.EnquiryAct) for act in acts) or acts.says("off_topic")
+        return is_unclear and (acts.yes is False or max(act.span[1] for act in acts) > _FRAGMENT_CHARACTERS)
 
-    def _offer(self) -> Moves:
+    def _offer_guesses(self) -> Moves:
         yield from self.apologise(None)
         if not self.finished:
             yield m.Clarify(self.guesses)
 
-    def _regrets(self) -> bool:
+    def _wants_a_change_undone(self) -> bool:
         """Whether the message calls off a change that has been made."""
         state, known = self.state, values_of(self.state.answered)
         return (self.acts.says("cancel") and state.just_wrote and not state.task) or any(
@@ -184,7 +184,7 @@ class Remarks(AgentPart):
     def _invite(self) -> Moves:
         state, acts = self.state, self.acts
         if (acts.of(a.UnsureAct) or acts.says("off_topic")) and not state.turn.replies:
-            return (yield from self._missed())  # it gave a value, but what it asks for is not clear
+            return (yield from self._missed())  # The message gave a value, but what it asks for is not clear.
         if acts.says("greeting") and state.turns == 1 and not state.turn.replies:
             yield self.say("greeting")
         elif acts.of(a.ValueAct) and not state.turn.replies:
@@ -197,7 +197,8 @@ class Remarks(AgentPart):
         is_courtesy = all(isinstance(act, a.TalkAct) and act.kind in _COURTESIES for act in acts)
         if acts.of(a.DenialAct) or (acts.says("cancel") and not task):
             yield self.say("refusal" if acts.of(a.DenialAct) else "never_mind")
-            yield from self._invite() if self._idle else []
+            if self._idle:
+                yield from self._invite()
         elif self.question and self.question.options and task and acts.says("yes") and not self.standing_offer:
             return  # That yes is for the task's own question, which follows.
         elif self.standing_offer and acts.says("yes"):
@@ -214,11 +215,11 @@ class Remarks(AgentPart):
         if acts.says("greeting"):
             yield self.say("greeting")
         elif acts.says("thanks") and not acts.says("help", "no"):
-            return (yield from self.part("thanks"))
+            return (yield from self.sign_off("thanks"))
         if self._idle and acts.says("help"):
             yield self._abilities()
         elif self._idle and acts.says("no") and self.state.turns > 1:
-            yield from self.part("bye")
+            yield from self.sign_off("bye")
         elif self._idle and acts.says("ok") and self.state.turns > 1:
             yield self.say("anything_else" if has_helped else "how_can_i_help")
         elif self._idle:
@@ -246,7 +247,7 @@ class Remarks(AgentPart):
             yield self._abilities(names_a_person=not acts.of(a.EnquiryAct))
 
     def _abilities(self, names_a_person: bool = True) -> m.Say:
-        """The desks, but the only desk of a small bot says less than its intents do."""
+        """Lists what the bot can do: its desks or, if it has only one small desk, that desk's intents."""
         desks = [Target(agent) for agent in self.flows.specialists]
         intents = self.flows.intents_of(desks[0].agent) if len(desks) == 1 else ()
         shown = intents if 0 < len(intents) <= _LONGEST_MENU else desks

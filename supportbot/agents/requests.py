@@ -22,20 +22,20 @@ class Requests(AgentPart):
         first = [each for each in self._new if state.task and flows.goes_after(state.task.target, each.target)]
         self._new = [*first, *(each for each in self._new if each not in first)]
         self.must_come_first = bool(first)
-        """Whether one of them has to be served before the task in hand goes on, even if that has its yes."""
+        """Whether a request has to be served before the task in hand goes on, even if that has its yes."""
 
     def clear(self) -> None:
         self._new.clear()
 
     def serve(self, is_answered: bool) -> Generator[m.Move, None, bool]:
-        """Returns whether there was any. If the message also answered the task in hand, that goes on first."""
+        """Starts or queues the requests, and returns whether there were any. An answered task goes on first."""
         state, later = self.state, list(self._new)
         if later and not (state.task and later[0].target == state.task.target):
             is_instant = later[0].target.intent and not self.flows.needs(later[0].target) and state.answer is None
             can_wait = (state.task and later[0].follows_a_yes) or (is_answered and not is_instant)
             if self.must_come_first or not can_wait:
                 first = later.pop(0)
-                yield from self.begin(self._start(first), first.guesses)
+                yield from self.resume_or_start(self._start(first), first.guesses)
         for request in later:
             yield m.QueueRequest(replace(self._start(request), target=_likeliest(request)))
         if later and state.task and state.answer is None and not self._can_finish_now(state.task.target):

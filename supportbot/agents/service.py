@@ -9,7 +9,7 @@ from supportbot.config.templates import evaluate, render
 from supportbot.config.values import OPEN_QUESTIONS
 from supportbot.conversation import moves as m
 from supportbot.conversation.context import template_values
-from supportbot.conversation.delegation import by_name
+from supportbot.conversation.delegation import values_by_name
 
 
 class ServiceSteps(StepFollower):
@@ -27,7 +27,8 @@ class ServiceSteps(StepFollower):
         values = template_values(self.state, self.flows)
         given = {name: evaluate(text, values, strict=False) for name, text in ending.result.items()} if ending else {}
         unsure: list[JsonValue] = [render(text, values) for text in ending.open_questions] if ending else []
-        return by_name(service.result, self.state, self.flows) | given | {OPEN_QUESTIONS: [*unsure, *task.doubts]}
+        result = values_by_name(service.result, self.state, self.flows) | given
+        return result | {OPEN_QUESTIONS: [*unsure, *task.doubts]}
 
     def _run(self, name: str) -> Moves:
         yield m.Run(name)

@@ -42,7 +42,10 @@ class StepFollower(AgentPart):
 
         match step:
             case s.VerifyStep():
-                yield from [passed()] if state.meets(step.verify) else Verification(state, self.flows).moves()
+                if state.meets(step.verify):
+                    yield passed()
+                else:
+                    yield from Verification(state, self.flows).moves()
             case s.CollectStep():
                 yield from self._collect(step, node, values, task)
             case s.ForEachStep():
@@ -78,7 +81,8 @@ class StepFollower(AgentPart):
                 is_carried = bool(state.pending and state.pending.is_carried)
                 if answered and answered.kind == "step" and (answered.text == text or not is_carried):
                     yield passed(bool(state.answer))
-                    yield from [m.SpendAnswer()] * is_carried
+                    if is_carried:
+                        yield m.SpendAnswer()
                 else:
                     yield m.AskYesNo("step", text)
             case s.TransferStep():
@@ -107,7 +111,7 @@ class StepFollower(AgentPart):
         elif field in self.state.at_hand and step.if_declined is not None:
             yield m.PassStep(StepPassed(next=node.otherwise, used=(field,)))
         elif field in self.state.at_hand or not listing:
-            yield from self.obtain(field)
+            yield from self.ask_or_escalate(field)
         elif listing.entries:
             yield from collector.ask(listing, task)
         else:
@@ -144,7 +148,7 @@ class StepFollower(AgentPart):
 
         handoffs = {request.name: task.consulted[request.name] for request in requests}
         if task.just_ran:
-            return  # a service's write has an unknown outcome
+            return  # A service's write has an unknown outcome.
         if failed := next((handoff for handoff in handoffs.values() if handoff.status == "failed"), None):
             yield from self._stop(failed.declined, "consult_failed", f"{failed.service} failed: {failed.error}")
         else:
@@ -160,16 +164,19 @@ class StepFollower(AgentPart):
                 return (yield from Verification(state, self.flows).moves())
             for field in needed.inputs:
                 if state.at_hand.get(field) is None and not self._may_go_without(field):
-                    return (yield from self.obtain(field))
+                    return (yield from self.ask_or_escalate(field))
         if guess := unconfirmed_guess(specialist.with_lookups(name), state):
             return (yield m.CheckGuess(guess))
 
         action, task = specialist.actions[name], state.task
-        is_asked_about = needs_confirming(action, state, self.flows)
-        waits = is_asked_about and task and task.scope and task.passes[task.scope].status == "begun"
+        needs_a_yes = needs_confirming(action, state, self.flows)
+        waits = needs_a_yes and task and task.scope and task.passes[task.scope].status == "begun"
         try:
             try:
-                yield m.Defer(name) if waits else m.Run(name) if state.answer or not is_asked_about else m.Confirm(name)
+                if waits:
+                    yield m.Defer(name)
+                else:
+                    yield m.Run(name) if state.answer or not needs_a_yes else m.Confirm(name)
             except NotConfirmed:
                 yield m.Confirm(name)
         except NotCurrent:
@@ -213,15 +220,13 @@ class StepFollower(AgentPart):
             yield from self._stop(run.declined, "action_failed", f"{run.name} failed: {run.error}")
 
     def _stop(self, declined: str | None, phrase: str, reason: str) -> Moves:
-        """A decline is the customer's to hear, and any other failure a person's."""
+        """Tells the customer why an action declined. Any other failure goes to a person."""
         task = self.state.task
         intent = self.flows.intent(task.target) if task else None
         step = intent.nodes[task.position].step if task and intent and task.position < len(intent.nodes) else None
         if declined:
-            is_unexplained, printer = (
-                declined == self.flows.original.phrase("action_declined"),
-                self.flows.locale.printer,
-            )
+            is_unexplained = declined == self.flows.original.phrase("action_declined")
+            printer = self.flows.locale.printer
             declined = self.flows.phrase("action_declined") if is_unexplained else printer.translated(declined)
             yield from self._refuse(declined, step.choose_again if isinstance(step, s.RunStep) else None)
         else:
@@ -234,6 +239,6 @@ class StepFollower(AgentPart):
         unspent = [name for name, latest in self.state.latest.items() if not latest.spent]
         facts = {name: fact for name, fact in task.known.items() if fact and name in unspent}
         yield m.End("transferred")
-        yield from self.take_up(
+        yield from self.start_request(
             m.Start(target, f"a step of {task.target}", facts, advised=task.advised, said=(*task.said,))
         )

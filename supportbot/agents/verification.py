@@ -62,7 +62,7 @@ class Verification(AgentPart):
             yield m.Escalate("the customer could not give the verification code", "verification_failed")
 
     def _details(self, identity: Identity) -> Details:
-        """Those of the first way that is complete. After a miss, one new value goes with the others as they were."""
+        """The details of the first complete way in `identity.by`. After a miss, one new value is enough to retry."""
         state, known = self.state, values_of(self.state.known)
         if state.verified:
             return {"customer_id": state.customer_id}
@@ -74,7 +74,8 @@ class Verification(AgentPart):
         known, label = self.state.known, self.flows.label
         open_ways = [way for way in identity.by if all(known.get(name, True) for name in way)]
         if not open_ways:
-            return (yield from self.obtain(next(name for name in identity.details if not known.get(name, True))))
+            declined = next(name for name in identity.details if not known.get(name, True))
+            return (yield from self.ask_or_escalate(declined))
         begun = [way for way in open_ways if known.keys() & set(way)]
         missing = [[name for name in way if name not in known] for way in begun[:1] or open_ways]
         first, *others = dict.fromkeys(name for way in missing for name in way)

@@ -10,18 +10,18 @@ from pydantic import JsonValue
 from supportbot.config.flows import Flows
 from supportbot.conversation.arguments import kept_for_owner
 from supportbot.conversation.handoff import ADVICE, Handoff
-from supportbot.conversation.state import State
+from supportbot.conversation.state import State, values_of
 
 
 def names(state: State) -> set[str]:
-    """Of the results and facts at hand that are advice."""
+    """The names of the results and facts at hand that are advice."""
     consulted = state.task.consulted if state.task else {}
     facts = {name for name, fact in state.at_hand.items() if fact and fact.source == ADVICE}
     return facts | {name for name, handoff in consulted.items() if _is_advice(handoff)}
 
 
 def records(state: State, flows: Flows) -> list[JsonValue]:
-    """The owner's results that are no advice."""
+    """The owner's results that are not advice."""
     advice, findings = names(state), state.task.findings() if state.task else {}
     kept = [each.run.result for each in kept_for_owner(state, flows)]
     return [*kept, *(result for name, result in findings.items() if name not in advice and result not in kept)]
@@ -33,9 +33,7 @@ def on_record(value: JsonValue, state: State, flows: Flows) -> bool:
 
 
 def texts(state: State) -> Iterator[str]:
-    found = {name: fact.value for name, fact in state.at_hand.items() if fact} | (
-        state.task.findings() if state.task else {}
-    )
+    found = values_of(state.at_hand) | (state.task.findings() if state.task else {})
     return leaves([found.get(name) for name in sorted(names(state))])
 
 

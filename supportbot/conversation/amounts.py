@@ -22,16 +22,16 @@ _HOUR = re.compile(r"(\d\d?)(?=:\d\d| ?[AaPp]\.?[Mm]\b)")
 
 
 def check(text: str, sources: Sequence[str], state: State, flows: Flows) -> None:
-    """An amount is one that the model has been shown, or is made of such amounts."""
+    """Refuses an amount of money unless the model has been shown it, or it can be worked out from such amounts."""
     stated = [_number(before or after) for before, after in _PRICE.findall(text)]
     if not stated:
         return
     results = [*advice.records(state, flows), *(state.task.answers.values() if state.task else ())]
     said = [words for heard in state.heard for words in (heard.text, *heard.replies.values())]
     limits = [action.limit or "" for desk in flows.specialists.values() for action in desk.actions.values()]
-    shown = {*_in([*results, *values_of(state.at_hand).values(), *sources, *limits, *said])}
+    shown = {*_numbers_in([*results, *values_of(state.at_hand).values(), *sources, *limits, *said])}
     shown |= {each / 100 for each in shown if each == int(each)}  # A backend may count in cents.
-    own, counts = [each for each in stated if each in shown], [*_in(_PRICE.sub("", text))]
+    own, counts = [each for each in stated if each in shown], [*_numbers_in(_PRICE.sub("", text))]
     for amount in (each for each in stated if each not in shown):
         made_of = [own, [_number(a or b) for words in said[-4:] for a, b in _PRICE.findall(words)], *_columns(results)]
         multiples = {each * count for each in own for count in counts}
@@ -41,9 +41,12 @@ def check(text: str, sources: Sequence[str], state: State, flows: Flows) -> None
 
 
 def are_kept(original: str, translation: str) -> bool:
-    """A month or "six" may become a number, so only a long one counts as made up. 5 PM may become 17."""
+    """Whether a translation keeps the original's numbers and makes up none.
+
+    A month or "six" may become a number, so a new whole number below 100 is allowed. 5 PM may become 17.
+    """
     original, translation = (unicodedata.normalize("NFKC", each) for each in (original, translation))
-    had, has = {*_in(original)}, {*_in(re.sub(r"(\d+)\.(\d+)\.(?=\d)", r"\1/\2/", translation))}
+    had, has = {*_numbers_in(original)}, {*_numbers_in(re.sub(r"(\d+)\.(\d+)\.(?=\d)", r"\1/\2/", translation))}
     other_clock = {Decimal(hour): Decimal((int(hour) + 12) % 24) for hour in _HOUR.findall(original)}
     groups = {*map(Decimal, re.findall(r"\d+", translation))}  # "17.30" may be a time.
     is_whole = all(not it or it in has | groups or other_clock.get(it) in groups for it in had)
@@ -57,7 +60,7 @@ def _number(text: str) -> Decimal:
     return Decimal(".".join([re.sub(r"\D", "", whole), *cents]))
 
 
-def _in(value: JsonValue) -> Iterator[Decimal]:
+def _numbers_in(value: JsonValue) -> Iterator[Decimal]:
     return (_number(each) for leaf in advice.leaves(value) for each in re.findall(_NUMBER, leaf))
 
 
@@ -68,11 +71,11 @@ def _columns(results: list[JsonValue]) -> Iterator[list[Decimal]]:
     for rows in (*([each for each in it if isinstance(each, dict)] for it in lists), records):
         for key in dict.fromkeys(key for row in rows for key in row):
             cells = (row[key] for row in rows if not isinstance(row.get(key), list | None))
-            yield [figures[0] for cell in cells if len(figures := [*_in(cell)]) == 1]
+            yield [figures[0] for cell in cells if len(figures := [*_numbers_in(cell)]) == 1]
 
 
 def _combined(terms: Iterable[Decimal]) -> set[Decimal]:
-    """The sum of any of them, the difference between two, and what is left of the largest."""
+    """The sum of any of the terms, the difference between two, and the largest less any such sum."""
     terms, sums = [*terms], {Decimal(0)}
     for term in terms if len(terms) <= _MOST_TERMS else ():
         sums |= {each + term for each in sums}

@@ -29,7 +29,7 @@ Code = Literal[
     "refused",
 ]
 
-# Format 1 stored the sentence alone. These are its words, so they never change.
+# Format 1 of the database stored a sentence and no code. These patterns match its sentences, so they never change.
 _FORMAT_1: dict[Code, str] = {
     "asked_for_person": "the customer asked for a person",
     "not_understood": "the bot could not understand",

@@ -21,18 +21,18 @@ def template_values(state: State, flows: Flows) -> dict[str, JsonValue]:
     values = values_of(state.at_hand) | ({"customer_id": state.customer_id} if state.verified else {})
     visible = flows.visible_to(state.owner) | (state.at_hand.keys() if state.serving else set())
     results = state.task.findings() if state.task else {}
-    values |= {name: _dressed(name, values[name], state, flows) for name in values.keys() & flows.fields}
+    values |= {name: _for_templates(name, values[name], state, flows) for name in values.keys() & flows.fields}
     return {name: value for name, value in values.items() if name in visible} | results
 
 
-def _dressed(name: str, value: JsonValue, state: State, flows: Flows) -> JsonValue:
+def _for_templates(name: str, value: JsonValue, state: State, flows: Flows) -> JsonValue:
     """A fact prints as people write it and, if it was picked, has its record's keys and its `label`."""
     if flows.fields[name].many and isinstance(value, list):
-        return [_dressed(name, each, state, flows) for each in value]
+        return [_for_templates(name, each, state, flows) for each in value]
     readable = TemplateText.of(value, flows.fields[name].kind.show)
     entry = state.task.entry_of(name, value) if state.task else None
-    dressed: JsonValue = with_record(readable, {"label": entry.name, **(entry.record or {})}) if entry else readable
-    return dressed
+    printable: JsonValue = with_record(readable, {"label": entry.name, **(entry.record or {})}) if entry else readable
+    return printable
 
 
 def context_for(target: Target, state: State, flows: Flows, open_questions: Sequence[str] = ()) -> Context:

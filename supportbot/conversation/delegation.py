@@ -19,11 +19,11 @@ MAX_RESULT_CHARACTERS = 100_000
 
 
 class InvalidResult(Refused):
-    """Another try may do better."""
+    """A service's result is missing, too large or not what it declares. Another try may do better."""
 
 
-def by_name(names: Iterable[str], state: State, flows: Flows) -> dict[str, JsonValue]:
-    """The values that nobody spelt out: each is the fact of that name, or else comes from the latest result with it."""
+def values_by_name(names: Iterable[str], state: State, flows: Flows) -> dict[str, JsonValue]:
+    """Finds each value that nobody spelt out. It is the fact of that name, or else comes from the latest result."""
     found = template_values(state, flows)
     for result in state.task.findings().values() if state.task else ():
         found |= {name: value for name, value in result.items() if value is not None}
@@ -39,7 +39,7 @@ def inputs_for(request: ServiceRequest, state: State, flows: Flows) -> dict[str,
     if len(chain) > flows.settings.limits.depth:
         raise Refused(f"consults may be nested {flows.settings.limits.depth} deep")
     try:
-        inputs = values.checked(service.inputs_model, by_name(service.inputs, state, flows) | request.inputs)
+        inputs = values.checked(service.inputs_model, values_by_name(service.inputs, state, flows) | request.inputs)
     except ValueError as problem:
         raise Refused(f"the request is not valid: {problem}") from None
     return {name: _input(name, value, request, state, flows) for name, value in inputs.items() if value is not None}
@@ -47,7 +47,7 @@ def inputs_for(request: ServiceRequest, state: State, flows: Flows) -> dict[str,
 
 def _input(name: str, value: JsonValue, request: ServiceRequest, state: State, flows: Flows) -> Fact:
     if (fact := state.at_hand.get(name)) and fact.value == value:
-        return fact  # with its source, and still a guess if it was one
+        return fact  # It keeps its source, and stays a guess if it was one.
     is_on_record = advice.on_record(value, state, flows)
     if name in flows.fields and not flows.fields[name].kind.allows(value):
         raise Refused(f"the request is not valid: '{value}' is no {name}")
@@ -58,8 +58,8 @@ def _input(name: str, value: JsonValue, request: ServiceRequest, state: State, f
     return Fact(value=value, source=ADVICE if is_advice else "action")
 
 
-def envelope(request: ServiceRequest, number: int, inputs: dict[str, Fact], state: State, flows: Flows) -> Handoff:
-    """As it is logged if nothing comes of it. `number` counts the sender's handoffs."""
+def handoff_for(request: ServiceRequest, number: int, inputs: dict[str, Fact], state: State, flows: Flows) -> Handoff:
+    """The handoff as it is logged if the service gives no result. `number` counts the sender's handoffs."""
     target, serving = Target.parse(request.service), state.serving
     sees_customer = state.verified and "customer_id" in flows.visible_to(target.agent)
     context = Context(

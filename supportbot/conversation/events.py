@@ -30,7 +30,7 @@ class Reading(PublicRecord):
     words: str
     """The part of the message that it came from."""
     score: float
-    """From 0 to 1."""
+    """How sure the reader was, from 0 to 1."""
     rivals: dict[str, float] = {}
     """The next best readings of those words, with their scores."""
 
@@ -57,13 +57,13 @@ class StaffActed(Record):
     staff: str
     did: StaffAct
     text: str | None = None
-    """Of a reply."""
+    """The words of a reply."""
     to: str | None = None
-    """The agent that it is handed back to."""
+    """The agent that the conversation is handed back to."""
     channel: str | None = None
-    """Where they did it, if not at our desk."""
+    """The channel in which they acted, if it was not the bot's own desk."""
     only_offers: bool = False
-    """A desk on its own calls no backend, so it offers the request that is next instead of taking it up."""
+    """A desk-only bot calls no backend, so it offers the next request instead of taking it up."""
 
 
 class Interrupted(Record):
@@ -91,6 +91,8 @@ class MessageRead(Record):
 
 
 class MessageMissed(Record):
+    """The message was not understood. If it `counts`, it brings the offer of a person nearer."""
+
     type: Literal["message_missed"] = "message_missed"
     counts: bool = True
 
@@ -129,7 +131,7 @@ class Listed(Record):
 class Narrowed(Record):
     type: Literal["narrowed"] = "narrowed"
     key: str
-    """Of the listing."""
+    """The `Listing.key` of the list that the customer is picking from."""
     selection: Selection
 
 
@@ -140,19 +142,19 @@ class PassRevised(Record):
     scope: str
     field: str
     fact: Fact | None
-    """None if it has to be asked for again."""
+    """The new answer, or None if the field has to be asked for again."""
 
 
 class CodeSent(Record):
-    """Recorded for known and unknown addresses alike."""
+    """This is recorded for known and unknown addresses alike, so that it reveals no account."""
 
     type: Literal["code_sent"] = "code_sent"
     email: str
-    """As the customer typed it. It is empty if they named the account in another way."""
+    """The address as the customer typed it. It is empty if they named the account in another way."""
     digest: str
     expires: datetime
     by: dict[str, JsonValue] = {}
-    """That other way: what `identity.find` was given."""
+    """What `identity.find` was given, unless that was the address alone."""
 
 
 class CodeRejected(Record):
@@ -183,7 +185,7 @@ class TaskQueued(Record):
     """The customer said that they mean another one, so nothing is inherited."""
     reason: str
     advised: bool = False
-    """A model's advice led to it."""
+    """Whether a model's advice led to the task."""
     said: tuple[str, ...] | None = None
     """The customer's words that are about this request, if not all of the message is."""
     drafts: dict[str, JsonValue] = {}
@@ -193,13 +195,13 @@ class TaskActivated(Record):
     type: Literal["task_activated"] = "task_activated"
     task_id: str
     version: str
-    """Of the intent's steps."""
+    """The version of the intent's steps that the task follows."""
     inherited: tuple[str, ...]
-    """Per-task fields whose latest value, or decline, carries over to it."""
+    """The per-task fields whose latest value, or decline, carries over to the task."""
     fresh: tuple[str, ...]
-    """Per-task fields whose latest value does not, so that asking is no re-ask."""
+    """The per-task fields whose latest value does not carry over, so that they may be asked for again."""
     saved: tuple[str, ...] = ()
-    """The questions that it would have asked, had they not been answered before it began."""
+    """The fields that the task would have asked for, had they not been answered before it began."""
 
 
 class TaskShelved(Record):
@@ -212,7 +214,7 @@ class LoopMark(Record):
     """How a step moved a loop on."""
 
     does: Literal["begin", "wait", "resume", "finish", "drop", "leave"]
-    """All but `leave` are said of a pass, which may `wait` at its write until every pass has been confirmed."""
+    """`leave` ends the loop. The others apply to a pass, which may `wait` at its write until all are confirmed."""
     at: int
     """The position of the loop."""
     scope: str = ""
@@ -220,20 +222,20 @@ class LoopMark(Record):
     own: tuple[str, ...] = ()
     """The fields of which each pass has its own value."""
     question: Question | None = None
-    """The confirmation that it waits for."""
+    """The confirmation that the pass waits for."""
 
 
 class StepPassed(Record):
     type: Literal["step_passed"] = "step_passed"
     next: int
     used: tuple[str, ...] = ()
-    """The facts that it depended on."""
+    """The facts that the step depended on. A change to one of them sends the task back here."""
     made: tuple[str, ...] = ()
-    """The results and facts that it produced."""
+    """The results and facts that the step produced."""
     wrote: bool = False
     collected: str | None = None
     picked: dict[str, tuple[Entry, ...]] = {}
-    """By field, the records behind the values that it gave."""
+    """For each field, the list entries behind the values that the step gave it."""
     loop: LoopMark | None = None
 
 
@@ -256,12 +258,12 @@ class Said(Record):
     text: str
     by_a_model: bool = False
     awaits_answer: bool = False
-    """It is a model's, and asks something."""
+    """Whether a model wrote the text and asks something in it."""
     article: str | None = None
     """The title of the help article that it quotes."""
     heading: str | None = None
     shown_title: str | None = None
-    """Of a translation."""
+    """The article's title as it was shown, if a translation was quoted."""
     url: str | None = None
 
 
@@ -278,7 +280,7 @@ class LanguageNoticed(Record):
 
     type: Literal["language_noticed"] = "language_noticed"
     language: str | None
-    """Its name, or None once they are back in one of the bot's."""
+    """The language's name, or None once the customer is back in one of the bot's own."""
 
 
 class Translated(Record):
@@ -292,17 +294,17 @@ class ModelCall(PublicRecord):
     agent: str
     """Who made the call."""
     model: str
-    """As it was requested."""
+    """The model's name, as it was requested."""
     input_tokens: int = 0
-    """Those read from the cache included."""
+    """All the input tokens, including those read from the cache."""
     cached_tokens: int = 0
     """The input tokens that were read from the cache."""
     output_tokens: int = 0
-    """Thinking included."""
+    """All the output tokens, including those of thinking."""
     seconds: float = 0
-    """Retries included."""
+    """How long the call took, including retries."""
     cost: float | None = None
-    """In US dollars, if the model has a price in config."""
+    """The cost in US dollars, if the model has a price in config."""
     error: str | None = None
     """Why there was no reply to use."""
 
@@ -311,7 +313,7 @@ class ModelCalled(Record):
     type: Literal["model_called"] = "model_called"
     call: ModelCall
     request: str
-    """A fingerprint, by which a replay knows whether the reply still applies."""
+    """The request's fingerprint, by which a replay knows whether the reply still applies."""
     stop_reason: str | None = None
     content: list[dict[str, JsonValue]] = []
 
@@ -346,7 +348,7 @@ class ActionStarted(Record):
     writes: bool
     by_service: bool = False
     is_aside: bool = False
-    """It is a lookup of Claude's, which leaves the task in hand as it is."""
+    """Whether this is a lookup of Claude's, which leaves the task in hand as it is."""
 
 
 class ActionFinished(Record):

@@ -57,7 +57,8 @@ def learned(move: m.Learn, state: State, flows: Flows) -> list[e.Event]:
         check_open_to_customers(name, state, flows)
         check_listed(name, value, state, flows)
     if is_partial(name, fact, state, flows):
-        return [*[e.FactWithdrawn(field=name)] * bool(known), e.PartlyGiven(field=name, value=value)] if task else []
+        withdrawal = [e.FactWithdrawn(field=name)] if known else []
+        return [*withdrawal, e.PartlyGiven(field=name, value=value)] if task else []
     return [e.FactLearned(field=name, fact=fact, per_task=field.per == "task")]
 
 
@@ -70,12 +71,12 @@ def _is_by_a_loop(move: m.Learn, state: State) -> bool:
 def withdrawn(move: m.Withdraw, state: State, flows: Flows) -> list[e.Event]:
     if state.task and state.task.keeps_apart(move.field, move.scope):
         return [e.PassRevised(scope=move.scope, field=move.field, fact=None)]
-    _check_not_bound(move.field, state, flows)
+    _check_not_a_verified_detail(move.field, state, flows)
     return [e.FactWithdrawn(field=move.field)]
 
 
 def is_partial(name: str, fact: Fact, state: State, flows: Flows) -> bool:
-    """What the company has on file is taken as it is."""
+    """Whether a value, such as an address, still lacks a part. What the company has on file is taken as whole."""
     listing = state.task.listing(name) if state.task else None
     is_on_file = fact.source == "action" or (listing is not None and not listing.lacks([fact.value]))
     return not is_on_file and bool(flows.fields[name].kind.lacking(fact.value))
@@ -87,7 +88,7 @@ def check_open_to_customers(name: str, state: State, flows: Flows) -> None:
         raise Refused(f"only steps give {name} a value")
     if task and any(loop.current and task.passes[loop.current].own[0] == name for loop in task.open_loops):
         raise Refused(f"a loop is giving {name} its values")
-    _check_not_bound(name, state, flows)
+    _check_not_a_verified_detail(name, state, flows)
 
 
 def check_listed(name: str, value: JsonValue, state: State, flows: Flows) -> None:
@@ -96,8 +97,8 @@ def check_listed(name: str, value: JsonValue, state: State, flows: Flows) -> Non
         raise NotListed(name, strays)
 
 
-def _check_not_bound(name: str, state: State, flows: Flows) -> None:
-    # Actions may take these as inputs, so after verification a message must not be able to swap them.
+def _check_not_a_verified_detail(name: str, state: State, flows: Flows) -> None:
+    # Actions may take the identifying details as inputs, so after verification no message may change them.
     fact, verification = state.known.get(name), state.verification
     identifies = name == EMAIL or (flows.settings.identity is not None and name in flows.settings.identity.details)
     if identifies and fact and verification and (verification.by != "host" or fact.source != "customer"):

@@ -72,14 +72,14 @@ def apply(state: State, event: e.Event) -> None:
         case e.FieldDeclined():
             _learn(state, event.field, None, event.per_task)
         case e.FactWithdrawn():
-            _void(state, event.field, is_withdrawn=True)
+            _invalidate(state, event.field, is_withdrawn=True)
             trail.forget(state, state.task, event.field)
         case e.PartlyGiven():
             assert state.task
             state.task.drafts[event.field], state.misses = event.value, 0
         case e.Listed():
             assert state.task
-            _list(state.task, event.listing)
+            _note_listing(state.task, event.listing)
         case e.Narrowed():
             assert state.task
             state.task.listed[event.key] = state.task.listed[event.key].model_copy(
@@ -120,7 +120,8 @@ def apply(state: State, event: e.Event) -> None:
             _hand_off(state, handoff)
         case e.Said():
             _reply(state, event.agent, event.text)
-            state.turn.prose += [event.text] * event.by_a_model
+            if event.by_a_model:
+                state.turn.prose.append(event.text)
             if event.awaits_answer:
                 state.prose_turn = state.turns
             if event.article:
@@ -164,7 +165,7 @@ def _open_turn(state: State, at: datetime, turns_seen: int) -> None:
     state.pending = replace(state.pending, status="open") if state.pending and state.question("asked") else None
     for task in filter(None, [state.task, *state.waiting]):
         task.current = []
-    runs.outdate(state)
+    runs.mark_results_stale(state)
     if state.task:
         state.task.active_turn = state.turns
 
@@ -176,7 +177,7 @@ def _lapse(state: State) -> None:
         heard.is_unresolved = False
     _shelve(state)
     for task in state.waiting:
-        task.active_turn = 0  # so that it is offered, and not taken up unasked
+        task.active_turn = 0  # The task will be offered, and not taken up unasked.
     state.ended = [replace(task, turn=-TASKS_KEPT) for task in state.ended]
     state.options, state.ruled_out, state.kept, state.misses = [], [], [], 0
 
@@ -190,7 +191,7 @@ def _claim(state: State, staff: str) -> None:
 
 
 def _end_with_staff(state: State, *, closes: bool) -> None:
-    """What staff dealt with ends with them. If they only passed on a request that the bot can serve, it stands."""
+    """Answers that staff dealt with are spent. If staff only passed a request back to the bot, its answers stand."""
     code = state.escalation and state.escalation.code
     dealt = closes or state.staff_replied or code not in ("taken_over", "asked_for_person", "not_understood")
     for latest in state.latest.values():
@@ -228,14 +229,15 @@ def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
     before = state.at_hand.get(field)
     if field in state.at_hand and (before and before.value) != (fact and fact.value):
         # A step that sets a fact must not send its own task back to an earlier step.
-        _void(state, field, spare=state.task if fact and fact.source in trail.SET_BY_STEPS else None)
+        _invalidate(state, field, spare=state.task if fact and fact.source in trail.SET_BY_STEPS else None)
     state.misses = 0
     if state.pending and (state.pending.question.kind, state.pending.question.subject) == ("field", field):
         state.settle("open")
     trail.forget(state, state.task, field)
     if task := state.task:
         task.drafts.pop(field, None)
-        task.given += [field] * (field not in task.given)
+        if field not in task.given:
+            task.given.append(field)
         if listing := task.listing(field):
             task.listed[listing.key] = listing.model_copy(update={"selection": Selection()})
     if not per_task:
@@ -247,15 +249,16 @@ def _learn(state: State, field: str, fact: Fact | None, per_task: bool) -> None:
         state.task.known[field] = fact
 
 
-def _void(state: State, field: str, spare: Task | None = None, *, is_withdrawn: bool = False) -> None:
+def _invalidate(state: State, field: str, spare: Task | None = None, *, is_withdrawn: bool = False) -> None:
+    """Undoes what rested on a field's old value, in every task but `spare`."""
     if state.challenge and field in (state.challenge.by or [EMAIL]):
-        state.challenge = None  # a code is good only for the account that it was sent to
+        state.challenge = None  # A code is good only for the account that it was sent to.
     for task in filter(None, [state.task, *(state.waiting if field in state.known else [])]):
         if task is not spare:
-            trail.void(state, task, field, is_withdrawn=is_withdrawn)
+            trail.invalidate(state, task, field, is_withdrawn=is_withdrawn)
 
 
-def _list(task: Task, listing: Listing) -> None:
+def _note_listing(task: Task, listing: Listing) -> None:
     task.listed[listing.key] = listing
     task.listed_at.pop(listing.key, None)
     task.listed_at[listing.key] = len(task.trail)
@@ -264,7 +267,7 @@ def _list(task: Task, listing: Listing) -> None:
 def _ask(state: State, event: e.Asked) -> None:
     question, task = event.question, state.task
     repeated = state.pending is not None and question == state.pending.question
-    unspent = [*question.parts] or [question] * (question.kind == "action")
+    unspent = [*question.parts] or ([question] if question.kind == "action" else [])
     state.pending = PendingQuestion(
         question=question, turn=state.turns, at=state.now, repeated=repeated, unspent=unspent
     )
@@ -272,7 +275,7 @@ def _ask(state: State, event: e.Asked) -> None:
     _reply(state, event.agent, question.text)
     if task and question.subject and question.among:
         if not question.rows:  # Format 1 kept a list nowhere but in its question.
-            _list(task, Listing(field=question.subject, entries=question.among))
+            _note_listing(task, Listing(field=question.subject, entries=question.among))
         if listing := task.listing(question.subject):
             shown = question.rows or tuple(range(len(question.among)))
             task.listed[listing.key] = listing.model_copy(update={"shown": shown})
@@ -290,11 +293,11 @@ def _queue(state: State, event: e.TaskQueued) -> None:
     task.said = [*(task.requested_with if event.said is None else event.said)]
     task.given, task.drafts = [*event.facts], {**event.drafts}
     if state.task and state.task.said and state.task.target != task.target and event.said:
-        state.task.said[-1] = state.task.said[-1].replace(event.said[-1], " ")  # Those words were not about it.
-    _wait(state, task)
+        state.task.said[-1] = state.task.said[-1].replace(event.said[-1], " ")  # Those words were for the new task.
+    _add_to_waiting(state, task)
 
 
-def _wait(state: State, task: Task) -> None:
+def _add_to_waiting(state: State, task: Task) -> None:
     # This message's requests come first, in the order given; then what they interrupted, the latest first.
     asked_now = sum(other.version is None and other.active_turn == state.turns for other in state.waiting)
     state.waiting.insert(asked_now, task)
@@ -302,7 +305,7 @@ def _wait(state: State, task: Task) -> None:
 
 def _shelve(state: State) -> None:
     if state.task:
-        _wait(state, state.task)
+        _add_to_waiting(state, state.task)
     state.task, state.pending = None, state.pending if state.question("asked") else None
 
 

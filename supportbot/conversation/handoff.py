@@ -24,11 +24,11 @@ class PublicRecord(Record):
 
 class Fact(PublicRecord):
     value: JsonValue
-    """As its field stores it."""
+    """The value, in the form in which its field stores it."""
     source: Source = "customer"
     """Who gave it."""
     confidence: float = Field(default=1.0, ge=0, le=1)
-    """Below 1 it is a guess."""
+    """A value whose confidence is below 1 is a guess."""
     inferred: bool = Field(default=False, exclude_if=lambda inferred: not inferred)
     """Claude worked it out, so no write gets it unless its confirmation shows it."""
 
@@ -43,7 +43,7 @@ class Context(PublicRecord):
     intent: str | None
     """The request, if it is known."""
     customer_id: str | None
-    """Null unless the customer is verified."""
+    """The customer's id, or null unless they are verified."""
     summary: str = Field(min_length=1)
     """The request and what came before it."""
     facts: dict[str, Fact]
@@ -72,7 +72,7 @@ class Context(PublicRecord):
 
 class Handoff(PublicRecord):
     id: str
-    """Unique within its conversation."""
+    """The handoff's id, which is unique within its conversation."""
     parent_id: str | None = None
     """For a nested delegation, the one that made it."""
     task_id: str | None
@@ -82,20 +82,20 @@ class Handoff(PublicRecord):
     kind: Literal["transfer", "resume", "delegation", "escalation"]
     """A delegation leaves the owner as it is. The others change it."""
     status: Literal["accepted", "refused", "completed", "degraded", "failed"]
-    """The last three are a delegation's."""
+    """Only a delegation is `completed`, `degraded` or `failed`."""
     sender: str
     """The agent that made it."""
     receiver: str
     """An agent, or `human`."""
     reason: str
-    """Why, for people."""
+    """Why it was made, in words for people."""
     code: Code | None = None
     """For programs: the cause of an escalation, or of a delegation's `error`."""
     context: Context
     """What the receiver is told."""
 
     service: str | None = None
-    """This and all that follows is a delegation's alone."""
+    """The service that was consulted. Only a delegation has this field and those that follow."""
     result: dict[str, JsonValue] | None = None
     """What the service returned."""
     open_questions: list[str] = []
@@ -107,13 +107,14 @@ class Handoff(PublicRecord):
     seconds: float = 0
     """How long the service took."""
     model_calls: int = 0
-    """Like `tokens`, those of its own consults included."""
+    """How many model calls the service made, including those of its own consults."""
     tokens: int = 0
-    """Of its model calls."""
+    """How many tokens those model calls used."""
 
     @model_validator(mode="before")
     @classmethod
     def _with_a_code(cls, stored: object) -> object:
+        """Gives a code to a handoff that was stored before there were codes."""
         if isinstance(stored, dict) and "code" not in stored:
             if stored.get("kind") == "escalation":
                 return stored | {"code": of_format_1(str(stored.get("reason")), "flow_step")}

@@ -13,11 +13,11 @@ from supportbot.language.lexicon import plain
 _NAMING_KEYS = ("name", "title", "label")
 
 
-def behind_the_task(state: State, flows: Flows) -> list[str]:
+def inferred_for_the_task(state: State, flows: Flows) -> list[str]:
     """The inferred facts that the task's steps take or have gone by."""
     task = state.task
     used = [*flows.needs(task.target), *(name for step in task.trail for name in step.used)] if task else []
-    return _among(used, state)
+    return _inferred_among(used, state)
 
 
 def not_shown_in(text: str, action: str, state: State, flows: Flows) -> list[str]:
@@ -27,12 +27,13 @@ def not_shown_in(text: str, action: str, state: State, flows: Flows) -> list[str
 
     def is_shown(name: str) -> bool:
         values = flows.fields[name].each(values_of(state.at_hand)[name])
-        signs = [_signs(name, value, own.shows(name), state, flows) for value in values]
-        found = [any(f" {plain(sign)} " in f" {plain(text)} " for sign in each) for each in signs]
-        is_dealt_out = name not in own.inputs and state.task is not None and state.task.scope  # A pass has a part.
-        return any(found) if is_dealt_out else all(found)
+        texts = [_recognisable_texts(name, value, own.shows(name), state, flows) for value in values]
+        found = [any(f" {plain(sign)} " in f" {plain(text)} " for sign in each) for each in texts]
+        # Within a loop, each pass shows only its own share of a list.
+        is_split_over_passes = name not in own.inputs and state.task is not None and state.task.scope
+        return any(found) if is_split_over_passes else all(found)
 
-    inferred = dict.fromkeys([*_among(taken, state), *behind_the_task(state, flows)])
+    inferred = dict.fromkeys([*_inferred_among(taken, state), *inferred_for_the_task(state, flows)])
     return [labelled(name, state, flows) for name in inferred if not is_shown(name)]
 
 
@@ -43,18 +44,18 @@ def labelled(name: str, state: State, flows: Flows) -> str:
 
     def one(value: JsonValue) -> str:
         entry, text = state.task.entry_of(name, value) if state.task else None, field.kind.show(value)
-        return (
-            text if not (entry and entry.label) else entry.label if text in entry.label else f"{entry.label} ({text})"
-        )
+        if not (entry and entry.label):
+            return text
+        return entry.label if text in entry.label else f"{entry.label} ({text})"
 
     return f"{flows.label(name)}: {', '.join(map(one, field.each(value)))}"
 
 
-def _among(names: Iterable[str], state: State) -> list[str]:
+def _inferred_among(names: Iterable[str], state: State) -> list[str]:
     return [name for name in dict.fromkeys(names) if (fact := state.at_hand.get(name)) and fact.inferred]
 
 
-def _signs(name: str, value: JsonValue, is_in_the_wording: bool, state: State, flows: Flows) -> list[str]:
+def _recognisable_texts(name: str, value: JsonValue, is_in_the_wording: bool, state: State, flows: Flows) -> list[str]:
     """What a customer would know the value by. A wording that names the field may use any part of its record."""
     entry = state.task.entry_of(name, value) if state.task else None
     record = (entry.record if entry else None) or {}

@@ -53,6 +53,8 @@ class NoteListing:
 
 @dataclass(frozen=True)
 class Narrow:
+    """Notes how far the customer has got in picking from a list."""
+
     key: str
     selection: Selection
 
@@ -79,7 +81,7 @@ class QueueRequest:
 
 @dataclass(frozen=True)
 class Resume:
-    """Gives the floor to a waiting task."""
+    """Makes a waiting task the task in hand."""
 
     task_id: str
 
@@ -109,11 +111,11 @@ class Say:
 class Ask:
     field: str
     wording: str | None = None
-    """In place of the field's own question."""
+    """The words to use in place of the field's own question."""
     rows: tuple[int, ...] = ()
-    """Those of the field's listing to offer."""
+    """The rows of the field's listing to offer."""
     is_listed: bool = True
-    """False if the customer has just been shown them."""
+    """Whether to list the rows in the question. It is False if the customer has just been shown them."""
     groups: Mapping[str, tuple[int, ...]] | None = None
     alternatives: tuple[str, ...] = ()
 
@@ -154,8 +156,9 @@ class Defer:
 
 @dataclass(frozen=True)
 class ConfirmAll:
+    """Asks for one yes to several writes: those that a loop's passes wait at, or those that Claude has proposed."""
+
     confirmations: tuple[Question, ...]
-    """Those that the passes of a loop wait at, or those of the writes that Claude has proposed."""
 
 
 @dataclass(frozen=True)
@@ -168,6 +171,8 @@ class Propose:
 
 @dataclass(frozen=True)
 class SpendAnswer:
+    """Marks the customer's yes or no as used, so that nothing else can act on it."""
+
     pass
 
 
@@ -183,21 +188,21 @@ class Miss:
     """The message was not understood."""
 
     counts: bool = True
-    """Towards the offer of a person. Turning down suggestions does not, since their offer has counted."""
+    """Whether it counts towards the offer of a person. Turning down suggestions does not, as offering them did."""
 
 
 @dataclass(frozen=True)
 class Run:
     action: str
     arguments: dict[str, Fact] | None = None
-    """Claude's, which hold for this run alone."""
+    """The arguments that Claude gave, which hold for this run alone."""
 
 
 @dataclass(frozen=True)
 class ServiceRequest:
     service: str
     name: str
-    """For its result."""
+    """The name under which the task will know the result."""
     inputs: dict[str, JsonValue]
     reason: str
     optional: bool
@@ -213,7 +218,7 @@ class ConsultServices:
 
 @dataclass(frozen=True)
 class Identify:
-    """Takes the customer for whoever has these details, in a bot where that is enough."""
+    """Verifies the customer by their details alone, in a bot where that is enough."""
 
     details: dict[str, JsonValue]
 

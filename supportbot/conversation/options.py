@@ -17,7 +17,7 @@ def takes_yes_or_no(question: Question | None, flows: Flows) -> bool:
 
 
 def options_after(state: State, flows: Flows) -> list[Option]:
-    """At the end of a turn. They stand in the order of the question's own suggestions, entries or choices."""
+    """The options at the end of a turn, in the order of the question's own suggestions, entries or choices."""
     question = state.question("asked")
     if state.may_leave_the_queue:
         return [_option(flows.phrase("option_leave"))]
@@ -40,7 +40,7 @@ def options_after(state: State, flows: Flows) -> list[Option]:
 
 
 def labels_of(suggestions: Sequence[Target | Section], flows: Flows) -> list[str]:
-    """Two that would read the same are told apart, since a label is also the text that picks it."""
+    """Labels that would read the same are told apart, since a label is also the text that picks its suggestion."""
     heading, text = flows.locale.heading, flows.locale.text
     labels = [heading(it) if isinstance(it, Section) else text(flows.describe(it)).rstrip(".。") for it in suggestions]
     uses = Counter(map(plain, labels))
@@ -51,7 +51,7 @@ def labels_of(suggestions: Sequence[Target | Section], flows: Flows) -> list[str
 
 
 def _texts_of(entries: Sequence[Entry]) -> list[str]:
-    """Their ids, if the customer is shown those; else their labels; else, so that no two are alike, their numbers."""
+    """The text that picks each entry: its id if that is shown, else its label, else its number if labels clash."""
     ids = [each.value for each in entries if isinstance(each.value, str) and each.value in each.name]
     for texts in (ids, [entry.name for entry in entries]):
         if len({plain(text) for text in texts} - {""}) == len(entries):

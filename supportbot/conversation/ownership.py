@@ -29,7 +29,7 @@ class HandoffRefused(Refused):
 
 
 def start(move: Start, state: State, flows: Flows) -> list[e.Event]:
-    problem = _no_such(move.target, flows)
+    problem = _unknown_target(move.target, flows)
     if move.target in state.turn.begun:
         problem = f"{move.target} was already started in this turn, so this would go round in a circle"
     if problem := problem or _too_many_transfers(move.target, state, flows):
@@ -46,7 +46,7 @@ def start(move: Start, state: State, flows: Flows) -> list[e.Event]:
 
 
 def queue(move: Start, state: State, flows: Flows) -> list[e.Event]:
-    if problem := _no_such(move.target, flows):
+    if problem := _unknown_target(move.target, flows):
         raise Refused(problem)
     if len(state.waiting) >= MAX_WAITING_TASKS:
         raise Refused(f"{MAX_WAITING_TASKS} requests are waiting already")
@@ -56,8 +56,8 @@ def queue(move: Start, state: State, flows: Flows) -> list[e.Event]:
 def resume(task_id: str, state: State, flows: Flows) -> list[e.Event]:
     task = _task(task_id, state)
     kind: Kind = "resume" if task.version else "transfer"
-    problem = _no_such(task.target, flows) or (kind == "transfer" and _too_many_transfers(task.target, state, flows))
-    if problem:
+    too_many = _too_many_transfers(task.target, state, flows) if kind == "transfer" else None
+    if problem := _unknown_target(task.target, flows) or too_many:
         raise _refusal(problem, task.target, state, flows)
     apply(future := _copy(state), activated := _activated(state, task_id, flows))
     reason = f"back to {task.target.intent}" if task.version else task.reason
@@ -78,13 +78,11 @@ def to_a_person(reason: str, code: Code, state: State, flows: Flows) -> list[e.E
     unsure = []
     if state.task and (run := state.task.just_ran) and run.status == "unknown":
         unsure.append(f"Did {run.name} take effect for {run.inputs}? Check before running it again: {run.error}.")
-    return [
-        e.HandedOff(handoff=_handoff(Target(HUMAN), "escalation", reason, state, flows, unsure, code)),
-        *(e.TaskEnded(task_id=task.id, outcome="escalated") for task in [state.task] if task),
-    ]
+    ended = [e.TaskEnded(task_id=state.task.id, outcome="escalated")] if state.task else []
+    return [e.HandedOff(handoff=_handoff(Target(HUMAN), "escalation", reason, state, flows, unsure, code)), *ended]
 
 
-def _no_such(target: Target, flows: Flows) -> str | None:
+def _unknown_target(target: Target, flows: Flows) -> str | None:
     if target == Target(TRIAGE):
         return None
     if target.agent not in flows.specialists:
@@ -96,11 +94,9 @@ def _no_such(target: Target, flows: Flows) -> str | None:
 
 def _too_many_transfers(target: Target, state: State, flows: Flows) -> str | None:
     limit = flows.settings.limits.transfers
-    return (
-        f"{limit} transfers in one turn is the limit"
-        if target.agent != state.owner and state.turn.transfers >= limit
-        else None
-    )
+    if target.agent != state.owner and state.turn.transfers >= limit:
+        return f"{limit} transfers in one turn is the limit"
+    return None
 
 
 def _task(task_id: str | None, state: State) -> Task:
@@ -148,7 +144,7 @@ def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:
 
 
 def _copy(state: State) -> State:
-    return parse_snapshot(snapshot_of(state))  # several times faster than a deep copy
+    return parse_snapshot(snapshot_of(state))  # This is several times faster than a deep copy.
 
 
 def handed_to(

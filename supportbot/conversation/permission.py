@@ -99,6 +99,7 @@ def confirmation(name: str, state: State, flows: Flows, arguments: Arguments = N
 
 
 def deferred(name: str, state: State, flows: Flows) -> StepPassed:
+    """The step by which a pass of a loop waits at its confirmation."""
     question, action = confirmation(name, state, flows), action_named(name, state, flows)
     assert state.task
     at, used = state.task.open_loops[-1].at, tuple(sorted({*action.inputs, *action.reads}))
@@ -112,25 +113,24 @@ def needs_confirming(action: Action, state: State, flows: Flows) -> bool:
 
 
 def may_write_unasked(state: State, flows: Flows) -> bool:
-    """Steps may, because someone wrote them so. A model never may, and nor may steps that have gone by its advice."""
+    """Only steps may write without a yes, and only if they have not gone by a model's advice or inference."""
     if not state.task or state.task.advised:
         return False
     if state.serving:
         return state.serving.may_write
-    return flows.has_steps(state.task.target) and not inference.behind_the_task(state, flows)
+    return flows.has_steps(state.task.target) and not inference.inferred_for_the_task(state, flows)
 
 
 def begin(name: str, state: State, flows: Flows, arguments: Arguments = None) -> ActionStarted:
     own_state, state = state, with_arguments(arguments, state, flows)
     action = _allowed(name, state, flows)
-    is_aside = arguments is not None and not needs_confirming(action, state, flows)
-    if needs_confirming(action, state, flows) and state.serving:
+    needs_a_yes = needs_confirming(action, state, flows)
+    is_aside = arguments is not None and not needs_a_yes
+    if needs_a_yes and state.serving:
         why = "" if action.confirm else ", as Claude had a hand in leading to it"
         raise Refused(f"{name} needs the customer's confirmation{why}, and a service can't ask for that")
     # The wording is compared too: it can hold an amount that has changed in the backend since.
-    if needs_confirming(action, state, flows) and not state.has_confirmed(
-        confirmation(name, own_state, flows, arguments)
-    ):
+    if needs_a_yes and not state.has_confirmed(confirmation(name, own_state, flows, arguments)):
         raise NotConfirmed(f"the customer has not confirmed {name} with these values")
     inputs = _inputs(action, state)
     key = fingerprint(state.conversation, state.started.isoformat(), state.events, name, inputs)
@@ -151,6 +151,7 @@ def check_yes(state: State, flows: Flows) -> None:
 
 
 def _allowed(name: str, state: State, flows: Flows) -> Action:
+    """Returns the action if everything but its confirmation is in order, and otherwise refuses."""
     action = action_named(name, state, flows)
     if state.task is None:
         raise Refused("an action runs only within a task")

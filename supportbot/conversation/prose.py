@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from supportbot.config.flows import Flows
 from supportbot.conversation import advice, amounts
+from supportbot.conversation.arguments import actions_of_owner
 from supportbot.conversation.events import Said, Translated
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State
 from supportbot.language.lexicon import Lexicon, any_of, plain
 
 MAX_CHARACTERS = 4_000
-_WORDS_SOUGHT = 6  # after "what is" or "tell me"
+_WORDS_SOUGHT = 6  # So many words after "what is" or "tell me" are searched for a field's label.
 _SHARED_WITH_A_POLICY, _LETTERS_IN_A_STEM = 0.6, 5
 _ADDRESS = re.compile(r"[\w.+-]+@[\w.-]*\w|https?://\S*\w", re.ASCII)
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w))+[.!?]*")
@@ -106,13 +107,14 @@ def _labels(name: str, flows: Flows) -> set[str]:
 
 
 def _check_claims(words: str, sources: Sequence[str], policy: str, state: State, flows: Flows) -> None:
+    """Refuses a clause that says that something has been done, unless a write or a record shows it."""
     lexicon = flows.lexicon
     # An offer or a denial covers what it stands before, as in "I can transfer you" and "I haven't refunded it".
     words = lexicon.without(words, "affirming")
     words = covered.before if (covered := lexicon.find(words, "offering", "negations")) else words
     if lexicon.has(words, "handing_over"):
         raise Refused("this speaks of a transfer; call start or escalate instead, and the engine announces it")
-    actions = flows.specialists[state.owner].actions if state.owner in flows.specialists else {}
+    actions = actions_of_owner(state, flows)
     writes = {name for name, action in actions.items() if not action.read_only}
     made = writes & set(state.deeds)
     # Records and articles can show a thing to be so too, as an invoice with the status "refunded" does.

@@ -15,13 +15,13 @@ MOST_SHOWN = 20
 
 
 class Entry(Record):
-    """One of a list that the customer may pick from."""
+    """One item of a list that the customer may pick from."""
 
     value: JsonValue
     label: str | None = None
     record: dict[str, JsonValue] | None = None
     words: str = ""
-    """Format 1 kept these in place of the record."""
+    """Format 1 of the database kept these words in place of the record."""
 
     @property
     def name(self) -> str:
@@ -32,7 +32,7 @@ class Selection(Record):
     """How far a pick has got. A row is an entry's place in its list."""
 
     rows: tuple[int, ...] = ()
-    """Those that are settled."""
+    """The rows that the customer has definitely picked."""
     open: tuple[tuple[int, ...], ...] = ()
     """For each description that fits several, those rows. The customer is asked about the first."""
 
@@ -45,8 +45,9 @@ class Listing(Record):
     """The pass of a loop that it belongs to, if any."""
     entries: tuple[Entry, ...]
     like: dict[str, JsonValue] | None = None
+    """The record that "the same but in black" is compared with."""
     subject: JsonValue = None
-    """The value of that pass."""
+    """The value that the loop has in that pass."""
     only: bool = False
     selection: Selection = Selection()
     shown: tuple[int, ...] = ()
@@ -61,7 +62,7 @@ class Listing(Record):
         return self.selection.open[0] if self.selection.open else range(len(self.entries))
 
     def rows_of(self, values: Sequence[JsonValue]) -> tuple[int, ...]:
-        """For those of the values that it has. One that comes twice gets two rows, if the list has it twice."""
+        """The rows of the values that are listed. A value given twice gets two rows, if the list has it twice."""
         rows: list[int] = []
         for value in values:
             free = (row for row, entry in enumerate(self.entries) if entry.value == value and row not in rows)
@@ -102,7 +103,7 @@ class Question(Record):
     rows: tuple[int, ...] = ()
     """Where those entries stand in the field's listing."""
     groups: dict[str, tuple[int, ...]] = {}
-    """In place of entries, when there are too many: the rows that each answer would leave."""
+    """When there are too many entries to show, the rows that each answer would leave."""
     alternatives: tuple[str, ...] = ()
     """Other fields that it asks for, beside its subject or in its place."""
 

@@ -23,7 +23,7 @@ def reference(ref: str, value: JsonValue) -> dict[str, JsonValue]:
 
 
 def capped(results: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
-    """The latest, which come last, have the first claim on the room."""
+    """Replaces the results that don't fit with references. The latest, which come last, get the room first."""
     shown, room = dict(results), MOST_CHARACTERS_IN_VIEW
     for name, result in reversed(shown.copy().items()):
         if (size := len(as_json(result))) <= min(PAGE_CHARACTERS, max(room, SUMMARY_CHARACTERS)):
@@ -34,7 +34,7 @@ def capped(results: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
 
 
 def page_of(ref: str, page: int, values: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
-    """`values` are those that whoever asks may see."""
+    """Opens one page of a reference. `values` holds only what the asking agent may see."""
     name = ref if ref in values else ref.partition("/")[2]
     if name not in values:
         raise Refused(unknown("reference", name, values))

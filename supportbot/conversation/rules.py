@@ -79,13 +79,13 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
             return [e.AnswerSpent()]
         case m.Identify() | m.SendCode() | m.CheckCode():
             _check_verifiable(state, flows, "identity" if isinstance(move, m.Identify) else "code")
-            return []  # only the engine's own check can record a verification
+            return []  # Only the engine's own check can record a verification.
         case m.AskModel():
             return []
         case m.ConsultServices():
             if not state.task:
                 raise Refused("a consult is made only within a task")
-            return []  # each request is checked as it is delegated, and logged even if it is turned down
+            return []  # Each request is checked as it is delegated, and logged even if it is turned down.
         case m.SayProse(text, sources):
             return [prose.checked(text, sources, state, flows.original)]
         case m.NoteLanguage(language):

@@ -26,10 +26,11 @@ def in_the_queue(wants_to_leave: bool, state: State, flows: Flows) -> list[e.Eve
     if wants_to_leave and state.may_leave_the_queue:
         handed = handed_to(Target(TRIAGE), "resume", "the customer left the queue", state, flows)
         return [*handed, e.Said(agent=TRIAGE, text=flows.phrase("left_queue"))]
-    texts = [flows.phrase("stays_in_queue")] * wants_to_leave + [
-        about_the_wait(state, flows, is_asked=not wants_to_leave)
+    texts = [
+        flows.phrase("stays_in_queue") if wants_to_leave else "",
+        about_the_wait(state, flows, is_asked=not wants_to_leave),
+        flows.phrase("may_leave_queue") if state.may_leave_the_queue else "",
     ]
-    texts += [flows.phrase("may_leave_queue")] * state.may_leave_the_queue
     return [e.Said(agent=TRIAGE, text=text) for text in texts if text]
 
 

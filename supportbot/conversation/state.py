@@ -33,7 +33,7 @@ class ServiceScope:
     """Marks the state that a service works on."""
 
     id: str
-    """Of the delegation."""
+    """The id of the delegation's handoff."""
     chain: tuple[str, ...]
     """The services from the owner's consult down to this one."""
     may_write: bool
@@ -45,8 +45,9 @@ class LatestAnswer:
 
     fact: Fact | None
     held_by: list[Target] = field(default_factory=list)
+    """The intents that have had this answer. A new task for one of them asks afresh."""
     spent: bool = False
-    """A writing action has used it, or an action turned it down."""
+    """A write has used the answer, or an action turned it down, so no new task inherits it."""
     is_with_staff: bool = False
 
 
@@ -67,7 +68,7 @@ class KeptResult:
     run: ActionFinished
     size: int
     is_current: bool = True
-    """It is from this turn, and nothing has been written since."""
+    """Whether the result is from this turn, and nothing has been written since."""
 
 
 QuestionStatus = Literal["asked", "open", "yes", "no", "settled"]
@@ -77,7 +78,7 @@ is `settled` once it has been acted on, so that it counts only once."""
 
 @dataclass(kw_only=True, slots=True)
 class PendingQuestion:
-    """The one question that stands between the bot and the customer."""
+    """The bot's latest question. There is never more than one."""
 
     question: Question
     turn: int
@@ -87,19 +88,19 @@ class PendingQuestion:
     unspent: list[Question] = field(default_factory=list)
     """The confirmations that a yes to it covers, and that no action has used yet."""
     is_carried: bool = False
-    """It was answered under steps that have since been edited."""
+    """Whether it was answered under steps that have since been edited."""
 
 
 @dataclass(kw_only=True, slots=True)
 class Exchange:
-    """One of the customer's messages."""
+    """One of the customer's messages, with the replies to it."""
 
     text: str
     asking: str | None
     replies: dict[str, str] = field(default_factory=dict)
-    """What each agent said to it."""
+    """What each agent said in reply."""
     is_unresolved: bool = False
-    """It led nowhere, so the next message may go on with the same thought."""
+    """The message led nowhere, so the next one may go on with the same thought."""
 
 
 @dataclass(kw_only=True, slots=True)
@@ -112,7 +113,7 @@ class ThisTurn:
     replies: list[str] = field(default_factory=list)
     """What the bot has said, questions included."""
     prose: list[str] = field(default_factory=list)
-    """Those of them that a model wrote."""
+    """The replies that a model wrote."""
     missed: bool = False
     model_reply: ModelCalled | None = None
     model_calls: int = 0
@@ -124,13 +125,13 @@ class ThisTurn:
 @dataclass(kw_only=True, slots=True)
 class State:
     shape: Literal[6] = 6
-    """Raise it whenever the fold changes, so that each stored snapshot is made again from its events."""
+    """Raise this whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
     channel: str | None = None
     """Where the customer writes, if replies have to be sent there."""
     events: int = 0
     turns: int = 0
-    """Counts the one in progress."""
+    """The number of turns, including the one in progress."""
     in_turn: bool = False
     turn: ThisTurn = field(default_factory=ThisTurn)
     started: datetime = _NOT_YET
@@ -143,7 +144,7 @@ class State:
     has_open_doubt: bool = False
     """A write may or may not have happened, and no staff member has dealt with the conversation since."""
     staff: str | None = None
-    """Who has claimed it."""
+    """The staff member who has claimed the conversation."""
     staff_replied: bool = False
 
     known: Known = field(default_factory=dict)
@@ -156,17 +157,18 @@ class State:
     began_signed_in: bool = False
     challenge: CodeSent | None = None
     wrong_codes: int = 0
-    """Details that matched no account count too."""
+    """The failed tries at verification. Details that matched no account count too."""
     rejected: dict[str, JsonValue] = field(default_factory=dict)
-    """The latest such details, of which the customer may mend just one."""
+    """The latest details that matched no account. They are kept so that the customer can correct just one."""
 
     task: Task | None = None
+    """The task in hand, which is the one being worked on."""
     waiting: list[Task] = field(default_factory=list)
-    """The next to be served comes first."""
+    """The other unfinished tasks. The next to be served comes first."""
     ended: list[EndedTask] = field(default_factory=list)
-    """The last few tasks."""
+    """The last few tasks that have ended."""
     last_results: dict[str, JsonValue] = field(default_factory=dict)
-    """Of the latest task that had any, for a person who takes over. The large ones are abridged."""
+    """The results of the latest task that had any, for a person who takes over. Large ones are abridged."""
     task_count: int = 0
     handoff_count: int = 0
 
@@ -183,18 +185,18 @@ class State:
     prose_turn: int | None = None
     """The latest turn in which a model asked something in its own words."""
     language: str | None = None
-    """The code of one of the bot's, once a message or the host has settled it."""
+    """The code of the conversation's language, once a message or the host has settled it."""
     named_language: str | None = None
-    """The last that the host named."""
+    """The language that the host application named last."""
     foreign_language: str | None = None
-    """The name of one that the bot lacks, into which Claude translates."""
+    """The name of a language that the bot lacks, into which Claude translates."""
     tokens: int = 0
 
     running: ActionStarted | None = None
     runs: int = 0
     """How often the running action has been started; above one, a crash came between."""
     writes: dict[str, ActionStatus] = field(default_factory=dict)
-    """By fingerprint, each write that happened or may have."""
+    """The status of each write that happened or may have, by its fingerprint."""
     deeds: list[str] = field(default_factory=list)
     """The names of the writes that are done."""
     kept: list[KeptResult] = field(default_factory=list)
@@ -210,7 +212,7 @@ class State:
         return self.verification is not None and (self.verification.expires or self.now) >= self.now
 
     def meets(self, requirement: str | None) -> bool:
-        """`code` takes more than knowing the account's details."""
+        """Whether the customer is verified well enough. Knowing the account's details does not meet `code`."""
         by_details = self.verification is not None and self.verification.by == "details"
         return not requirement or (self.verified and not (by_details and requirement == "code"))
 
@@ -220,17 +222,17 @@ class State:
 
     @property
     def at_hand(self) -> Known:
-        """What the task in hand can work with."""
+        """The facts that the task in hand can work with: the conversation's and its own."""
         return self.known | self.task.known if self.task else self.known
 
     @property
     def answered(self) -> Known:
-        """All that has been given or declined, in the order that it was."""
+        """Every field that has been given or declined, in the order of the answers."""
         return self.known | {name: latest.fact for name, latest in self.latest.items()} | self.at_hand
 
     @property
     def already_asked(self) -> list[str]:
-        return [*self.answered, *[IDENTITY] * self.verified]
+        return [*self.answered, IDENTITY] if self.verified else [*self.answered]
 
     @property
     def is_in_the_queue(self) -> bool:
@@ -238,7 +240,7 @@ class State:
 
     @property
     def may_leave_the_queue(self) -> bool:
-        """Only if nothing but the customer's own wish needs a person."""
+        """A customer may leave only if they chose to wait, and no write is in doubt."""
         is_their_choice = self.escalation is not None and self.escalation.code in ("asked_for_person", "not_understood")
         return self.is_in_the_queue and is_their_choice and not self.has_open_doubt
 

@@ -22,11 +22,12 @@ class LoopPass:
 
     entry: Entry
     own: tuple[str, ...]
+    """The fields of which each pass has its own value. The first is the one that the loop runs over."""
     loop_start: int
     status: Literal["begun", "waiting", "resumed", "finished", "dropped"] = "begun"
     wrote: bool = False
     known: Known = field(default_factory=dict)
-    """Its own facts, while another pass or none is under way."""
+    """The pass's own facts, which are kept here while it is not under way."""
     results: dict[str, ActionFinished] = field(default_factory=dict)
     consulted: dict[str, Handoff] = field(default_factory=dict)
     confirmation: Question | None = None
@@ -39,15 +40,15 @@ class LoopPass:
 
 @dataclass(kw_only=True, slots=True)
 class Loop:
-    """`start`, `pass_start` and `end` are lengths of the task's trail."""
+    """A `for_each` step that has been reached. `start`, `pass_start` and `end` are lengths of the task's trail."""
 
     at: int
-    """The position of its step."""
+    """The position of the `for_each` step."""
     start: int
     pass_start: int = 0
     end: int | None = None
     scopes: list[str] = field(default_factory=list)
-    """Of its passes so far."""
+    """The scope of each pass so far."""
     current: str | None = None
 
 
@@ -60,17 +61,17 @@ class Task:
     reason: str
     another: bool = False
     advised: bool = False
-    """It, or a task that transferred to it, has taken a step by a model's advice."""
+    """Whether this task, or one that transferred to it, has taken a step by a model's advice."""
     known: Known = field(default_factory=dict)
     version: str | None = None
-    """Of the steps that it is following; None while it waits for its first turn."""
+    """The version of the steps that it follows, or None while it waits for its first turn."""
     requested_turn: int = 0
     requested_with: list[str] = field(default_factory=list)
     """The customer's messages that led to it."""
     started_turn: int = 0
     activated_turn: int = 0
     active_turn: int = 0
-    """The latest turn in which it had the floor."""
+    """The latest turn in which it was the task in hand."""
     said: list[str] = field(default_factory=list)
     """What the customer has written about it, which may describe an item before its list is known."""
     given: list[str] = field(default_factory=list)
@@ -81,11 +82,12 @@ class Task:
     listed_at: dict[str, int] = field(default_factory=dict)
     """For each listing that still holds, the length of the trail when it was made."""
     picked: dict[str, dict[str, Entry]] = field(default_factory=dict)
-    """By field and then by `value_key`, the records behind its values."""
+    """The list entries behind its values, by field and then by `value_key`."""
     loops: list[Loop] = field(default_factory=list)
     passes: dict[str, LoopPass] = field(default_factory=dict)
-    """By scope: a text that names the pass, after those of the passes around it."""
+    """Each pass by its scope, which is a text that names the passes around it and then the pass itself."""
     trail: list[StepPassed] = field(default_factory=list)
+    """The steps passed so far. A correction cuts the trail back to the first step that used the old value."""
     results: dict[str, ActionFinished] = field(default_factory=dict)
     current: list[str] = field(default_factory=list)
     """The results that were looked up in this turn, after its latest write."""
@@ -93,7 +95,7 @@ class Task:
     """An outcome that no step has dealt with yet."""
     consulted: dict[str, Handoff] = field(default_factory=dict)
     service_writes: dict[str, ActionFinished] = field(default_factory=dict)
-    """By fingerprint, the writes of the consult that is under way, which another try must not repeat."""
+    """The writes of the consult that is under way, by fingerprint. Another try must not repeat them."""
 
     @property
     def position(self) -> int:
@@ -101,7 +103,7 @@ class Task:
 
     @property
     def open_loops(self) -> list[Loop]:
-        """The outermost first."""
+        """The loops that have not ended, the outermost first."""
         return [loop for loop in self.loops if loop.end is None]
 
     @property
@@ -110,11 +112,11 @@ class Task:
 
     @property
     def listings(self) -> list[Listing]:
-        """Those that still hold, in the order of their steps."""
+        """The listings that still hold, in the order of their steps."""
         return [self.listed[key] for key in self.listed_at]
 
     def listing(self, field: str) -> Listing | None:
-        """The one for a field's present value."""
+        """The listing from which a field is picked in the present scope."""
         own = (each for each in reversed(self.listings) if each.field == field and self.scope.startswith(each.scope))
         return next(own, None)
 
@@ -131,7 +133,7 @@ class Task:
 
     @property
     def answers(self) -> dict[str, dict[str, JsonValue]]:
-        """Its consults' results."""
+        """The results of the task's consults, by name."""
         return {
             name: {**handoff.result, OPEN_QUESTIONS: [*handoff.open_questions]}
             for name, handoff in self.consulted.items()
@@ -140,7 +142,7 @@ class Task:
 
     @property
     def doubts(self) -> list[str]:
-        """What its consults left open. Running without a key is no news to anyone."""
+        """What the task's consults left open. One that failed only for want of Claude is not worth a mention."""
         unsure = [question for handoff in self.consulted.values() for question in handoff.open_questions]
         failed = [each for each in self.consulted.values() if each.error and each.code != "needs_claude"]
         return unsure + [f"{each.service} gave no answer: {each.error}." for each in failed]

@@ -11,7 +11,7 @@ SET_BY_STEPS = ("action", "advice")
 def pass_step(state: State, task: Task, step: StepPassed) -> None:
     task.advised |= not advice.names(state).isdisjoint(step.used)
     if step.loop:
-        _mark(state, task, step.loop)
+        _apply_loop_mark(state, task, step.loop)
     for scope in (loop.current for loop in task.open_loops if loop.current):
         task.passes[scope].wrote |= step.wrote
     task.trail.append(step)
@@ -31,11 +31,11 @@ def forget(state: State, task: Task | None, field: str) -> None:
         task.known.pop(field, None)
 
 
-def void(state: State, task: Task, field: str, *, is_withdrawn: bool) -> None:
+def invalidate(state: State, task: Task, field: str, *, is_withdrawn: bool) -> None:
     """Sends a task back to the first step that relied on a fact, but never past a completed write."""
     owner = next((it for it in reversed(task.open_loops) if it.current and field in task.passes[it.current].own), None)
-    this = task.passes[owner.current] if owner and owner.current else None
-    if owner and this and this.status == "resumed" and not this.wrote:
+    loop_pass = task.passes[owner.current] if owner and owner.current else None
+    if owner and loop_pass and loop_pass.status == "resumed" and not loop_pass.wrote:
         return _restart_pass(state, task, owner)
     for index in range(owner.pass_start if owner else 0, len(task.trail)):
         step = task.trail[index]
@@ -55,9 +55,9 @@ def revise(state: State, task: Task, event: PassRevised) -> None:
 def rewind(state: State, task: Task, length: int) -> None:
     for loop in reversed(task.open_loops):
         if loop.start >= length and loop.current:
-            _put_away(state, task, loop)
+            _leave_pass(state, task, loop)
     for step in task.trail[length:]:
-        _unmake(state, task, step)
+        _discard_results_of(state, task, step)
     task.loops = [loop for loop in task.loops if loop.start < length]
     task.listed_at = {key: at for key, at in task.listed_at.items() if at <= length}
     task.trail, task.just_ran = task.trail[:length], None
@@ -66,7 +66,10 @@ def rewind(state: State, task: Task, length: int) -> None:
 
 
 def _go_back(state: State, task: Task, index: int) -> bool:
-    """A step of a pass that is over can be reached only from the start of its loop."""
+    """Rewinds to a step unless a write has followed it, and returns whether it did.
+
+    A step of a pass that is over can be reached only from the start of its loop.
+    """
     for loop in reversed(task.loops):
         end = loop.end if loop.end is not None else loop.pass_start if loop.current else len(task.trail)
         index = loop.start if loop.start < index < end else index
@@ -78,7 +81,7 @@ def _go_back(state: State, task: Task, index: int) -> bool:
     return False
 
 
-def _unmake(state: State, task: Task, step: StepPassed) -> None:
+def _discard_results_of(state: State, task: Task, step: StepPassed) -> None:
     for name in step.made:
         task.results.pop(name, None)
         task.consulted.pop(name, None)
@@ -89,34 +92,35 @@ def _unmake(state: State, task: Task, step: StepPassed) -> None:
 
 
 def _restart_pass(state: State, task: Task, loop: Loop) -> None:
-    """Its first steps lie among those of other passes, so the trail goes on to them and not back."""
+    """The pass's first steps lie among those of other passes, so the trail jumps to them instead of rewinding."""
     assert loop.current
-    this = task.passes[loop.current]
-    _unmake(state, task, StepPassed(next=0, made=this.own[1:]))
+    loop_pass = task.passes[loop.current]
+    _discard_results_of(state, task, StepPassed(next=0, made=loop_pass.own[1:]))
     task.trail.append(StepPassed(next=loop.at + 1))
-    this.status, loop.pass_start, task.just_ran = "begun", len(task.trail), None
+    loop_pass.status, loop.pass_start, task.just_ran = "begun", len(task.trail), None
     state.settle("yes", "no")
 
 
-def _mark(state: State, task: Task, mark: LoopMark) -> None:
+def _apply_loop_mark(state: State, task: Task, mark: LoopMark) -> None:
     if not task.open_loops or task.open_loops[-1].at != mark.at:
         task.loops.append(Loop(at=mark.at, start=len(task.trail)))
     loop = task.open_loops[-1]
     if mark.does == "leave":
         loop.end = len(task.trail) + 1
     elif mark.does in ("begin", "resume"):
-        _take_up(state, task, loop, mark)
+        _enter_pass(state, task, loop, mark)
     else:
         assert loop.current
-        this, made = task.passes[loop.current], {name for step in task.trail[loop.pass_start :] for name in step.made}
-        this.status = "waiting" if mark.does == "wait" else "dropped" if mark.does == "drop" else "finished"
-        this.confirmation, this.waits_at = mark.question, task.position
-        this.results = {name: run for name, run in task.results.items() if mark.question and name in made}
-        this.consulted = {name: each for name, each in task.consulted.items() if mark.question and name in made}
-        _put_away(state, task, loop)
+        loop_pass = task.passes[loop.current]
+        made = {name for step in task.trail[loop.pass_start :] for name in step.made}
+        loop_pass.status = "waiting" if mark.does == "wait" else "dropped" if mark.does == "drop" else "finished"
+        loop_pass.confirmation, loop_pass.waits_at = mark.question, task.position
+        loop_pass.results = {name: run for name, run in task.results.items() if mark.question and name in made}
+        loop_pass.consulted = {name: each for name, each in task.consulted.items() if mark.question and name in made}
+        _leave_pass(state, task, loop)
 
 
-def _take_up(state: State, task: Task, loop: Loop, mark: LoopMark) -> None:
+def _enter_pass(state: State, task: Task, loop: Loop, mark: LoopMark) -> None:
     if mark.does == "begin":
         assert mark.entry
         earlier = task.passes[mark.scope].known if mark.scope in task.passes else {}
@@ -127,20 +131,21 @@ def _take_up(state: State, task: Task, loop: Loop, mark: LoopMark) -> None:
         }
         task.passes[mark.scope] = LoopPass(entry=mark.entry, own=mark.own, loop_start=loop.start, known=answers)
         loop.scopes.append(mark.scope)
-    this = task.passes[mark.scope]
-    this.status = "begun" if mark.does == "begin" else "resumed"
+    loop_pass = task.passes[mark.scope]
+    loop_pass.status = "begun" if mark.does == "begin" else "resumed"
     loop.current, loop.pass_start = mark.scope, len(task.trail) + 1
-    for name in this.own:
+    for name in loop_pass.own:
         forget(state, task, name)
-    task.known |= this.known
-    task.results |= this.results
-    task.consulted |= this.consulted
+    task.known |= loop_pass.known
+    task.results |= loop_pass.results
+    task.consulted |= loop_pass.consulted
 
 
-def _put_away(state: State, task: Task, loop: Loop) -> None:
+def _leave_pass(state: State, task: Task, loop: Loop) -> None:
+    """Moves the facts of the pass under way out of the task, so that the next pass starts without them."""
     assert loop.current
-    this, known = task.passes[loop.current], state.known | task.known
-    this.known, loop.current = {name: known[name] for name in this.own if name in known}, None
-    for name in this.own:
+    loop_pass, known = task.passes[loop.current], state.known | task.known
+    loop_pass.known, loop.current = {name: known[name] for name in loop_pass.own if name in known}, None
+    for name in loop_pass.own:
         forget(state, task, name)
         task.drafts.pop(name, None)

@@ -20,9 +20,9 @@ class Reply(PublicRecord):
 
 class ActionRun(PublicRecord):
     name: str
-    """As in the flows."""
+    """The action's name in the flows."""
     inputs: dict[str, JsonValue]
-    """By field, with secrets masked."""
+    """The inputs by field, with secrets masked."""
     status: e.ActionStatus
     """With `unknown`, a write may or may not have happened."""
 
@@ -31,11 +31,11 @@ class Article(PublicRecord):
     """A section of a help article."""
 
     title: str
-    """Of the article."""
+    """The article's title."""
     heading: str
-    """Of the section, in the bot's first language. With none of its own, it is the title."""
+    """The section's heading in the bot's first language, or the title if the section has none."""
     url: str | None
-    """From the article's front matter, unchecked."""
+    """The link from the article's front matter. It has not been checked."""
 
 
 class Turn(PublicRecord):
@@ -44,7 +44,7 @@ class Turn(PublicRecord):
     id: str
     """The message's id."""
     number: int
-    """Counts from 1."""
+    """The turn's number, counted from 1."""
     at: datetime
     """When the turn began."""
     text: str | None
@@ -56,7 +56,7 @@ class Turn(PublicRecord):
     intent: str | None
     """The request in hand, or just finished."""
     replies: list[Reply]
-    """Empty only while a person has the conversation."""
+    """What was said to the customer. It is empty only while a person has the conversation."""
     asking: str | None
     """The field that the bot now waits for, `confirm`, `clarify` or None."""
     options: list[Option] = []
@@ -64,7 +64,7 @@ class Turn(PublicRecord):
     articles: list[Article] = []
     """The sections quoted in this turn."""
     language: str = "en"
-    """The conversation's, as a code such as `vi`."""
+    """The conversation's language, as a code such as `vi`."""
     reading: list[e.Reading] = []
     """What the local reader made of the message."""
     facts: dict[str, JsonValue]
@@ -72,11 +72,11 @@ class Turn(PublicRecord):
     already_asked: list[str]
     """Each field given or declined, and `identity` once verified."""
     handoffs: list[Handoff]
-    """This turn's."""
+    """The handoffs made in this turn."""
     confirmed: bool
     """Whether the message was taken as a yes to the open question."""
     actions: list[ActionRun]
-    """This turn's."""
+    """The actions run in this turn."""
     model_calls: int
     """How many calls went to Claude."""
     usage: list[e.ModelCall]
@@ -127,7 +127,7 @@ def turn_from(conversation: str, events: Sequence[e.Event]) -> Turn:
 
 
 def runs_in(events: Iterable[e.Event]) -> list[e.ActionFinished]:
-    """The owner's and the services'."""
+    """The outcome of every action, whether the owner or a service ran it."""
     runs = (event.run if isinstance(event, e.LookedUp) else event for event in events)
     return [run for run in runs if isinstance(run, e.ActionFinished)]
 

@@ -1,4 +1,4 @@
-"""Carries out an action that the rules have allowed, and says honestly how it went."""
+"""Carries out an action that the rules have allowed, and reports it as done, failed or of unknown outcome."""
 
 import logging
 import os
@@ -50,7 +50,7 @@ async def perform(
             raise
         except Exception as error:
             in_doubt |= started.writes and not isinstance(error, NoEffect)
-            log.warning("The action %s broke off: %s", started.name, failure := described(error, flows, secrets))
+            log.warning("The action %s broke off: %s", started.name, failure := masked_failure(error, flows, secrets))
             raise failure from None
 
     tries = limits.tries if action.safe_to_retry else 1
@@ -68,7 +68,7 @@ async def perform(
 
 
 def credentials(how: Call) -> dict[str, JsonValue]:
-    """The values that a request takes from the environment, since a server may echo them."""
+    """The values that a request takes from the environment. They are masked, since a server may echo them."""
     request = how.http or how.mcp
     values = {name: os.environ.get(name, "").strip() for name in request.variables} if request else {}
     return {
@@ -76,8 +76,8 @@ def credentials(how: Call) -> dict[str, JsonValue]:
     }
 
 
-def described(error: Exception, flows: Flows, secrets: Mapping[str, JsonValue]) -> CallFailed:
-    """Any failure of a call, in words that may be stored."""
+def masked_failure(error: Exception, flows: Flows, secrets: Mapping[str, JsonValue]) -> CallFailed:
+    """Turns any failure of a call into one whose message is masked and short enough to store."""
     failure = error if isinstance(error, CallFailed) else CallFailed(type(error).__name__, str(error))
     failure.args = (mask(str(failure), flows, secrets)[:MAX_ERROR_CHARACTERS],)
     return failure

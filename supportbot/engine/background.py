@@ -12,7 +12,7 @@ class BackgroundTasks:
         self._tasks: dict[Hashable, asyncio.Task[Any]] = {}
 
     def start(self, work: Coroutine[None, None, T], key: Hashable = None) -> asyncio.Task[T]:
-        """If a task with this key is still running, it is returned instead."""
+        """Starts the work, unless a task with this key is still running. That task is then returned instead."""
         key = object() if key is None else key
         if (running := self._tasks.get(key)) and not running.done():
             work.close()

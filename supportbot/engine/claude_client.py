@@ -24,8 +24,8 @@ TRIES = 3
 REST_AFTER_OUTAGE_SECONDS = 20
 REST_AFTER_BAD_SETUP_SECONDS = 900
 
-_USABLE = ("end_turn", "tool_use", "stop_sequence", "pause_turn")
-_UNUSABLE = {
+_USABLE_STOP_REASONS = ("end_turn", "tool_use", "stop_sequence", "pause_turn")
+_UNUSABLE_STOP_REASONS = {
     "max_tokens": "the reply was cut off; raise claude.max_tokens",
     "refusal": "the model declined to answer",
     "model_context_window_exceeded": "the request is too large for the model",
@@ -92,12 +92,14 @@ class _Reply(BaseModel):
             if block["type"] == "tool_use":
                 block.setdefault("input", None)
         has_calls = any(block["type"] == "tool_use" for block in self.content)
-        if self.stop_reason in _USABLE and has_calls != (self.stop_reason == "tool_use"):
+        if self.stop_reason in _USABLE_STOP_REASONS and has_calls != (self.stop_reason == "tool_use"):
             raise ValueError("the stop reason and the tool calls disagree")
         return self
 
 
 class _Failed(RetryableFailure):
+    """A call gave no usable reply. The model is then not called for `rest_seconds`."""
+
     def __init__(
         self, reason: str, rest_seconds: float = 0, *, is_lasting: bool = True, retry_after: float | None = None
     ) -> None:
@@ -110,7 +112,7 @@ class ClaudeClient:
     def __init__(self, settings: Claude) -> None:
         self.settings, self._api_key = settings, api_key()
         self._client: asyncio.Future[anthropic.AsyncAnthropic] | None = None
-        self._places = asyncio.Semaphore(settings.calls_at_once)
+        self._call_slots = asyncio.Semaphore(settings.calls_at_once)
         self._starts: deque[float] = deque(maxlen=settings.calls_per_minute)
         self._resting: dict[str, tuple[float, str]] = {}
 
@@ -127,8 +129,9 @@ class ClaudeClient:
             started = time.monotonic()
             deadline = started + seconds_left
             reply = await retried(lambda: self._try(client, request, deadline), TRIES, deadline)
-            if reply.stop_reason not in _USABLE:
-                raise _Failed(_UNUSABLE.get(reply.stop_reason, f"the reply stopped for '{reply.stop_reason}'"))
+            if reply.stop_reason not in _USABLE_STOP_REASONS:
+                otherwise = f"the reply stopped for '{reply.stop_reason}'"
+                raise _Failed(_UNUSABLE_STOP_REASONS.get(reply.stop_reason, otherwise))
         except _Failed as failure:
             error = str(failure)
             if self._resting.get(model, (0, ""))[1] != error:
@@ -137,7 +140,7 @@ class ClaudeClient:
                 self._resting[model] = (time.monotonic() + failure.rest_seconds, error)
         else:
             self._resting.pop(model, None)
-        call = self._account(agent, model, reply.usage if reply else _Usage(), time.monotonic() - started, error)
+        call = self._priced_call(agent, model, reply.usage if reply else _Usage(), time.monotonic() - started, error)
         content = reply.content if reply and not error else []
         return ModelCalled(
             call=call, request=fingerprint(request), stop_reason=reply and reply.stop_reason, content=content
@@ -150,7 +153,7 @@ class ClaudeClient:
 
     async def _connect(self) -> "anthropic.AsyncAnthropic":
         def make() -> "anthropic.AsyncAnthropic":
-            import anthropic  # takes seconds, hence the thread
+            import anthropic  # The import takes seconds, which is why this runs in a thread.
 
             # Retries are made here, since the SDK would wait as long as any Retry-After says.
             settings, options = self.settings, dict[str, Any](max_retries=0, open_telemetry=False)
@@ -165,7 +168,7 @@ class ClaudeClient:
         return await asyncio.shield(self._client)
 
     def _cannot_start(self, error: Exception) -> _Failed:
-        """The error's own words could quote a proxy's password."""
+        """Names only the error's type, since its message could quote a proxy's password."""
         provider = self.settings.provider
         advice = f"what {provider} needs, as docs/claude.md lists it"
         advice = "ANTHROPIC_BASE_URL and any proxy" if provider == "anthropic" else advice
@@ -198,12 +201,12 @@ class ClaudeClient:
             raise _Failed(f"the limit of {self._starts.maxlen} calls a minute is reached")
         self._starts.append(start)
         await asyncio.sleep(start - now)
-        async with self._places:
+        async with self._call_slots:
             workspace: dict[str, Any] = {"workspace_id": it} if (it := self.settings.workspace_id) else {}
             response = await client.messages.with_raw_response.create(**request, **workspace)
             return _Reply.model_validate_json(await response.read())
 
-    def _account(self, agent: str, model: str, usage: _Usage, seconds: float, error: str | None) -> ModelCall:
+    def _priced_call(self, agent: str, model: str, usage: _Usage, seconds: float, error: str | None) -> ModelCall:
         fresh, output = usage.input_tokens or 0, usage.output_tokens or 0
         read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
         cost = None
@@ -228,10 +231,10 @@ def _failure_for(error: "anthropic.APIStatusError") -> _Failed:
     if "spend_limit" in (error.error_code or ""):
         return _Failed(f"a spend limit is reached ({words})", REST_AFTER_BAD_SETUP_SECONDS)
     reason, headers = _BAD_SETUP.get(status, f"the API answered {status}") + f" ({words})", error.response.headers
-    may_pass = status >= 500 or status in (408, 409, 429)
-    if {"true": True, "false": False}.get(headers.get("x-should-retry", ""), may_pass):
+    is_temporary = status >= 500 or status in (408, 409, 429)
+    if {"true": True, "false": False}.get(headers.get("x-should-retry", ""), is_temporary):
         asked = seconds_in(headers.get("retry-after"))
         return _Failed(reason, REST_AFTER_OUTAGE_SECONDS, is_lasting=False, retry_after=asked)
     return _Failed(
-        reason, REST_AFTER_BAD_SETUP_SECONDS if status in _BAD_SETUP else REST_AFTER_OUTAGE_SECONDS * may_pass
+        reason, REST_AFTER_BAD_SETUP_SECONDS if status in _BAD_SETUP else REST_AFTER_OUTAGE_SECONDS * is_temporary
     )

@@ -30,31 +30,32 @@ class Delegator:
         self._flows, self._outside, self._budget, self._mode, self._write = flows, outside, budget, mode, write
         self._tries = 0
         self._writes: list[asyncio.Future[e.ActionFinished]] = []
-        self._trace: list[tuple[str, e.Event]] = []  # what is to be logged, by the id of its delegation
+        self._trace: list[tuple[str, e.Event]] = []  # Each event to be logged, with the id of its delegation.
 
     async def consult(self, move: m.ConsultServices, sender: State) -> list[e.Event]:
-        """A service gets its own consults' handoffs. The conversation gets all that happened, as a tree in order."""
+        """Runs the requests at once. A service gets back their handoffs, and the owner gets every event to log."""
         numbered = enumerate(move.requests, sender.handoff_count + 1)
         running = [asyncio.ensure_future(self._delegate(request, number, sender)) for number, request in numbered]
-        await asyncio.gather(*running, return_exceptions=True)  # so that none is left running when one raises
+        await asyncio.gather(*running, return_exceptions=True)  # None may be left running when one raises.
         if sender.serving:
             return [each.result() for each in running]
-        if self._writes:  # one may have outlasted its service
+        if self._writes:  # A write may have outlasted its service.
             await asyncio.wait(self._writes)
-        await asyncio.gather(*self._writes, *running)  # raises what is the whole turn's concern
+        await asyncio.gather(*self._writes, *running)  # This raises any failure that concerns the whole turn.
         return self.unlogged()
 
     def unlogged(self) -> list[e.Event]:
+        """Hands over the events gathered so far, in the order of the tree of delegations."""
         trace, self._trace = self._trace, []
         return [event for _, event in sorted(trace, key=lambda entry: [*map(int, entry[0][1:].split("."))])]
 
     async def _delegate(self, request: m.ServiceRequest, number: int, sender: State) -> e.HandedOff:
-        handoff = delegation.envelope(request, number, {}, sender, self._flows)
+        handoff = delegation.handoff_for(request, number, {}, sender, self._flows)
         started = time.monotonic()
         failure: m.Refused | None = m.Refused("it was stopped before it was done")
         try:
             inputs = delegation.inputs_for(request, sender, self._flows)
-            handoff = delegation.envelope(request, number, inputs, sender, self._flows)
+            handoff = delegation.handoff_for(request, number, inputs, sender, self._flows)
             handoff, failure = await self._try_until_done(handoff, inputs, sender), None
         except m.ServiceDeclined as declined:
             handoff = handoff.model_copy(update={"declined": str(declined)})
@@ -94,7 +95,7 @@ class Delegator:
             self._tries += 1
             if self._tries > limits.consults:
                 raise m.Refused(f"{limits.consults} consults in one turn is the limit")
-            if attempt and not claude:  # steps start again, since it is their lookups that may do better
+            if attempt and not claude:  # Steps start again, since only fresh lookups can change their result.
                 state = delegation.state_for(handoff, inputs, sender, flows)
             state.handoff_count = sum(_is_child(event, handoff) for _, event in self._trace)
             try:

@@ -23,7 +23,7 @@ LOOK_AGAIN_SECONDS = 0.1
 def login_name() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except (KeyError, OSError):  # A container's user may have no name.
         return "staff"
 
 
@@ -50,7 +50,7 @@ class Desk:
                 await changed.wait()
 
     async def is_read(self, conversation: str) -> bool | None:
-        """Whether the customer has seen staff's latest reply. None if there is none."""
+        """Whether the customer has seen staff's latest reply, or None if staff have not replied."""
         read, replied = await self._store.directory.reading(conversation)
         return read >= replied if replied else None
 
@@ -62,7 +62,7 @@ class Desk:
         return await self._act(conversation, "claim", force=force)
 
     async def reply(self, conversation: str, text: str) -> Turn:
-        """It is sent as it is written, or refused if it holds a real card number."""
+        """Sends the text as it is written, or refuses it if it holds a real card number."""
         return await self._act(conversation, "reply", text=text)
 
     async def hand_back(self, conversation: str, to: str = TRIAGE, *, turns_seen: int | None = None) -> Turn:
@@ -86,22 +86,22 @@ class Desk:
         force: bool = False,
         turns_seen: int | None = None,
     ) -> Turn:
-        store, staff, services = self._store, self.staff, self._runner.services
-        agents = [TRIAGE, *services.flows.specialists]
+        store, staff, parts = self._store, self.staff, self._runner.services
+        agents = [TRIAGE, *parts.flows.specialists]
         if to is not None and to not in agents:
             raise SupportbotError(unknown("agent", to, agents))
         if text is not None:
             check_text(text)
-            if real_cards(text := text.strip(), services.flows.words):
+            if real_cards(text := text.strip(), parts.flows.words):
                 raise MessageRefused("card_number", "That has a card number in it. Give its last four digits only.")
         check_ids(conversation=conversation)
         if not (await store.state(conversation)).turns and conversation not in await store.unfinished():
             raise UnknownConversation(conversation)
-        takes_it = did in ("claim", "reply")
-        if takes_it:  # This comes before the lock, so that a turn in flight is stopped.
+        claims_it = did in ("claim", "reply")
+        if claims_it:  # This comes before the lock, so that a turn in flight is stopped.
             await store.claim(conversation, staff, force=force)
         async with self._after_the_waiting_messages(conversation) as state:
-            if not takes_it and state.owner != HUMAN:
+            if not claims_it and state.owner != HUMAN:
                 raise SupportbotError(f"The conversation {conversation} is not with a person.")
             unseen = [] if turns_seen is None else await store.events(conversation, turns_seen)
             if any(isinstance(event, MessageReceived) for event in unseen):
@@ -112,7 +112,7 @@ class Desk:
             if is_news:
                 act = StaffActed(
                     id=new_id(),
-                    at=services.clock(),
+                    at=parts.clock(),
                     staff=staff,
                     did=did,
                     text=text,
@@ -124,7 +124,7 @@ class Desk:
 
     @asynccontextmanager
     async def _after_the_waiting_messages(self, conversation: str) -> AsyncIterator[State]:
-        """Holds the conversation. A desk on its own may lack what a turn needs, so it leaves those to the service."""
+        """Holds the lock once no turn is unfinished. A desk-only bot runs no turns, so it waits for one that does."""
         for _ in range(round(WAIT_FOR_THE_SERVICE_SECONDS / LOOK_AGAIN_SECONDS)):
             async with self._store.lock(conversation):
                 if self._runs_turns:

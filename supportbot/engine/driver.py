@@ -48,7 +48,7 @@ class MoveDriver:
     """Drives the owner on the conversation's state, or a service on its own."""
 
     state: State
-    first_flows: Flows
+    original_flows: Flows
     outside: Outside
     budget: Budget
     act: Callable[[e.ActionStarted], Awaitable[object]]
@@ -58,8 +58,8 @@ class MoveDriver:
 
     @property
     def flows(self) -> Flows:
-        """In the conversation's language."""
-        return self.first_flows.speaking(self.state.language)
+        """The flows in the conversation's language."""
+        return self.original_flows.speaking(self.state.language)
 
     def record(self, *events: e.Event) -> None:
         for event in events:
@@ -67,8 +67,9 @@ class MoveDriver:
             self.events.append(event)
 
     async def drive(self, moves: Generator[m.Move, None, T]) -> T:
+        """Plays an agent's moves to their end. Each refusal is thrown back into the agent, up to `limits.tries`."""
         refusal: m.Refused | None = None
-        strikes, struck_reply = 0, None
+        refusals, counted_reply = 0, None
         for _ in range(MAX_MOVES):
             try:
                 move = moves.throw(refusal) if refusal else next(moves)
@@ -78,9 +79,9 @@ class MoveDriver:
             is_for_the_model = isinstance(move, m.AskModel | m.Translate)
             refusal = await self._try(move) if is_for_the_model or self.state.owner != HUMAN else None
             reply = self.state.turn.model_reply
-            if refusal and not is_for_the_model and not (reply and reply is struck_reply):
-                strikes, struck_reply = strikes + 1, reply  # A reply is one strike, however much of it is refused.
-                if strikes > self.flows.settings.limits.tries:
+            if refusal and not is_for_the_model and not (reply and reply is counted_reply):
+                refusals, counted_reply = refusals + 1, reply  # A model's reply counts only once.
+                if refusals > self.flows.settings.limits.tries:
                     raise refusal
         raise m.Refused(f"{MAX_MOVES} moves in one turn is the limit")
 

@@ -29,9 +29,9 @@ Notes = Callable[[Sequence[Turn]], list[Note]]
 
 class Guide(Protocol):
     warning: str
-    """For whoever serves the bot."""
+    """The warning to show to whoever serves the bot."""
     after_an_escalation: Sequence[Note]
-    """For a browser, which has no desk beside it."""
+    """The notes that a browser shows after an escalation, since it has no desk beside it."""
 
     def welcome(self, language: str, *, is_signed_in: bool) -> Welcome: ...
 

@@ -18,7 +18,7 @@ from supportbot.conversation import events as e
 from supportbot.conversation.handoff import Fact, Source
 from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State, fingerprint
-from supportbot.engine.actions import credentials, described, mask
+from supportbot.engine.actions import credentials, mask, masked_failure
 from supportbot.errors import Declined
 from supportbot.language.lexicon import plain
 from supportbot.store import Store
@@ -36,7 +36,7 @@ class Verifier:
         if not self._identity:
             return {**by}
         try:
-            # A request's template names them all, and has to be able to leave some out.
+            # An HTTP template names every detail, so those that were not given are passed as None.
             blanks = dict.fromkeys([*self._identity.details, "customer_id"]) if self._identity.find.http else {}
             arguments = blanks | by
             record = await self._backends.call(self._flows, self._identity.find, arguments, read_only=True)
@@ -44,7 +44,8 @@ class Verifier:
             return None
         except Exception as failure:
             log.warning(
-                "Finding a customer broke off: %s", described(failure, self._flows, credentials(self._identity.find))
+                "Finding a customer broke off: %s",
+                masked_failure(failure, self._flows, credentials(self._identity.find)),
             )
             raise Refused("the customer records can't be reached") from None
         record = {**by, **record} if record else {}
@@ -68,7 +69,7 @@ class Verifier:
             return []
 
     async def identify(self, details: dict[str, JsonValue], state: State) -> list[e.Event]:
-        """A miss counts against each value, and is the same whether one of them is wrong or all are."""
+        """A miss counts against each detail, and never reveals which of them was wrong."""
         assert self._identity
         values = [fingerprint(name, plain(str(value)).replace(" ", "")) for name, value in details.items()]
         # The try is counted first, so that parallel conversations can't each have a free guess.
@@ -91,7 +92,7 @@ class Verifier:
         )
 
     async def send_code(self, by: dict[str, JsonValue], state: State) -> list[e.Event]:
-        """Does all the same for a stranger but send the mail, so that nobody can probe for accounts."""
+        """A stranger is treated like a customer, but for the mail itself, so that nobody can probe for accounts."""
         assert self._identity and self._identity.send_code
         record = await self.find(**by)
         if not await self._store.tries.spend(_account(by, record), "mail", self._identity.mails_per_hour, state.now):
@@ -107,7 +108,7 @@ class Verifier:
             except Exception as failure:
                 log.warning(
                     "Sending a code broke off: %s",
-                    described(failure, self._flows, {CODE: code, **credentials(self._identity.send_code)}),
+                    masked_failure(failure, self._flows, {CODE: code, **credentials(self._identity.send_code)}),
                 )
         salt = secrets.token_urlsafe(12)
         digest = f"{salt}:{await _digest(code if record else secrets.token_hex(), salt)}"
@@ -137,7 +138,7 @@ def signed_in(customer_id: str, record: Customer, flows: Flows) -> list[e.Event]
 
 
 def changed(record: Customer, state: State, flows: Flows) -> list[e.Event]:
-    """What the customer has typed or declined stands."""
+    """The events for the details that the record has changed. What the customer typed or declined is left alone."""
 
     def is_news(learned: e.FactLearned) -> bool:
         if learned.field not in state.known:
@@ -155,7 +156,7 @@ def code_sent(digest: str, by: dict[str, JsonValue], state: State, flows: Flows)
 
 
 def verified(record: Customer, state: State, flows: Flows, by: Literal["code", "details"]) -> list[e.Event]:
-    """What the customer typed stands, but for a detail that played no part here and would pass for a proven one."""
+    """The record fills in unknown facts. It also replaces typed identity details, which would pass for proven ones."""
     identity = flows.settings.identity
     assert identity
     expires = state.now + timedelta(minutes=identity.verified_minutes)

@@ -29,15 +29,16 @@ class Arrival:
     """What this process knows of a message that the store does not."""
 
     typed: str
-    """A masked card may be what a secret field asked for."""
+    """The text before masking. It is kept because a masked card may be what a secret field asked for."""
     masked: str
     is_untried: bool = False
+    """Whether the try that the store counted on arrival has yet to be made."""
 
 
 class Inbox:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._entrances: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._arrival_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._arrivals: dict[tuple[str, str], Arrival] = {}
 
     @asynccontextmanager
@@ -46,39 +47,39 @@ class Inbox:
         conversation: str,
         message: InboxMessage,
         turns_seen: int | None,
-        services: EngineParts,
+        parts: EngineParts,
         verifier: Verifier,
     ) -> AsyncIterator[None]:
-        """The message counts as awaited until the block ends."""
+        """Stores a message whose sender waits for the reply. Its `Arrival` is kept until the block ends."""
         try:
-            async with self._entrances.setdefault(conversation, asyncio.Lock()):  # So none overtakes another.
+            async with self._arrival_locks.setdefault(conversation, asyncio.Lock()):  # This keeps them in order.
                 if message.customer:
                     await self._check_customer(conversation, message.customer, verifier)
-                masked = await self._masked(message.text, conversation, services)
+                masked = await self._masked(message.text, conversation, parts)
                 arrival = Arrival(message.text, masked.replace("\0", "\ufffd"))
                 arrival = self._arrivals.setdefault((conversation, message.id), arrival)
                 arrival.is_untried |= await self._store.enqueue(
-                    conversation, replace(message, text=masked), turns_seen, services.clock()
+                    conversation, replace(message, text=masked), turns_seen, parts.clock()
                 )
             yield
         finally:
             self._arrivals.pop((conversation, message.id), None)
 
-    async def posted(
-        self, conversation: str, message: InboxMessage, turns_seen: int | None, services: EngineParts
+    async def accept_unawaited(
+        self, conversation: str, message: InboxMessage, turns_seen: int | None, parts: EngineParts
     ) -> bool:
-        """For a message that nobody waits for. Returns whether it is new."""
-        async with self._entrances.setdefault(conversation, asyncio.Lock()):
-            masked = replace(message, text=await self._masked(message.text, conversation, services))
+        """Stores a message that nobody waits for, and returns whether it is new."""
+        async with self._arrival_locks.setdefault(conversation, asyncio.Lock()):
+            masked = replace(message, text=await self._masked(message.text, conversation, parts))
             # No try has been made, and the first may fall to any process.
-            return await self._store.enqueue(conversation, replace(masked, attempts=0), turns_seen, services.clock())
+            return await self._store.enqueue(conversation, replace(masked, attempts=0), turns_seen, parts.clock())
 
-    async def next_for_a_turn(self, state: State, pending: list[InboxMessage]) -> InboxMessage | None:
-        """Takes it off `pending`, with the rest of its burst. None if events have made it void."""
+    async def take_next(self, state: State, pending: list[InboxMessage]) -> InboxMessage | None:
+        """Takes the next message off `pending`, joined with the rest of its burst. Returns None if it is obsolete."""
         first = pending.pop(0)
         if state.in_turn:
             return first
-        if _is_void(first, state):
+        if _is_obsolete(first, state):
             await self._store.withdraw(state.conversation, [first])
             return None
         burst = [first]
@@ -95,14 +96,14 @@ class Inbox:
     def arrival_of(self, conversation: str, message: InboxMessage) -> Arrival | None:
         return self._arrivals.get((conversation, message.id))
 
-    async def let_in(self, conversation: str) -> None:
+    async def wait_until_stored(self, conversation: str) -> None:
         """Waits until the messages that have arrived by now are stored."""
-        if entrance := self._entrances.get(conversation):
-            async with entrance:
+        if lock := self._arrival_locks.get(conversation):
+            async with lock:
                 pass
 
-    async def _masked(self, text: str, conversation: str, services: EngineParts) -> str:
-        lists, fields = services.flows.vocabularies, services.flows.fields
+    async def _masked(self, text: str, conversation: str, parts: EngineParts) -> str:
+        lists, fields = parts.flows.vocabularies, parts.flows.fields
         if await off_the_loop(len(text), lambda: redact(text, lists, fields=fields)) == text:
             return text
         question = (await self._store.state(conversation)).question("asked")
@@ -120,7 +121,8 @@ class Inbox:
             raise MessageRefused("unknown_customer", f"There is no customer with the id {customer}.")
 
 
-def _is_void(message: InboxMessage, state: State) -> bool:
+def _is_obsolete(message: InboxMessage, state: State) -> bool:
+    """Whether a button press or a staff member's act no longer applies, after what has happened since."""
     if not (act := message.act):
         return message.answers_turn not in (None, state.turns)
     return (

@@ -1,4 +1,4 @@
-"""What a message's text and ids have to be like to be taken at all."""
+"""The checks that a message's text and ids must pass before it is accepted."""
 
 from supportbot.errors import MessageRefused
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS

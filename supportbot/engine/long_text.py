@@ -8,7 +8,7 @@ from typing import TypeVar
 LONG_CHARACTERS = 500
 T = TypeVar("T")
 
-# They are few, since each takes a share of the interpreter from the loop.
+# There are only two threads, since each competes with the event loop for the interpreter.
 _threads = ThreadPoolExecutor(2, thread_name_prefix="supportbot-reading")
 
 

@@ -1,4 +1,4 @@
-"""Where the engine can be watched. This observer watches nothing."""
+"""The hooks by which telemetry watches the engine. This base class does nothing."""
 
 from contextlib import AbstractContextManager, nullcontext
 

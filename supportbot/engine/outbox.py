@@ -26,18 +26,18 @@ class Destination(Protocol):
     """Another system that has to hear of some turns."""
 
     can_send: bool
-    """False in a process that lacks its variables, which leaves the letters to one that has them."""
+    """False if this process lacks the environment variables for it. The letters are then left to another process."""
 
     def letters_for(self, state: State, events: Sequence[Event]) -> list[OutboxLetter]:
-        """For a turn that has ended."""
+        """What this destination has to be told about a turn that has ended."""
 
     async def deliver(self, conversation: str, letter: OutboxLetter) -> None:
-        """Raises an exception that is safe to log, if it could not."""
+        """Sends a letter. If that fails, it raises an exception that is safe to log."""
 
 
 class Outbox:
     def __init__(self, store: Store, *, sends: bool) -> None:
-        """One that never `sends` leaves its letters to the processes that do."""
+        """With `sends` false, the letters are left in the store for another process to send."""
         self.destinations: Mapping[str, Destination] = {}
         self._letters, self._sends, self._sending = store.outbox, sends, BackgroundTasks()
 
@@ -49,7 +49,7 @@ class Outbox:
             self._sending.start(self._send(conversation, destination), key=(conversation, destination))
 
     async def wait_a_moment(self, conversation: str, share: float = 1) -> None:
-        """A system that answers promptly has heard of a turn by the time that its sender does."""
+        """Waits briefly for the letters in flight, so that a prompt system hears of a turn before the caller does."""
         await self._sending.finish(MOMENT_SECONDS * share, [(conversation, name) for name in self.destinations])
 
     async def keep_sending(self) -> None:
@@ -75,7 +75,7 @@ class Outbox:
                         await asyncio.sleep(pause if pause < POLL_SECONDS else 0)
 
     async def _try(self, conversation: str, letter: OutboxLetter) -> float | None:
-        """The seconds until the next try, if there is to be one."""
+        """Tries to deliver a letter. Returns the seconds until the next try, or None if there is to be none."""
         if letter.cut_short >= MOST_CRASHES:
             log.error("%s is given up for one turn, since the process stopped at each try.", letter.destination)
             return None

@@ -27,7 +27,7 @@ class Outside(Protocol):
     async def sign_in(self, customer_id: str) -> list[Event]: ...
 
     async def read_again(self, state: State) -> list[Event]:
-        """The details of a signed-in customer that have changed."""
+        """Reads a signed-in customer's record again, and returns events for the details that have changed."""
 
     async def identify(self, details: dict[str, JsonValue], state: State) -> list[Event]: ...
 
@@ -66,6 +66,6 @@ class LiveOutside(Verifier):
         return asyncio.timeout(seconds)
 
     async def _stop_if_claimed(self, state: State) -> None:
-        """Spares the cost and the staff member's wait. What keeps the reply from going out is the store's `append`."""
+        """This only saves cost and time. It is the store's `append` that keeps the bot's reply from going out."""
         if staff := await self._store.claimed_by(state.conversation):
             raise Claimed(staff)

@@ -30,9 +30,9 @@ class TurnRunner:
         self, services: EngineParts, verifier: Verifier, store: Store, outbox: Outbox, observer: Observer
     ) -> None:
         self.services, self.verifier = services, verifier
-        """Both can be replaced, for the turns that begin afterwards."""
+        """A reload replaces both, which affects only the turns that begin afterwards."""
         self._store, self._inbox, self._outbox, self._observer = store, Inbox(store), outbox, observer
-        self._in_flight, self._last_try, self._is_closed = BackgroundTasks(), asyncio.Lock(), False
+        self._in_flight, self._last_try_lock, self._is_closed = BackgroundTasks(), asyncio.Lock(), False
 
     async def send(self, conversation: str, message: InboxMessage, turns_seen: int | None) -> Turn:
         async def answered() -> Turn:
@@ -56,14 +56,14 @@ class TurnRunner:
 
         async def after_the_burst() -> None:
             await asyncio.sleep(burst_seconds)
-            with suppress(StoreError):  # The sweep takes it from there.
+            with suppress(StoreError):  # The sweep will pick the message up.
                 if [each.id for each in (await self._store.pending(conversation))[1][-1:]] == [message.id]:
                     async with self._store.lock(conversation):
                         await self.drain(conversation, until=message.id)
 
         if self._is_closed:
             raise StoreError("The bot has been closed.")
-        if await self._inbox.posted(conversation, message, turns_seen, self.services):
+        if await self._inbox.accept_unawaited(conversation, message, turns_seen, self.services):
             if message.act and message.act.did in ("claim", "reply"):  # This stops a turn in flight.
                 await self._store.claim(conversation, message.act.staff, force=True)
             self._in_flight.start(after_the_burst())
@@ -78,7 +78,7 @@ class TurnRunner:
             self._in_flight.start(self._recover(conversation), key=conversation)
 
     async def sweep(self, unfinished: set[str]) -> None:
-        """Finishes what other processes leave when they die. A new message gets one round for its own to take it."""
+        """Finishes the messages of processes that died. Each is left for one round, in case its process is alive."""
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
             with suppress(StoreError):
@@ -86,28 +86,32 @@ class TurnRunner:
                 self.recover(earlier & unfinished)
 
     async def drain(self, conversation: str, until: str | None = None) -> tuple[State, list[Event]]:
-        """Also returns the events of the last turn if they need no delivering: it ran whole, for a waiting sender."""
+        """Runs the turns of the pending messages, up to the id `until`. The caller holds the conversation's lock.
+
+        Returns the state and, if the last turn ran whole for a waiting sender, its events, which saves reading them.
+        """
         state, pending = await self._store.pending(conversation, until)
         delivered: list[Event] = []
         while pending:
-            if not (message := await self._inbox.next_for_a_turn(state, pending)):
+            if not (message := await self._inbox.take_next(state, pending)):
                 continue
             arrival, is_whole = self._inbox.arrival_of(conversation, message), not state.in_turn
-            is_counted = bool(arrival and arrival.is_untried and message.attempts == 1)
+            is_already_counted = bool(arrival and arrival.is_untried and message.attempts == 1)
             if arrival:
                 arrival.is_untried = False
                 text = arrival.typed if arrival.masked == message.text else message.text
                 message = replace(message, text=text, is_awaited=True)
-            async with self._alone() if not is_counted and message.attempts == ATTEMPTS - 1 else nullcontext():
-                attempt = 1 if is_counted else await self._store.count_attempt(conversation, message.id)
+            is_last_try = not is_already_counted and message.attempts == ATTEMPTS - 1
+            async with self._one_last_try_at_a_time() if is_last_try else nullcontext():
+                attempt = 1 if is_already_counted else await self._store.count_attempt(conversation, message.id)
                 events = await self._run(state, message, attempt)
             delivered = events if arrival and is_whole else []
         return state, delivered
 
     async def take_staff_act(self, state: State, act: StaffActed) -> None:
-        """Under the conversation's lock. A request that it takes up may write, so then it has to outlast a crash."""
+        """The caller holds the lock. A hand-back that may lead to a write goes via the inbox, to outlast a crash."""
         if act.did == "hand_back" and state.waiting and not act.only_offers:
-            await self._inbox.posted(
+            await self._inbox.accept_unawaited(
                 state.conversation, InboxMessage(act.id, "", None, 0, act=act), None, self.services
             )
             await asyncio.shield(self._in_flight.start(self.drain(state.conversation, until=act.id)))
@@ -116,13 +120,13 @@ class TurnRunner:
                 await self._loop_for(state, events).take_staff_act(act)
 
     def _loop_for(self, state: State, saved: list[Event]) -> TurnLoop:
-        """What it commits is also added to `saved`."""
+        """Makes a loop that commits each batch of events with its outbox letters, and adds the events to `saved`."""
 
         async def save(
             state: State, events: Sequence[Event], finished: InboxMessage | None, unless_claimed: bool
         ) -> None:
             if finished:  # What has arrived by now goes in first, or it would count as sent after this reply.
-                await self._inbox.let_in(state.conversation)
+                await self._inbox.wait_until_stored(state.conversation)
             letters = [] if state.in_turn else self._outbox.letters_for(state, [*saved, *events])
             await self._store.append(state, events, finished, unless_claimed, letters)
             saved.extend(events)
@@ -150,17 +154,17 @@ class TurnRunner:
         return events
 
     @asynccontextmanager
-    async def _alone(self) -> AsyncIterator[None]:
+    async def _one_last_try_at_a_time(self) -> AsyncIterator[None]:
         """Last tries go one by one, so that a message that kills its process takes no other's last try with it."""
         is_held = False
         with suppress(TimeoutError):
             async with asyncio.timeout(LAST_TRY_WAIT_SECONDS):
-                is_held = await self._last_try.acquire()
+                is_held = await self._last_try_lock.acquire()
         try:
             yield
         finally:
             if is_held:
-                self._last_try.release()
+                self._last_try_lock.release()
 
     async def _recover(self, conversation: str) -> None:
         try:

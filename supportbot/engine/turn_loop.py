@@ -37,10 +37,10 @@ from supportbot.understanding.reading.expectation import expectation_in
 from supportbot.understanding.reading.reader import Reader
 
 UNREADABLE = "[withheld]"
-SILENCE = timedelta(days=1)
-"""After so long, a message is not assumed to go on from the last."""
+LAPSE_AFTER = timedelta(days=1)
+"""After this much silence, a message is not assumed to go on from the last one."""
 
-DETAILS_LAST = timedelta(minutes=2)
+REREAD_DETAILS_AFTER = timedelta(minutes=2)
 """Within a task, a signed-in customer's details are read again after a pause this long."""
 
 log = logging.getLogger(__name__)
@@ -49,9 +49,11 @@ Save = Callable[[State, Sequence[e.Event], InboxMessage | None, bool], Awaitable
 
 @dataclass(frozen=True)
 class EngineParts:
+    """What a turn needs besides its state. A replay supplies its own `outside`, `save` and `clock`."""
+
     flows: Flows
     reader: Callable[[], Reader]
-    """A desk never calls this, and so loads no encoder."""
+    """It is loaded on demand, so that a desk, which reads no message, loads no encoder."""
     outside: Outside
     vault: SecretVault
     save: Save
@@ -62,14 +64,14 @@ class EngineParts:
 class TurnLoop:
     """Runs under the conversation's lock. The state is a copy, committed when the turn ends and around each write."""
 
-    def __init__(self, services: EngineParts, state: State) -> None:
-        self.services, self.state = services, state
-        self.held_secret = state.in_turn  # after a crash there is no telling
+    def __init__(self, parts: EngineParts, state: State) -> None:
+        self.parts, self.state = parts, state
+        self.held_secret = state.in_turn  # After a crash, assume that the message held a secret.
         self._committed = snapshot_of(state)
-        self._started, self._one_write = time.perf_counter(), asyncio.Lock()
-        budget = Budget(services.flows.settings.claude, state)
-        self._delegator = Delegator(services.flows, services.outside, budget, services.mode, self._write_for_service)
-        self._driver = MoveDriver(state, services.flows, services.outside, budget, self._act, self._delegator.consult)
+        self._started, self._write_lock = time.perf_counter(), asyncio.Lock()
+        budget = Budget(parts.flows.settings.claude, state)
+        self._delegator = Delegator(parts.flows, parts.outside, budget, parts.mode, self._write_for_service)
+        self._driver = MoveDriver(state, parts.flows, parts.outside, budget, self._act, self._delegator.consult)
         self._record = self._driver.record
 
     @property
@@ -78,38 +80,40 @@ class TurnLoop:
 
     @property
     def _reader(self) -> Reader:
-        return self.services.reader().speaking(self.state.language)
+        return self.parts.reader().speaking(self.state.language)
 
     async def take(self, message: InboxMessage, masked_secrets: Sequence[str] = ()) -> None:
         """Runs a message's turn or, if a crash cut it short, the rest of it. It ends in a reply or with a person.
 
         `masked_secrets` names the secret fields that a recorded message answered, whose values are gone.
         """
-        await self._to_its_end(message, self._answer(message, masked_secrets))
+        await self._run_and_end(message, self._answer(message, masked_secrets))
 
     async def give_up(self, message: InboxMessage, *, can_be_masked: bool = True) -> None:
         """Leaves a message to a person without reading it or calling anything."""
         reason = "the process stopped each time that it took this message"
-        await self._to_its_end(message, self._abandon(message, reason, "crashed", can_be_masked))
+        await self._run_and_end(message, self._abandon(message, reason, "crashed", can_be_masked))
 
     async def take_staff_act(self, act: e.StaffActed) -> None:
-        """One that starts no write, and so needs no place in the inbox."""
-        await self._driver.drive(self._after(act))
+        """Runs the turn of a staff member's act that can start no write, and so did not go through the inbox."""
+        await self._driver.drive(self._moves_after_staff_act(act))
         await self._end(None)
 
-    def _after(self, act: e.StaffActed) -> Moves:
+    def _moves_after_staff_act(self, act: e.StaffActed) -> Moves:
         state = self.state
         self._record(*staff.acted(act, replace(state, now=act.at), self.flows))
         if state.owner == HUMAN or not state.waiting:
             return
-        yield from Agenda(state, self.flows).offer(state.waiting[0]) if act.only_offers else self._go_on()
+        if act.only_offers:
+            yield from Agenda(state, self.flows).offer(state.waiting[0])
+        else:
+            yield from self._moves_without_a_message()
 
-    def _go_on(self) -> Moves:
-        """Without a message to read."""
+    def _moves_without_a_message(self) -> Moves:
         text = next((heard.text for heard in self.state.heard[-1:]), "")
-        return turn_moves(self.services.mode, self.state, self._reader, text, None, {})
+        return turn_moves(self.parts.mode, self.state, self._reader, text, None, {})
 
-    async def _to_its_end(self, message: InboxMessage, work: Awaitable[None]) -> None:
+    async def _run_and_end(self, message: InboxMessage, work: Awaitable[None]) -> None:
         state = self.state
         try:
             await work
@@ -124,7 +128,7 @@ class TurnLoop:
     async def _answer(self, message: InboxMessage, masked_secrets: Sequence[str]) -> None:
         try:
             if not self.state.in_turn and message.act:
-                return await self._driver.drive(self._after(message.act))
+                return await self._driver.drive(self._moves_after_staff_act(message.act))
             moves = await self._recover() if self.state.in_turn else await self._receive(message, masked_secrets)
             if self.state.owner != HUMAN:
                 await self._driver.drive(moves)
@@ -145,11 +149,11 @@ class TurnLoop:
         if not self.state.in_turn and message.act:
             self._record(*staff.acted(message.act, self.state, self.flows))
         elif not self.state.in_turn:
-            concealed, now = ConcealedMessage(UNREADABLE, {}), self.services.clock()
+            concealed, now = ConcealedMessage(UNREADABLE, {}), self.parts.clock()
             with suppress(Exception):  # If it can't be masked, nothing says that it holds no secret.
                 concealed = await self._concealed(message, now) if can_be_masked else concealed
-            self._open(message, concealed, now)
-        self._leave_in_doubt()
+            self._record_message(message, concealed, now)
+        self._mark_outcome_unknown()
         self._escalate(reason, code)
 
     async def _act(self, started: e.ActionStarted, *, in_doubt: bool = False) -> e.ActionFinished:
@@ -158,33 +162,34 @@ class TurnLoop:
         self._record(started)
         if started.writes:
             await self._save(unless_claimed=not in_doubt)
-        self._record(finished := await self.services.outside.act(started, self.state, secrets, in_doubt))
+        self._record(finished := await self.parts.outside.act(started, self.state, secrets, in_doubt))
         if started.writes:
             await self._save()
         return finished
 
     async def _write_for_service(self, started: e.ActionStarted) -> e.ActionFinished:
-        """One at a time, and never again for another try of the same consult."""
-        async with self._one_write:
+        """Makes the services' writes one at a time. Another try of the same consult gets the earlier outcome."""
+        async with self._write_lock:
             state, same = self.state, fingerprint(started.agent, started.name, started.inputs)
             assert state.task
             key = fingerprint(state.conversation, state.started.isoformat(), state.events, same)
             return state.task.service_writes.get(same) or await self._act(started.model_copy(update={"key": key}))
 
     def _secrets_for(self, started: e.ActionStarted) -> Mapping[str, JsonValue]:
-        secrets = self.services.vault.behind(self.state.conversation, started.inputs)
+        secrets = self.parts.vault.values_for(self.state.conversation, started.inputs)
         for name, value in started.inputs.items():
             if name in self.flows.secrets and value is not None and name not in secrets:
                 raise permission.SecretLost(name)
         return secrets
 
     async def _receive(self, message: InboxMessage, masked_secrets: Sequence[str]) -> Moves:
-        state, now = self.state, self.services.clock()
+        """Records and reads the message, signs the customer in, and returns the moves that will answer it."""
+        state, now = self.state, self.parts.clock()
         concealed = await self._concealed(message, now)
         concealed.secrets.update({name: e.SECRET for name in masked_secrets if name in self.flows.secrets})
-        has_lapsed = state.turns > 0 and state.owner != HUMAN and now - state.now > SILENCE
-        may_have_changed = not state.task or now - state.now > DETAILS_LAST
-        self._open(message, concealed, now)
+        has_lapsed = state.turns > 0 and state.owner != HUMAN and now - state.now > LAPSE_AFTER
+        may_have_changed = not state.task or now - state.now > REREAD_DETAILS_AFTER
+        self._record_message(message, concealed, now)
         if has_lapsed:
             self._record(e.Lapsed())
         await self._choose_the_language(message.language, concealed.text)
@@ -194,7 +199,7 @@ class TurnLoop:
 
         await self._sign_in(message.customer, may_have_changed=may_have_changed or bool(acts.of(RequestAct)))
         if state.owner != HUMAN:
-            return turn_moves(self.services.mode, state, reader, concealed.text, acts, concealed.secrets)
+            return turn_moves(self.parts.mode, state, reader, concealed.text, acts, concealed.secrets)
         # The bot is silent for a person, but must not ask for what they were told once it has the conversation back.
         for value in [*acts.of(ValueAct), *(value for request in acts.of(RequestAct) for value in request.values)]:
             with suppress(m.Refused):
@@ -205,10 +210,10 @@ class TurnLoop:
         if state.owner != HUMAN and not (state.waiting or acts.of(RequestAct)):
             self._record(e.Said(agent=state.owner, text=self.flows.phrase("how_can_i_help")))
         requests = Acts(acts.of(RequestAct))
-        return turn_moves(self.services.mode, state, reader, concealed.text, requests or None, {})
+        return turn_moves(self.parts.mode, state, reader, concealed.text, requests or None, {})
 
     async def _choose_the_language(self, named: str | None, text: str) -> None:
-        """What the host names counts when it is new. After that the customer may switch."""
+        """The host's language counts only when it changes, so that the customer can switch to another."""
         state, named = self.state, base_of(named or "")
         if named in self.flows.by_language and named != state.named_language:
             self._record(e.LanguageChosen(language=named, by_the_host=True))
@@ -219,12 +224,13 @@ class TurnLoop:
                 self._record(e.LanguageChosen(language=code))
 
     async def _sign_in(self, customer: str | None, *, may_have_changed: bool) -> None:
-        state, outside = self.state, self.services.outside
+        state, outside = self.state, self.parts.outside
         if customer not in (None, state.customer_id) and state.customer_id:
             reason = "the host application named a customer other than the one who was verified"
             self._escalate(reason, "customer_mismatch")
         elif state.verification and state.verification.by == "host":
-            self._record(*await outside.read_again(state) if may_have_changed and state.owner != HUMAN else ())
+            if may_have_changed and state.owner != HUMAN:
+                self._record(*await outside.read_again(state))
         elif customer:
             self._record(*await outside.sign_in(customer))
 
@@ -232,22 +238,23 @@ class TurnLoop:
         today, finder = self.flows.settings.today(now), self._reader.finder
         return await off_the_loop(len(message.text), lambda: conceal(message.text, self.state, today, finder))
 
-    def _open(self, message: InboxMessage, concealed: ConcealedMessage, now: datetime) -> None:
+    def _record_message(self, message: InboxMessage, concealed: ConcealedMessage, now: datetime) -> None:
         received = e.MessageReceived(
             id=message.id,
             text=concealed.text,
             at=now,
             turns_seen=message.turns_seen,
             secrets=tuple(concealed.secrets),
-            mode=self.services.mode,
+            mode=self.parts.mode,
             channel=message.channel,
         )
         self._record(received)
         self.held_secret = e.SECRET in concealed.text or concealed.text == UNREADABLE
         for_actions = {k: v for k, v in concealed.secrets.items() if not (k == CODE and self.flows.settings.identity)}
-        self.services.vault.keep(self.state.conversation, self.state.secret_mask, for_actions)
+        self.parts.vault.keep(self.state.conversation, self.state.secret_mask, for_actions)
 
     async def _recover(self) -> Moves:
+        """Takes up a turn that a crash cut short. An action that was running is run again only if that is safe."""
         state = self.state
         if started := state.running:
             specialist = self.flows.specialists.get(started.agent)
@@ -255,10 +262,10 @@ class TurnLoop:
             if action and action.idempotent and state.runs < self.flows.settings.limits.tries:
                 with suppress(permission.SecretLost):
                     await self._act(started, in_doubt=True)
-        self._leave_in_doubt()
-        return self._go_on()
+        self._mark_outcome_unknown()
+        return self._moves_without_a_message()
 
-    def _leave_in_doubt(self) -> None:
+    def _mark_outcome_unknown(self) -> None:
         if started := self.state.running:
             error = "the process stopped while it was running"
             self._record(e.ActionFinished(name=started.name, inputs=started.inputs, status="unknown", error=error))
@@ -290,9 +297,9 @@ class TurnLoop:
         unsaved = self._driver.events
         try:
             if unsaved:
-                await self.services.save(self.state, [*unsaved], finished, unless_claimed)
+                await self.parts.save(self.state, [*unsaved], finished, unless_claimed)
         except Claimed:
-            unsaved.pop()  # the start of a write, or the end of the turn; `Interrupted` undoes the rest of it
+            unsaved.pop()  # This event began a write or ended the turn. `Interrupted` undoes its effect on the state.
             self.state.events -= 1
             raise
         unsaved.clear()

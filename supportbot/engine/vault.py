@@ -9,7 +9,7 @@ KEEP_SECONDS = 30 * 60
 
 
 class SecretVault:
-    """A value is filed under the mask that stands for it in the state, so one that was replaced is never found."""
+    """Each value is filed under the mask that stands for it in the state, so a replaced value is never found."""
 
     def __init__(self) -> None:
         self._held: dict[tuple[str, str, str], tuple[float, JsonValue]] = {}
@@ -19,7 +19,7 @@ class SecretVault:
         for field, value in secrets.items():
             self._held[conversation, field, mask] = (time.monotonic() + KEEP_SECONDS, value)
 
-    def behind(self, conversation: str, inputs: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
+    def values_for(self, conversation: str, inputs: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
         """The real values of those inputs that are masks, as far as they are still held."""
         self._drop_expired()
         keys = {field: (conversation, field, str(mask)) for field, mask in inputs.items()}

@@ -27,7 +27,7 @@ class ActionCalls(AgentPart):
         super().__init__(state, flows)
         self.evidence, self.failed, self.looked_up = evidence, False, False
         self.waiting: list[str] = []
-        """The calls that need something of the customer."""
+        """The ids of the calls that wait for the customer to be verified or to confirm."""
         self._confirmations: list[Question] = []
         self._guess: str | None = None
         self._needs_verifying = False
@@ -40,7 +40,8 @@ class ActionCalls(AgentPart):
             return "The customer has confirmed, and the engine is about to run it."
         if state.question("asked") or (state.question("yes") and not is_a_lookup):
             raise Unfounded("the engine has to deal with the customer's answer first; call proceed")
-        yield from [] if state.task else self.lead()
+        if not state.task:
+            yield from self.lead_a_task()
         if not all(state.meets(each.requires) for each in actions):
             yield from self._verify_without_asking(name, is_a_lookup)
         if not all(state.meets(each.requires) for each in actions):
@@ -54,7 +55,7 @@ class ActionCalls(AgentPart):
             raise Unfounded(f"one confirmation covers at most {MOST_WRITES_AT_ONCE} changes; do the rest afterwards")
         try:
             if not is_a_lookup:
-                yield from self.lead(keeping=[field for each in actions for field in each.inputs])
+                yield from self.lead_a_task(keeping=[field for each in actions for field in each.inputs])
             yield m.Run(name, arguments) if is_a_lookup else m.Propose(name, arguments)
         except OverLimit as refusal:
             yield from StepFollower(state, self.flows).over_limit(action, refusal)
@@ -64,7 +65,8 @@ class ActionCalls(AgentPart):
         else:
             if not is_a_lookup:
                 question = confirmation(name, state, self.flows, arguments)
-                self._confirmations += [question] * all(it.text != question.text for it in self._confirmations)
+                if all(it.text != question.text for it in self._confirmations):
+                    self._confirmations.append(question)
                 return self._wait(call_id)
         run = state.kept[-1].run
         self.looked_up, self.failed = True, self.failed or run.status != "done"
@@ -74,21 +76,22 @@ class ActionCalls(AgentPart):
         if self.finished:
             return
         if self._needs_verifying:
-            yield from self.lead()
+            yield from self.lead_a_task()
             yield from Verification(self.state, self.flows).moves()
         elif self._guess:
-            yield from self.lead(keeping=[self._guess])
+            yield from self.lead_a_task(keeping=[self._guess])
             yield m.CheckGuess(self._guess)
         elif self._confirmations:
             yield m.ConfirmAll(tuple(self._confirmations))
 
-    def lead(self, keeping: list[str] | None = None) -> Moves:
+    def lead_a_task(self, keeping: list[str] | None = None) -> Moves:
         """Puts a task without steps in hand, since what Claude does by itself must not disturb one that has them."""
         task = self.state.task
         if not task or self.flows.has_steps(task.target):
             own = {name: fact for name, fact in task.known.items() if fact and name in (keeping or ())} if task else {}
             facts = {name: fact for name, fact in own.items() if name in self.flows.open_to_models}
-            yield from self.begin(m.Start(Target(self.state.owner, OTHER_REQUEST), "no steps cover it", facts))
+            start = m.Start(Target(self.state.owner, OTHER_REQUEST), "no steps cover it", facts)
+            yield from self.resume_or_start(start)
 
     def _verify_without_asking(self, name: str, is_a_lookup: bool) -> Moves:
         task, verification = self.state.task, Verification(self.state, self.flows)

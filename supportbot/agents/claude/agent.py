@@ -38,9 +38,12 @@ class ClaudeAgent(AgentPart):
             return False
 
     def translate(self) -> Moves:
-        """Of a language that the bot has, only what Claude wrote. If this fails, the customer gets the English."""
+        """Translates the turn's replies or, in a language that the bot has, only those that Claude wrote.
+
+        If this fails, the customer gets them untranslated.
+        """
         state, code = self.state, self.flows.locale.code
-        texts = state.turn.replies if state.foreign_language else state.turn.prose * (code != ENGLISH)
+        texts = state.turn.replies if state.foreign_language else state.turn.prose if code != ENGLISH else []
         if not (texts and self._available):
             return
         try:
@@ -56,7 +59,7 @@ class ClaudeAgent(AgentPart):
     def _converse(self) -> Generator[m.Move, None, bool]:
         state, flows, sources = self.state, self.flows, ShownPassages(self.state.owner, self._reader.knowledge)
         request = prompt.agent_request(state.owner, flows.original)
-        # Only ever appended to: an edit would invalidate the thinking blocks that follow it.
+        # This list is only appended to: an edit would invalidate the thinking blocks that follow it.
         messages: list[Block] = [
             {"role": "user", "content": view(self._message, self._acts, state, self._reader.finder, flows, sources)}
         ]
@@ -70,7 +73,8 @@ class ClaudeAgent(AgentPart):
                 calls = ToolCalls(state, flows, self._message, self._acts, sources)
                 results = yield from calls.play(uses)
                 if self._is_over(calls):
-                    yield from [] if calls.started else self._wrap_up()
+                    if not calls.started:
+                        yield from self._wrap_up()
                     return True
                 messages.append({"role": "user", "content": results})
             elif reply.stop_reason != "pause_turn":
@@ -120,7 +124,8 @@ class ClaudeAgent(AgentPart):
         if not self._is_leading or self.finished or state.answer or state.prose_turn == state.turns:
             return
         if question and question.kind == "action":
-            yield from [] if state.turn.replies else [self.say("need_yes_or_no")]
+            if not state.turn.replies:
+                yield self.say("need_yes_or_no")
             yield from Proposals(state, self.flows).ask_again(question.parts or (question,))
         elif question and question.subject and question.kind in _ASKED_AGAIN:
             yield _ASKED_AGAIN[question.kind](question.subject)

@@ -52,15 +52,15 @@ class ToolCalls(ActionCalls):
         calls = [ToolCall(block["id"], block["name"]) for block in blocks]
         # The language comes first, since the checks of the others depend on it.
         for call, block in sorted(zip(calls, blocks, strict=True), key=lambda pair: pair[0].name != "language"):
-            yield from self._record(call, self._open(call, block, blocks))
+            yield from self._store_result(call, self._play_or_check(call, block, blocks))
         closing = self._closing(calls)
         says = [each for each in closing if isinstance(each.tool, tools.SayTool)]
         for call in says:
-            yield from self._record(call, self._close(call.tool))
+            yield from self._store_result(call, self._play_closing(call.tool))
         if not self.failed:
             yield from self.ask_what_the_actions_need()
         for call in (each for each in closing if each not in says):
-            yield from self._record(call, self._close(call.tool))
+            yield from self._store_result(call, self._play_closing(call.tool))
         for call in (each for each in calls if each.id in self.waiting and not self.finished):
             call.result = HELD_BACK
         return [
@@ -74,6 +74,7 @@ class ToolCalls(ActionCalls):
         ]
 
     def _closing(self, calls: list[ToolCall]) -> list[ToolCall]:
+        """The calls that speak or end the turn, in the order in which they are played after all the others."""
         targets = {it.id: self._target_of(it.tool) for it in calls if isinstance(it.tool, tools.StartTool)}
         go_last = [
             key for key, one in targets.items() if any(self.flows.goes_after(one, it) for it in targets.values())
@@ -81,7 +82,7 @@ class ToolCalls(ActionCalls):
         ranks = {it.id: (it.tool.closing, it.id in go_last) for it in calls if it.tool and it.tool.closing}
         return sorted((each for each in calls if each.id in ranks), key=lambda each: ranks[each.id])
 
-    def _record(self, call: ToolCall, playing: Result) -> Moves:
+    def _store_result(self, call: ToolCall, playing: Result) -> Moves:
         try:
             try:
                 call.result = "A person has taken over." if self.state.owner == HUMAN else (yield from playing)
@@ -90,7 +91,7 @@ class ToolCalls(ActionCalls):
         except m.Refused as refusal:
             self.failed, call.tool, call.result, call.is_error = True, None, f"Refused: {refusal}", True
 
-    def _open(self, call: ToolCall, block: Block, blocks: list[Block]) -> Result:
+    def _play_or_check(self, call: ToolCall, block: Block, blocks: list[Block]) -> Result:
         """Plays a call or, if it is one that closes the reply, only finds out whether it would be refused."""
         if call.name in self._consults:
             return (yield from self._consult(block, blocks))
@@ -139,7 +140,8 @@ class ToolCalls(ActionCalls):
                 yield from self._try_out(m.Ask(field))
             case tools.StartTool():
                 start, _ = self._start_of(tool)
-                yield from [] if self._is_in_hand(tool) else self._try_out(start)
+                if not self._is_in_hand(tool):
+                    yield from self._try_out(start)
         return "Done."
 
     def _try_out(self, move: m.Move) -> Moves:
@@ -148,7 +150,7 @@ class ToolCalls(ActionCalls):
         except m.Refused:
             yield move  # It is played only so that its refusal is logged.
 
-    def _close(self, tool: tools.Tool | None) -> Result:
+    def _play_closing(self, tool: tools.Tool | None) -> Result:
         state = self.state
         match tool:
             case tools.EscalateTool(reason=reason):
@@ -159,11 +161,11 @@ class ToolCalls(ActionCalls):
                 yield m.SayProse(redact(text, self.flows.vocabularies, fields=self.flows.fields), self._sources.shown)
                 self.spoke = True
             case tools.VerifyTool() if not (self.finished or state.meets(self._strictest_requirement)):
-                yield from self.lead()
+                yield from self.lead_a_task()
                 yield from Verification(state, self.flows).moves()
                 self.looked_up |= not self.finished
             case tools.AskTool(field=field) if not (self.finished or self._steps_will_ask(field)):
-                yield from self.lead()
+                yield from self.lead_a_task()
                 yield m.Ask(field)
             case tools.StartTool():
                 return (yield from self._start(tool))
@@ -184,7 +186,7 @@ class ToolCalls(ActionCalls):
         if self.finished or self.state.answer:
             raise Unfounded("the engine has to deal with the customer first")
         if not self._consulted:
-            yield from self.lead()
+            yield from self.lead_a_task()
             self._consulted, self.looked_up = (yield from self._lookups.consult(calls)), True
             assert self.state.task
             consulted = self.state.task.consulted
@@ -203,7 +205,7 @@ class ToolCalls(ActionCalls):
         return task is not None and task.target == self._target_of(tool) and not is_new
 
     def _start_of(self, tool: tools.StartTool) -> tuple[m.Start, dict[str, Fact]]:
-        """With the facts that are no task's own. What the reader found for that request stands unless corrected."""
+        """Returns the move, and the facts that are not per task. The reader's values stand unless Claude differs."""
         target, facts = self._target_of(tool), {it.field: self.evidence.stated(it) for it in tool.facts}
         read = [each for each in self._acts.of(RequestAct) if each.target in (target, Target(target.agent))]
         own = {it.field: Fact(value=it.value, confidence=it.confidence) for each in read for it in each.values}
@@ -220,9 +222,9 @@ class ToolCalls(ActionCalls):
         if self.started or self.looked_up or state.question("asked", "yes"):
             yield m.QueueRequest(start)
             return "Queued: it starts when the task in hand ends."
-        unled = state.task if state.task and not self.flows.has_steps(state.task.target) else None
-        yield from self.begin(start)
+        claudes_task = state.task if state.task and not self.flows.has_steps(state.task.target) else None
+        yield from self.resume_or_start(start)
         self.started = True
-        if unled and unled in state.waiting:
-            yield m.End("transferred", unled.id)
+        if claudes_task and claudes_task in state.waiting:
+            yield m.End("transferred", claudes_task.id)
         return "Started."

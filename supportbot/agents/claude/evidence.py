@@ -27,13 +27,13 @@ class Evidence:
         fields = self._flows.open_to_models
         if stated.field not in fields:
             raise Unfounded(unknown("field", stated.field, fields))
-        if stated.quote and not any(_holds(text, stated.quote) for text in self._said):
+        if stated.quote and not any(_contains(text, stated.quote) for text in self._said):
             raise Unfounded(f"the customer did not write '{stated.quote}'; quote their exact words")
         given: JsonValue = [*stated.value.split("|")] if fields[stated.field].many else stated.value
         return self._fact(stated.field, given, stated.quote)
 
     def arguments(self, action: str, given: Mapping[str, JsonValue]) -> dict[str, Fact]:
-        """One that is left out is the known fact of that name."""
+        """Checks an action's arguments. One that Claude leaves out falls back on the known fact of that name."""
         names = {api_name(name): name for name in self._flows.arguments_of(self._state.owner, action)}
         if stray := next((key for key in given if key not in names), None):
             raise Unfounded(f"{stray} is no argument of {action}, which takes {', '.join(names) or 'none'}")
@@ -88,7 +88,7 @@ class Evidence:
         kind = self._flows.fields[name].kind
         if kind.is_yes_or_no:  # A yes in another message answered another question.
             return False
-        is_typed = kind.is_literal and not kind.options and any(_holds(text, str(value)) for text in self._said)
+        is_typed = kind.is_literal and not kind.options and any(_contains(text, str(value)) for text in self._said)
         is_free = kind.from_model(self._message) == [self._message.strip()]  # Any words would pass for its value.
         return is_typed or (not is_free and any(value in self._found_in(text, name) for text in self._said))
 
@@ -104,7 +104,7 @@ class Evidence:
         leaves = [*advice.leaves(advice.records(state, self._flows))]
         if kind.is_a_record and isinstance(value, dict):
             texts = [*self._said, *leaves]
-            return all(any(_holds(it, str(value[part])) for it in texts) for part in _PARTS_TO_FIND if value[part])
+            return all(any(_contains(it, str(value[part])) for it in texts) for part in _PARTS_TO_FIND if value[part])
         figures = {leaf for leaf in leaves if len(leaf) < 30 and any(map(str.isdecimal, leaf))}
         may_hold = (leaf for leaf in figures if not kind.is_literal and _digits(leaf) & _digits(str(value)))
         return str(value) in leaves or any(value in self._found_in(leaf, name) for leaf in may_hold)
@@ -138,8 +138,8 @@ class Evidence:
         return Extractor(self._flows.open_to_models, self._flows.conventions)
 
 
-def _holds(text: str, words: str) -> bool:
-    """Some scripts have no spaces between their words."""
+def _contains(text: str, words: str) -> bool:
+    """Matches whole words, but any substring outside ASCII, since some scripts have no spaces between words."""
     return f" {plain(words)} " in f" {plain(text)} " if words.isascii() else words.casefold() in text.casefold()
 
 

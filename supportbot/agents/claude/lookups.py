@@ -9,7 +9,7 @@ from supportbot.agents.base import AgentPart
 from supportbot.agents.claude import tools
 from supportbot.config.flows import Flows, Target
 from supportbot.conversation import moves as m
-from supportbot.conversation.arguments import kept_for_owner
+from supportbot.conversation.arguments import actions_of_owner, kept_for_owner
 from supportbot.conversation.context import template_values
 from supportbot.conversation.events import ActionFinished
 from supportbot.conversation.references import as_json, capped, page_of
@@ -20,7 +20,7 @@ Block = dict[str, Any]
 
 
 def failure_of(run: ActionFinished) -> str | None:
-    """Its error is for staff alone."""
+    """What Claude is told of a run that did not succeed. The run's own error is for staff alone."""
     failure = f"Declined: {run.declined}" if run.declined else "Failed: the system can't be reached."
     return None if run.status == "done" else failure
 
@@ -31,10 +31,10 @@ def call_of(run: ActionFinished) -> str:
 
 
 def results_of(state: State, flows: Flows) -> dict[str, JsonValue]:
-    """The owner's, the latest last, each under its action and inputs."""
+    """The owner's results, the latest last, each under its action and inputs."""
     task, kept = state.task, [each.run for each in kept_for_owner(state, flows)]
     runs = [*(run for run in (task.results.values() if task else ()) if run not in kept), *kept]
-    actions = flows.specialists[state.owner].actions if state.owner in flows.specialists else {}
+    actions = actions_of_owner(state, flows)
     writes = [at for at, run in enumerate(runs) if run.name in actions and not actions[run.name].read_only]
     results: dict[str, JsonValue] = {}
     for at, run in enumerate(runs):
@@ -69,7 +69,7 @@ class Lookups(AgentPart):
         )
 
     def failure(self) -> str | None:
-        """Of the action that has just run."""
+        """What Claude is told if the action that has just run did not succeed."""
         run = self.state.task.just_ran if self.state.task else None
         return failure_of(run) if run else None
 

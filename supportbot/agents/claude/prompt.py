@@ -14,7 +14,7 @@ _HAS_NO_EFFORT_SETTING = "claude-haiku-4-5"
 
 
 def request(model: str, system: str, flows: Flows, **rest: Any) -> dict[str, Any]:
-    """It has no sampling settings, prefill, forced tool or thinking budget: current models refuse each of them."""
+    """A request has no sampling settings, prefill, forced tool or thinking budget, as current models refuse them."""
     claude = flows.settings.claude
     effort = {"effort": claude.effort} if claude.effort and _HAS_NO_EFFORT_SETTING not in model else {}
     output_config = effort | rest.pop("output_config", {})

@@ -12,7 +12,7 @@ from supportbot.fields.postal import PARTS
 
 
 def consult_definition(name: str, flows: Flows) -> dict[str, Any]:
-    """Neither this nor `finish` is strict: that would cap the optional values that all of a bot's services may have."""
+    """Neither a consult nor `finish` is a strict tool, since the API caps the optional values across all of those."""
     service = flows.service(name)
     inputs = _untitled(service.inputs_model.model_json_schema())
     inputs["description"] = "One that is left out is the known value of that name."

@@ -16,7 +16,7 @@ from supportbot.conversation.state import State
 
 
 class ClaudeService(AgentPart):
-    """It outlasts a try, so that the next keeps what has been found and is told what was wrong."""
+    """One instance serves every try, so that the next try keeps what was found and is told what was wrong."""
 
     def __init__(self, handoff: Handoff, state: State, flows: Flows) -> None:
         super().__init__(state, flows)
@@ -33,7 +33,7 @@ class ClaudeService(AgentPart):
             assert self.state.turn.model_reply
             calls: list[Block] = [block for block in self.state.turn.model_reply.content if block["type"] == "tool_use"]
             work = [call for call in calls if call["name"] != tools.FINISH]
-            if work and self._steps_left:  # a result that was written beside it has not seen what it finds
+            if work and self._steps_left:  # A `finish` in the same reply is ignored, as it predates this work.
                 self._steps_left -= 1
                 self.last_step = yield from self._work(work)
             elif finish := next((call["input"] for call in calls if call["name"] == tools.FINISH), None):

@@ -156,7 +156,7 @@ def tools_of(agent: str, flows: Flows) -> dict[str, type[Tool]]:
 
 
 def tools_of_service(name: str, flows: Flows) -> dict[str, type[Tool]]:
-    """Its specialist's lookups, as far as its inputs allow them."""
+    """A service gets those of its specialist's lookups for which it has the inputs."""
     service, specialist = flows.service(name), flows.specialists[Target.parse(name).agent]
     usable = [
         key

@@ -52,7 +52,7 @@ def view(message: str, acts: Acts, state: State, finder: ValueFinder, flows: Flo
         "provisional_reading": [] if was_waiting else _reading(acts, message),
     }
     turn = {
-        "today": flows.settings.today(state.now).isoformat(),
+        "today": today.isoformat(),
         "language": state.foreign_language or name_of(flows.locale.code),
         **context.model_dump(mode="json", exclude={"intent", "customer_id", "advice"}),
         "verified": state.verified,
