@@ -11,7 +11,7 @@ from supportbot.store import Store
 
 class Channel(Destination, Protocol):
     async def receive(self, headers: Mapping[str, str], body: bytes) -> None:
-        """Returns once the event is stored. Raises `MessageRefused` if it is not the channel's own."""
+        """Returns once the event is stored. Raises `MessageRefused` if the event did not come from the channel."""
 
 
 def channels_of(flows: Flows, store: Store, runner: TurnRunner, outbox: Outbox) -> dict[str, Channel]:

@@ -13,7 +13,7 @@ def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
     from supportbot.authoring.diagnosis import diagnose
     from supportbot.config.loader import load_flows
 
-    logging.getLogger("supportbot.engine.claude_client").disabled = True  # the report says the same
+    logging.getLogger("supportbot.engine.claude_client").disabled = True  # The report gives the same errors.
 
     async def report() -> int:
         faults = 0

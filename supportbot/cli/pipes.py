@@ -16,8 +16,8 @@ from supportbot.formats.text import printable
 LINES_AHEAD = 200
 
 
-class _Script:
-    """Takes piped lines in turn, as if each were typed after the reply before it, with one exception.
+class _PipedChat:
+    """Sends piped lines one by one, as if each were typed after the reply before it, with one exception.
 
     A line that was already waiting while a yes was acted on can't have been meant for the question that followed.
     """
@@ -46,7 +46,7 @@ class _Script:
             and turn.replies
             and confirming.replies[-1].text.endswith(turn.replies[-1].text)
         ):
-            self._just_confirmed[conversation] = (confirming, replied_at)  # the question was only put again
+            self._just_confirmed[conversation] = (confirming, replied_at)  # The question was only asked again.
             _notice("That line was sent before this question was asked, so it can't confirm it.")
         for note in self._notes([turn]) if self._notes else ():
             _notice(f"[{note.title[0].lower()}{note.title[1:]}] {note.text}")
@@ -54,17 +54,17 @@ class _Script:
 
 
 async def chat_in_text(bot: Bot, conversation: str, customer: str | None) -> None:
-    script = _Script(bot)
+    chat = _PipedChat(bot)
     async for line, read_at in _read_ahead():
         try:
             if isinstance(line, MessageRefused):
                 raise line
             if not line.strip():
                 continue
-            turn = await script.send(Message(text=line.strip()), conversation, customer, read_at)
+            turn = await chat.send(Message(text=line.strip()), conversation, customer, read_at)
         except MessageRefused as refusal:
             if refusal.code in ("wrong_customer", "unknown_customer", "bad_id"):
-                raise  # every later line would be refused too
+                raise  # Every later line would be refused too.
             _notice(str(refusal))
             continue
         for reply in turn.replies:
@@ -74,14 +74,14 @@ async def chat_in_text(bot: Bot, conversation: str, customer: str | None) -> Non
 
 
 async def chat_in_json(bot: Bot, conversation: str, customer: str | None) -> None:
-    script = _Script(bot)
+    chat = _PipedChat(bot)
     async for line, read_at in _read_ahead():
         try:
             if isinstance(line, MessageRefused):
                 raise line
             message = parse(Message, line)
             name = conversation if message.conversation is None else message.conversation
-            turn = await script.send(message, name, message.customer or customer, read_at)
+            turn = await chat.send(message, name, message.customer or customer, read_at)
             answer = turn.model_dump(mode="json")
         except (MessageRefused, StoreError) as error:
             answer = Failure(error=Problem(code=error.code, message=str(error))).model_dump()
@@ -89,13 +89,13 @@ async def chat_in_json(bot: Bot, conversation: str, customer: str | None) -> Non
 
 
 async def _read_ahead() -> AsyncIterator[tuple[str | MessageRefused, float]]:
-    """Each line with the time that it was read, by a thread that a blocked read can't keep from ending."""
+    """Yields each line with the time that it was read. A daemon thread reads, so a blocked read can't delay exit."""
     loop = asyncio.get_running_loop()
     lines: asyncio.Queue[tuple[str | MessageRefused, float] | None] = asyncio.Queue()
     room = threading.Semaphore(LINES_AHEAD)
 
     def pump() -> None:
-        with suppress(RuntimeError):  # the loop has closed
+        with suppress(RuntimeError):  # The event loop may have closed.
             for line in _lines():
                 loop.call_soon_threadsafe(lines.put_nowait, (line, time.monotonic()))
                 room.acquire()
@@ -108,7 +108,7 @@ async def _read_ahead() -> AsyncIterator[tuple[str | MessageRefused, float]]:
 
 
 def _lines() -> Iterator[str | MessageRefused]:
-    # A reader of its own: Python aborts at exit if a daemon thread holds the lock of sys.stdin.
+    # The stream is opened anew, because Python aborts at exit if a daemon thread holds the lock of sys.stdin.
     with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
         while line := stream.readline(MAX_JSON_BYTES):
             if len(line) < MAX_JSON_BYTES:

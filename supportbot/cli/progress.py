@@ -11,7 +11,7 @@ _BAR_WIDTH = 30
 
 
 def progress_bar(label: str) -> Callable[[int, int], None]:
-    """A function to call with how much is done, of how much. Into a log it writes a line now and then."""
+    """Returns a function to call with the amount done and the total. In a log, it writes a line every few seconds."""
     on_screen = sys.stderr.isatty()
     next_time, shown = time.monotonic() + _QUIET_SECONDS, False
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from supportbot.replay.sources import RecordingSources
 
 DIFFERED = 1
-FEW = 20  # up to so many stored conversations, those that are the same are listed too
+MOST_LISTED = 20  # With more stored conversations than this, only those that differ are listed.
 
 
 def replay(
@@ -59,14 +59,14 @@ def replay(
     from supportbot.replay.messages import ColumnNames
     from supportbot.replay.player import Player
     from supportbot.replay.report import Report
-    from supportbot.replay.sources import RecordingSources, own_tests
+    from supportbot.replay.sources import RecordingSources, tests_folder
     from supportbot.store import NoStore, existing_store
     from supportbot.understanding.reading.reader import Reader
 
     loaded, report = load_flows(flows), Report(junit=junit is not None)
-    if not sources and not everything and not own_tests(loaded).is_dir():
-        raise SupportbotError(f"There are no tests in {own_tests(loaded)}. Write one with `supportbot export`.")
-    given = sources or ([] if everything else [str(own_tests(loaded))])
+    if not sources and not everything and not tests_folder(loaded).is_dir():
+        raise SupportbotError(f"There are no tests in {tests_folder(loaded)}. Write one with `supportbot export`.")
+    given = sources or ([] if everything else [str(tests_folder(loaded))])
     ids = [source for source in given if not Path(source[:1000]).exists()]
     names = ColumnNames(text_column, speaker_column, id_column, tuple(customer_name or ()), time_column, reply_column)
     skipped: list[str] = []
@@ -81,8 +81,8 @@ def replay(
                     if ids:
                         raise SupportbotError(f"'{ids[0]}' is neither a file nor a stored conversation.") from error
                     raise
-                if strays := [each for each in ids if not (await store.state(each)).turns]:
-                    raise SupportbotError(f"'{strays[0]}' is neither a file nor a stored conversation of this bot.")
+                if unknown := [each for each in ids if not (await store.state(each)).turns]:
+                    raise SupportbotError(f"'{unknown[0]}' is neither a file nor a stored conversation of this bot.")
                 found.add_stored(
                     store, [each.id for each in reversed(await store.directory.search(None))] if everything else ids
                 )
@@ -114,8 +114,8 @@ async def _play_all(sources: "RecordingSources", player: "Player", report: "Repo
         turns = [replayed async for replayed in player.play(recording)]
         text = report.add(recording, turns)
         if sys.stderr.isatty():
-            print("\x1b[K", end="", file=sys.stderr, flush=True)  # the bar makes way, and is drawn again below
-        is_one_of_many = recording.kind == "stored" and total > FEW
+            print("\x1b[K", end="", file=sys.stderr, flush=True)  # This erases the bar, which is drawn again below.
+        is_one_of_many = recording.kind == "stored" and total > MOST_LISTED
         if not as_json and (not is_one_of_many or any(replayed.differences for replayed in turns)):
             print(text)
         for each in (replayed for replayed in turns if as_json and replayed.turn.text is not None):

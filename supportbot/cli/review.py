@@ -70,8 +70,8 @@ def review(
 
     # A team that has no bot yet must not have its history read by the demo.
     has_no_bot = bool(history) and not flows and not Path("flows").is_dir()
-    with tempfile.TemporaryDirectory() as nowhere:
-        loaded = load_flows(nowhere if has_no_bot else flows, may_be_blank=True)
+    with tempfile.TemporaryDirectory() as empty_folder:
+        loaded = load_flows(empty_folder if has_no_bot else flows, may_be_blank=True)
         found = asyncio.run(gather())
         if not found.groups:
             print("There is nothing to review.", file=sys.stderr)

@@ -23,7 +23,7 @@ def serve(
     from contextlib import suppress
     from importlib.util import find_spec
 
-    if not (all(map(find_spec, ("fastapi", "itsdangerous", "uvicorn")))):
+    if not all(map(find_spec, ("fastapi", "itsdangerous", "uvicorn"))):
         raise MissingExtra("The server", "server")
 
     from supportbot import Bot
@@ -33,7 +33,7 @@ def serve(
 
     async def run() -> None:
         loaded = load_flows(flows)
-        process.listen(host, port).close()  # A port that is taken shows at once, but none accepts until all is loaded.
+        process.listen(host, port).close()  # This reports a taken port at once. Listening starts after loading.
         with suppress(TimeoutError):
             async with (
                 asyncio.timeout(None) as stopping,

@@ -19,6 +19,8 @@ from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, To
 
 @dataclass(frozen=True)
 class Routing:
+    """A router with the intents that it can choose, as `supportbot route` and `supportbot eval` use it."""
+
     router: Router
     _route: Callable[[str], Route]
     targets: tuple[Target, ...]
@@ -35,7 +37,7 @@ class Routing:
     def from_examples(
         cls, path: Path, columns: tuple[str, str], settings_of: Flows | None, progress: Progress | None = None
     ) -> Self:
-        """Each label of the file is an intent at a desk of its own."""
+        """Makes each label of the file an intent, with a specialist of its own."""
         spellings: dict[str, str] = {}
         examples: dict[Target, list[str]] = {}
         out_of_scope: list[str] = []
@@ -55,7 +57,7 @@ class Routing:
         return cls(router, router.route, tuple(examples), has_desks=False)
 
     def route(self, text: str) -> Route:
-        """Its confidence is always in the best intent, where the router's may be in small talk or an article."""
+        """The confidence is always that of the best intent, even where the router chose small talk or an article."""
         route = self._route(text[:MAX_MESSAGE_CHARACTERS])
         if route.talk or route.decision == "article":
             return replace(route, decision="unknown", confidence=route.ranked[0][1], options=route.options[:1])
@@ -65,7 +67,7 @@ class Routing:
         return topic.agent if isinstance(topic, Target) and not self.has_desks else str(topic)
 
     def labels(self) -> dict[str, list[Target]]:
-        """What each label that a file may use stands for. Two desks can have an intent of one name."""
+        """Returns the targets that each label could mean. Two specialists can have intents of the same name."""
         meanings: dict[str, list[Target]] = {}
         for target in self.targets:
             for name in dict.fromkeys(map(same_label, _names(target))):

@@ -22,7 +22,7 @@ class LabelledMessage:
     line: int
     text: str
     expected: Target | None
-    """An intent, a whole desk, or None for a message that is out of scope."""
+    """This is an intent, a whole specialist, or None for a message that is out of scope."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class RoutingResult:
 
     @property
     def guess(self) -> Target:
-        """The best guess, as fine as the label is."""
+        """The best guess is cut down to its specialist if the label names no intent."""
         best = self.route.best
         return Target(best.agent) if self.case.expected and not self.case.expected.intent else best
 
@@ -45,9 +45,9 @@ class RoutingResult:
 class TradeOff:
     thresholds: Thresholds
     coverage: float
-    """The share of in-scope messages that are routed."""
+    """This is the share of in-scope messages that are routed."""
     precision: float
-    """The share of routed messages, out-of-scope ones included, that are routed right."""
+    """This is the share of routed messages, out-of-scope ones included, that are routed right."""
     right: int
 
 
@@ -71,7 +71,7 @@ def read_labelled(path: Path, routing: Routing, columns: tuple[str, str] = ("tex
 
 
 def outcomes(results: Sequence[RoutingResult]) -> Counter[str]:
-    """What the first turn would do with these messages."""
+    """Counts what a conversation's first turn would do with these messages."""
 
     def outcome(result: RoutingResult) -> str:
         if result.route.is_request:
@@ -82,7 +82,7 @@ def outcomes(results: Sequence[RoutingResult]) -> Counter[str]:
 
 
 def trade_off(results: Sequence[RoutingResult], sure: float, familiar: float) -> TradeOff:
-    """An estimate: other thresholds can also change which clause of a message is routed."""
+    """This is an estimate, since other thresholds can also change which clause of a message is routed."""
     routed = [
         result
         for result in results
@@ -94,10 +94,10 @@ def trade_off(results: Sequence[RoutingResult], sure: float, familiar: float) ->
 
 
 def calibrate(results: Sequence[RoutingResult], precision: float) -> TradeOff:
-    """The thresholds that route the most messages right while keeping to a precision."""
+    """Finds the thresholds that route the most messages right while keeping to a precision."""
     candidates = [trade_off(results, sure, familiar) for sure in SURE_LEVELS for familiar in _FAMILIAR_LEVELS]
     good = [candidate for candidate in candidates if candidate.precision >= precision and candidate.right]
     if not good:
         raise SupportbotError(f"No thresholds reach {precision:.0%} precision. Add examples, or lower --precision.")
-    # Among equals the strictest is the safest on messages that these are only a sample of.
+    # Among equals the strictest wins, as it is the safest on messages outside this sample.
     return max(good, key=lambda c: (c.right, c.precision, c.thresholds.familiar or 0, c.thresholds.sure))

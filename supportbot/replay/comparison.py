@@ -18,7 +18,7 @@ class Difference(Record):
     now: JsonValue
 
 
-def observe(events: Sequence[e.Event]) -> dict[str, Any]:
+def outcome_of(events: Sequence[e.Event]) -> dict[str, Any]:
     turn = turn_from("", events)
     question = next((event.question for event in reversed(events) if isinstance(event, e.Asked)), None)
     confirms = (
@@ -44,11 +44,11 @@ def observe(events: Sequence[e.Event]) -> dict[str, Any]:
 
 
 def compare(expected: Mapping[str, Any], now: Mapping[str, Any], *, exactly: bool) -> list[Difference]:
-    """A test names only what it cares about, so without `exactly`, facts and details that it leaves out are free."""
+    """Unless `exactly` is set, facts that `expected` leaves out are ignored: a test names only what it cares about."""
     differences = []
     for what, was in expected.items():
         if what == "says":
-            missing = [text for text in was if _spaced(text) not in _spaced(now[WORDING])]
+            missing = [text for text in was if _normalised(text) not in _normalised(now[WORDING])]
             differences += [Difference(what=what, was=text, now=now[WORDING]) for text in missing]
         elif what == "facts":
             names = [
@@ -72,7 +72,7 @@ def _is_part_of(part: Mapping[str, Any], whole: Mapping[str, Any]) -> bool:
 
 
 def _same(one: Any, other: Any) -> bool:
-    """In YAML an id such as 12345 reads as a number."""
+    """A number matches its digits as text, because YAML reads an id such as 12345 as a number."""
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(_same, one, other))
     if isinstance(one, dict) and isinstance(other, dict):
@@ -80,5 +80,5 @@ def _same(one: Any, other: Any) -> bool:
     return bool(one == other) or (isinstance(other, str) and isinstance(one, int) and str(one) == other)
 
 
-def _spaced(text: str) -> str:
+def _normalised(text: str) -> str:
     return " ".join(text.casefold().split())

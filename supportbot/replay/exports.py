@@ -1,4 +1,4 @@
-"""What Zendesk, Intercom, Chatwoot and Slack export, each known by its shape. Private notes are left out."""
+"""Reads the exports of Zendesk, Intercom, Chatwoot and Slack, each known by its shape. Private notes are left out."""
 
 import html
 import re
@@ -13,22 +13,24 @@ _ROLES: dict[object, Role] = {
     **dict.fromkeys(["end-user", "user", "lead", "contact", "incoming", 0], "customer"),
     **dict.fromkeys(["agent", "admin", "bot", "team", "outgoing", 1], "other"),
 }
-_LISTS = ("tickets", "results", "conversations", "payload", "data")
-_SLACKS_OWN = ("users", "channels", "groups", "dms", "mpims", "integration_logs", "canvases", "file_conversations")
+_CONTAINER_KEYS = ("tickets", "results", "conversations", "payload", "data", "messages")
+_SLACK_METADATA = ("users", "channels", "groups", "dms", "mpims", "integration_logs", "canvases", "file_conversations")
 
 
-def is_no_history(path: Path) -> bool:
+def is_slack_metadata(path: Path) -> bool:
     """A Slack export lists its people and channels beside their messages."""
     return (
-        path.stem in _SLACKS_OWN and path.with_name("users.json").exists() and path.with_name("channels.json").exists()
+        path.stem in _SLACK_METADATA
+        and path.with_name("users.json").exists()
+        and path.with_name("channels.json").exists()
     )
 
 
-def exported(document: Any, path: Path, line: int, outer: Json | None = None) -> list[PastMessage] | None:
-    """None if it has none of these shapes. `outer` is what it stands in, which may say who is who."""
+def read_export(document: Any, path: Path, line: int, outer: Json | None = None) -> list[PastMessage] | None:
+    """Returns None for an unknown shape. `outer` has the enclosing objects' keys, which may say who the customer is."""
     outer = outer or {}
     if isinstance(document, list):
-        found = [exported(item, path, line, outer) if isinstance(item, dict) else None for item in document]
+        found = [read_export(item, path, line, outer) if isinstance(item, dict) else None for item in document]
         return None if all(each is None for each in found) else [it for each in found for it in each or ()]
     if not isinstance(document, dict):
         return None
@@ -42,8 +44,8 @@ def exported(document: Any, path: Path, line: int, outer: Json | None = None) ->
         return [*_chatwoot(document, outer, path, line)]
     if document.get("type") == "message" and "ts" in document:
         return [*_slack(document, path, line)]
-    inner = next((document[key] for key in (*_LISTS, "messages") if isinstance(document.get(key), list | dict)), None)
-    return exported(inner, path, line, outer | document) if inner else None
+    inner = next((document[key] for key in _CONTAINER_KEYS if isinstance(document.get(key), list | dict)), None)
+    return read_export(inner, path, line, outer | document) if inner else None
 
 
 def _zendesk(ticket: Json, path: Path, line: int) -> Iterator[PastMessage]:

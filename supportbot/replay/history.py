@@ -29,7 +29,7 @@ class History:
         return sum(1 for _ in self.conversations())
 
     def add(self, path: Path) -> None:
-        """All of the file, or none of it."""
+        """Imports the whole file or, if it has a mistake, none of it."""
         with self._spool:
             self._spool.execute("DELETE FROM said WHERE file = ?", [str(path)])
             is_export = False
@@ -46,18 +46,16 @@ class History:
                 rest = [said.line, said.at and said.at.timestamp(), role, said.is_ticket, str(path)]
                 if said.text:
                     self._spool.execute("INSERT INTO said VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [*row, *rest])
-            if not (
-                is_export
-                or (path.parent.parent / "channels.json").exists()
-                or len([*map(bool, self.conversations(path))])
-            ):
+            is_export |= (path.parent.parent / "channels.json").exists()  # The file is one day of a Slack export.
+            # Every conversation is read, so that one whose customer is unclear is reported now.
+            if not (is_export or sum(1 for _ in self.conversations(path)) > 0):
                 advice = "If they go by their own name, give it with --customer-name."
                 raise SupportbotError(
                     f"{path}: there is no message from a customer, such as a line 'Customer: Hello'. {advice}"
                 )
 
     def conversations(self, only: Path | None = None) -> Iterator[tuple[str, list[PastMessage]]]:
-        """Those that have a customer, each in the order of its times, with everyone's role."""
+        """Yields the conversations that have a customer, with messages in order of time and every role filled in."""
         query = f"""SELECT source, conversation, speaker, text, line, at, role, is_ticket FROM said
                     {"WHERE file = ?" if only else ""}
                     ORDER BY min(rowid) OVER (PARTITION BY source, conversation), rowid"""
@@ -74,12 +72,12 @@ class History:
                 yield conversation, [each._replace(role=role) for each, role in zip(said, roles, strict=True)]
 
     def _customer_among(self, said: list[PastMessage], source: str) -> str | None:
-        """A ticket's first author or, where only the company's side has a usual name, the one other speaker."""
-        strangers = {each.speaker.lower(): each.speaker for each in said if not each.role}
-        is_clear = len(strangers) == 1 and any(each.role for each in said) and not self._names.customers
-        if strangers and not (is_clear or said[0].is_ticket):
-            among = ", ".join(strangers.values())[:200]
+        """Picks a ticket's first author or, if every other speaker is known to be staff, the one speaker left."""
+        unknown = {each.speaker.lower(): each.speaker for each in said if not each.role}
+        is_clear = len(unknown) == 1 and any(each.role for each in said) and not self._names.customers
+        if unknown and not (is_clear or said[0].is_ticket):
+            among = ", ".join(unknown.values())[:200]
             raise SupportbotError(
                 f"{source}:{said[0].line}: who is the customer among {among}? Say with --customer-name."
             )
-        return next(iter(strangers), None)
+        return next(iter(unknown), None)

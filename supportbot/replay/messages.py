@@ -26,16 +26,16 @@ class PastMessage(NamedTuple):
     line: int
     at: datetime | None = None
     role: Role | None = None
-    """If the file says so in another way than by the speaker's name."""
+    """This is set if the file gives the role in some other way than by the speaker's name."""
     is_ticket: bool = False
-    """Whether its conversation was begun by the customer, as a ticket or a thread is."""
+    """This is true if the conversation is known to be begun by its customer, as a ticket or a thread is."""
     shared_in: str | None = None
-    """The folder whose other files may hold more of its conversation."""
+    """Other files in this folder may hold more of the same conversation."""
 
 
 @dataclass(frozen=True)
 class ColumnNames:
-    """For a file that does not use the usual ones."""
+    """The columns of a transcript, and the speakers who are customers, for a file that has unusual ones."""
 
     text: str = "text"
     speaker: str = "speaker"
@@ -54,7 +54,7 @@ class ColumnNames:
 
 
 def time_in(value: object) -> datetime | None:
-    """None unless it names a day in only one way, which 01/02/2026 does not. With no zone it is taken as UTC."""
+    """Returns None for an ambiguous date such as 01/02/2026. A time with no zone is taken as UTC."""
     from dateutil.parser import parse
 
     text = str(value or "").strip()[:60]

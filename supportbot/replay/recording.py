@@ -11,11 +11,11 @@ from supportbot.conversation.events import ActionStatus, Mode, ModelCalled, Staf
 
 @dataclass(frozen=True)
 class ActionStub:
-    """An action's outcome."""
+    """An action's recorded outcome, which a replay uses in place of running the action."""
 
     name: str
     inputs: dict[str, JsonValue] | None
-    """None if it stands for any."""
+    """None matches any inputs."""
     status: ActionStatus = "done"
     result: dict[str, JsonValue] = field(default_factory=dict)
     declined: str | None = None
@@ -27,34 +27,34 @@ class RecordedTurn:
     """A customer's message, what the world answered during its turn, and what the turn should come to."""
 
     text: str | None
-    """None where a staff member acted."""
+    """The text is None if a staff member opened the turn."""
     at: datetime
     id: str | None = None
     act: StaffActed | None = None
     interrupted_by: str | None = None
     customer: str | None = None
     details: dict[str, JsonValue] = field(default_factory=dict)
-    """Those of a signed-in customer that had changed."""
+    """These details of a signed-in customer had changed in the company's records."""
     channel: str | None = None
     language: str | None = None
-    """As the host named it."""
+    """This is the customer's language as the host named it."""
     turns_seen: int | None = None
     mode: Mode = "local"
     secrets: tuple[str, ...] = ()
     after_restart: bool = False
-    """The secrets given before it were no longer in memory."""
+    """This is true if the secrets given before this turn were no longer in memory."""
     crashed: bool = False
-    """Its turn was cut short so often that it was given up."""
+    """This is true if the turn was cut short so often that it was given up."""
 
     stubs: list[ActionStub] = field(default_factory=list)
     code_was_right: bool | None = None
     wrong_details: int = 0
-    """How many of the ways in which the customer said who they are matched no account."""
+    """This counts the sets of identifying details in the message that matched no account."""
     model_replies: list[ModelCalled] = field(default_factory=list)
     timed_out: list[str] = field(default_factory=list)
-    """The services that ran out of time on every try."""
+    """These services ran out of time on every try."""
     refusals: dict[str, str] = field(default_factory=dict)
-    """By move, why the world turned it down."""
+    """By the name of a move, this gives the reason that it was refused."""
     expected: dict[str, Any] = field(default_factory=dict)
 
 
@@ -64,4 +64,4 @@ class Recording:
     kind: Literal["stored", "test", "transcript"]
     lines: list[RecordedTurn]
     record: dict[str, JsonValue] = field(default_factory=dict)
-    """What the company knew of the customer."""
+    """This is what the company's records held about the customer."""

@@ -44,7 +44,7 @@ def _shown(value: Any) -> str:
 
 
 class Report:
-    """Keeps only counts, and for JUnit a line or so for each conversation."""
+    """Sums up a replay. To save memory it keeps only counts, and for JUnit a short entry for each conversation."""
 
     def __init__(self, *, junit: bool) -> None:
         self.verdicts: Counter[str] = Counter()
@@ -57,7 +57,7 @@ class Report:
         return bool(self.verdicts["different"] or self.verdicts[NOT_COMPARABLE])
 
     def add(self, recording: Recording, turns: Sequence[Replayed]) -> str:
-        """Returns what there is to say of the conversation."""
+        """Counts a replayed conversation, and returns the text to print for it."""
         kinds = {difference.what for turn in turns for difference in turn.differences}
         first = next((turn for turn in turns if turn.differences), None)
         if recording.kind == "transcript":

@@ -10,7 +10,7 @@ from supportbot.config.flows import Flows
 from supportbot.errors import SupportbotError
 from supportbot.language.lexicon import plain
 from supportbot.replay import transcripts
-from supportbot.replay.exports import is_no_history
+from supportbot.replay.exports import is_slack_metadata
 from supportbot.replay.history import History
 from supportbot.replay.messages import ColumnNames
 from supportbot.replay.recording import RecordedTurn, Recording
@@ -23,16 +23,16 @@ TESTS_FOLDER = "conversations"
 _TEST_SUFFIXES = (".yaml", ".yml")
 
 
-def own_tests(flows: Flows) -> Path:
-    """Where a bot's conversation tests are."""
+def tests_folder(flows: Flows) -> Path:
+    """Returns the folder of a bot's conversation tests."""
     is_bundled = flows.folder.resolve() == paths.DEMO_FLOWS
     return (paths.DEMO_DATA if is_bundled else flows.folder) / TESTS_FOLDER
 
 
 def save_test(recording: Recording, flows: Flows, path: Path | None = None) -> Path:
-    """By default it is named after its first message. It is never written over another file."""
+    """The file is named after the first message unless a `path` is given. No existing file is overwritten."""
     if path is None:
-        folder = Path() if paths.is_installed(own_tests(flows)) else own_tests(flows)
+        folder = Path() if paths.is_installed(tests_folder(flows)) else tests_folder(flows)
         name = "_".join(plain(recording.lines[0].text or "").split()[:6])[:50] or "conversation"
         candidates = (folder / f"{name}{f'_{number}' if number > 1 else ''}.yaml" for number in count(1))
         path = next(each for each in candidates if not each.exists())
@@ -52,7 +52,9 @@ def files_in(path: Path) -> list[Path]:
         return [path]
     known = (*_TEST_SUFFIXES, *transcripts.SUFFIXES)
     files = [each for each in sorted(path.rglob("*")) if each.suffix.lower() in known and each.is_file()]
-    files = [each for each in files if not (each.name.lower().startswith((".", "_", "readme")) or is_no_history(each))]
+    files = [
+        each for each in files if not (each.name.lower().startswith((".", "_", "readme")) or is_slack_metadata(each))
+    ]
     if not files:
         raise SupportbotError(f"{path}: there is no conversation test or transcript in this folder.")
     return files
@@ -66,7 +68,7 @@ class RecordingSources:
         self._tests: list[Recording] = []
         self._stored: list[tuple[Store, str]] = []
         self.skipped: list[str] = []
-        """Why each file of a folder that could not be read was not."""
+        """This has an error message for each file of a folder that could not be read."""
 
     def __enter__(self) -> Self:
         return self
@@ -81,7 +83,7 @@ class RecordingSources:
         self._stored += [(store, conversation) for conversation in conversations]
 
     def add(self, given: Path) -> None:
-        """A file, or a folder of them, in which a bad file does not stop the others."""
+        """Adds a file or a folder. In a folder, a bad file is skipped and does not stop the others."""
         for path in files_in(given):
             try:
                 if path.suffix.lower() in _TEST_SUFFIXES:
@@ -99,7 +101,7 @@ class RecordingSources:
         for test in self._tests:
             yield test
         for conversation, messages in self.history.conversations():
-            at, lines = next((it.at for it in messages if it.at), datetime.now(UTC)), []
+            at, turns = next((it.at for it in messages if it.at), datetime.now(UTC)), []
             for message in (each for each in messages if each.role == "customer"):
-                lines.append(RecordedTurn(message.text, at := message.at or at, customer=self._customer))
-            yield Recording(conversation, "transcript", lines)
+                turns.append(RecordedTurn(message.text, at := message.at or at, customer=self._customer))
+            yield Recording(conversation, "transcript", turns)

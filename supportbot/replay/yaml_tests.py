@@ -113,12 +113,12 @@ def read_test(path: Path) -> Recording:
     test = validate(YamlTest, source, {})
     if not test or source.problems:
         raise ConfigError(*(f"{path}:{line}: {problem}" for line, problem in sorted(source.problems)))
-    at, lines = test.at.replace(tzinfo=test.at.tzinfo or UTC), []
+    at, turns = test.at.replace(tzinfo=test.at.tzinfo or UTC), []
     for number, turn in enumerate(test.turns):
         at += timedelta(minutes=turn.after_minutes)
         expected = turn.expect.model_dump(exclude_none=True)
         act = turn.act(str(number + 1), at)
-        line = RecordedTurn(
+        recorded = RecordedTurn(
             text=None if act else turn.say or SECRET,
             at=at,
             act=act,
@@ -137,8 +137,8 @@ def read_test(path: Path) -> Recording:
             refusals=turn.refusals,
             expected=expected | ({"asking": None} if turn.expect.asking == "nothing" else {}),
         )
-        lines.append(line)
-    return Recording(path.stem, "test", lines, dict(test.record))
+        turns.append(recorded)
+    return Recording(path.stem, "test", turns, dict(test.record))
 
 
 def as_yaml(recording: Recording) -> str:
@@ -159,25 +159,25 @@ def as_yaml(recording: Recording) -> str:
     )
     yaml.width = 4096
     yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(_given(test), text)
+    yaml.dump(_non_empty(test), text)
     return text.getvalue()
 
 
-def _turn(number: int, lines: list[RecordedTurn]) -> dict[str, Any]:
-    line, before = lines[number], lines[number - 1] if number else None
-    was = line.expected
+def _turn(number: int, turns: list[RecordedTurn]) -> dict[str, Any]:
+    recorded, before = turns[number], turns[number - 1] if number else None
+    was = recorded.expected
     known = before.expected["facts"] if before else {}
     results: dict[str, list[JsonValue]] = {}
     failures: dict[str, ActionStub] = {}
-    for at, stub in enumerate(line.stubs):
-        runs = [number for number, each in enumerate(line.stubs) if each.name == stub.name]
+    for at, stub in enumerate(recorded.stubs):
+        runs = [number for number, each in enumerate(recorded.stubs) if each.name == stub.name]
         if stub.status == "done":
             results.setdefault(stub.name, []).append({key: _compact(value) for key, value in stub.result.items()})
         else:
             failures[f"{stub.name}#{runs.index(at) + 1}" if runs[1:] else stub.name] = stub
-    code = {True: "right", False: "wrong", None: None}[line.code_was_right]
-    # Between whole minutes on the clock, so that nothing drifts and each turn keeps its date.
-    minutes = int(line.at.timestamp() // 60 - before.at.timestamp() // 60) if before else 0
+    code = {True: "right", False: "wrong", None: None}[recorded.code_was_right]
+    # Both times are cut to whole minutes first, so that nothing drifts and each turn keeps its date.
+    minutes = int(recorded.at.timestamp() // 60 - before.at.timestamp() // 60) if before else 0
     expect = {
         "owner": was["owner"],
         "intent": was["intent"],
@@ -188,35 +188,35 @@ def _turn(number: int, lines: list[RecordedTurn]) -> dict[str, Any]:
         "outcome": was["outcome"],
         "article": was["article"],
     }
-    actions = [_given(run | {"status": run["status"] != "done" and run["status"]}) for run in was["actions"]]
+    actions = [_non_empty(run | {"status": run["status"] != "done" and run["status"]}) for run in was["actions"]]
     turn = {
-        "say": None if code and line.text == SECRET else line.text,
+        "say": None if code and recorded.text == SECRET else recorded.text,
         "code": code,
-        "wrong_details": line.wrong_details == 1 or line.wrong_details,
-        "staff": line.act and line.act.did in ("claim", "close") and line.act.did,
-        "staff_says": line.act and line.act.text,
-        "hand_back": line.act and line.act.to,
-        "interrupted": bool(line.interrupted_by),
+        "wrong_details": recorded.wrong_details == 1 or recorded.wrong_details,
+        "staff": recorded.act and recorded.act.did in ("claim", "close") and recorded.act.did,
+        "staff_says": recorded.act and recorded.act.text,
+        "hand_back": recorded.act and recorded.act.to,
+        "interrupted": bool(recorded.interrupted_by),
         "after_minutes": minutes,
-        "before_the_reply": line.turns_seen is not None and line.turns_seen < number,
-        "after_restart": line.after_restart,
-        "mode": line.text and line.mode != lines[0].mode and line.mode,
-        "signs_in": before and line.customer,
-        "language": line.language,
-        "secrets": [name for name in line.secrets if not (code and name == CODE)],
+        "before_the_reply": recorded.turns_seen is not None and recorded.turns_seen < number,
+        "after_restart": recorded.after_restart,
+        "mode": recorded.text and recorded.mode != turns[0].mode and recorded.mode,
+        "signs_in": before and recorded.customer,
+        "language": recorded.language,
+        "secrets": [name for name in recorded.secrets if not (code and name == CODE)],
         "results": {name: each if each[1:] else each[0] for name, each in results.items()},
         "declines": {run: stub.declined for run, stub in failures.items() if stub.declined},
         "breaks": {run: stub.status for run, stub in failures.items() if not stub.declined},
-        "times_out": line.timed_out,
-        "refusals": {move: why for move, why in line.refusals.items() if not (code and move == "CheckCode")},
-        "claude": [reply.model_dump(mode="json", exclude_defaults=True) for reply in line.model_replies],
-        "expect": _given(expect) | {"actions": [run if len(run) > 1 else run["name"] for run in actions]},
+        "times_out": recorded.timed_out,
+        "refusals": {move: why for move, why in recorded.refusals.items() if not (code and move == "CheckCode")},
+        "claude": [reply.model_dump(mode="json", exclude_defaults=True) for reply in recorded.model_replies],
+        "expect": _non_empty(expect) | {"actions": [run if len(run) > 1 else run["name"] for run in actions]},
     }
-    return _given(turn)
+    return _non_empty(turn)
 
 
 class _OnOneLine(dict[str, JsonValue]):
-    pass
+    """A mapping that is written in YAML's flow style, as `{key: value}`."""
 
 
 def _compact(value: JsonValue) -> JsonValue:
@@ -224,5 +224,5 @@ def _compact(value: JsonValue) -> JsonValue:
     return [_OnOneLine(it) if isinstance(it, dict) else it for it in value] if isinstance(value, list) else value
 
 
-def _given(mapping: dict[str, Any]) -> dict[str, Any]:
+def _non_empty(mapping: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in mapping.items() if value}

@@ -14,7 +14,7 @@ from supportbot.language.lexicon import plain
 from supportbot.reports.outcomes import CustomerRequest, Ending, Outcomes
 
 MISSES_SHOWN = 15
-_PARTICULARS = re.compile(r"\d+(?:\.\d+)?(?= s\b)|(?<=failed):.*")
+_VARYING_DETAILS = re.compile(r"\d+(?:\.\d+)?(?= s\b)|(?<=failed):.*")
 
 
 @dataclass
@@ -33,12 +33,12 @@ class Stats:
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     def add(self, events: Sequence[e.Event]) -> None:
-        """Takes one conversation's events."""
+        """Adds one conversation's events to the counts."""
         self.requests += (outcomes := Outcomes(events, self.now)).requests
         self.answers.update(f"{kind} {'yes' if yes else 'no'}" for kind, yes in outcomes.answers)
         escalated, was_asking, turn = False, None, []
         for turn in by_turn(events):
-            # Once in a turn: a task that only transfers to another has not saved its questions twice.
+            # A question counts once in a turn: a task that only transfers to another has not saved it twice.
             self.saved.update({name: 1 for each in turn if isinstance(each, e.TaskActivated) for name in each.saved})
             for event in turn:
                 match event:
@@ -46,7 +46,7 @@ class Stats:
                         self.routes[f"{handoff.sender} → {handoff.receiver}"] += 1
                         if handoff.kind == "escalation":
                             escalated = True
-                            self.escalations[_PARTICULARS.sub("", handoff.reason)] += 1
+                            self.escalations[_VARYING_DETAILS.sub("", handoff.reason)] += 1
                             self.causes[str(handoff.code)] += 1
                     case e.HandedOff(handoff=handoff) if handoff.service:
                         self.consults[f"{handoff.service} {handoff.status}"] += 1
@@ -62,10 +62,11 @@ class Stats:
                     case e.TurnEnded() if isinstance(turn[0], e.MessageReceived):
                         self.seconds.append(event.seconds)
                         was_asking = event.asking
-        is_loose = was_asking is not None or any(isinstance(event, e.MessageMissed) for event in turn)
-        self.counts.update(conversations=1, without_a_person=not escalated, left_midway=is_loose and not escalated)
+        is_unfinished = was_asking is not None or any(isinstance(event, e.MessageMissed) for event in turn)
+        self.counts.update(conversations=1, without_a_person=not escalated, left_midway=is_unfinished and not escalated)
 
     def summary(self) -> dict[str, Any]:
+        # `quantiles` needs at least two values, so each is given twice.
         cuts = quantiles(self.seconds * 2, n=20, method="inclusive") if self.seconds else [0.0] * 19
         return {
             "conversations": self.counts["conversations"],
@@ -95,7 +96,7 @@ class Stats:
         }
 
     def _tallies(self, key: Callable[[CustomerRequest], str]) -> dict[str, dict[str, float]]:
-        """The largest first."""
+        """Tallies the requests by `key`, the largest group first."""
         groups = defaultdict(list)
         for request in self.requests:
             groups[key(request)].append(request)
@@ -103,9 +104,7 @@ class Stats:
 
 
 def _tally(requests: Sequence[CustomerRequest]) -> dict[str, float]:
-    endings, solved = (
-        Counter(each.ending for each in requests),
-        [it.messages for it in requests if it.ending == "solved"],
-    )
+    endings = Counter(each.ending for each in requests)
+    solved = [it.messages for it in requests if it.ending == "solved"]
     counts = {ending: endings[ending] for ending in get_args(Ending)}
     return {"total": len(requests), **counts, "messages_per_solved": round(fmean(solved), 1) if solved else 0}

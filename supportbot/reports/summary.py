@@ -18,7 +18,7 @@ _ENDINGS = {
     "open": "Open",
 }
 _MARKS = {"solved": "█", "to_a_person": "▒", "abandoned": "░", "unsolved": "░", "open": "·"}
-_LISTS = {
+_LIST_TITLES = {
     "abandoned_at": "Where customers left",
     "feedback": "Feedback",
     "routes": "Routes",
@@ -27,7 +27,7 @@ _LISTS = {
     "saved_by_field": "Questions saved",
     "not_understood": "Not understood; supportbot review groups these",
 }
-_BAR, _PERIODS = 30, 14
+_BAR_WIDTH, _MOST_PERIODS = 30, 14
 
 
 def as_rows(summary: Mapping[str, Any]) -> Iterator[tuple[str, str, object]]:
@@ -63,21 +63,24 @@ def as_tables(summary: Mapping[str, Any]) -> list[Table]:
         table("", ["", ""], overview),
         table("Trend: █ solved  ▒ person  ░ abandoned or unsolved  · open", [""] * 3, _trend(summary["by_day"])),
         table("", ["Intent", *_ENDINGS.values(), "Messages"], by_intent),
-        *(table(title, ["", ""], [(n, text) for text, n in summary[key].items()]) for key, title in _LISTS.items()),
+        *(
+            table(title, ["", ""], [(n, text) for text, n in summary[key].items()])
+            for key, title in _LIST_TITLES.items()
+        ),
     ]
 
 
 def _trend(by_day: Mapping[str, Mapping[str, int]]) -> Iterator[tuple[str, str, str]]:
-    """By day or, if that would be too many rows, by week."""
+    """Yields a bar for each day or, if that would be too many rows, for each week."""
     periods: defaultdict[date, Counter[str]] = defaultdict(Counter)
-    is_weekly = len(by_day) > _PERIODS
+    is_weekly = len(by_day) > _MOST_PERIODS
     for name, tally in by_day.items():
         day = date.fromisoformat(name)
         periods[day - timedelta(days=day.weekday() * is_weekly)].update(tally)
-    for day, tally in [*periods.items()][-_PERIODS:]:
+    for day, tally in [*periods.items()][-_MOST_PERIODS:]:
         bar, so_far = "", 0
         for ending, mark in _MARKS.items():
             so_far += tally[ending]
-            bar = bar.ljust(round(_BAR * so_far / tally["total"]), mark)
+            bar = bar.ljust(round(_BAR_WIDTH * so_far / tally["total"]), mark)
         solved = f"{tally['solved'] / tally['total']:>4.0%} of {tally['total']:,}"
         yield f"{'week of ' * is_weekly}{day:%d %b}", bar, solved

@@ -1,4 +1,4 @@
-"""Tables and trees for a terminal, and CSV for a spreadsheet. Whatever is in a cell stays text."""
+"""Tables and trees for a terminal, and CSV for a spreadsheet. No cell is ever read as markup or as a formula."""
 
 import csv
 import sys
@@ -43,7 +43,7 @@ def write_csv(headers: Sequence[str], rows: Rows) -> None:
 
 
 def conversation_tree(conversation: str, turns: Sequence[Turn]) -> Tree:
-    """Each message, with the handoffs, actions and replies of its turn under it."""
+    """Draws each message with the handoffs, actions and replies of its turn under it."""
     tree = Tree(Text(printable(conversation), "bold"))
     for turn in turns:
         branch = tree.add(Text(one_line(f"{turn.number}. {turn.text or f'({turn.staff}, of the staff)'}", 500), "bold"))

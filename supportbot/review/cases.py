@@ -12,30 +12,33 @@ from supportbot.conversation.turn import by_turn
 from supportbot.language.lexicon import plain
 from supportbot.replay.messages import PastMessage
 
-Why = Literal["missed", "picked", "sent back", "no help", "read by Claude", "to a person", "imported", "served"]
+ReviewReason = Literal[
+    "missed", "picked", "sent back", "no help", "read by Claude", "to a person", "imported", "served"
+]
 _WORDS_IN_A_REQUEST = 3
 
 
 @dataclass
 class ReviewCase:
     text: str
-    why: Why
+    why: ReviewReason
     meant: str | None = None
-    """The intent or `article:HEADING` that the customer went on to."""
+    """This is the intent or `article:HEADING` that the customer went on to."""
     rejected: str | None = None
-    """The one that they said it was not."""
+    """This is the intent or article that the customer said was wrong."""
     staff_reply: str | None = None
     personal: list[str] = field(default_factory=list)
-    """The values that its conversation is known to hold."""
+    """These personal values are known from the conversation, and must be scrubbed from any example."""
 
 
 def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[ReviewCase]:
-    """A message has one case, with the first reason that came up. One that is `served` was no miss."""
+    """Returns at most one case for each message, with the first reason that came up. A `served` case was no miss."""
     cases: dict[int, ReviewCase] = {}
-    request: tuple[int, str] | None = None  # The latest message that asked for something, with its turn.
+    # This is the turn and the text of the latest message that asked for something.
+    request: tuple[int, str] | None = None
     led_to, asking, question = None, None, None
 
-    def note(why: Why) -> ReviewCase | None:
+    def note(why: ReviewReason) -> ReviewCase | None:
         if request and (request[0] not in cases or cases[request[0]].why == "served"):
             cases[request[0]] = ReviewCase(request[1], why)
         return cases[request[0]] if request else None
@@ -62,7 +65,7 @@ def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[ReviewCase]:
         if is_a_pick and request and request[0] in cases:
             case = cases[request[0]]
             case.meant, case.why = started, "picked" if case.why == "missed" else case.why
-        elif is_open and not _is_only_talk(opening.text, readings, flows):
+        elif is_open and not _is_small_talk(opening.text, readings, flows):
             request = number, opening.text
             if _has(turn, type="message_missed") or ended.asking == "clarify":
                 note("missed")
@@ -81,11 +84,11 @@ def stored_cases(events: Sequence[e.Event], flows: Flows) -> list[ReviewCase]:
 
 
 def imported_cases(messages: Sequence[PastMessage], flows: Flows) -> Iterator[ReviewCase]:
-    """What the customer came for, with the fullest of staff's first replies."""
+    """Yields the message that says what the customer came for, with the longest of staff's first replies."""
     said = [(at, each.text) for at, each in enumerate(messages) if each.role == "customer"]
-    said = [(at, text) for at, text in said if not _is_a_fixed_form(text, flows)][:3]
-    telling = [it for it in said if len(flows.lexicon.substance(plain(it[1])).split()) >= _WORDS_IN_A_REQUEST]
-    for at, text in (telling or said)[:1]:
+    said = [(at, text) for at, text in said if not _is_a_stock_phrase(text, flows)][:3]
+    meaningful = [it for it in said if len(flows.lexicon.substance(plain(it[1])).split()) >= _WORDS_IN_A_REQUEST]
+    for at, text in (meaningful or said)[:1]:
         replies = [each.text for each in messages[at:] if each.role == "other"][:3]
         names = [each.speaker for each in messages if each.speaker.istitle() and " " in each.speaker]
         yield ReviewCase(
@@ -105,14 +108,14 @@ def _started_in(turn: Sequence[e.Event]) -> str | None:
     return next(iter([*quoted, *(name for name in queued if not name.endswith(".other_request"))]), None)
 
 
-def _is_only_talk(text: str, readings: Sequence[e.Reading], flows: Flows) -> bool:
-    """What the bot took for off-topic or for another language is no mere talk, as that may be the mistake."""
+def _is_small_talk(text: str, readings: Sequence[e.Reading], flows: Flows) -> bool:
+    """A message read as off-topic or as another language does not count, since that reading may be the mistake."""
     is_talk = [
         it.act in ("talk", "answer", "value") and it.about not in ("off_topic", "other_language") for it in readings
     ]
-    return _is_a_fixed_form(text, flows) or (all(is_talk) and bool(is_talk))
+    return _is_a_stock_phrase(text, flows) or (all(is_talk) and bool(is_talk))
 
 
-def _is_a_fixed_form(text: str, flows: Flows) -> bool:
+def _is_a_stock_phrase(text: str, flows: Flows) -> bool:
     phrases = flows.locale.phrasebook.cover(text)
     return phrases is not None and all(kind in language.talk() for _, kind in phrases)

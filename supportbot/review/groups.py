@@ -16,8 +16,8 @@ from supportbot.review.scrubbing import Scrubber
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
 from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, Topic
 
-ALIKE = 0.35
-ALIKE_IN_WORDING = 0.4
+MIN_SIMILARITY = 0.35
+MIN_TEXT_SIMILARITY = 0.4  # This applies with no encoder, when messages are compared by their letters.
 _BLOCK, _BUCKETS, _CHARACTERS_READ = 512, 1_024, 400
 Vectors = NDArray[np.float32]
 
@@ -25,7 +25,7 @@ Vectors = NDArray[np.float32]
 @dataclass
 class Group:
     cases: list[ReviewCase]
-    """The most typical first."""
+    """The most typical case comes first."""
     likely: Topic | None = None
 
     @property
@@ -44,7 +44,7 @@ def topics_of(flows: Flows) -> list[Topic]:
 def grouped(
     cases: Sequence[ReviewCase], flows: Flows, router: Router | None, progress: Callable[[int, int], None]
 ) -> list[Group]:
-    """The largest first. What the bot has been taught since, or now gets right by itself, is left out."""
+    """Returns the groups, the largest first. What the bot has since been taught, or now gets right, is left out."""
     texts, encoder = [*dict.fromkeys(case.text for case in cases)], encoder_for(flows)
     vectors: dict[str, Vectors] = {}
     routes: dict[str, Route] = {}
@@ -54,11 +54,13 @@ def grouped(
             if router:
                 routes[text] = router.decide(router.predict(text, {text: vector} if encoder else {}), text)
             progress(len(vectors), len(texts))
-    is_taught, topics = _taught(flows), {str(topic): topic for topic in topics_of(flows)}
-    left = [it for it in cases if not (_is_mended(it, routes.get(it.text)) or is_taught(it, routes.get(it.text)))]
-    clusters = _clusters(np.array([vectors[case.text] for case in left]), ALIKE if encoder else ALIKE_IN_WORDING)
+    is_taught, topics = _taught_check(flows), {str(topic): topic for topic in topics_of(flows)}
+    left = [it for it in cases if not (_is_now_right(it, routes.get(it.text)) or is_taught(it, routes.get(it.text)))]
+    clusters = _clusters(
+        np.array([vectors[case.text] for case in left]), MIN_SIMILARITY if encoder else MIN_TEXT_SIMILARITY
+    )
     groups = [Group([left[row] for row in rows]) for rows in clusters]
-    # Of two as large, the one on which the bot went wrong matters more than one on which it was merely unsure.
+    # Between groups of one size, the one that the bot got wrong matters more than one that it was only unsure of.
     groups.sort(key=lambda group: (-len(group.cases), -sum(case.rejected is not None for case in group.cases)))
     for group in groups:
         group.likely = topics.get(_likeliest(group.cases, routes))
@@ -74,7 +76,7 @@ def vector_of(text: str, encoder: Encoder | None) -> Vectors:
     return counts / float(np.linalg.norm(counts))
 
 
-def _is_mended(case: ReviewCase, route: Route | None) -> bool:
+def _is_now_right(case: ReviewCase, route: Route | None) -> bool:
     if not route or case.why == "to a person":
         return False
     is_sure = route.decision in ("route", "article")
@@ -83,8 +85,8 @@ def _is_mended(case: ReviewCase, route: Route | None) -> bool:
     return is_sure
 
 
-def _taught(flows: Flows) -> Callable[[ReviewCase, Route | None], bool]:
-    """Scrubbing is slow, so only a message that is very like an example is compared with them."""
+def _taught_check(flows: Flows) -> Callable[[ReviewCase, Route | None], bool]:
+    """Scrubbing is slow, so a message is scrubbed for the comparison only if it is very like an example."""
     intents = [it for desk in flows.specialists.values() for intent in desk.intents.values() for it in intent.examples]
     sections = [example for passage in flows.passages for example in passage.examples]
     known, scrubber = {plain(it) for it in (*intents, *sections, *flows.examples[OFF_TOPIC])}, Scrubber(flows)
@@ -100,7 +102,7 @@ def _taught(flows: Flows) -> Callable[[ReviewCase, Route | None], bool]:
 
 
 def _clusters(vectors: Vectors, alike: float) -> list[list[int]]:
-    """Each forms around the free message that has the most neighbours, and takes those near its middle."""
+    """Each cluster forms around the unassigned message with the most neighbours, and takes those near its centre."""
     blocks = range(0, len(vectors), _BLOCK)
     crowding = [
         count for at in blocks for count in np.maximum(vectors[at : at + _BLOCK] @ vectors.T - alike, 0).sum(axis=1)
@@ -118,10 +120,13 @@ def _clusters(vectors: Vectors, alike: float) -> list[list[int]]:
 
 
 def _likeliest(cases: Sequence[ReviewCase], routes: dict[str, Route]) -> str:
-    """What customers went on to counts for more than the bot's own guesses."""
+    """Votes on a group's topic. What customers chose or rejected counts for more than the bot's own guesses."""
     votes: Counter[str] = Counter()
     for case in cases:
         guesses = [str(each) for each in routes[case.text].options] if case.text in routes else []
-        votes.update([*[case.meant or ""] * 3 * bool(case.meant), *guesses[:1]])
-        votes.subtract([case.rejected or ""] * 4)
+        if case.meant:
+            votes[case.meant] += 3
+        votes.update(guesses[:1])
+        if case.rejected:
+            votes[case.rejected] -= 4
     return next((name for name, count in votes.most_common(1) if count >= len(cases) / 3), "")

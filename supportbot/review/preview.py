@@ -20,7 +20,7 @@ from supportbot.understanding.reading.reader import Reader
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedTurn:
     recording: Recording
     text: str
     before: str
@@ -32,8 +32,8 @@ class Change:
 class Preview:
     edits: Edits
     originals: Edits
-    changes: list[Change]
-    """The first in each conversation."""
+    changes: list[ChangedTurn]
+    """Only the first changed turn of each conversation is listed."""
 
     def save(self, folder: Path) -> None:
         if changed := [path for path, text in self.originals.items() if text_of(path) != text]:
@@ -44,13 +44,13 @@ class Preview:
 class Previewer:
     def __init__(self, flows: Flows, reader: Reader | None, recordings: Sequence[Recording]) -> None:
         self._flows, self._reader, self._recordings = flows, reader, recordings
-        self._as_it_is: list[list[Replayed]] | None = None
+        self._baseline: list[list[Replayed]] | None = None
 
     def preview(self, edits: Edits) -> Preview:
-        """It takes seconds, and so is for a thread."""
+        """Replays everything with and without the edits. That takes seconds, so call it in a thread."""
         originals = {path: text_of(path) for path in edits}
-        if self._as_it_is is None:
-            self._as_it_is = asyncio.run(self._played(self._reader)) if self._reader else []
+        if self._baseline is None:
+            self._baseline = asyncio.run(self._played(self._reader)) if self._reader else []
         with tempfile.TemporaryDirectory() as scratch:
             copy = self._edited_copy(Path(scratch), edits)
             try:
@@ -58,12 +58,13 @@ class Previewer:
             except ConfigError as error:
                 raise ConfigError(*(it.replace(f"{copy}{os.sep}", "") for it in error.problems)) from None
         changes = []
-        for recording, before, after in zip(self._recordings, self._as_it_is, played, strict=False):
+        for recording, before, after in zip(self._recordings, self._baseline, played, strict=False):
             breaks = recording.kind == "test" and _fails(after) and not _fails(before)
             pairs = [(old.turn, new.turn) for old, new in zip(before, after, strict=False)]
             differing = [(old, new) for old, new in pairs if _outcome(old) != _outcome(new)] or pairs[-1:] * breaks
             changes += [
-                Change(recording, old.text or "", _outcome(old), _outcome(new), breaks) for old, new in differing[:1]
+                ChangedTurn(recording, old.text or "", _outcome(old), _outcome(new), breaks)
+                for old, new in differing[:1]
             ]
         return Preview(edits, originals, sorted(changes, key=lambda change: not change.breaks_a_test))
 
@@ -71,7 +72,7 @@ class Previewer:
         return [[turn async for turn in Player(reader, mode="local").play(each)] for each in self._recordings]
 
     def _edited_copy(self, scratch: Path, edits: Edits) -> Path:
-        """Of links, with the folder's neighbours beside it, since its files may name them."""
+        """Copies the flows as symbolic links. The folder's neighbours are linked too, since the flows may name them."""
         folder = self._flows.folder.resolve()
         for neighbour in (each for each in folder.parent.iterdir() if each != folder):
             (scratch / neighbour.name).symlink_to(neighbour)

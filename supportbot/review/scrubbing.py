@@ -29,7 +29,7 @@ class Scrubber:
         return " ".join(self._without_values(_LINK.sub("", self._mail.own_words(text)), known, "").split())
 
     def reply(self, text: str, known: Sequence[str] = ()) -> str:
-        """It leaves a gap that the owner will notice."""
+        """Puts an ellipsis in place of each personal value, so that the owner notices the gap."""
         return self._without_values(_PRIVATE_LINK.sub("…", self._mail.own_words(text)), known, "…")
 
     def _without_values(self, text: str, known: Sequence[str], gap: str) -> str:

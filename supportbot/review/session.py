@@ -1,13 +1,13 @@
-"""One sitting at the review: the groups, and the flows as they are after each saved lesson."""
+"""One session of review: the groups, and the flows as they are after each saved lesson."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from supportbot.config.flows import Flows
 from supportbot.config.loader import load_flows
 from supportbot.replay.history import History
 from supportbot.replay.recording import Recording
-from supportbot.replay.sources import files_in, own_tests
+from supportbot.replay.sources import files_in, tests_folder
 from supportbot.replay.stored import stored_recording
 from supportbot.replay.yaml_tests import read_test
 from supportbot.review.cases import ReviewCase, imported_cases, stored_cases
@@ -16,15 +16,15 @@ from supportbot.review.lessons import Lessons
 from supportbot.review.preview import Preview, Previewer
 from supportbot.store import Store
 from supportbot.understanding.reading.reader import Reader
+from supportbot.understanding.routing.classifier import Progress
 
 CONVERSATIONS_REPLAYED = 200
-Progress = Callable[[int, int], None]
 
 
 async def from_the_store(
     store: Store, conversations: Sequence[str], flows: Flows, progress: Progress
 ) -> tuple[list[ReviewCase], list[Recording]]:
-    """Also the latest conversations, on which a change is tried."""
+    """Returns the cases, and recordings of the latest conversations, on which an edit is previewed."""
     cases = []
     for done, conversation in enumerate(conversations, 1):
         cases += stored_cases(await store.events(conversation), flows)
@@ -42,16 +42,16 @@ class Review:
     ) -> None:
         self._stored, self.served = stored, [case for case in cases if case.why == "served"]
         misses = [case for case in cases if case.why != "served"]
-        self.groups = grouped(misses, flows, reader.router if (reader := self._use(flows)) else None, progress)
+        self.groups = grouped(misses, flows, reader.router if (reader := self._switch_to(flows)) else None, progress)
 
     def save(self, preview: Preview) -> None:
         preview.save(self.flows.folder)
-        self._use(load_flows(self.flows.folder, may_be_blank=True))
+        self._switch_to(load_flows(self.flows.folder, may_be_blank=True))
 
-    def _use(self, flows: Flows) -> Reader | None:
+    def _switch_to(self, flows: Flows) -> Reader | None:
         reader = Reader.for_flows(flows) if flows.specialists else None
         self.flows, self.lessons, self.topics = flows, Lessons(flows, self.served), topics_of(flows)
-        files: list[Path] = files_in(own_tests(flows)) if any(own_tests(flows).glob("**/*.y*ml")) else []
+        files: list[Path] = files_in(tests_folder(flows)) if any(tests_folder(flows).glob("**/*.y*ml")) else []
         self.recordings = [*(read_test(path) for path in files if path.suffix in (".yaml", ".yml")), *self._stored]
         self.preview = Previewer(flows, reader, self.recordings).preview
         return reader

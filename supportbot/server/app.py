@@ -49,9 +49,9 @@ def create_app(site: Site) -> ASGIApp:
     app = FastAPI(
         title="supportbot",
         version=version("supportbot"),
-        responses=errors.documented(),
+        responses=errors.error_schemas(),
         generate_unique_id_function=lambda route: route.name,
-        docs_url=None,  # FastAPI's own pages load scripts from other sites
+        docs_url=None,  # FastAPI's own pages load scripts from other sites.
         redoc_url=None,
         redirect_slashes=False,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
@@ -66,12 +66,12 @@ def create_app(site: Site) -> ASGIApp:
         app.head(path, include_in_schema=False)(check)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))
-    # Around the whole app, so that the answer to a crash gets its headers too.
-    shared = CORSMiddleware(
+    # The middleware wraps the whole app, so that the answer to a crash gets its headers too.
+    with_cors = CORSMiddleware(
         app,
         allow_origins=site.settings.origins,
         allow_methods=("GET", "POST"),
         allow_headers=("Authorization", "Last-Event-ID"),
         expose_headers=("Retry-After",),
     )
-    return RequestLog(SafeHeaders(shared, site.settings.origins))
+    return RequestLog(SafeHeaders(with_cors, site.settings.origins))

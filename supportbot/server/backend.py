@@ -14,10 +14,10 @@ from supportbot import Handoff, Turn
 from supportbot.engine.intake import check_ids
 from supportbot.formats.json_messages import Message, Read
 from supportbot.server import tokens
-from supportbot.server.bodies import DocumentedBody, read_body, takes
+from supportbot.server.bodies import DocumentedBody, read_body, request_schema
 from supportbot.server.errors import Refusal
 from supportbot.server.site import ThisSite
-from supportbot.server.streams import After, ResumeAfter, follow, streams
+from supportbot.server.streams import After, ResumeAfter, follow, stream_schema
 
 _bearer = HTTPBearer(scheme_name="key", description="The server's SUPPORTBOT_API_KEY.", auto_error=False)
 
@@ -43,11 +43,11 @@ class SignIn(DocumentedBody):
 
 class CustomerToken(DocumentedBody):
     token: str
-    """For the customer's browser."""
+    """Give this to the customer's browser."""
     conversation: str
-    """The one that it opens."""
+    """The id of the conversation that the token opens."""
     expires: datetime
-    """When it stops working."""
+    """When the token stops working."""
 
 
 async def _check_key(site: ThisSite, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> None:
@@ -72,7 +72,7 @@ ConversationId = Annotated[str, Depends(_conversation)]
 router = APIRouter(tags=["Backend"], dependencies=[Depends(_check_key)])
 
 
-@router.post("/conversations/{id:path}/messages", openapi_extra=takes(Message))
+@router.post("/conversations/{id:path}/messages", openapi_extra=request_schema(Message))
 async def send_message(site: ThisSite, conversation: ConversationId, request: Request) -> Turn:
     """Answers a customer's message."""
     message = await read_body(request, Message)
@@ -94,7 +94,7 @@ async def list_messages(site: ThisSite, conversation: ConversationId, after: Aft
     return Turns(turns=await site.bot.history(conversation, after))
 
 
-@router.post("/conversations/{id:path}/read", openapi_extra=takes(Read))
+@router.post("/conversations/{id:path}/read", openapi_extra=request_schema(Read))
 async def mark_read(site: ThisSite, conversation: ConversationId, request: Request) -> Read:
     """Tells staff, and `on_unread`, that the customer has seen a reply."""
     await site.bot.mark_read(conversation, (read := await read_body(request, Read)).turn)
@@ -111,7 +111,7 @@ async def list_handoffs(site: ThisSite, conversation: ConversationId, after: Aft
 @router.get(
     "/conversations/{id:path}/events",
     response_class=EventSourceResponse,
-    responses=streams(Turn),
+    responses=stream_schema(Turn),
     dependencies=[Depends(_hold_stream)],
 )
 async def stream_events(
@@ -122,7 +122,7 @@ async def stream_events(
         yield ServerSentEvent(event="turn", id=str(turn.number), data=turn)
 
 
-@router.post("/tokens", openapi_extra=takes(SignIn))
+@router.post("/tokens", openapi_extra=request_schema(SignIn))
 async def make_customer_token(site: ThisSite, request: Request) -> CustomerToken:
     """A token with which a browser chats as a signed-in customer. On a new visit it opens the conversation in
     which they wait for staff, or have a reply to read, if there is one."""

@@ -36,6 +36,6 @@ async def read_bytes(request: Request, most: int) -> bytes:
     return bytes(body)
 
 
-def takes(shape: type[Json]) -> dict[str, Any]:
-    """The body, for OpenAPI."""
+def request_schema(shape: type[Json]) -> dict[str, Any]:
+    """Describes a request's body for OpenAPI, since FastAPI does not see the type that `read_body` parses."""
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": shape.model_json_schema()}}}}

@@ -14,12 +14,12 @@ from supportbot.bot import guide_of
 from supportbot.config.base import HUMAN
 from supportbot.formats.json_messages import ChatMessage, Read
 from supportbot.server import tokens
-from supportbot.server.bodies import DocumentedBody, read_body, takes
+from supportbot.server.bodies import DocumentedBody, read_body, request_schema
 from supportbot.server.errors import Refusal
 from supportbot.server.limits import network_of
 from supportbot.server.notes import DemoNote
 from supportbot.server.site import ThisSite
-from supportbot.server.streams import After, ResumeAfter, follow, streams
+from supportbot.server.streams import After, ResumeAfter, follow, stream_schema
 
 _bearer = HTTPBearer(scheme_name="token", description="From POST /chat/tokens or POST /tokens.", auto_error=False)
 
@@ -42,11 +42,11 @@ class ChatTurn(DocumentedBody):
     articles: list[Article]
     """The sections of help articles that the replies quote."""
     language: str
-    """The conversation's, as a code such as `vi`."""
+    """The conversation's language, as a code such as `vi`."""
     with_person: bool
     """Whether a person has the conversation now."""
     demo_notes: list[DemoNote] = Field([], exclude_if=lambda notes: not notes)
-    """Only from the demo, in the answer to a message: its mail, and hints."""
+    """Only the demo sends these, in the answer to a message. They hold the mail that it sent, and hints."""
 
     @classmethod
     def of(cls, turn: Turn) -> Self:
@@ -111,13 +111,13 @@ async def make_guest_token(site: ThisSite) -> GuestToken:
     return GuestToken(token=tokens.guest_token())
 
 
-@router.post("/messages", openapi_extra=takes(ChatMessage))
+@router.post("/messages", openapi_extra=request_schema(ChatMessage))
 async def send_chat_message(site: ThisSite, grant: Granted, request: Request) -> ChatTurn:
     """Answers a message in the token's conversation."""
     site.conversation_rate.spend(grant.conversation)
     message = await read_body(request, ChatMessage)
     guide = guide_of(site.bot)
-    notes_after = site.notes.during(guide, grant.conversation, message.id) if guide else None
+    notes_after = site.notes.before_turn(guide, grant.conversation, message.id) if guide else None
     turn = await site.bot.send(
         message.text,
         grant.conversation,
@@ -139,7 +139,7 @@ async def list_chat_messages(site: ThisSite, grant: Granted, after: After = 0) -
     return ChatTurns(turns=turns, read=await site.bot.turns_read(grant.conversation))
 
 
-@router.post("/read", openapi_extra=takes(Read))
+@router.post("/read", openapi_extra=request_schema(Read))
 async def mark_chat_read(site: ThisSite, grant: Granted, request: Request) -> Read:
     """Tells staff, and `on_unread`, that the customer has seen a reply."""
     await site.bot.mark_read(grant.conversation, (read := await read_body(request, Read)).turn)
@@ -147,7 +147,10 @@ async def mark_chat_read(site: ThisSite, grant: Granted, request: Request) -> Re
 
 
 @router.get(
-    "/events", response_class=EventSourceResponse, responses=streams(ChatTurn), dependencies=[Depends(_hold_stream)]
+    "/events",
+    response_class=EventSourceResponse,
+    responses=stream_schema(ChatTurn),
+    dependencies=[Depends(_hold_stream)],
 )
 async def stream_chat_events(site: ThisSite, grant: Granted, after: ResumeAfter) -> AsyncIterator[ServerSentEvent]:
     """The turns so far, then each as it ends. An event is named `turn`, and its id is the turn's number."""

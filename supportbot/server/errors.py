@@ -37,7 +37,7 @@ ERRORS = {
     "internal": (500, "The server failed. Send the message again with the same id."),
     "store_unavailable": (503, "The database can't be reached. Send the message again with the same id."),
 }
-"""By code: the status, and the message unless the refusal has a more exact one."""
+"""Each code has an HTTP status, and a message for the refusals that bring none of their own."""
 
 
 class Refusal(MessageRefused):
@@ -46,8 +46,8 @@ class Refusal(MessageRefused):
         self.retry_after = retry_after
 
 
-def documented() -> dict[int | str, dict[str, Any]]:
-    """The error responses, for OpenAPI. Given a model instead, FastAPI would call a stream's errors a stream."""
+def error_schemas() -> dict[int | str, dict[str, Any]]:
+    """Describes the errors for OpenAPI. Given a model instead, FastAPI would call a stream's errors a stream."""
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Failure"}}}
     codes = {kind: [code for code, (status, _) in ERRORS.items() if str(status)[0] == kind] for kind in "45"}
     return {
@@ -76,7 +76,7 @@ def _refusal_for(error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error
-        case MessageRefused(code="unknown_customer"):  # the engine's words quote the id
+        case MessageRefused(code="unknown_customer"):  # The engine's message would quote the id.
             return Refusal(error.code)
         case MessageRefused():
             return Refusal(error.code, str(error))

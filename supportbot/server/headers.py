@@ -13,7 +13,7 @@ class SafeHeaders:
             *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
             "base-uri 'none'",
             "form-action 'none'",
-            "require-trusted-types-for 'script'",  # so that no text can be made into markup
+            "require-trusted-types-for 'script'",  # No text can then be made into markup.
             " ".join(("frame-ancestors 'self'", *origins)),
         )
         self._app = app

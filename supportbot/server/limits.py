@@ -13,7 +13,7 @@ MAX_CALLERS = 50_000
 
 
 class Rate:
-    """A token bucket for each caller: `count` at once, refilled over `seconds`."""
+    """A token bucket for each caller. It allows `count` requests at once, and refills over `seconds`."""
 
     def __init__(self, count: int, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._count, self._per_second, self._clock = count, count / seconds, clock
@@ -25,12 +25,14 @@ class Rate:
         left = min(self._count, left + (now - then) * self._per_second)
         self._buckets[caller] = (left - 1 if left >= 1 else left, now)
         if len(self._buckets) > MAX_CALLERS:
-            self._buckets.popitem(last=False)  # the one that has been quiet longest
+            self._buckets.popitem(last=False)  # This forgets the caller who has been quiet for longest.
         if left < 1:
             raise Refusal("rate_limited", retry_after=math.ceil((1 - left) / self._per_second))
 
 
 class OpenStreams:
+    """Limits the open streams to `most` in all, and to `each` for one caller."""
+
     def __init__(self, most: int, each: int) -> None:
         self._most, self._each = most, each
         self._by_caller: Counter[str] = Counter()
@@ -52,7 +54,7 @@ class OpenStreams:
 
 
 def network_of(host: str) -> str:
-    """What counts as one address. An IPv6 subscriber has a whole /64 to choose from."""
+    """Returns what counts as one caller. For IPv6 that is a /64, since a subscriber may use any address in one."""
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

@@ -39,7 +39,7 @@ def configure(*, requests: bool) -> None:
 
 
 class RequestLog:
-    """Names the route's pattern, as the path has the conversation's id."""
+    """Logs each request by its route's pattern, since the real path would show the conversation's id."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

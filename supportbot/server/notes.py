@@ -1,4 +1,4 @@
-"""The guide's notes for a browser."""
+"""Passes the demo's notes, such as hints and the mail that it would send, to a browser."""
 
 from collections.abc import Callable, Sequence
 
@@ -22,15 +22,18 @@ class NoteKeeper:
     def __init__(self) -> None:
         self._by_message: dict[tuple[str, str | None], tuple[Notes, list[Note]]] = {}
 
-    def during(self, guide: Guide, conversation: str, id: str | None) -> Callable[[Sequence[Turn]], list[DemoNote]]:
-        """Call this before the turn, and what it returns with the conversation's turns up to that one."""
+    def before_turn(
+        self, guide: Guide, conversation: str, id: str | None
+    ) -> Callable[[Sequence[Turn]], list[DemoNote]]:
+        """Returns a function that gives the message's notes. Call that after the turn, with the turns up to it."""
         if not id or (conversation, id) not in self._by_message:
             self._by_message = dict([*self._by_message.items()][-MESSAGES_KEPT:])
             self._by_message[conversation, id] = guide.follow(), []
         follow, notes = self._by_message[conversation, id]
 
         def after(turns: Sequence[Turn]) -> list[DemoNote]:
-            notes.extend(() if notes else follow(turns))
+            if not notes:
+                notes.extend(follow(turns))
             is_escalated = any(handoff.kind == "escalation" for handoff in turns[-1].handoffs)
             return [
                 DemoNote(title=it.title, text=it.text)

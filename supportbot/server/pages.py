@@ -37,7 +37,7 @@ async def chat_page(site: ThisSite) -> HTMLResponse:
 
 
 def _wording(flows: Flows, guide: Guide | None) -> dict[str, Any]:
-    """The page's own words in one language."""
+    """Returns the chat page's labels and welcome in one language."""
     keys = (key for key in language.phrases() if key.startswith("page_"))
     words: dict[str, Any] = {key.removeprefix("page_"): flows.phrase(key) for key in keys}
     words["desks"] = {name: flows.locale.text(name.replace("_", " ")) for name in flows.specialists}

@@ -19,14 +19,14 @@ from supportbot.server.site import Site
 
 STRONG_KEY_CHARACTERS = 24
 CLOSING_SECONDS = 4
-# Longer than proxies keep an idle connection, or one would now and then send a request into a closing socket.
+# This is longer than proxies keep an idle connection. Otherwise a proxy could send a request into a closing socket.
 KEEP_ALIVE_SECONDS = 75
 
 
 def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, TypeError) as error:  # the latter for a name that can't be encoded
+    except (OSError, TypeError) as error:  # A name that can't be encoded raises TypeError.
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise SupportbotError(f"Port {port} is in use. Choose another with --port.") from None
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
@@ -62,7 +62,7 @@ class HttpServer(uvicorn.Server):
         super().__init__(config)
         self._site = site
         self.deadline: float | None = None
-        """By the loop's clock, when the time for a stop runs out."""
+        """Once a stop has begun, this is when its time runs out, by the event loop's clock."""
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
@@ -84,7 +84,7 @@ class HttpServer(uvicorn.Server):
         await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        """uvicorn's own raises the signal again afterwards, which would end the process before the bot has closed."""
+        """uvicorn's handler raises the signal again later, which would end the process before the bot has closed."""
         self.force_exit = self.should_exit and sig == signal.SIGINT
         self.should_exit = True
         # Whatever still hangs by then, such as an action that blocks the loop, is left as a crash would leave it.

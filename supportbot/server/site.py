@@ -21,7 +21,7 @@ class Site:
         self.key_rate = Rate(settings.key_requests_per_second, seconds=1)
         self.address_rate = Rate(settings.address_requests_per_minute, seconds=60)
         self.conversation_rate = Rate(settings.conversation_messages_per_minute, seconds=60)
-        # Counted apart, so that browsers can't crowd the backend out.
+        # Streams are counted apart, so that browsers can't crowd the backend out.
         self.key_streams = OpenStreams(settings.streams, each=settings.streams)
         self.browser_streams = OpenStreams(settings.streams, each=settings.streams_per_address)
         self.notes = NoteKeeper()
@@ -30,7 +30,7 @@ class Site:
         self._probed_at = 0.0
 
     def probe(self) -> asyncio.Task[None]:
-        """Anyone may ask for it, so those who ask close together share one write."""
+        """Checks that the database takes a write. Anyone may ask, so requests that come close together share one."""
         if not self._probe or (self._probe.done() and time.monotonic() > self._probed_at + PROBE_SECONDS):
             self._probe, self._probed_at = asyncio.create_task(self.bot.check_ready()), time.monotonic()
         return self._probe

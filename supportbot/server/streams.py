@@ -31,23 +31,23 @@ async def follow(site: Site, conversation: str, after: int, seconds: float | Non
     turns = site.bot.follow(conversation, after)
     closing = asyncio.create_task(site.closing.wait())
     deadline = None if seconds is None else asyncio.get_running_loop().call_later(seconds, closing.cancel)
-    coming = asyncio.ensure_future(anext(turns))
+    next_turn = asyncio.ensure_future(anext(turns))
     try:
         while True:
-            await asyncio.wait((coming, closing), return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait((next_turn, closing), return_when=asyncio.FIRST_COMPLETED)
             if closing.done():
                 return
-            turn, coming = coming.result(), asyncio.ensure_future(anext(turns))
+            turn, next_turn = next_turn.result(), asyncio.ensure_future(anext(turns))
             yield turn
     except StoreError as error:
         log.error("%s", error)
     finally:
-        for waiting in (coming, closing, deadline):
+        for waiting in (next_turn, closing, deadline):
             if waiting:
                 waiting.cancel()
 
 
-def streams(shape: type[BaseModel]) -> dict[int | str, dict[str, Any]]:
-    """The response, for OpenAPI."""
+def stream_schema(shape: type[BaseModel]) -> dict[int | str, dict[str, Any]]:
+    """Describes a stream of `shape` events for OpenAPI."""
     data = {"contentMediaType": "application/json", "contentSchema": {"$ref": f"#/components/schemas/{shape.__name__}"}}
     return {200: {"content": {"text/event-stream": {"itemSchema": {"properties": {"data": data}}}}}}

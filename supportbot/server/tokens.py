@@ -16,10 +16,12 @@ from supportbot.formats.json_messages import Json
 from supportbot.server.errors import Refusal
 
 PREFIX = "web-"
-_GUEST = re.compile(r"guest-[0-9a-f]{64}")  # marked, so that an API key is never taken for one
+_GUEST = re.compile(r"guest-[0-9a-f]{64}")  # The prefix keeps an API key from being taken for a guest's token.
 
 
 class Grant(Json):
+    """What a token allows: one conversation and, for a signed-in customer, who they are and until when."""
+
     conversation: str
     customer: str | None = None
     expires: datetime | None = None
@@ -34,8 +36,8 @@ def guest_token() -> str:
 
 
 def customer_grant(customer: str, session: str | None, expires: datetime) -> Grant:
-    """The customer is part of the hash, so two who are given the same `session` still can't meet."""
-    conversation = _conversation("customer", customer, session or secrets.token_hex(32))
+    """The customer is part of the hash, so two customers with the same `session` get different conversations."""
+    conversation = _conversation_id("customer", customer, session or secrets.token_hex(32))
     return Grant(conversation=conversation, customer=customer, expires=expires)
 
 
@@ -45,8 +47,8 @@ def signed_token(grant: Grant, api_key: str) -> str:
 
 def grant_of(token: str, api_key: str) -> Grant:
     if _GUEST.fullmatch(token):
-        return Grant(conversation=_conversation("guest", token))
-    if not (api_key and (_signer(api_key).validate(token) or _is_of_the_first_release(token, api_key))):
+        return Grant(conversation=_conversation_id("guest", token))
+    if not (api_key and (_signer(api_key).validate(token) or _has_legacy_signature(token, api_key))):
         raise Refusal("bad_token")
     grant = Grant.model_validate_json(base64_decode(token.partition(".")[0]))
     if (grant.seconds_left or 0) <= 0:
@@ -54,7 +56,7 @@ def grant_of(token: str, api_key: str) -> Grant:
     return grant
 
 
-def _conversation(*parts: str) -> str:
+def _conversation_id(*parts: str) -> str:
     return PREFIX + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
@@ -62,8 +64,8 @@ def _signer(api_key: str) -> Signer:
     return Signer(api_key, salt="chat token", digest_method=hashlib.sha256)
 
 
-def _is_of_the_first_release(token: str, api_key: str) -> bool:
-    """Its tokens end in a hexadecimal HMAC."""
+def _has_legacy_signature(token: str, api_key: str) -> bool:
+    """Tokens that the first release issued end in a hexadecimal HMAC, and are still accepted."""
     payload, _, signature = token.partition(".")
     expected = hmac.new(api_key.encode(), f"chat token {payload}".encode(), "sha256").hexdigest()
     return hmac.compare_digest(signature.encode(), expected.encode())

@@ -1,7 +1,7 @@
 """The store of one company: its conversations, with their inbox and their events.
 
-Every write to a conversation changes its row in `conversations` first. That puts such writes in one order, with or
-without the conversation's lock.
+Every write to a conversation changes its row in `conversations` first. That row's lock puts the writes in one order,
+whether or not the writer holds the conversation's lock.
 """
 
 import asyncio
@@ -21,48 +21,51 @@ from supportbot.conversation.state import State, parse_snapshot, snapshot_of
 from supportbot.conversation.turn import turn_from
 from supportbot.errors import Claimed, MessageRefused, StoreError
 from supportbot.store.database import Database, Sql
-from supportbot.store.directory import ConversationDirectory, names_in
+from supportbot.store.directory import ConversationDirectory, searchable_names
 from supportbot.store.erasure import Erasure
 from supportbot.store.letters import OutboxLetters
 from supportbot.store.listeners import ESCALATIONS
 from supportbot.store.notes import ConversationNotes
-from supportbot.store.queries import OURS, THIS, Queries, time_in
+from supportbot.store.queries import BY_CONVERSATION, BY_ID, Queries, parse_time
 from supportbot.store.records import InboxMessage, OutboxLetter, Overtaken
 from supportbot.store.tries import AccountTries
 
 MAX_PENDING = 100
-_DETAILS = {"customer", "act", "channel", "place", "language", "answers_turn"}
-_TAKEN = "taken:"
+_DETAIL_FIELDS = {"customer", "act", "channel", "place", "language", "answers_turn"}
+_WITHDRAWN_NOTE = "taken:"  # A note with this prefix keeps a withdrawn message from being enqueued again.
 
 
 class Store(Queries):
     def __init__(self, database: Database, company: str) -> None:
         super().__init__(database, company)
         self.name = database.name
-        """Its path or URL, without a password."""
+        """This is the database's path or URL, without a password."""
         self.tries, self.erasure = AccountTries(database, company), Erasure(database, company)
         self.outbox, self.notes = OutboxLetters(database, company), ConversationNotes(database, company)
         self.directory = ConversationDirectory(database, company)
 
     def lock(self, conversation: str, *, wait: bool = True) -> AbstractAsyncContextManager[bool]:
-        """Excludes every other task and process. Yields whether it is held.
+        """Locks the conversation against every other task and process, and yields whether the lock was got.
 
-        A process that dies or stalls loses it unawares, so what keeps two workers apart in the end is `append`.
+        A process that stalls loses the lock without knowing, so `append` also checks the number of stored events.
         """
         return self._database.locks.hold(f"conversation\n{self._company}\n{conversation}", wait=wait)
 
     def changes(self, conversation: str | None = None) -> AbstractAsyncContextManager[asyncio.Event]:
-        """An event that is set when any process may have ended a turn of this conversation or, with None, have
-        changed the escalations."""
+        """Yields an event that is set when any process may have ended a turn of the conversation.
+
+        With no conversation, the event is set when the queue of escalations may have changed.
+        """
         return self._database.listeners.listen(conversation or ESCALATIONS)
 
     async def enqueue(self, conversation: str, message: InboxMessage, turns_seen: int | None, now: datetime) -> bool:
-        """Makes a message durable, and says whether its id was new. Refuses a customer whose conversation it is not.
+        """Stores a message in the inbox, and returns whether its id was new.
 
-        A channel has nobody to tell of a refusal, so there the turn deals with that.
+        A message from the wrong customer is refused here, unless a channel brought it: a webhook can't pass a refusal
+        on, so the message's turn deals with it.
         """
         has_details = message.channel or message.act or message.language
-        details = _adapter().dump_json(message, include=_DETAILS).decode() if has_details else None
+        details = _message_adapter().dump_json(message, include=_DETAIL_FIELDS).decode() if has_details else None
         values = self._values(
             conversation=conversation,
             id=message.id,
@@ -70,7 +73,7 @@ class Store(Queries):
             customer=None if message.channel else message.customer,
             details=details,
             attempts=message.attempts,
-            taken=_TAKEN + message.id,
+            taken=_WITHDRAWN_NOTE + message.id,
             now=now,
         )
 
@@ -80,7 +83,7 @@ class Store(Queries):
                     VALUES (:company, :conversation, :customer, :now, :now)
                     ON CONFLICT (company, id)
                     DO UPDATE SET customer_id = coalesce(conversations.customer_id, :customer), updated = :now
-                    RETURNING customer_id, turns, turns_seen, (SELECT count(*) FROM inbox WHERE {OURS})""",
+                    RETURNING customer_id, turns, turns_seen, (SELECT count(*) FROM inbox WHERE {BY_CONVERSATION})""",
                 values,
             )
             if values["customer"] not in (None, owner):
@@ -89,8 +92,8 @@ class Store(Queries):
                 f"""INSERT INTO inbox (company, conversation, id, text, customer, turns_seen, received, details,
                                        attempts)
                     SELECT :company, :conversation, :id, :text, :customer, :seen, :now, :details, :attempts
-                    WHERE NOT EXISTS (SELECT 1 FROM turns WHERE {OURS} AND message_id = :id)
-                    AND NOT EXISTS (SELECT 1 FROM notes WHERE {OURS} AND name = :taken)
+                    WHERE NOT EXISTS (SELECT 1 FROM turns WHERE {BY_CONVERSATION} AND message_id = :id)
+                    AND NOT EXISTS (SELECT 1 FROM notes WHERE {BY_CONVERSATION} AND name = :taken)
                     ON CONFLICT DO NOTHING RETURNING 1""",
                 values | {"seen": delivered if turns_seen is None else max(min(ended, turns_seen), 0)},
             )
@@ -103,28 +106,30 @@ class Store(Queries):
     async def withdraw(
         self, conversation: str, messages: Sequence[InboxMessage], into: InboxMessage | None = None
     ) -> None:
-        """Takes messages out of the inbox with no turn of their own. `into` is the one that has their text now."""
+        """Takes messages out of the inbox without a turn. `into` is the message that they were merged into."""
 
         def delete(sql: Sql) -> None:
-            query = f"UPDATE inbox SET text = :text, turns_seen = :seen WHERE {OURS} AND id = :id RETURNING 1"
+            query = (
+                f"UPDATE inbox SET text = :text, turns_seen = :seen WHERE {BY_CONVERSATION} AND id = :id RETURNING 1"
+            )
             if into and not sql(
                 query, self._values(conversation=conversation, id=into.id, text=into.text, seen=into.turns_seen)
             ):
                 raise Overtaken(f"The conversation {conversation} was changed or erased by another process.")
             for message in messages:
                 sql(
-                    f"DELETE FROM inbox WHERE {OURS} AND id = :id",
+                    f"DELETE FROM inbox WHERE {BY_CONVERSATION} AND id = :id",
                     self._values(conversation=conversation, id=message.id),
                 )
-            self.notes.insert(sql, conversation, {_TAKEN + message.id: True for message in messages})
+            self.notes.insert(sql, conversation, {_WITHDRAWN_NOTE + message.id: True for message in messages})
 
         await self._database.write(delete)
 
     async def mark_delivered(self, conversation: str, turn: int, notes: Mapping[str, JsonValue]) -> None:
-        """From now on a yes can answer that turn's question."""
+        """Records that a turn's reply reached the customer, so that a yes can now answer its question."""
 
         def update(sql: Sql) -> None:
-            query = f"UPDATE conversations SET turns_seen = greatest(turns_seen, :turn) WHERE {THIS}"
+            query = f"UPDATE conversations SET turns_seen = greatest(turns_seen, :turn) WHERE {BY_ID}"
             sql(query, self._values(conversation=conversation, turn=turn))
             self.notes.insert(sql, conversation, notes)
 
@@ -132,20 +137,20 @@ class Store(Queries):
 
     async def count_attempt(self, conversation: str, message_id: str) -> int:
         """Notes that a message's turn is about to be tried again, and returns which try that is."""
-        query = f"UPDATE inbox SET attempts = attempts + 1 WHERE {OURS} AND id = :id RETURNING attempts"
+        query = f"UPDATE inbox SET attempts = attempts + 1 WHERE {BY_CONVERSATION} AND id = :id RETURNING attempts"
         values = self._values(conversation=conversation, id=message_id)
         return next((number for (number,) in await self._database.write(lambda sql: sql(query, values))), 0)
 
     async def pending(self, conversation: str, until: str | None = None) -> tuple[State, list[InboxMessage]]:
-        """The state and the unfinished messages, oldest first, up to the one with the id `until`."""
+        """Returns the state and the unfinished messages, oldest first, up to the one with the id `until`."""
         values = self._values(conversation=conversation, until=until)
-        up_to = f"position <= (SELECT position FROM inbox WHERE {OURS} AND id = :until)" if until else "true"
+        up_to = f"position <= (SELECT position FROM inbox WHERE {BY_CONVERSATION} AND id = :until)" if until else "true"
         query = f"""SELECT details, id, text, customer, turns_seen, attempts FROM inbox
-                    WHERE {OURS} AND {up_to} ORDER BY position"""
+                    WHERE {BY_CONVERSATION} AND {up_to} ORDER BY position"""
         # The state comes first. If a worker that lost its lock ends a turn in between, that makes the state stale,
         # which `append` notices; the other way round, its message would get a second turn.
         return await self._database.read(
-            lambda sql: (self._state(sql, conversation), [_message(*row) for row in sql(query, values)])
+            lambda sql: (self._state(sql, conversation), [_inbox_message(*row) for row in sql(query, values)])
         )
 
     async def append(
@@ -178,14 +183,14 @@ class Store(Queries):
             released=did in ("close", "hand_back"),
             replied=state.turns if did == "reply" else 0,
             read=finished.turns_seen if finished and not finished.act else 0,
-            names=names_in(state),
+            names=searchable_names(state),
             escalated=state.escalation and state.escalation.at,
             escalation=state.escalation and state.escalation.model_dump_json(),
         )
         values["snapshot"] = snapshot_of(state)
         for number, event in enumerate(events, 1):
             values[f"type{number}"], values[f"data{number}"] = event.type, event.model_dump_json()
-        events = list(events)  # the caller's list goes on changing if it is cancelled meanwhile
+        events = list(events)  # The caller may go on changing its list if it is cancelled meanwhile.
 
         def insert(sql: Sql) -> None:
             advanced = sql(
@@ -194,7 +199,7 @@ class Store(Queries):
                     staff = CASE WHEN :released THEN NULL ELSE staff END, names = :names,
                     replied = greatest(replied, :replied), turns_read = greatest(turns_read, :read),
                     customer_id = coalesce(:customer, customer_id), updated = greatest(updated, :now)
-                    WHERE {THIS} AND events = :expected RETURNING staff""",
+                    WHERE {BY_ID} AND events = :expected RETURNING staff""",
                 values,
             )
             if not advanced:
@@ -203,32 +208,34 @@ class Store(Queries):
                 raise Claimed(staff)
             sql(_insert_events(len(events)), values)
             if ends_turn:
-                is_whole = isinstance(events[0], MessageReceived | StaffActed)
-                self._insert_turn(sql, events if is_whole else self._events(sql, values, "turn = :turn"), values)
+                is_whole_turn = isinstance(events[0], MessageReceived | StaffActed)
+                self._insert_turn(sql, events if is_whole_turn else self._events(sql, values, "turn = :turn"), values)
             self.outbox.insert(sql, state.conversation, letters)
             if finished:
-                sql(f"DELETE FROM inbox WHERE {OURS} AND id = :message_id", values)
+                sql(f"DELETE FROM inbox WHERE {BY_CONVERSATION} AND id = :message_id", values)
 
-        wakes = [state.conversation] * ends_turn + [ESCALATIONS] * bool(state.escalation or by_staff or was_resumed)
+        wakes = [state.conversation] if ends_turn else []
+        if state.escalation or by_staff or was_resumed:
+            wakes.append(ESCALATIONS)
         await self._database.write(insert, wakes)
 
     async def deliver(self, conversation: str, message_id: str) -> list[Event]:
-        """The events of a message's turn, which counts as seen from now on."""
+        """Returns the events of a message's turn, and marks that turn as seen by the customer."""
         values = self._values(conversation=conversation, id=message_id)
-        its_turn = f"(SELECT turn FROM turns WHERE {OURS} AND message_id = :id)"
+        its_turn = f"(SELECT turn FROM turns WHERE {BY_CONVERSATION} AND message_id = :id)"
 
-        def see(sql: Sql) -> list[Event]:
-            sql(f"UPDATE conversations SET turns_seen = {its_turn} WHERE {THIS} AND turns_seen < {its_turn}", values)
+        def mark_seen(sql: Sql) -> list[Event]:
+            sql(f"UPDATE conversations SET turns_seen = {its_turn} WHERE {BY_ID} AND turns_seen < {its_turn}", values)
             return self._events(sql, values, f"turn = {its_turn}")
 
-        if events := await self._database.write(see):
+        if events := await self._database.write(mark_seen):
             return events
         raise StoreError(f"The conversation {conversation} was erased while the message waited.")
 
     async def claim(self, conversation: str, staff: str, *, force: bool = False) -> None:
-        """Needs no lock, so that it takes effect during a turn. Raises `Claimed` if a colleague was first."""
+        """Raises `Claimed` if a colleague was first. A claim takes no lock, so it takes effect during a turn."""
         query = f"""UPDATE conversations SET staff = CASE WHEN :force THEN :staff ELSE coalesce(staff, :staff) END
-                    WHERE {THIS} RETURNING staff"""
+                    WHERE {BY_ID} RETURNING staff"""
         values = self._values(conversation=conversation, staff=staff, force=force)
         for (holder,) in await self._database.write(lambda sql: sql(query, values), [ESCALATIONS]):
             if holder != staff:
@@ -238,7 +245,7 @@ class Store(Queries):
         return await self._column("staff", conversation)
 
     async def scrub(self) -> None:
-        """Removes any copy that the database still has of text wiped from the inbox, if it can do so at once."""
+        """Removes the database's leftover copies of text that was wiped from the inbox, if that is quick."""
         await self._database.scrub()
 
     async def state(self, conversation: str) -> State:
@@ -248,34 +255,34 @@ class Store(Queries):
         return await self._column("customer_id", conversation)
 
     async def events(self, conversation: str, after: int = 0) -> list[Event]:
-        """Those of the turns with a number above `after`."""
+        """Returns the events of the turns whose number is above `after`."""
         values = self._values(conversation=conversation, after=after)
         return await self._database.read(lambda sql: self._events(sql, values, "turn > :after"))
 
     async def unfinished(self) -> list[str]:
-        """The conversations with a message that has had no turn, or part of one."""
+        """Returns the ids of the conversations that have a message whose turn has not ended."""
         return await self._ids("SELECT DISTINCT conversation FROM inbox WHERE company = :company")
 
     async def waiting_since(self) -> dict[str, datetime | None]:
-        """Of the oldest message without a turn, the oldest unclaimed escalation and the oldest unsent letter."""
+        """Returns when the oldest unanswered message, unclaimed escalation and unsent letter began to wait."""
         [row] = await self._select(
             """SELECT (SELECT min(received) FROM inbox WHERE company = :company),
                       (SELECT min(escalated) FROM conversations
                        WHERE company = :company AND escalated IS NOT NULL AND staff IS NULL),
                       (SELECT min(written) FROM outbox WHERE company = :company)"""
         )
-        return {name: cell and time_in(cell) for name, cell in zip(("inbox", "queue", "outbox"), row, strict=True)}
+        return {name: cell and parse_time(cell) for name, cell in zip(("inbox", "queue", "outbox"), row, strict=True)}
 
     async def check_writable(self) -> None:
         await self._database.write(lambda sql: sql("UPDATE marks SET value = 1 - value WHERE name = 'probe'", {}))
 
     async def _column(self, name: str, conversation: str) -> str | None:
-        rows = await self._select(f"SELECT {name} FROM conversations WHERE {THIS}", conversation=conversation)
+        rows = await self._select(f"SELECT {name} FROM conversations WHERE {BY_ID}", conversation=conversation)
         return rows[0][0] if rows else None
 
     def _state(self, sql: Sql, conversation: str) -> State:
         values = self._values(conversation=conversation)
-        for snapshot, events in sql(f"SELECT snapshot, events FROM conversations WHERE {THIS}", values):
+        for snapshot, events in sql(f"SELECT snapshot, events FROM conversations WHERE {BY_ID}", values):
             if events:
                 # A snapshot is only a shortcut. One that is missing, damaged or of another shape is made again.
                 with suppress(ValidationError):
@@ -284,7 +291,7 @@ class Store(Queries):
         return fold(conversation, [])
 
     def _events(self, sql: Sql, values: Mapping[str, Any], condition: str = "true") -> list[Event]:
-        query = f"SELECT data FROM events WHERE {OURS} AND {condition} ORDER BY turn, sequence"
+        query = f"SELECT data FROM events WHERE {BY_CONVERSATION} AND {condition} ORDER BY turn, sequence"
         return [parse_event(data) for (data,) in sql(query, values)]
 
     def _insert_turn(self, sql: Sql, events: Sequence[Event], values: dict[str, Any]) -> None:
@@ -307,19 +314,19 @@ class Store(Queries):
         )
 
 
-def _message(details: str | None, *columns: Any) -> InboxMessage:
+def _inbox_message(details: str | None, *columns: Any) -> InboxMessage:
     message = InboxMessage(*columns)
-    return _adapter().validate_python(vars(message) | json.loads(details)) if details else message
+    return _message_adapter().validate_python(vars(message) | json.loads(details)) if details else message
 
 
 @cache
-def _adapter() -> TypeAdapter[InboxMessage]:
+def _message_adapter() -> TypeAdapter[InboxMessage]:
     return TypeAdapter(InboxMessage)
 
 
 @lru_cache(maxsize=100)
 def _insert_events(count: int) -> str:
-    """One statement, and so one round trip, for all of them."""
+    """Builds one statement for `count` events, so that storing them takes one round trip."""
     row = "(:company, :conversation, CAST(:expected AS INTEGER) + {0}, :turn, :type{0}, :data{0})"
     rows = ", ".join(map(row.format, range(1, count + 1)))
     return f"INSERT INTO events (company, conversation, sequence, turn, type, data) VALUES {rows}"

@@ -9,37 +9,37 @@ from supportbot.store.locks import Locks
 T = TypeVar("T")
 Row = tuple[Any, ...]
 Sql = Callable[[str, Mapping[str, Any]], list[Row]]
-"""Runs one statement, with a value for each `:name` in it."""
+"""An `Sql` runs one statement, with a value for each `:name` in it."""
 Work = Callable[[Sql], T]
-"""Runs off the event loop. It may be rolled back and run again, so it must change nothing but the database."""
+"""Work runs off the event loop. It may be rolled back and run again, so it must change nothing but the database."""
 
 
 class Database(Protocol):
-    """Every failure is a `StoreError`. Both kinds know the functions `greatest` and `json_extract`."""
+    """Every failure is a `StoreError`. Both databases provide the SQL functions `greatest` and `json_extract`."""
 
     name: str
-    """For messages, so without a password."""
+    """The name is shown in messages, so it has no password."""
     turn_matches: str
-    """The condition that a row of `turns` has all the words of `:search`."""
+    """This SQL condition holds for a row of `turns` that has all the words of `:search`."""
     locks: Locks
     listeners: Listeners
 
     async def prepare(self, *, create: bool) -> None:
         """Connects and migrates. Unless told to `create` the tables, it raises `NoStore` if there are none."""
 
-    async def read(self, work: Work[T], *, is_a_chore: bool = False) -> T:
-        """Each statement sees what was committed before it began. Nobody waits for a chore, so it may take long."""
+    async def read(self, work: Work[T], *, may_be_slow: bool = False) -> T:
+        """Each statement sees what was committed before it began. Work that `may_be_slow` has no time limit."""
 
     async def write(self, work: Work[T], wakes: Collection[str] = ()) -> T:
-        """All or nothing, and durable on return. Then it `wakes` the listeners to those topics, in every process.
+        """Durably commits all of the work or none, then wakes every process's listeners to the topics in `wakes`.
 
-        Two writes that change the same row run one after the other from there on.
+        Once two writes change the same row, the second waits until the first has ended.
         """
 
     async def scrub(self) -> None:
-        """Removes old versions of rows, as far as that is quick."""
+        """Removes those old versions of rows that can be removed quickly."""
 
     async def purge(self) -> None:
-        """Removes old versions of rows, as far as that is possible."""
+        """Removes as many old versions of rows as possible, however long that takes."""
 
     async def aclose(self) -> None: ...

@@ -7,15 +7,15 @@ from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.state import State, values_of
 from supportbot.formats.text import unaccented
 from supportbot.store.listeners import ESCALATIONS
-from supportbot.store.queries import THIS, Queries, time_in
+from supportbot.store.queries import BY_ID, Queries, parse_time
 from supportbot.store.records import Conversation, Escalation
 
 _IS_READ = "CASE WHEN replied > 0 THEN turns_read >= replied END"
 _MOST_WORDS = 8
 
 
-def names_in(state: State) -> str:
-    """All that staff might find its customer by."""
+def searchable_names(state: State) -> str:
+    """Returns the customer's id, names and email addresses as one text for staff's searches."""
     known = [str(value) for name, value in values_of(state.known).items() if name.endswith(("name", "email"))]
     names = " ".join([state.customer_id or "", *known]).lower()
     return names if names.isascii() else f"{names} {unaccented(names)}"
@@ -23,7 +23,7 @@ def names_in(state: State) -> str:
 
 class ConversationDirectory(Queries):
     async def escalations(self) -> list[Escalation]:
-        """The oldest first."""
+        """Returns the conversations that are with a person, the longest waiting first."""
         turn = "FROM turns WHERE company = :company AND conversation = conversations.id AND turn = conversations.turns"
         query = f"""SELECT id, escalation, staff, turns, {_IS_READ},
                            (SELECT message IS NOT NULL {turn}) AND (SELECT owner = 'human' {turn} - 1)
@@ -43,7 +43,7 @@ class ConversationDirectory(Queries):
         )
 
     async def search(self, limit: int | None, search: str = "", since: datetime | None = None) -> list[Conversation]:
-        """The latest first. All the words of `search` have to be in one turn, or among the customer's names."""
+        """Lists the latest first. All the words of `search` must be in one turn, or among the customer's names."""
         parts = (re.sub("[!%_]", r"!\g<0>", word) for word in search.lower().split()[:_MOST_WORDS])
         words = {f"word{number}": f"%{part}%" for number, part in enumerate(parts)}
         is_named = " AND ".join(f"names LIKE :{name} ESCAPE '!'" for name in words)
@@ -67,32 +67,32 @@ class ConversationDirectory(Queries):
                 customer_id=customer,
                 owner=owner,
                 turns=turns,
-                updated=time_in(at),
+                updated=parse_time(at),
                 opening=opening or "",
                 is_read=is_read,
             )
             for id, customer, owner, turns, at, is_read, opening in rows
         ]
 
-    async def named_like(self, pattern: str) -> list[str]:
+    async def ids_like(self, pattern: str) -> list[str]:
         return await self._ids("SELECT id FROM conversations WHERE company = :company AND id LIKE :like", like=pattern)
 
     async def with_staff(self, customer: str, or_since: datetime) -> list[str]:
-        """A customer's conversations that wait for staff, have an unread reply or a recent one. The latest first."""
+        """Finds a customer's conversations that wait for staff or have an unread or recent reply, unread first."""
         query = """SELECT id FROM conversations WHERE company = :company AND customer_id = :customer
                    AND (escalated IS NOT NULL OR replied > turns_read OR (replied > 0 AND updated >= :since))
                    ORDER BY replied > turns_read DESC, updated DESC"""
         return await self._ids(query, customer=customer, since=or_since)
 
     async def reading(self, conversation: str) -> tuple[int, int]:
-        """The number of the last turn that the customer has seen, and that of staff's latest reply."""
+        """Returns the numbers of the last turn that the customer has read, and of staff's latest reply."""
         rows = await self._select(
-            f"SELECT turns_read, replied FROM conversations WHERE {THIS}", conversation=conversation
+            f"SELECT turns_read, replied FROM conversations WHERE {BY_ID}", conversation=conversation
         )
         return next(iter(rows), (0, 0))
 
     async def mark_read(self, conversation: str, turn: int, now: datetime) -> None:
         query = f"""UPDATE conversations SET turns_read = :turn, updated = greatest(updated, :now)
-                    WHERE {THIS} AND turns_read < :turn AND :turn <= turns"""
+                    WHERE {BY_ID} AND turns_read < :turn AND :turn <= turns"""
         values = self._values(conversation=conversation, turn=turn, now=now)
         await self._database.write(lambda sql: sql(query, values), [ESCALATIONS])

@@ -9,14 +9,14 @@ from typing import Any
 
 from supportbot.store.database import Sql
 from supportbot.store.listeners import ESCALATIONS
-from supportbot.store.queries import OURS, THIS, Queries
+from supportbot.store.queries import BY_CONVERSATION, BY_ID, Queries
 
-BATCH = 25
+BATCH_SIZE = 25
 
 
 class Erasure(Queries):
     async def belonging_to(self, customer_id: str | None, email: str | None, conversation: str | None) -> list[str]:
-        """The conversations that match any of these. A customer's include the unverified ones with their address."""
+        """Finds the conversations that match any argument, and the customer's unverified ones by their address."""
         query = """WITH addresses AS MATERIALIZED (
                    SELECT conversation, json_extract(data, '$.fact.value') AS email FROM events
                    WHERE company = :company AND type = 'fact_learned' AND json_extract(data, '$.field') = 'email'),
@@ -32,26 +32,30 @@ class Erasure(Queries):
                WHERE email = :email
                   OR (customer_id IS NULL AND email IN (SELECT email FROM latest JOIN theirs USING (id)))"""
         if customer_id is None and email is None:
-            return await self._ids(f"SELECT id FROM conversations WHERE {THIS}", conversation=conversation)
-        return await self._search(query, customer=customer_id, email=email, conversation=conversation)
+            return await self._ids(f"SELECT id FROM conversations WHERE {BY_ID}", conversation=conversation)
+        return await self._scan(query, customer=customer_id, email=email, conversation=conversation)
 
     async def idle_since(self, moment: datetime) -> list[str]:
-        return await self._search("SELECT id FROM conversations WHERE company = :company AND updated < :at", at=moment)
+        return await self._scan("SELECT id FROM conversations WHERE company = :company AND updated < :at", at=moment)
 
     async def erase(self, conversations: Sequence[str], if_idle_since: datetime | None = None) -> list[str]:
-        """Returns those that it erased. On SQLite no byte of them stays; PostgreSQL keeps some until it reuses them."""
-        is_idle = f"updated < :at AND NOT EXISTS (SELECT 1 FROM inbox WHERE {OURS})" if if_idle_since else "true"
-        query = f"DELETE FROM conversations WHERE {THIS} AND {is_idle} RETURNING id"
+        """Returns the ids that were erased. SQLite keeps no byte; PostgreSQL keeps some until it reuses the space."""
+        is_idle = (
+            f"updated < :at AND NOT EXISTS (SELECT 1 FROM inbox WHERE {BY_CONVERSATION})" if if_idle_since else "true"
+        )
+        query = f"DELETE FROM conversations WHERE {BY_ID} AND {is_idle} RETURNING id"
 
         def delete(batch: Sequence[str], sql: Sql) -> list[str]:
             sql("UPDATE marks SET value = value + 1 WHERE name = 'unpurged'", {})
             return [id for each in batch for (id,) in sql(query, self._values(conversation=each, at=if_idle_since))]
 
         erased = []
-        for start in range(0, len(conversations), BATCH):
+        for start in range(0, len(conversations), BATCH_SIZE):
             began = time.monotonic()
             await self._database.scrub()  # This keeps the log small, for a disk that is nearly full.
-            erased += await self._database.write(partial(delete, conversations[start : start + BATCH]), [ESCALATIONS])
+            erased += await self._database.write(
+                partial(delete, conversations[start : start + BATCH_SIZE]), [ESCALATIONS]
+            )
             await asyncio.sleep(time.monotonic() - began)
         # The mark outlasts a run that was cut short, so the next one finishes it even if it finds nothing new.
         [(unpurged,)] = await self._select("SELECT value FROM marks WHERE name = 'unpurged'")
@@ -61,6 +65,6 @@ class Erasure(Queries):
             await self._database.write(lambda sql: sql(done, {"unpurged": unpurged}))
         return erased
 
-    async def _search(self, query: str, **values: Any) -> list[str]:
-        rows = await self._database.read(lambda sql: sql(query, self._values(**values)), is_a_chore=True)
+    async def _scan(self, query: str, **values: Any) -> list[str]:
+        rows = await self._database.read(lambda sql: sql(query, self._values(**values)), may_be_slow=True)
         return [id for (id,) in rows]

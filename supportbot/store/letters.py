@@ -6,13 +6,13 @@ from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime, timedelta
 
 from supportbot.store.database import Sql
-from supportbot.store.queries import OURS, Queries, time_in
+from supportbot.store.queries import BY_CONVERSATION, Queries, parse_time
 from supportbot.store.records import OutboxLetter
 
 
 class OutboxLetters(Queries):
     def lock(self, conversation: str, destination: str) -> AbstractAsyncContextManager[bool]:
-        """Yields False if another process is sending these letters."""
+        """Locks a conversation's letters to one destination. Yields False if another process is sending them."""
         return self._database.locks.hold(f"letters\n{self._company}\n{conversation}\n{destination}", wait=False)
 
     def insert(self, sql: Sql, conversation: str, letters: Sequence[OutboxLetter]) -> None:
@@ -23,21 +23,22 @@ class OutboxLetters(Queries):
             sql(query, self._values(conversation=conversation, due=datetime.now(UTC) + letter.delay, **own))
 
     async def due(self) -> list[tuple[str, str]]:
-        """Each conversation and destination whose next letter may be tried now."""
+        """Returns each conversation and destination whose next letter may be tried now."""
         query = """SELECT conversation, destination FROM outbox WHERE due <= :now AND position IN (
                        SELECT min(position) FROM outbox WHERE company = :company GROUP BY conversation, destination)"""
         return await self._select(query, now=datetime.now(UTC))
 
     async def take(self, conversation: str, destination: str) -> OutboxLetter | None:
-        """The next letter, if it is due. The try is counted first, since it may be the end of this process."""
+        """Returns the next letter if it is due. The try is counted first, in case the process dies during it."""
         now = datetime.now(UTC)
         query = f"""UPDATE outbox SET attempts = attempts + 1, cut_short = cut_short + 1 WHERE due <= :now
-                    AND position = (SELECT min(position) FROM outbox WHERE {OURS} AND destination = :destination)
+                    AND position = (SELECT min(position) FROM outbox
+                                    WHERE {BY_CONVERSATION} AND destination = :destination)
                     RETURNING content, position, written, attempts, cut_short - 1"""
         values = self._values(conversation=conversation, destination=destination, now=now)
         for content, position, written, *counts in await self._database.write(lambda sql: sql(query, values)):
             return OutboxLetter(
-                destination, json.loads(content), timedelta(0), position, now - time_in(written), *counts
+                destination, json.loads(content), timedelta(0), position, now - parse_time(written), *counts
             )
         return None
 

@@ -1,16 +1,16 @@
-"""Who in this process is waiting for which change. However many they are, one task watches the database."""
+"""Wakes the tasks of this process that wait for a change. However many they are, one task watches the database."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager
 
 ESCALATIONS = ""
-"""The one topic that is not a conversation's id."""
+"""This topic stands for the queue of escalations. Every other topic is a conversation's id."""
 
 
 class Listeners:
     def __init__(self, watch: Callable[[], Coroutine[None, None, None]]) -> None:
-        """`watch` calls `wake` for what other processes change. It runs from the first listener on."""
+        """`watch` is started with the first listener, and must call `wake` for what other processes change."""
         self._watch = watch
         self._watching: asyncio.Task[None] | None = None
         self._events: dict[str, set[asyncio.Event]] = {}

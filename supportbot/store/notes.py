@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import JsonValue
 
 from supportbot.store.database import Sql
-from supportbot.store.queries import OURS, THIS, Queries
+from supportbot.store.queries import BY_CONVERSATION, BY_ID, Queries
 
 
 class ConversationNotes(Queries):
     async def get(self, conversation: str, name: str) -> Any:
-        query = f"SELECT value FROM notes WHERE {OURS} AND name = :name"
+        query = f"SELECT value FROM notes WHERE {BY_CONVERSATION} AND name = :name"
         return next((json.loads(it) for (it,) in await self._select(query, conversation=conversation, name=name)), None)
 
     async def put(self, conversation: str, notes: Mapping[str, JsonValue]) -> None:
@@ -21,7 +21,7 @@ class ConversationNotes(Queries):
     def insert(self, sql: Sql, conversation: str, notes: Mapping[str, JsonValue]) -> None:
         """Nothing is noted about a conversation that does not exist."""
         query = f"""INSERT INTO notes (company, conversation, name, value)
-                    SELECT company, id, :name, :value FROM conversations WHERE {THIS}
+                    SELECT company, id, :name, :value FROM conversations WHERE {BY_ID}
                     ON CONFLICT (company, conversation, name) DO UPDATE SET value = :value"""
         for name, value in notes.items():
             sql(query, self._values(conversation=conversation, name=name, value=json.dumps(value)))

@@ -1,4 +1,4 @@
-"""From what `--db` says to an open store."""
+"""Opens the store that `--db` names."""
 
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager
@@ -23,7 +23,7 @@ async def open_store(db: PathLike | None, company: str, *, create: bool = True) 
 
 
 def existing_store(flows: Flows | PathLike | None, db: PathLike | None) -> AbstractAsyncContextManager[Store]:
-    """For the commands that only look back, where a mistyped `db` must not make a new database."""
+    """Opens a store but never creates one, so that a mistyped `db` does not make a new database."""
     return open_store(db, load_flows(flows).settings.company, create=False)
 
 

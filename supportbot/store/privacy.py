@@ -25,7 +25,7 @@ async def forget(
 async def prune(
     flows: PathLike | None = None, db: PathLike | None = None, *, older_than: timedelta, dry_run: bool = False
 ) -> list[str]:
-    """Erases the conversations that have been idle for so long, and returns their ids."""
+    """Erases the conversations that have been idle for longer than `older_than`, and returns their ids."""
     if not isinstance(older_than, timedelta) or older_than < timedelta(0):
         raise SupportbotError("older_than is a timedelta that is not negative, such as timedelta(days=90).")
     async with existing_store(flows, db) as store:

@@ -1,12 +1,12 @@
-"""What the store's parts share. They are written in the SQL that both SQLite and PostgreSQL take."""
+"""The base of the store's parts, whose queries are written in the SQL that both SQLite and PostgreSQL take."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from supportbot.store.database import Database, Row
 
-OURS = "company = :company AND conversation = :conversation"
-THIS = "company = :company AND id = :conversation"
+BY_CONVERSATION = "company = :company AND conversation = :conversation"  # This is for the tables with that column.
+BY_ID = "company = :company AND id = :conversation"  # This is for the table `conversations` itself.
 
 
 class Queries:
@@ -23,7 +23,7 @@ class Queries:
         return [id for (id,) in await self._select(query, **values)]
 
 
-def time_in(cell: object) -> datetime:
+def parse_time(cell: object) -> datetime:
     return datetime.fromisoformat(str(cell)).astimezone(UTC)
 
 

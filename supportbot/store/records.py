@@ -27,18 +27,18 @@ class InboxMessage:
     customer: str | None
     turns_seen: int
     attempts: int = 1
-    """The first is counted when it arrives."""
+    """The first attempt is counted when the message arrives."""
     is_awaited: bool = False
-    """Whether its sender is waiting for the turn, and so will see it."""
+    """This is true if the sender is waiting for the turn, and so will see its reply."""
     act: StaffActed | None = None
-    """In place of a customer's text."""
+    """A staff member's act waits in the inbox too, in place of a customer's text."""
     channel: str | None = None
     place: int | None = None
-    """In its channel's own order. Those that have one and wait together are joined."""
+    """This is the message's position in its channel. Messages that have one and wait together are merged."""
     language: str | None = None
-    """As the host or the channel names it."""
+    """This is the customer's language as the host or the channel names it."""
     answers_turn: int | None = None
-    """For the press of a button, which is void after any later turn."""
+    """The press of a button names the turn that offered the button, and is void after any later turn."""
 
 
 class Conversation(Record):
@@ -48,9 +48,9 @@ class Conversation(Record):
     turns: int
     updated: datetime
     opening: str
-    """The start of its first message."""
+    """This is the start of the conversation's first message."""
     is_read: bool | None = None
-    """Whether the customer has seen staff's latest reply. None if there is none."""
+    """This says whether the customer has seen staff's latest reply, and is None if staff have not replied."""
 
 
 class Escalation(Record):
@@ -58,14 +58,14 @@ class Escalation(Record):
 
     conversation: str
     handoff: Handoff
-    """Has the time, the reason and the context."""
+    """The handoff to a person gives the time, the reason and the context."""
     staff: str | None
-    """Who has claimed it."""
+    """This is the staff member who has claimed the conversation."""
     turns: int
     has_written: bool
-    """Whether the customer has written since the escalation, and since a staff member last acted."""
+    """This is true if the customer has written since the escalation, and since a staff member last acted."""
     is_read: bool | None = None
-    """Whether the customer has seen staff's latest reply. None if there is none."""
+    """This says whether the customer has seen staff's latest reply, and is None if staff have not replied."""
 
 
 @dataclass(frozen=True)
@@ -79,4 +79,4 @@ class OutboxLetter:
     age: timedelta = timedelta(0)
     attempts: int = 0
     cut_short: int = 0
-    """How many of those in a row never ended, because their process did."""
+    """This counts the latest attempts in a row that never ended because their process died."""

@@ -1,4 +1,4 @@
-"""What an operator can watch. It is off, and costs nothing, unless an OTLP endpoint is set."""
+"""Traces and metrics for operators. They are off, and cost nothing, unless an OTLP endpoint is set."""
 
 import asyncio
 import os

@@ -1,4 +1,4 @@
-"""The SDK, set up by its standard variables. The providers are the bot's own, so no library's spans go out by them."""
+"""Sets up the SDK from its standard variables. The providers are not global, so no library's spans are exported."""
 
 import asyncio
 import os
@@ -33,8 +33,8 @@ async def providers(signals: Collection[str]) -> AsyncIterator[tuple[Tracer, Met
     resource = Resource.create(own).merge(OTELResourceDetector().detect())
     tracing = TracerProvider(resource=resource, shutdown_on_exit=False)
     if "TRACES" in signals:
-        tracing.add_span_processor(BatchSpanProcessor(_exporters("TRACES", "trace_exporter").OTLPSpanExporter()))
-    exporters = [_exporters("METRICS", "metric_exporter").OTLPMetricExporter()] if "METRICS" in signals else []
+        tracing.add_span_processor(BatchSpanProcessor(_exporter_module("TRACES", "trace_exporter").OTLPSpanExporter()))
+    exporters = [_exporter_module("METRICS", "metric_exporter").OTLPMetricExporter()] if "METRICS" in signals else []
     metering = MeterProvider([*map(PeriodicExportingMetricReader, exporters)], resource, shutdown_on_exit=False)
     try:
         yield tracing.get_tracer("supportbot"), metering.get_meter("supportbot")
@@ -42,7 +42,7 @@ async def providers(signals: Collection[str]) -> AsyncIterator[tuple[Tracer, Met
         await asyncio.wait([in_own_thread(tracing.shutdown), in_own_thread(metering.shutdown)], timeout=FLUSH_SECONDS)
 
 
-def _exporters(signal: str, module: str) -> Any:
+def _exporter_module(signal: str, module: str) -> Any:
     protocol = os.environ.get(f"OTEL_EXPORTER_OTLP_{signal}_PROTOCOL") or os.environ.get("OTEL_EXPORTER_OTLP_PROTOCOL")
     if not (package := _PACKAGES.get(protocol or "http/protobuf")):
         raise SupportbotError(f"The OTLP protocol {protocol} is not supported. Use http/protobuf or grpc.")

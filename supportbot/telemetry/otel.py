@@ -55,7 +55,7 @@ class OtelObserver(Observer):
             span.set_attributes({**labels, "supportbot.turn": ended.number, "supportbot.intent": ended.intent or ""})
             for event in events:
                 if isinstance(event, e.HandedOff):
-                    self._handoff(event.handoff)
+                    self._record_handoff(event.handoff)
         self._turns.add(1, labels)
         self._seconds.record(time.monotonic() - began, labels)
 
@@ -74,7 +74,7 @@ class OtelObserver(Observer):
             try:
                 yield span
             except Exception as error:
-                _fail(span, type(error).__name__)
+                _mark_failed(span, type(error).__name__)
                 raise
 
     async def watch(self, store: Store) -> None:
@@ -84,8 +84,8 @@ class OtelObserver(Observer):
                     self._ages[name].set(max((datetime.now(UTC) - since).total_seconds(), 0) if since else 0)
             await asyncio.sleep(WATCH_SECONDS)
 
-    def _handoff(self, handoff: Handoff) -> None:
-        receiver = "unknown" if handoff.status == "refused" else handoff.receiver  # A model may have made it up.
+    def _record_handoff(self, handoff: Handoff) -> None:
+        receiver = "unknown" if handoff.status == "refused" else handoff.receiver  # A model may have invented the name.
         details = {"kind": handoff.kind, "status": handoff.status, "sender": handoff.sender, "receiver": receiver}
         details |= {"code": handoff.code} if handoff.code else {}
         attributes = {f"supportbot.handoff.{name}": value for name, value in details.items()}
@@ -96,6 +96,8 @@ class OtelObserver(Observer):
 
 
 class TracedOutside:
+    """Wraps an `Outside`, and records a span for each action, model call and identity check."""
+
     def __init__(self, outside: Outside, observer: OtelObserver, provider: str) -> None:
         self._outside, self._observer, self._provider = outside, observer, _PROVIDERS.get(provider, "anthropic")
 
@@ -108,7 +110,7 @@ class TracedOutside:
             outcome = {"supportbot.action.status": "declined" if finished.declined else finished.status}
             span.set_attributes({**outcome, "supportbot.action.writes": started.writes})
             if finished.error:
-                _fail(span, finished.status)
+                _mark_failed(span, finished.status)
         self._observer.actions.add(1, tool | outcome)
         return finished
 
@@ -123,33 +125,33 @@ class TracedOutside:
                     count, {**model, "gen_ai.operation.name": "chat", "gen_ai.token.type": kind}
                 )
             if called.call.error:
-                _fail(span, "no_reply")
+                _mark_failed(span, "no_reply")
         self._observer.cost.add(called.call.cost or 0, model)
         return called
 
     async def sign_in(self, customer_id: str) -> list[e.Event]:
-        return await self._of_identity("sign_in", self._outside.sign_in(customer_id))
+        return await self._traced_identity("sign_in", self._outside.sign_in(customer_id))
 
     async def read_again(self, state: State) -> list[e.Event]:
-        return await self._of_identity("read_again", self._outside.read_again(state))
+        return await self._traced_identity("read_again", self._outside.read_again(state))
 
     async def identify(self, details: dict[str, JsonValue], state: State) -> list[e.Event]:
-        return await self._of_identity("identify", self._outside.identify(details, state))
+        return await self._traced_identity("identify", self._outside.identify(details, state))
 
     async def send_code(self, by: dict[str, JsonValue], state: State) -> list[e.Event]:
-        return await self._of_identity("send_code", self._outside.send_code(by, state))
+        return await self._traced_identity("send_code", self._outside.send_code(by, state))
 
     async def check_code(self, code: str, state: State) -> list[e.Event]:
-        return await self._of_identity("check_code", self._outside.check_code(code, state))
+        return await self._traced_identity("check_code", self._outside.check_code(code, state))
 
     def time_limit(self, service: str, seconds: float) -> AbstractAsyncContextManager[object]:
         return self._outside.time_limit(service, seconds)
 
-    async def _of_identity(self, name: str, work: Awaitable[list[e.Event]]) -> list[e.Event]:
+    async def _traced_identity(self, name: str, work: Awaitable[list[e.Event]]) -> list[e.Event]:
         with self._observer.span("execute_tool", f"identity.{name}", {"gen_ai.tool.name": f"identity.{name}"}):
             return await work
 
 
-def _fail(span: Span, kind: str) -> None:
+def _mark_failed(span: Span, kind: str) -> None:
     span.set_status(StatusCode.ERROR)
     span.set_attribute("error.type", kind)

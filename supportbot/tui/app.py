@@ -28,7 +28,7 @@ from supportbot.tui.prompt import Prompt
 from supportbot.tui.screens import HelpScreen
 from supportbot.tui.style import muted, text
 from supportbot.tui.transcript import Transcript
-from supportbot.tui.watcher import changes
+from supportbot.tui.watcher import file_changes
 from supportbot.tui.window import Window
 
 _ONLY_IN_THE_CHAT = {"help", "desk", "new", "browse", "inspect", "reading", "reset_demo", "save", "page"}
@@ -71,7 +71,7 @@ class ChatApp(Window):
         yield Footer(show_command_palette=False)
 
     async def on_mount(self) -> None:
-        # Installed, so that its drafts outlive a visit to the chat.
+        # The desk is installed once, so that its drafts outlive a visit to the chat.
         self.install_screen(DeskScreen(self.bot, login_name(), self._palette), "desk")
         await self._open(self.conversation)
         self._watching = asyncio.create_task(self._reload_on_save())
@@ -81,7 +81,7 @@ class ChatApp(Window):
             self._watching.cancel()
 
     async def _reload_on_save(self) -> None:
-        async for _ in changes(self.bot.folder):
+        async for _ in file_changes(self.bot.folder):
             try:
                 await self.bot.reload()
             except SupportbotError as error:

@@ -46,7 +46,7 @@ class OptionButtons(VerticalScroll, can_focus=False):
         super().__init__()
         self._prompt = prompt
         self.buttons: list[OptionButton] = []
-        """Those that can be pressed now. Any other is stale, though it may take a moment to leave the screen."""
+        """Only these can be pressed. Older buttons may take a moment to leave the screen, and are ignored."""
 
     def offer(self, turn: Turn | None) -> None:
         if self.screen.focused in self.buttons:
@@ -57,7 +57,7 @@ class OptionButtons(VerticalScroll, can_focus=False):
         if self.buttons:
             width = max(text(button.label).cell_length for button in self.buttons) + PADDING_COLUMNS
             grid = ItemGrid(*self.buttons, min_column_width=width, stretch_height=False)
-            # Not `max_column_width`, with which a long label would run off the edge and not wrap.
+            # `max_column_width` would make a long label run off the edge instead of wrapping.
             grid.styles.max_width = (width + 1) * len(self.buttons)
             self.mount(grid)
             self.scroll_home(animate=False)

@@ -1,4 +1,4 @@
-"""Keeps a screen up to date with the database. A feed is seen only while it can't, as a line that says why."""
+"""Keeps a screen up to date with the database. A feed is invisible until it fails, and then shows a line on why."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -17,9 +17,9 @@ class Feed(Static):
     _reading: asyncio.Task[None] | None = None
 
     def start(self, read: Callable[[], Awaitable[None]]) -> None:
-        """Runs `read` in place of any earlier one, and again after each failure. It calls `succeeded`."""
+        """Runs `read` in place of any earlier one, and again after each failure. `read` must call `succeeded`."""
         self.on_unmount()
-        self._reading = asyncio.create_task(self._keep_at(read))
+        self._reading = asyncio.create_task(self._read_with_retries(read))
         self._reading.add_done_callback(self._raise_in_the_app)
 
     def succeeded(self) -> None:
@@ -29,7 +29,7 @@ class Feed(Static):
         if self._reading:
             self._reading.cancel()
 
-    async def _keep_at(self, read: Callable[[], Awaitable[None]]) -> None:
+    async def _read_with_retries(self, read: Callable[[], Awaitable[None]]) -> None:
         while True:
             try:
                 return await read()
@@ -38,7 +38,7 @@ class Feed(Static):
             await asyncio.sleep(RETRY_SECONDS)
 
     def _raise_in_the_app(self, ended: asyncio.Task[None]) -> None:
-        """Otherwise a bug would leave a screen that looks live and is not."""
+        """Raises the task's error in the app. Otherwise a bug would leave a screen that looks live and is not."""
         if not ended.cancelled():
             self.call_later(ended.result)
 
@@ -56,8 +56,8 @@ class TurnFeed(Feed):
         self.start(self._read)
 
     async def catch_up(self) -> None:
-        """For a caller who knows of a new turn, and need not wait for the database to tell of it."""
-        with suppress(StoreError):  # `_read` meets it too, and reports it
+        """Fetches new turns now, for a caller who knows of one and need not wait to be notified."""
+        with suppress(StoreError):  # `_read` runs into the same failure, and reports it.
             self._pass_on(await self._bot.history(self._conversation, self.turns_shown))
 
     async def _read(self) -> None:

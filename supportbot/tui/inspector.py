@@ -89,7 +89,7 @@ class Inspector(Vertical):
         return Content("\n  ").join(lines)
 
     def _delegation(self, handoff: Handoff, depth: int) -> Content:
-        indent = " " * min(2 * depth, depth + 2)  # deep chains must leave room for a name
+        indent = " " * min(2 * depth, depth + 2)  # Deep chains must leave room for a name.
         mark, colour = _OUTCOMES.get(handoff.status, ("✗", "$text-error"))
         fault = "" if handoff.status == "completed" else ": ".join(filter(None, [handoff.status, handoff.error]))
         details = [
@@ -106,7 +106,7 @@ class Inspector(Vertical):
 
 
 def _as_tree(handoffs: Sequence[Handoff], parent: str | None = None, depth: int = 0) -> Iterator[tuple[Handoff, int]]:
-    """Each with its depth, and straight after its parent, which those that ran side by side are not."""
+    """Yields each handoff with its depth, straight after its parent, even if others ran at the same time."""
     ids = {handoff.id for handoff in handoffs}
     for handoff in handoffs:
         if (handoff.parent_id if handoff.parent_id in ids else None) == parent:

@@ -22,7 +22,7 @@ class PromptLine(Input):
 
 
 class Prompt(PromptLine):
-    """The customer's, which recalls their earlier messages."""
+    """The customer's input line, in which Up and Down recall their earlier messages."""
 
     BINDINGS = [Binding("up", "recall(-1)", show=False), Binding("down", "recall(1)", show=False)]
 

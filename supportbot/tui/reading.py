@@ -28,7 +28,7 @@ def _lines(reading: Reading) -> Iterator[Content]:
 
 
 class ReadingScreen(Dialog[None]):
-    """Every message of a conversation. It opens at the latest."""
+    """Shows how every message of a conversation was read, and opens at the latest."""
 
     BINDINGS = [Binding("f3", "dismiss", show=False)]
 

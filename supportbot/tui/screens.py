@@ -51,7 +51,7 @@ class ChoiceScreen(Dialog[str]):
         yield self.framed(body, self._question, "↑↓ and Enter choose · Esc cancels")
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if self.is_active:  # a second Enter can arrive before this has closed
+        if self.is_active:  # A second Enter can arrive before the dialog has closed.
             self.dismiss(event.option_id)
 
 

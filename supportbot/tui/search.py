@@ -39,7 +39,7 @@ class SearchScreen(Dialog[str]):
         self._search(event.value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.stop()  # it is no message
+        event.stop()  # Otherwise the chat would send the search as a message.
         self._list.action_select()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

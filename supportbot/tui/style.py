@@ -30,7 +30,7 @@ LIGHT = _theme(
 
 
 def text(value: object, style: str = "") -> Content:
-    """Anything from outside goes through here, so that it is never read as markup or an escape code."""
+    """All outside text must be drawn through this, so that it is never read as markup or an escape code."""
     return Content.styled(printable(str(value)).expandtabs(4), style)
 
 
@@ -39,6 +39,8 @@ def muted(value: object) -> Content:
 
 
 class Palette:
+    """Gives each agent a colour, and draws agents' names and handoffs in those colours."""
+
     def __init__(self, specialists: Iterable[str]) -> None:
         self.assign(specialists)
 

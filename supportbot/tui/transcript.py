@@ -13,7 +13,7 @@ MAX_ENTRIES = 400
 
 
 def usage(turn: Turn) -> str:
-    """Who answered and, if Claude did, what that took."""
+    """Says who answered the turn and, if Claude did, how many tokens, seconds and dollars that took."""
     calls = turn.usage
     if all(call.error for call in calls):
         return " · ".join(["local", *{f"Claude failed: {call.error}" for call in calls}])
@@ -30,7 +30,7 @@ class Transcript(VerticalScroll):
         super().__init__()
         self._palette, self._shows_usage, self._for_staff = palette, shows_usage, for_staff
         self._unanswered: dict[str, Static] = {}
-        """By id, the messages that have been sent and have had no turn yet. They stay below all else."""
+        """These messages, by id, have been sent and have had no turn yet. They stay at the bottom."""
 
     @property
     def has_unanswered(self) -> bool:
@@ -64,15 +64,15 @@ class Transcript(VerticalScroll):
 
     def add_turn(self, turn: Turn) -> None:
         if not self.is_anchored:
-            self.anchor()  # follows new text from here on, until the reader scrolls away
+            self.anchor()  # The view follows new text from here on, until the reader scrolls away.
         if line := self._unanswered.pop(turn.id, None):
-            line.update(self._customer_line(turn.text or ""))  # as stored, with secrets masked
+            line.update(self._customer_line(turn.text or ""))  # The stored text has its secrets masked.
         elif turn.text is not None:
             self.add(self._customer_line(turn.text), "customer")
         replies = list(turn.replies)
         for handoff in turn.handoffs:
             if handoff.kind == "delegation":
-                continue  # the owner stays the same
+                continue  # A delegation does not change the owner.
             if replies and replies[0].agent == handoff.sender:
                 self._add_reply(replies.pop(0), turn)
             if handoff.status == "accepted":

@@ -9,7 +9,7 @@ POLL_SECONDS = 0.5
 _WATCHED = ("*.[yY]*[mM][lL]", "*.py", "*.csv", "knowledge/**/*")
 
 
-async def changes(folder: Path) -> AsyncIterator[None]:
+async def file_changes(folder: Path) -> AsyncIterator[None]:
     """Yields once the files have changed and then stood still, since editors save in several steps."""
     loaded = seen = await asyncio.to_thread(_stamps, folder)
     while True:
@@ -23,6 +23,6 @@ async def changes(folder: Path) -> AsyncIterator[None]:
 def _stamps(folder: Path) -> dict[Path, tuple[int, int]]:
     stamps = {}
     for path in (path for pattern in _WATCHED for path in folder.glob(pattern) if not path.name.startswith(".")):
-        with suppress(OSError):  # gone since it was listed
+        with suppress(OSError):  # The file may have gone since it was listed.
             stamps[path] = path.stat().st_mtime_ns, path.stat().st_size
     return stamps

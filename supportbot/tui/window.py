@@ -43,6 +43,8 @@ class Themed(App[None]):
 
 
 class Window(Themed):
+    """The base of the chat and the desk, which both work on an open bot."""
+
     def __init__(self, bot: Bot, notices: Notices | None) -> None:
         super().__init__()
         self.bot, self._notices, self._palette = bot, notices or Notices(), Palette(bot.specialists)

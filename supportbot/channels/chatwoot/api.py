@@ -33,7 +33,7 @@ async def post(
 
 
 async def problem_with(settings: Chatwoot) -> str | None:
-    """A bot may read nothing, so this changes a conversation that can't exist. Chatwoot checks the token first."""
+    """Tests the token by changing a conversation that can't exist, since an agent bot may not read anything."""
     try:
         refused = "it refused the token. Use the agent bot's access token"
         answer = await post(

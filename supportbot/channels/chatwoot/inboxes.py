@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from supportbot.conversation.questions import Option
 
-_BUTTON_TEXT_CHARACTERS = 1_000  # WhatsApp takes no more beside buttons, and LINE fewer.
+_BUTTON_TEXT_CHARACTERS = 1_000  # WhatsApp takes no more text beside buttons, and LINE takes less.
 _SHORT_TITLE = 20
 
 
@@ -14,9 +14,9 @@ _SHORT_TITLE = 20
 class Button:
     title: str
     sends: str
-    """What comes back when it is pressed."""
+    """Chatwoot sends this value back when the button is pressed."""
     text: str
-    """The option's own."""
+    """The bot reads a press as this message, which is the option's text."""
     may_be_typed: bool
 
 
@@ -25,8 +25,8 @@ class InboxFormat:
     characters: int = 100_000
     most_buttons: int = 0
     returns_the_title: bool = False
-    is_unchecked: bool = False
-    """Anyone who uses it could press another customer's button."""
+    is_forgeable: bool = False
+    """In such an inbox, any visitor could press another customer's button."""
 
     @staticmethod
     def of(channel: str | None) -> "InboxFormat":
@@ -34,7 +34,7 @@ class InboxFormat:
 
     def buttons(self, options: Sequence[Option], turn: int, authorises: bool) -> list[Button]:
         """What a button sends names its turn, so that an old one can't answer a new question."""
-        if len(options) > self.most_buttons or (authorises and self.is_unchecked):
+        if len(options) > self.most_buttons or (authorises and self.is_forgeable):
             return []
         buttons, is_cut = [], any(len(option.label) > _SHORT_TITLE for option in options)
         for number, option in enumerate(options, 1):
@@ -42,14 +42,14 @@ class InboxFormat:
             if self.returns_the_title:
                 title = f"{short[:12]} (#{turn})" if authorises else short
                 buttons.append(Button(title, title, option.text, may_be_typed=not authorises))
-            else:  # Telegram takes 64 bytes.
+            else:  # Telegram limits a button's value to 64 bytes.
                 sends = f"{short.encode()[:48].decode(errors='ignore')} (#{turn}.{number})"
                 buttons.append(Button(option.label, sends, option.text, may_be_typed=False))
         return buttons
 
     def parts_of(self, text: str, *, has_buttons: bool) -> list[str]:
-        """Each ends at a line break or a space, where there is one."""
-        is_tight = has_buttons and not self.is_unchecked
+        """Splits a text into messages that fit the inbox, at a line break or a space where there is one."""
+        is_tight = has_buttons and not self.is_forgeable
         most, parts = min(self.characters, _BUTTON_TEXT_CHARACTERS) if is_tight else self.characters, list[str]()
         while len(text) > most:
             end = next((at for gap in "\n " if (at := text.rfind(gap, most // 2, most)) > 0), most)
@@ -58,7 +58,7 @@ class InboxFormat:
 
 
 _INBOXES = {
-    "WebWidget": InboxFormat(most_buttons=20, is_unchecked=True),
+    "WebWidget": InboxFormat(most_buttons=20, is_forgeable=True),
     "Telegram": InboxFormat(4_096, most_buttons=20),
     "Whatsapp": InboxFormat(4_096, most_buttons=10, returns_the_title=True),
     "Line": InboxFormat(2_000, most_buttons=10),
@@ -70,6 +70,6 @@ _INBOXES = {
 
 
 def as_plain_text(text: str) -> str:
-    """Chatwoot runs a message as Liquid, though not between backticks, and shows it as Markdown."""
+    """Escapes a text for Chatwoot, which runs a message as a Liquid template and shows it as Markdown."""
     unlinked = text.replace("](", "] (")
     return re.sub("[{`]", lambda mark: f"{{{{ '%{ord(mark[0]):X}' | url_decode }}}}", unlinked)

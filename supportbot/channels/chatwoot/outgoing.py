@@ -19,10 +19,10 @@ from supportbot.conversation.turn import turn_from
 from supportbot.store import OutboxLetter, Store
 
 ECHO_SECONDS = 3
-_MAY_BE_MENDED = ("401", "403")
+_RETRIED_STATUSES = ("401", "403")  # A refused token can be corrected while the letter waits.
 
 
-class Sender:
+class ChatwootSender:
     def __init__(self, settings: Chatwoot, flows: Flows, store: Store) -> None:
         self._settings, self._flows, self._store = settings, flows, store
 
@@ -33,7 +33,7 @@ class Sender:
     def _contents(self, state: State, events: Sequence[e.Event]) -> Iterator[dict[str, JsonValue]]:
         turn, act = turn_from(state.conversation, events), events[0] if isinstance(events[0], e.StaffActed) else None
         if act and act.channel and act.did != "hand_back":
-            return  # Chatwoot knows already.
+            return  # Chatwoot reported this act, so there is nothing to tell it.
         mark = fingerprint(state.conversation, state.started.isoformat(), turn.number)
         routes = [it for it in turn.handoffs if it.kind != "delegation" and it.status == "accepted"]
         if routes and routes[0].sender == "human" and not (act and (act.channel or act.did == "close")):
@@ -68,12 +68,12 @@ class Sender:
             elif "team_id" in content:
                 await api.post(self._settings, conversation, "assignments", letter.content)
             elif "note" in content:
-                await self._say(conversation, content["mark"], content["note"], {"private": True})
+                await self._send(conversation, content["mark"], content["note"], {"private": True})
             elif content["by_staff"] or not await self._store.claimed_by(conversation):
                 await self._reply(conversation, content)
         except CallFailed as failure:
-            failure.is_lasting &= not failure.summary.endswith(_MAY_BE_MENDED)
-            if not isinstance(failure, NoEffect):  # It may have arrived, and then its echo will say so.
+            failure.is_lasting &= not failure.summary.endswith(_RETRIED_STATUSES)
+            if not isinstance(failure, NoEffect):  # The message may have arrived, so its echo is given time to come.
                 failure.retry_after = min(ECHO_SECONDS * letter.attempts, 60)
             raise CallFailed(failure.summary, is_lasting=failure.is_lasting, retry_after=failure.retry_after) from None
 
@@ -81,7 +81,7 @@ class Sender:
         inbox, turn = InboxFormat.of(await self._store.notes.get(conversation, "inbox")), content["turn"]
         buttons = inbox.buttons([Option(**each) for each in content["options"]], turn, content["authorises"])
         text = content["text"]
-        if content["authorises"] and inbox.is_unchecked:
+        if content["authorises"] and inbox.is_forgeable:
             text += f"\n{self._flows.speaking(content.get('language')).phrase('type_the_answer')}"
         await self._store.notes.put(
             conversation,
@@ -89,16 +89,16 @@ class Sender:
         )
         *parts, last = inbox.parts_of(text, has_buttons=bool(buttons))
         for number, part in enumerate(parts):
-            await self._say(conversation, f"{content['mark']}{number}", part, {})
+            await self._send(conversation, f"{content['mark']}{number}", part, {})
         items: list[JsonValue] = [{"title": it.title, "value": it.sends} for it in buttons]
-        sent = await self._say(
+        sent = await self._send(
             conversation, content["mark"], last, {"content_type": "input_select"} if items else {}, items
         )
         is_dated = isinstance(sent.get("id"), int) and isinstance(sent.get("created_at"), int | float)
         latest = {"turn": turn, "id": sent["id"] if is_dated else 0, "at": sent["created_at"] if is_dated else 0}
         await self._store.mark_delivered(conversation, turn, {"latest": latest})
 
-    async def _say(
+    async def _send(
         self,
         conversation: str,
         mark: str,
@@ -106,7 +106,7 @@ class Sender:
         options: dict[str, JsonValue],
         items: list[JsonValue] | None = None,
     ) -> dict[str, Any]:
-        """Chatwoot can't tell a repeat, so a message whose echo has come is not sent again."""
+        """Chatwoot accepts duplicates, so a message is not sent again once a webhook has echoed its mark."""
         if echo := await self._store.notes.get(conversation, f"echo:{mark}"):
             return {"id": echo, "created_at": time.time()}
         attributes: dict[str, JsonValue] = {"supportbot": mark, **({"items": items} if items else {})}

@@ -11,7 +11,7 @@ from pydantic import Field, JsonValue, ValidationError, model_validator
 from supportbot.errors import MessageRefused
 from supportbot.formats.json_messages import Json
 
-OLDEST_SECONDS = 300
+MAX_SIGNATURE_AGE_SECONDS = 300
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -41,7 +41,7 @@ class ConversationMeta(Payload):
 
 class MailText(Payload):
     quoted: str = ""
-    """Despite its name, the mail without the history that it quotes."""
+    """Despite its name, this is the mail without the history that it quotes."""
 
 
 class MailPayload(Payload):
@@ -56,7 +56,7 @@ class ContentAttributes(Payload):
     email: MailPayload | None = None
     submitted_values: list[dict[str, JsonValue]] = []
     supportbot: str = ""
-    """The mark on a message of ours."""
+    """The bot puts this mark on each message that it sends, to recognise the message's echo."""
 
 
 class EarlierMessage(Payload):
@@ -84,7 +84,7 @@ class ConversationPayload(Payload):
 
 
 class Webhook(ConversationPayload):
-    """A message with its conversation or, in a conversation's event, that conversation itself."""
+    """A message's event holds its conversation. A conversation's event has that conversation's fields itself."""
 
     event: str
     account: Party = Party()
@@ -107,14 +107,14 @@ class Webhook(ConversationPayload):
         return next(filter(None, named), None)
 
 
-def verified(headers: Mapping[str, str], body: bytes, secret: str) -> tuple[Webhook, str]:
-    """The event, and its signature."""
+def verified_webhook(headers: Mapping[str, str], body: bytes, secret: str) -> tuple[Webhook, str]:
+    """Checks the signature and its age, and returns the event with the signature."""
     given = {name.lower(): value for name, value in headers.items()}
     stamp, signature = given.get("x-chatwoot-timestamp", ""), given.get("x-chatwoot-signature", "")
     expected = "sha256=" + hmac.new(secret.encode(), f"{stamp}.".encode() + body, "sha256").hexdigest()
     if not (secret and hmac.compare_digest(signature.encode(), expected.encode())):
         raise MessageRefused("bad_signature", "The signature is missing or wrong. Check the agent bot's secret.")
-    if not (stamp.isdecimal() and abs(time.time() - int(stamp)) <= OLDEST_SECONDS):
+    if not (stamp.isdecimal() and abs(time.time() - int(stamp)) <= MAX_SIGNATURE_AGE_SECONDS):
         raise MessageRefused("bad_signature", "The signature is over five minutes old. Check both machines' clocks.")
     try:
         return Webhook.model_validate_json(body), signature

@@ -31,7 +31,7 @@ class _Job:
     is_given_up: bool = False
 
     def give_up(self) -> None:
-        """A server that has frozen heeds no time limit and no cancel request, so the socket is shut."""
+        """Shuts the socket, because a frozen server heeds neither a time limit nor a request to cancel."""
         self.is_given_up = True
         if connection := self.connection:
             with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(connection.fileno())) as own:
@@ -46,15 +46,15 @@ class Connections:
         self._jobs: set[_Job] = set()
         self._failed_at, self._failure = 0.0, ""
 
-    def run(self, work: Callable[[psycopg.Connection], T], *, is_a_chore: bool = False) -> asyncio.Future[T]:
+    def run(self, work: Callable[[psycopg.Connection], T], *, may_be_slow: bool = False) -> asyncio.Future[T]:
         """Commits the transaction that `work` begins, if any. With one thread, calls are served in order."""
         loop, job = asyncio.get_running_loop(), _Job()
         self._jobs.add(job)
         outcome = loop.run_in_executor(self._threads, self._run, work, job)
-        limit = None if is_a_chore else loop.call_later(QUERY_SECONDS, job.give_up)
+        limit = None if may_be_slow else loop.call_later(QUERY_SECONDS, job.give_up)
 
         def forget(_: object) -> None:
-            if not job.connection:  # The limit holds if the caller stops waiting, or its thread might never be free.
+            if not job.connection:  # A job that is still running keeps its time limit, to free its thread.
                 self._jobs.discard(job)
             if limit and not outcome.cancelled():
                 limit.cancel()
@@ -73,8 +73,8 @@ class Connections:
 
     def _run(self, work: Callable[[psycopg.Connection], T], job: _Job) -> T:
         try:
-            with self._server.explained():
-                return self._try(work, job)
+            with self._server.as_store_errors():
+                return self._run_and_commit(work, job)
         except StoreError:
             if job.is_given_up:
                 raise self._server.unusable(f"it did not answer within {QUERY_SECONDS} s") from None
@@ -83,7 +83,7 @@ class Connections:
             job.connection = None
             self._jobs.discard(job)
 
-    def _try(self, work: Callable[[psycopg.Connection], T], job: _Job, *, is_retry: bool = False) -> T:
+    def _run_and_commit(self, work: Callable[[psycopg.Connection], T], job: _Job, *, is_retry: bool = False) -> T:
         connection = job.connection = self._connection(job)
         try:
             if job.is_given_up:
@@ -98,7 +98,7 @@ class Connections:
             # Nothing was committed, so another try is safe. A commit that breaks off is never tried again.
             if is_retry or not (connection.closed or isinstance(error, psycopg.errors.DeadlockDetected)):
                 raise
-            return self._try(work, job, is_retry=True)
+            return self._run_and_commit(work, job, is_retry=True)
         connection.commit()
         return result
 
@@ -108,10 +108,11 @@ class Connections:
             return connection
         if connection:
             connection.close()
-        if job.is_given_up or self._failed_at > job.asked_at:  # Those behind a failure don't each wait out a limit.
+        # Jobs that were queued when a connection failed share its error, instead of each waiting for a timeout.
+        if job.is_given_up or self._failed_at > job.asked_at:
             raise StoreError(self._failure)
         try:
-            with self._server.explained():
+            with self._server.as_store_errors():
                 connection = job.connection = self._server.connect()
                 self._server.set_up(connection, self._idle_seconds)
         except StoreError as error:

@@ -12,7 +12,7 @@ from supportbot.errors import StoreError
 from supportbot.store import locks
 from supportbot.store.database import Row, T, Work
 from supportbot.store.listeners import Listeners
-from supportbot.store.locks import Locks, key_of
+from supportbot.store.locks import Locks, integer_key
 from supportbot.store.postgres.connections import Connections
 from supportbot.store.postgres.locks import AdvisoryLocks
 from supportbot.store.postgres.migrations import migrate
@@ -20,7 +20,7 @@ from supportbot.store.postgres.server import PostgresServer
 
 QUERY_CONNECTIONS = 4
 LISTEN_SECONDS = 0.2
-"""The longest that closing waits for the listening thread."""
+"""Closing waits at most this long for the listening thread."""
 RECONNECT_SECONDS = 0.5
 
 
@@ -31,17 +31,17 @@ class Postgres:
         server = PostgresServer(url)
         self._queries = Connections(server, QUERY_CONNECTIONS)
         self._locking, self._listening = Connections(server, 1, locks.STALE_SECONDS), Connections(server, 1)
-        self._channel = f"supportbot_{key_of(company)}"
+        self._channel = f"supportbot_{integer_key(company)}"
         self._subscribed: psycopg.Connection | None = None
         self.name = server.name
         self.locks: Locks = AdvisoryLocks(self._locking)
         self.listeners = Listeners(self._watch)
 
     async def prepare(self, *, create: bool) -> None:
-        await self._queries.run(lambda connection: migrate(connection, self.name, create=create), is_a_chore=True)
+        await self._queries.run(lambda connection: migrate(connection, self.name, create=create), may_be_slow=True)
 
-    async def read(self, work: Work[T], *, is_a_chore: bool = False) -> T:
-        return await self._queries.run(lambda connection: work(partial(_execute, connection)), is_a_chore=is_a_chore)
+    async def read(self, work: Work[T], *, may_be_slow: bool = False) -> T:
+        return await self._queries.run(lambda connection: work(partial(_execute, connection)), may_be_slow=may_be_slow)
 
     async def write(self, work: Work[T], wakes: Collection[str] = ()) -> T:
         def in_transaction(connection: psycopg.Connection) -> T:
@@ -59,12 +59,12 @@ class Postgres:
     async def purge(self) -> None:
         # ANALYZE replaces the planner's statistics, which hold samples of the rows. Truncating would lock the tables.
         query = "VACUUM (ANALYZE, TRUNCATE false) conversations, inbox, outbox, notes, events, turns"
-        await self._queries.run(lambda connection: connection.execute(query), is_a_chore=True)
+        await self._queries.run(lambda connection: connection.execute(query), may_be_slow=True)
 
     async def aclose(self) -> None:
         self.listeners.close()
         self.locks.close()
-        for connections in (self._queries, self._locking, self._listening):  # the locks outlast the last write
+        for connections in (self._queries, self._locking, self._listening):  # The locks must outlast the last write.
             await connections.close()
 
     async def _watch(self) -> None:
@@ -72,7 +72,7 @@ class Postgres:
             try:
                 topics = await self._listening.run(self._notified)
             except StoreError:
-                if self._subscribed:  # so that those who listen meet the failure, and don't take silence for no news
+                if self._subscribed:  # Woken listeners run into the failure, and don't take silence for no news.
                     self._subscribed = None
                     self.listeners.wake(self.listeners.topics)
                 await asyncio.sleep(RECONNECT_SECONDS)
@@ -80,7 +80,7 @@ class Postgres:
                 self.listeners.wake(self.listeners.topics if topics is None else topics)
 
     def _notified(self, connection: psycopg.Connection) -> list[str] | None:
-        """The topics that have changed, or None on a new connection, before which any may have."""
+        """Returns the topics that have changed, or None on a new connection, which may have missed any change."""
         if connection is not self._subscribed:
             connection.execute(f"LISTEN {self._channel}")
             self._subscribed = connection

@@ -1,8 +1,8 @@
-"""One script for each format, in order. All that they make is in the schema `supportbot`."""
+"""One script for each format, in order. Everything that they create is in the schema `supportbot`."""
 
 import psycopg
 
-from supportbot.store.locks import key_of
+from supportbot.store.locks import integer_key
 from supportbot.store.records import NoStore
 from supportbot.store.schema import FORMAT_VERSION, TABLES_1, TABLES_2, refuse_newer
 
@@ -44,9 +44,9 @@ def migrate(connection: psycopg.Connection, name: str, *, create: bool) -> None:
     if _version(connection, name, create) == FORMAT_VERSION:
         return
     with connection.transaction():
-        # Of servers that start together one migrates, for as long as it takes, and the others find it done.
+        # When servers start together, one migrates, however long that takes, and the others find the work done.
         connection.execute("SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0")
-        connection.execute("SELECT pg_advisory_xact_lock(%s)", [key_of("migration")])
+        connection.execute("SELECT pg_advisory_xact_lock(%s)", [integer_key("migration")])
         # IF NOT EXISTS would need the right to create schemas, even where an administrator has made this one.
         if not connection.execute("SELECT 1 FROM pg_namespace WHERE nspname = 'supportbot'").rowcount:
             connection.execute("CREATE SCHEMA supportbot")

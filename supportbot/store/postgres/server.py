@@ -31,7 +31,7 @@ _SESSION = """
     SET tcp_user_timeout = '15s';
 """
 _OLDEST_VERSION = 14
-# libpq gives a failure to connect no code, so these go by its words. Any other cause is quoted.
+# libpq has no codes for failures to connect, so causes are matched by its wording. Any other cause is quoted.
 _CAUSES = {
     "password authentication failed": "the user or the password is wrong",
     "permission denied": "the user may not make or use the schema supportbot. Make them the database's owner",
@@ -60,14 +60,14 @@ class PostgresServer:
         self.name = f"postgresql://{user and f'{user}@'}{host}{port and f':{port}'}/{database}"
         finds_the_primary = {"target_session_attrs": "read-write"} if "," in host else {}
         self.failovers = 0
-        """A connection that was made before the latest may lead to what is now a replica."""
+        """A connection that was made before the latest failover may lead to what is now a replica."""
         self._settings = make_conninfo("", **_DEFAULTS | finds_the_primary | given | {"client_encoding": "utf8"})
 
     def connect(self) -> psycopg.Connection:
         return psycopg.connect(self._settings, autocommit=True)
 
     def set_up(self, connection: psycopg.Connection, idle_seconds: float) -> None:
-        """The server ends the connection after so long without a query. With 0 it never does."""
+        """The server will end the connection after `idle_seconds` without a query, or never if that is 0."""
         try:
             if connection.info.server_version < _OLDEST_VERSION * 10_000:
                 raise self.unusable(f"it needs PostgreSQL {_OLDEST_VERSION} or later")
@@ -79,8 +79,8 @@ class PostgresServer:
             raise
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
-        """The original error is dropped, since its details can quote a row, and it keeps the password."""
+    def as_store_errors(self) -> Iterator[None]:
+        """Raises a `StoreError` without the original error, which can quote a row and holds the password."""
         try:
             yield
         except psycopg.Error as error:
@@ -97,7 +97,7 @@ class PostgresServer:
 def _parsed(url: str) -> dict[str, str]:
     try:
         given = {key: str(value) for key, value in conninfo_to_dict(url).items()}
-    except (psycopg.Error, UnicodeError):  # it would quote the URL
+    except (psycopg.Error, UnicodeError):  # The error would quote the URL, with its password.
         given = None
     # An @ or a / in a password makes the rest of it look like a host, a port or a database, which messages show.
     if (

@@ -36,23 +36,23 @@ class Sqlite:
             raise NoStore(f"There is no database at {self._path}. It is made by the first chat.")
         await self._worker.run(lambda db: None)
 
-    async def read(self, work: Work[T], *, is_a_chore: bool = False) -> T:
+    async def read(self, work: Work[T], *, may_be_slow: bool = False) -> T:
         return await self._worker.run(partial(_run, work))
 
     async def write(self, work: Work[T], wakes: Collection[str] = ()) -> T:
-        def marked(db: sqlite3.Connection) -> T:
+        def run_and_count_queue_change(db: sqlite3.Connection) -> T:
             if ESCALATIONS in wakes:
                 db.execute("UPDATE marks SET value = value + 1 WHERE name = 'escalations'")
             return _run(work, db)
 
-        return await self._worker.write(marked, then=partial(self.listeners.wake, wakes))
+        return await self._worker.write(run_and_count_queue_change, then=partial(self.listeners.wake, wakes))
 
     async def scrub(self) -> None:
-        def once_for_all_who_wait(db: sqlite3.Connection) -> None:
+        def empty_log_if_changed(db: sqlite3.Connection) -> None:
             if db.total_changes != self._changes_scrubbed and file.empty_log(db):
                 self._changes_scrubbed = db.total_changes
 
-        await self._worker.run(once_for_all_who_wait)
+        await self._worker.run(empty_log_if_changed)
 
     async def purge(self) -> None:
         await purge(self._worker, self._path)
@@ -63,7 +63,7 @@ class Sqlite:
         await self._worker.close()
 
     async def _watch(self) -> None:
-        """SQLite tells only that another connection has committed. The counts of turns then tell whom that concerns."""
+        """SQLite tells only that another connection has committed, so counts of turns show which topics changed."""
         version = None
         counted: dict[str, int] = {}
         query = """SELECT id, turns FROM conversations WHERE company = ? AND id IN (SELECT value FROM json_each(?))

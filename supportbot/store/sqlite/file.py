@@ -1,4 +1,4 @@
-"""The file itself: ours, private, durable and current, or else an error that says why not."""
+"""Opens the SQLite file, checks that it is supportbot's, and makes it private, durable and up to date."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _CAUSES = {
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def as_store_errors(path: Path) -> Iterator[None]:
     """Turns a failure of the database or its files into a message that names the cause."""
     try:
         yield
@@ -35,7 +35,7 @@ def explained(path: Path) -> Iterator[None]:
         if str(error).startswith("Could not decode"):
             kind = "SQLITE_CORRUPT"
         raise StoreError(f"The database {path} can't be used: {_CAUSES.get(kind, error)}.") from error
-    except ValidationError:  # SQLite notices no damage inside a value; the error would quote the customer's data
+    except ValidationError:  # SQLite misses damage inside a value. The error would quote customers' data.
         raise StoreError(f"The database {path} can't be used: {_CAUSES['SQLITE_CORRUPT']}.") from None
     except OSError as error:
         raise StoreError(f"The database {path} can't be used: {error.strerror or error}.") from error
@@ -50,7 +50,7 @@ def connect(path: Path) -> sqlite3.Connection:
     locks_folder(path).mkdir(mode=0o700, exist_ok=True)
     with FileLock(locks_folder(path) / "setup", timeout=BUSY_SECONDS * 3, mode=0o600):
         if not path.exists():
-            path.touch(mode=0o600)  # SQLite gives its side files the same mode
+            path.touch(mode=0o600)  # SQLite gives its side files the same mode.
         db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
         try:
             _prepare(db, path)
@@ -85,7 +85,7 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     db.create_function("greatest", 2, max, deterministic=True)
     db.create_function("search_query", 1, _search_query, deterministic=True)
     if version < FORMAT_VERSION:
-        from supportbot.store.sqlite.migrations import migrate  # sqlite-utils is slow to import
+        from supportbot.store.sqlite.migrations import migrate  # sqlite-utils is slow to import.
 
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         migrate(db)

@@ -9,7 +9,7 @@ from filelock import lock_descriptor
 
 from supportbot.store import locks
 from supportbot.store.locks import Locks
-from supportbot.store.sqlite.file import explained
+from supportbot.store.sqlite.file import as_store_errors
 
 
 class FileLocks(Locks):
@@ -18,9 +18,9 @@ class FileLocks(Locks):
         self._folder = folder
         self._held: dict[int, tuple[Path, int]] = {}
 
-    async def _try(self, key: int) -> bool:
+    async def _try_acquire(self, key: int) -> bool:
         path = self._folder / str(key)
-        with explained(self._folder):
+        with as_store_errors(self._folder):
             descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
             try:
                 # A holder deletes the file as it lets go. A lock on that file would exclude nobody.
@@ -35,7 +35,7 @@ class FileLocks(Locks):
                     os.close(descriptor)
         return key in self._held
 
-    async def _beat(self) -> None:
+    async def _heartbeat(self) -> None:
         for path, descriptor in self._held.values():
             if os.fstat(descriptor).st_nlink:
                 os.utime(path)
@@ -44,6 +44,6 @@ class FileLocks(Locks):
         if key in self._held:
             path, descriptor = self._held.pop(key)
             with suppress(OSError):
-                if os.fstat(descriptor).st_nlink:  # or the path is now another's
+                if os.fstat(descriptor).st_nlink:  # With no link left, the path belongs to a later holder.
                     path.unlink()
             os.close(descriptor)

@@ -1,4 +1,4 @@
-"""One function for each format, in order. Each ends by setting its number."""
+"""One function for each format, in order. Each ends by storing its format's number."""
 
 import sqlite3
 

@@ -20,35 +20,35 @@ from supportbot.store.sqlite import file
 from supportbot.store.sqlite.worker import Worker
 
 PAGES_IN_A_STEP = 200
-# By its first byte, the length of a b-tree page's header: sqlite.org/fileformat.html. Any other page starts with a
-# page number or with zeros, and so with neither of these while there are fewer than 2**25 pages.
+# A b-tree page's first byte gives the length of its header (sqlite.org/fileformat.html). Any other page starts with a
+# page number or with zeros, so its first byte is none of these while there are fewer than 2**25 pages.
 _HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}
 _MOST_PAGES = 2**25
 
 
 async def purge(worker: Worker, path: Path) -> None:
     pages = -PAGES_IN_A_STEP  # A negative number begins a merge of the whole index, and a positive one goes on.
-    while await _step(worker.write(partial(_merge_index, pages), then=lambda: None)):
+    while await _with_pause(worker.write(partial(_merge_index, pages), then=lambda: None)):
         pages = PAGES_IN_A_STEP
         await worker.run(file.empty_log)
-    await _until_it_works(worker, file.empty_log)
-    unclean = await worker.run(partial(_unclean_pages, path))
+    await _retry_while_busy(worker, file.empty_log)
+    unclean = await worker.run(partial(_pages_with_leftovers, path))
     for start in range(0, len(unclean), PAGES_IN_A_STEP):
-        await _until_it_works(worker, partial(_clean, path, unclean[start : start + PAGES_IN_A_STEP]))
-    await _until_it_works(worker, file.empty_log)
+        await _retry_while_busy(worker, partial(_zero_leftovers, path, unclean[start : start + PAGES_IN_A_STEP]))
+    await _retry_while_busy(worker, file.empty_log)
 
 
-async def _step(work: asyncio.Future[bool] | asyncio.Task[bool]) -> bool:
-    """Others get the database for as long again as the step had it."""
+async def _with_pause(work: asyncio.Future[bool] | asyncio.Task[bool]) -> bool:
+    """Pauses for as long as the work took, so that others get the database half of the time."""
     began = time.monotonic()
     outcome = await work
     await asyncio.sleep(time.monotonic() - began)
     return outcome
 
 
-async def _until_it_works(worker: Worker, work: Callable[[sqlite3.Connection], bool]) -> None:
+async def _retry_while_busy(worker: Worker, work: Callable[[sqlite3.Connection], bool]) -> None:
     deadline = time.monotonic() + file.BUSY_SECONDS
-    while not await _step(asyncio.create_task(worker.run(work))):
+    while not await _with_pause(asyncio.create_task(worker.run(work))):
         if time.monotonic() > deadline:
             raise StoreError("Erased, but another program is reading the old data. Close it and run this again.")
 
@@ -60,47 +60,47 @@ def _merge_index(pages: int, db: sqlite3.Connection) -> bool:
     return db.total_changes - before > 1
 
 
-def _unclean_pages(path: Path, db: sqlite3.Connection) -> list[int]:
+def _pages_with_leftovers(path: Path, db: sqlite3.Connection) -> list[int]:
     [(count,)] = db.execute("PRAGMA page_count")
     if count >= _MOST_PAGES:
         raise StoreError("Erased, but the file is too large to be cleaned while in use. Stop the bot, and VACUUM it.")
     return [number for number, _, _ in _leftovers(path, db, range(1, count))]
 
 
-def _clean(path: Path, pages: list[int], db: sqlite3.Connection) -> bool:
-    """With the write lock held and the log empty, SQLite changes nothing in the file."""
+def _zero_leftovers(path: Path, pages: list[int], db: sqlite3.Connection) -> bool:
+    """Writing to the file directly is safe here: with the write lock held and the log empty, SQLite leaves it alone."""
     file.empty_log(db)
     with db:
         db.execute("BEGIN IMMEDIATE")
         if Path(f"{path}-wal").stat().st_size:
             return False
         for _, start, end in [*_leftovers(path, db, pages)]:
-            _opened(path).seek(start)
-            _opened(path).write(bytes(end - start))
-        os.fsync(_opened(path))
-        # Any commit makes the other connections drop their copies of these pages, and this one is told to.
+            _raw_file(path).seek(start)
+            _raw_file(path).write(bytes(end - start))
+        os.fsync(_raw_file(path))
+        # A commit makes other connections drop their cached copies of these pages. `shrink_memory` drops ours.
         db.execute("UPDATE marks SET value = 1 - value WHERE name = 'probe'")
     db.execute("PRAGMA shrink_memory")
     return True
 
 
 def _leftovers(path: Path, db: sqlite3.Connection, pages: Iterable[int]) -> Iterator[tuple[int, int, int]]:
-    """Each page whose unused middle is not all zeros, with where that starts and ends in the file."""
+    """Yields each page whose unused middle is not all zeros, with where that starts and ends in the file."""
     [(size,)] = db.execute("PRAGMA page_size")
     for number in pages:
-        _opened(path).seek(number * size)
-        if (page := _opened(path).read(size)) and page[0] in _HEADER_BYTES:
+        _raw_file(path).seek(number * size)
+        if (page := _raw_file(path).read(size)) and page[0] in _HEADER_BYTES:
             cells, content = struct.unpack_from(">HH", page, 3)
             start, end = _HEADER_BYTES[page[0]] + 2 * cells, content or size
             if page[start:end].strip(b"\0"):
                 yield number, number * size + start, number * size + end
 
 
-def _opened(path: Path) -> BinaryIO:
+def _raw_file(path: Path) -> BinaryIO:
     return _kept_open(path, path.stat().st_ino)
 
 
 @cache
 def _kept_open(path: Path, inode: int) -> BinaryIO:
-    """It is never closed, since that would drop the locks that this process's connections have on the file."""
+    """The file is never closed, since that would drop the locks that this process's connections have on it."""
     return path.open("r+b", buffering=0)

@@ -13,7 +13,7 @@ from supportbot.store.database import T
 from supportbot.store.sqlite import file
 
 MAX_BATCH = 100
-"""Other processes can't write while a batch does."""
+"""A batch is limited because other processes can't write until it is committed."""
 
 
 @dataclass
@@ -41,16 +41,16 @@ class Worker:
 
     async def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         def guarded() -> T:
-            with file.explained(self._path):
+            with file.as_store_errors(self._path):
                 return work(self._connection())
 
         return await self._loop.run_in_executor(self._thread, guarded)
 
     def write(self, work: Callable[[sqlite3.Connection], T], then: Callable[[], None]) -> asyncio.Future[T]:
-        """`then` follows the commit, even if the caller has been cancelled."""
+        """Queues a write. `then` is called after the commit, even if the caller has been cancelled."""
         write = _Write(work, then, self._loop.create_future())
         self._writes.append(write)
-        self._loop.call_soon(self._thread.submit, self._commit_waiting)  # the other tasks that are ready join in
+        self._loop.call_soon(self._thread.submit, self._commit_waiting)  # The delay lets ready tasks join the batch.
         return write.outcome
 
     async def close(self) -> None:
@@ -70,8 +70,8 @@ class Worker:
         """Writes share a transaction, and so one wait for the disk. If that fails, each is tried alone."""
         has_begun = False
         try:
-            with file.explained(self._path), self._connection() as db:
-                # Taken up front: in WAL mode a transaction that reads first fails at once if another wrote meanwhile.
+            with file.as_store_errors(self._path), self._connection() as db:
+                # The write lock is taken first: in WAL mode, taking it after a read fails if another wrote meanwhile.
                 db.execute("BEGIN IMMEDIATE")
                 has_begun = True
                 results = [write.work(db) for write in batch]

@@ -35,9 +35,9 @@ class CasePane(VerticalScroll):
         self._unknown.display = self._advice.display = self._details.display = False
 
     def show(self, turns: Sequence[Turn]) -> None:
-        """Takes the turns that it has not had yet."""
+        """Adds the turns that have ended since the last call."""
         for turn in turns:
-            for action in turn.actions:  # a repeated one is listed once, with a count
+            for action in turn.actions:  # A repeated action is listed once, with a count.
                 times = 1 + sum(times for earlier, times in self._actions if earlier == action)
                 self._actions = [*(pair for pair in self._actions if pair[0] != action), (action, times)]
             escalations = [each for each in turn.handoffs if (each.kind, each.status) == ("escalation", "accepted")]

@@ -16,11 +16,11 @@ from supportbot.tui.style import Palette, muted, text
 
 
 class StaffCommands:
-    """Each runs in a worker, since it may wait for a dialog, and returns whether it was done."""
+    """Each command returns whether it was done. It may wait for a dialog, so it must run in a worker."""
 
     def __init__(self, app: App[object], bot: Bot, desk: Desk, palette: Palette) -> None:
         self._app, self._bot, self._desk, self._palette = app, bot, desk, palette
-        self._in_order: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def claim(self, conversation: str) -> bool:
         return await self._attempt(conversation, self._desk.claim, "Not claimed", may_take_over=True)
@@ -49,14 +49,14 @@ class StaffCommands:
     async def _attempt(
         self, conversation: str, act: Callable[[str], Awaitable[Turn]], failure: str, *, may_take_over: bool = False
     ) -> bool:
-        async with self._in_order.setdefault(conversation, asyncio.Lock()):
+        async with self._locks.setdefault(conversation, asyncio.Lock()):
             try:
                 if may_take_over and await self._stays_with_the_bot(conversation):
                     return False
                 try:
                     await act(conversation)
                 except Claimed as claim:
-                    if not await self._take_from(claim.staff, f"{claim} They may be writing a reply."):
+                    if not await self._confirm_take_over(claim.staff, f"{claim} They may be writing a reply."):
                         return False
                     await self._desk.claim(conversation, force=True)
                     await act(conversation)
@@ -69,9 +69,9 @@ class StaffCommands:
         # The database is asked, as the screen may be a moment behind a colleague's hand-back.
         if any(escalation.conversation == conversation for escalation in await self._desk.queue()):
             return False
-        return not await self._take_from("the bot", "It falls silent, and drops any reply that it is writing.")
+        return not await self._confirm_take_over("the bot", "It falls silent, and drops any reply that it is writing.")
 
-    async def _take_from(self, holder: str, consequence: str) -> bool:
-        # "No" comes first, because this can open under the fingers of someone who is typing.
+    async def _confirm_take_over(self, holder: str, consequence: str) -> bool:
+        # "No" comes first, because this dialog can open while the staff member is still typing.
         choices = {"no": text(f"Leave it with {holder}"), "yes": text("Take it over")}
         return await self._app.push_screen_wait(ChoiceScreen(f"Take it from {holder}?", consequence, choices)) == "yes"

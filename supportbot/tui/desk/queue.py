@@ -26,7 +26,7 @@ class QueueRow:
     conversation: str
     customer: str
     escalation: Escalation | None = None
-    """None while the bot has the conversation."""
+    """This is None while the bot has the conversation."""
 
     @classmethod
     def of(cls, escalation: Escalation) -> "QueueRow":
@@ -60,14 +60,14 @@ class QueueList(ScrollView, can_focus=False):
         self.border_title = "Queue ↑↓"
 
     def take(self, queue: Sequence[QueueRow]) -> None:
-        """A row that has left the queue keeps its place, until `draw` finds that nobody needs it."""
+        """A row that has left the queue keeps its place for as long as it is selected or has a draft."""
         rows, queued = list(queue), {row.conversation for row in queue}
         for place, row in enumerate(self.rows.values()):
             if row.conversation not in queued:
                 rows.insert(place, replace(row, escalation=None))
         self.rows = {row.conversation: row for row in rows}
 
-    def beside(self, conversation: str, step: int) -> str:
+    def neighbour_of(self, conversation: str, step: int) -> str:
         conversations = list(self.rows)
         return conversations[min(max(conversations.index(conversation) + step, 0), len(conversations) - 1)]
 

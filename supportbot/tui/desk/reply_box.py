@@ -8,13 +8,13 @@ from textual.widgets import TextArea
 
 from supportbot.formats.text import printable
 
-_NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")  # Few terminals can tell the last two from Enter.
+_NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")  # Few terminals can tell the last two keys from Enter.
 
 
 class ReplyBox(TextArea):
     @dataclass
     class Sent(Message):
-        """Names its conversation, since another may be open by the time that it is handled."""
+        """The reply names its conversation, since another may be open by the time that it is handled."""
 
         conversation: str
         text: str
@@ -23,7 +23,7 @@ class ReplyBox(TextArea):
         super().__init__(disabled=True, highlight_cursor_line=False)
         self._conversation = ""
         self.drafts: dict[str, str] = {}
-        """Of the conversations that are not open."""
+        """These are the unsent texts of the conversations that are not open, by id."""
 
     def open(self, conversation: str) -> None:
         if self.text.strip():
@@ -32,14 +32,14 @@ class ReplyBox(TextArea):
         self._fill(self.drafts.pop(conversation, ""))
 
     def put_back(self, conversation: str, unsent: str) -> None:
-        """Ahead of whatever has been typed there since."""
+        """Restores a reply that could not be sent, ahead of whatever has been typed since."""
         if conversation == self._conversation:
             self._fill(f"{unsent} {self.text}" if self.text else unsent)
         else:
             self.drafts[conversation] = f"{unsent} {self.drafts.get(conversation, '')}".strip()
 
     async def on_key(self, event: Key) -> None:
-        """These are no bindings, which would run after the letters that follow them in a burst."""
+        """These keys are not bindings, because a binding would run after the letters that follow it in a burst."""
         is_leaving = {"up": self.navigator.is_first_wrapped_line, "down": self.navigator.is_last_wrapped_line}
         if event.key == "enter":
             self.post_message(self.Sent(self._conversation, self.text.strip()))

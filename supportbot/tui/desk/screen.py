@@ -63,7 +63,7 @@ class DeskScreen(Screen[None]):
     def __init__(self, bot: Bot, staff: str, palette: Palette) -> None:
         super().__init__()
         self._bot, self._desk, self._palette = bot, bot.desk(staff), palette
-        self._acts = StaffCommands(self.app, bot, self._desk, palette)
+        self._commands = StaffCommands(self.app, bot, self._desk, palette)
         self._in_flight: Counter[str] = Counter()
         self.conversation: str | None = None
         self.queue, self.case, self.reply_box = QueueList(staff), CasePane(palette), ReplyBox()
@@ -122,7 +122,7 @@ class DeskScreen(Screen[None]):
 
     @work(exclusive=True, group="read")
     async def _show_whether_read(self) -> None:
-        with suppress(StoreError):  # The feeds report it.
+        with suppress(StoreError):  # The feeds report the failure.
             is_read = await self._desk.is_read(self.conversation) if self.conversation else None
             self.case.border_subtitle = {True: "✓ reply read", False: "reply not read yet", None: None}[is_read]
 
@@ -143,7 +143,7 @@ class DeskScreen(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("hand_back", "close", "inspect"):
-            return True if self.case.escalation else None  # None leaves the key in the footer, dimmed
+            return True if self.case.escalation else None  # None leaves the key in the footer, dimmed.
         return action != "leave" or not isinstance(self.app, DeskApp)
 
     def on_queue_list_clicked(self, clicked: QueueList.Clicked) -> None:
@@ -152,18 +152,20 @@ class DeskScreen(Screen[None]):
     def on_reply_box_sent(self, sent: ReplyBox.Sent) -> None:
         self.transcript.anchor()
         to = sent.conversation
-        self._carry_out(to, self._acts.reply(to, sent.text) if sent.text else self._acts.claim(to), sent.text)
+        self._run_command(to, self._commands.reply(to, sent.text) if sent.text else self._commands.claim(to), sent.text)
 
     def action_hand_back(self) -> None:
         if self.conversation:
-            self._carry_out(self.conversation, self._acts.hand_back(self.conversation, self._turn_feed.turns_shown))
+            self._run_command(
+                self.conversation, self._commands.hand_back(self.conversation, self._turn_feed.turns_shown)
+            )
 
     def action_close(self) -> None:
         if self.conversation:
-            self._carry_out(self.conversation, self._acts.close(self.conversation, self._turn_feed.turns_shown))
+            self._run_command(self.conversation, self._commands.close(self.conversation, self._turn_feed.turns_shown))
 
     @work
-    async def _carry_out(self, conversation: str, act: Awaitable[bool], draft: str = "") -> None:
+    async def _run_command(self, conversation: str, act: Awaitable[bool], draft: str = "") -> None:
         self._in_flight[conversation] += 1
         self._draw()
         if await act:
@@ -175,7 +177,7 @@ class DeskScreen(Screen[None]):
 
     def action_move(self, step: int) -> None:
         if self.conversation:
-            self.select(self.queue.beside(self.conversation, step))
+            self.select(self.queue.neighbour_of(self.conversation, step))
 
     @work
     async def action_find(self) -> None:

@@ -1,4 +1,4 @@
-"""The groups on the left, the chosen one on the right, and a key for each lesson."""
+"""The review's window: the groups on the left, the chosen group on the right, and a key for each kind of lesson."""
 
 import asyncio
 from collections.abc import Callable
@@ -78,10 +78,10 @@ class ReviewApp(Themed):
                 self._draw(at)
                 self.notify("Saved.", timeout=2)
         except SupportbotError as error:
-            self._complain(error)
+            self._show_error(error)
         finally:
             self._is_busy = False
-            self._head()
+            self._update_heading()
 
     async def _learn(self, lesson: str, group: Group, cases: list[ReviewCase]) -> bool:
         lessons = self._review.lessons
@@ -90,27 +90,27 @@ class ReviewApp(Themed):
         if lesson == "article":
             return await self._edit("A new article", lessons.draft_article(cases), lessons.add_article)
         if lesson == "out":
-            return await self._offer(await asyncio.to_thread(lessons.rule_out, cases))
+            return await self._preview_and_save(await asyncio.to_thread(lessons.rule_out, cases))
         topic = group.likely if lesson == "likely" else await self.push_screen_wait(TopicScreen(self._review.topics))
-        return topic is not None and await self._offer(await asyncio.to_thread(lessons.teach, cases, topic))
+        return topic is not None and await self._preview_and_save(await asyncio.to_thread(lessons.teach, cases, topic))
 
     async def _edit(self, title: str, draft: str | None, edits_of: Callable[[str], Edits]) -> bool:
-        """A draft that has a mistake, or whose preview is closed, comes back as it was left."""
+        """The editor opens again with the draft as it was left, if the draft has a mistake or its preview is closed."""
         while draft := await self.push_screen_wait(DraftScreen(title, draft or "")):
             try:
-                if await self._offer(edits_of(draft)):
+                if await self._preview_and_save(edits_of(draft)):
                     return True
             except SupportbotError as error:
-                self._complain(error)
+                self._show_error(error)
         return False
 
-    async def _offer(self, edits: Edits) -> bool:
-        self._head("Trying it on the tests and conversations…")
+    async def _preview_and_save(self, edits: Edits) -> bool:
+        self._update_heading("Trying it on the tests and conversations…")
         preview = await asyncio.to_thread(self._review.preview, edits)
-        self._head()
+        self._update_heading()
         if not await self.push_screen_wait(PreviewScreen(preview, self._review.recordings)):
             return False
-        self._head("Saving…")
+        self._update_heading("Saving…")
         await asyncio.to_thread(self._review.save, preview)
         return True
 
@@ -119,10 +119,10 @@ class ReviewApp(Themed):
         at = self._list.highlighted
         return self.groups[at] if at is not None and at < len(self.groups) else None
 
-    def _complain(self, error: SupportbotError) -> None:
+    def _show_error(self, error: SupportbotError) -> None:
         self.notify(one_line(str(error), 300), title="Not saved", severity="error", markup=False)
 
-    def _head(self, doing: str = "") -> None:
+    def _update_heading(self, doing: str = "") -> None:
         left = f"{counted(sum(len(it.cases) for it in self.groups), 'message')} in {counted(len(self.groups), 'group')}"
         self._status.update(Content.assemble(("supportbot review  ", "bold"), text(doing, "$accent") or muted(left)))
         self.refresh_bindings()
@@ -135,7 +135,7 @@ class ReviewApp(Themed):
         self._list.set_options(map(Option, rows))
         self._list.highlighted = min(at, len(self.groups) - 1) if self.groups else None
         self._show(self._group)
-        self._head()
+        self._update_heading()
 
     def _show(self, group: Group | None) -> None:
         self._messages.clear_options()

@@ -38,10 +38,10 @@ class TopicScreen(Dialog[Topic]):
         yield self.framed(body, "Teach it to which intent or section?", "Enter chooses · Esc cancels")
 
     def on_mount(self) -> None:
-        self._narrow("")
+        self._filter_topics("")
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._narrow(event.value)
+        self._filter_topics(event.value)
 
     def on_input_submitted(self) -> None:
         self._list.action_select()
@@ -54,7 +54,7 @@ class TopicScreen(Dialog[Topic]):
     def action_move(self, step: int) -> None:
         (self._list.action_cursor_up if step < 0 else self._list.action_cursor_down)()
 
-    def _narrow(self, typed: str) -> None:
+    def _filter_topics(self, typed: str) -> None:
         labels = enumerate(map(label_of, self._topics))
         fitting = [(at, it) for at, it in labels if all(word in it.lower() for word in typed.lower().split())]
         self._list.set_options(Option(text(label), id=str(at)) for at, label in fitting[:_TOPICS_SHOWN])
@@ -77,7 +77,7 @@ class DraftScreen(Dialog[str]):
 
 
 class PreviewScreen(Dialog[bool]):
-    # Not Enter, which may have been pressed twice to get here.
+    # The key is not Enter, which may have been pressed twice to get here.
     BINDINGS = [Binding("s", "dismiss(True)", "Save")]
 
     def __init__(self, preview: Preview, tried: Sequence[Recording]) -> None:
