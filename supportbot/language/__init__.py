@@ -23,7 +23,7 @@ def built_in(code: str, *names: str) -> dict[str, Any]:
 
 
 def words() -> Words:
-    """The words that rules go by: those that mark values, point at items, and those that veto a yes."""
+    """The word lists that the rules use to mark values, point at items and veto a yes."""
     return built_in(ENGLISH, *WORD_FILES)
 
 
@@ -52,7 +52,7 @@ def examples() -> Words:
 
 
 def phrases() -> Mapping[str, str]:
-    """What the bot says by itself."""
+    """The bot's built-in replies, by name."""
     return built_in(ENGLISH, "phrases")
 
 
@@ -63,7 +63,7 @@ def retired(kind: str) -> Mapping[str, str]:
 
 
 def base_of(tag: str) -> str:
-    """The language of a tag such as zh-TW."""
+    """The language code in a tag: zh for zh-TW."""
     return tag.strip().lower().replace("_", "-").partition("-")[0]
 
 

@@ -12,13 +12,13 @@ from supportbot.language.spacing import HAN, with_plain_umlauts
 # An emoji counts as a word, and so does each Chinese character.
 _WORD = re.compile(rf"[^\W_{HAN}]+|[{HAN}\u2300-\u27bf\U0001f400-\U0001faff]")
 _APOSTROPHE = re.compile("['’‘`´]")
-_DRAWN_OUT = re.compile(rf"([^\W\d{HAN}])\1{{2,}}")
+_REPEATED_LETTER = re.compile(rf"([^\W\d{HAN}])\1{{2,}}")
 
 
 def plain(text: str) -> str:
     """Lower-case words with single spaces between, and nothing else. "Yesss, don't!" becomes "yes dont"."""
     folded = unicodedata.normalize("NFKC", _APOSTROPHE.sub("", text)).casefold()
-    return " ".join(_WORD.findall(_DRAWN_OUT.sub(lambda run: run[1], with_plain_umlauts(folded))))
+    return " ".join(_WORD.findall(_REPEATED_LETTER.sub(lambda run: run[1], with_plain_umlauts(folded))))
 
 
 def alternation(phrases: Iterable[str]) -> str:
@@ -42,7 +42,7 @@ class Lexicon:
 
     def __init__(self, words: Words) -> None:
         self.words = words
-        self.phrases, self._by_first_word = cache(self._phrases), cache(self._indexed)
+        self.phrases, self._by_first_word = cache(self._phrases), cache(self._index_by_first_word)
 
     def has(self, text: str, *lists: str) -> bool:
         return self.find(text, *lists) is not None
@@ -51,11 +51,11 @@ class Lexicon:
         return (found := self.find(text, *lists)) is not None and not found.before
 
     def opens(self, text: str, *lists: str) -> bool:
-        """Whether the text starts with such a phrase, fillers aside."""
+        """Whether the text starts with a phrase of the lists, once courtesies and fillers are skipped."""
         return (found := self.find(text, *lists)) is not None and not self.substance(found.before)
 
     def find(self, text: str, *lists: str) -> Occurrence | None:
-        """The first such phrase, and the longest of those that start there."""
+        """The first phrase of the lists in the text. Of several that start at one word, the longest wins."""
         words = text.split()
         for start, end in self._spans(words, lists):
             return Occurrence(" ".join(words[:start]), " ".join(words[start:end]), " ".join(words[end:]))
@@ -76,13 +76,13 @@ class Lexicon:
         return self.without(text, "courtesies", "fillers")
 
     def says_only(self, text: str, *lists: str, besides: Collection[str] = ()) -> bool:
-        """Whether the text is such a phrase and nothing more, but for pleasantries and the words `besides`."""
+        """Whether the text has a phrase of the lists, and otherwise only pleasantries and the words in `besides`."""
         return self.has(text, *lists) and all(
             word in besides for word in self.substance(self.without(text, *lists)).split()
         )
 
     def pattern(self, *lists: str) -> str:
-        """For use within a larger regular expression."""
+        """The lists' phrases as a regular expression, for use within a larger one."""
         return alternation(phrase for name in lists for phrase in self.phrases(name))
 
     def _spans(self, words: list[str], lists: tuple[str, ...]) -> Iterator[tuple[int, int]]:
@@ -95,8 +95,8 @@ class Lexicon:
     def _phrases(self, name: str) -> tuple[str, ...]:
         return tuple(filter(None, map(plain, self.words[name])))
 
-    def _indexed(self, *lists: str) -> dict[str, list[list[str]]]:
-        """The longest first."""
+    def _index_by_first_word(self, *lists: str) -> dict[str, list[list[str]]]:
+        """The lists' phrases by their first word, the longest first."""
         index: dict[str, list[list[str]]] = {}
         for phrase in sorted((each.split() for name in lists for each in self.phrases(name)), key=len, reverse=True):
             index.setdefault(phrase[0], []).append(phrase)
@@ -104,7 +104,7 @@ class Lexicon:
 
 
 class Phrasebook:
-    """Knows a text that is made only of examples, which needs no classifier."""
+    """Recognises a text that is made only of example phrases, and so needs no classifier."""
 
     def __init__(self, examples: Words, courtesies: Iterable[str] = ()) -> None:
         self._kinds: dict[str, str | None] = dict.fromkeys(map(plain, courtesies))
@@ -116,7 +116,7 @@ class Phrasebook:
         return self._kinds.get(plain(text))
 
     def cover(self, text: str) -> list[tuple[str, str]] | None:
-        """Its phrases with their kinds, courtesies aside; None if it has any other word. The longest phrase wins."""
+        """Cuts the text into known phrases, each with its kind, and drops courtesies. None if any word is left over."""
         words, phrases = plain(text).split(), []
         while words:
             starts = (" ".join(words[:length]) for length in range(min(len(words), self._longest), 0, -1))

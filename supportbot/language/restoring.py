@@ -10,12 +10,12 @@ from itertools import pairwise
 from supportbot.formats.text import unaccented
 from supportbot.language.spacing import HAN
 
-_WORD = re.compile(r"(?<![\w@])(?<!\w[.-])[^\W\d_]+(?![\w@]|[.-]\w)")  # No part of an address or an id.
-_ALONE = 0.1  # The weight of a word's own frequency, beside how often it follows the word before.
+_WORD = re.compile(r"(?<![\w@])(?<!\w[.-])[^\W\d_]+(?![\w@]|[.-]\w)")  # This skips addresses and ids.
+_UNIGRAM_WEIGHT = 0.1  # The weight of a word's own frequency, beside how often it follows the word before.
 
 
 class AccentRestorer:
-    """Takes the likeliest run of words by the pairs in a language's own texts. The length stays as it was."""
+    """Picks the likeliest accents by the word pairs in a language's own texts. The text keeps its length."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         runs = [["", *_WORD.findall(text.lower()), ""] for text in texts]
@@ -40,9 +40,12 @@ class AccentRestorer:
         return [word] if has_accents and word in self._counts else self._spellings.get(word) or [word]
 
     def _likeliest(self, choices: list[list[str]]) -> list[str]:
+        """A Viterbi search: one word from each list of choices. The empty word marks the text's start and end."""
         scores, trail = {"": 0.0}, []
         for words in [*choices, [""]]:
-            best = {word: max((score + self._odds(it, word), it) for it, score in scores.items()) for word in words}
+            best = {
+                word: max((score + self._log_chance(it, word), it) for it, score in scores.items()) for word in words
+            }
             scores = {word: score for word, (score, _) in best.items()}
             trail.append(best)
         run = [""]
@@ -50,9 +53,9 @@ class AccentRestorer:
             run.append(best[run[-1]][1])
         return run[:0:-1]
 
-    def _odds(self, before: str, word: str) -> float:
+    def _log_chance(self, before: str, word: str) -> float:
         following = self._pairs[before, word] / (self._counts[before] + 1)
-        return math.log(following + _ALONE * (self._counts[word] + 1) / self._total)
+        return math.log(following + _UNIGRAM_WEIGHT * (self._counts[word] + 1) / self._total)
 
 
 def simplified(text: str) -> str:

@@ -15,7 +15,7 @@ _ENDS_A_CLAUSE = "，。！？；、"
 
 
 class SpacedText(NamedTuple):
-    """It also has ordinary digits and marks for the full-width ones, and accents joined to their letters."""
+    """A copy of `typed` with Chinese characters set apart, full-width forms made ASCII, and accents composed."""
 
     text: str
     typed: str
@@ -62,5 +62,5 @@ def is_han(word: str) -> bool:
 
 
 def with_plain_umlauts(text: str) -> str:
-    """So that "zurück" meets "zurueck"."""
+    """Spells umlauts out, so that "zurück" matches "zurueck"."""
     return text if text.isascii() else text.replace("ä", "ae").replace("ö", "oe").replace("ü", "ue")

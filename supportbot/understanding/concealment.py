@@ -24,27 +24,27 @@ class ConcealedMessage:
 
 
 def conceal(text: str, state: State, today: date, finder: ValueFinder) -> ConcealedMessage:
-    """`state` has not yet heard the message."""
+    """Masks the message and returns its secrets apart. `state` is the conversation as it was before the message."""
     flows, question = finder.flows, state.question("asked")
     asked = question.subject if question and question.kind != "action" and question.subject in flows.fields else None
-    in_play = flows.secrets if state.challenge or not flows.settings.identity else flows.secrets - {CODE}
+    secret_fields = flows.secrets if state.challenge or not flows.settings.identity else flows.secrets - {CODE}
     secrets: dict[str, JsonValue] = {}
-    if asked and asked in in_play and flows.fields[asked].kind.takes_any_text:
+    if asked and asked in secret_fields and flows.fields[asked].kind.takes_any_text:
         # Any words may be the secret, so only a fixed form such as "never mind" is left to be read.
         if flows.locale.phrasebook.cover(text) is None and text != ATTACHMENT:
             is_question = text.rstrip().endswith("?") and " " in text.strip()
             return ConcealedMessage(SECRET, {} if is_question else {asked: text.strip()})
-    elif in_play:
+    elif secret_fields:
         wanted = [*(flows.needs(state.task.target) if state.task else ())]
         known, awaits_code = values_of(state.at_hand), state.challenge is not None
         facts = finder.extract(text, today=today, asked=asked, wanted=wanted, known=known, awaits_code=awaits_code)
         values = [*facts.denied, *facts.found]
-        hidden = [(value.start, value.end) for value in values if value.field in in_play]
-        secrets = {value.field: value.value for value in facts.found if value.field in in_play}
-        # A mistyped secret is most of the secret, so all that may be one goes too.
+        hidden = [(value.start, value.end) for value in values if value.field in secret_fields]
+        secrets = {value.field: value.value for value in facts.found if value.field in secret_fields}
+        # A mistyped secret gives most of the real one away, so anything that may be one is masked too.
         for word in re.finditer(rf"[^\s{HAN}]+", text):
             is_value = any(value.start < word.end() and word.start() < value.end for value in values)
-            is_mistyped = asked in in_play and any(map(str.isdigit, word[0]))
+            is_mistyped = asked in secret_fields and any(map(str.isdigit, word[0]))
             if not is_value and (is_mistyped or (state.challenge and re.fullmatch(r"\W*\d{6}\W*", word[0]))):
                 hidden.append(word.span())
         for start, end in sorted(hidden, reverse=True):

@@ -1,4 +1,4 @@
-"""Which of the bot's languages a message is in. A conversation changes only for a message that is plainly another."""
+"""Detects which of the bot's languages a message is in. A conversation switches only on clear evidence."""
 
 import math
 import re
@@ -18,19 +18,21 @@ if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
 LACKING = "other"
-"""Stands for any language that the bot does not have."""
+"""This code stands for any language that the bot does not have."""
 # The evidence, in nats, that it takes to leave the language of a conversation that has none yet, and of any other.
 _TO_CHOOSE, _TO_SWITCH = 1.5, 6.0
-_RAREST = 3e-6  # The frequency of a word that a language's texts lack.
-_UNLIKELY, _MOSTLY_STRANGE, _WORDS_IN_A_SENTENCE = 0.12, 0.4, 3
-_KINDS_OF = {"wuu": "zh", "yue": "zh", "an": "es", "ext": "es", "pcm": "en", "sco": "en", "gsw": "de", "lb": "de"}
-_NO_LANGUAGE = re.compile(r"\[[^]]*\]|https?://\S+|[!-~]*[\d@][!-~]*")
-_TITLE = re.compile(r"(?<=\w )[A-Z][a-z]+(?: (?:of |the |a |is )*[A-Z][a-z]*)+")  # It may be in any language.
+_UNSEEN_WORD_FREQUENCY = 3e-6  # The frequency of a word that a language's texts lack.
+_UNLIKELY, _UNKNOWN_WORD_SHARE, _WORDS_IN_A_SENTENCE = 0.12, 0.4, 3
+# The library's votes for these close relatives count for the language itself.
+_READ_AS = {"wuu": "zh", "yue": "zh", "an": "es", "ext": "es", "pcm": "en", "sco": "en", "gsw": "de", "lb": "de"}
+_NOT_WORDS = re.compile(r"\[[^]]*\]|https?://\S+|[!-~]*[\d@][!-~]*")
+# A title says nothing of the language.
+_TITLE = re.compile(r"(?<=\w )[A-Z][a-z]+(?: (?:of |the |a |is )*[A-Z][a-z]*)+")
 _CHARACTERS_READ = 600
 
 
 class LanguageDetector:
-    """A library knows 140 languages, but little of "refund pls". The bot's own texts know just such words."""
+    """Combines py3langid, which is weak on texts like "refund pls", with word counts from the bot's own texts."""
 
     def __init__(self, flows: Flows) -> None:
         self._flows, self._identifier = flows.by_language, _identifier()
@@ -39,23 +41,23 @@ class LanguageDetector:
         self._requests = [_request_lexicon(each) for each in self._flows.values()]
 
     def language_of(self, text: str, current: str | None) -> str | None:
-        """None if the text, which has no values in it, shows no reason to leave `current` or to settle on any."""
+        """The language of a text with its values removed. None if it gives no reason to choose or change one."""
         kept = current if current in self._flows else next(iter(self._flows))
         if asked := self.asked_for(text):
             return asked
-        text = _NO_LANGUAGE.sub(" ", spaced(text[:_CHARACTERS_READ]).text)
+        text = _NOT_WORDS.sub(" ", spaced(text[:_CHARACTERS_READ]).text)
         text = _TITLE.sub(" ", text)
         words, locale = _words(text), self._flows[kept].locale
-        is_usual = locale.answer_phrasebook.cover(locale.restore(text)) is not None
+        is_stock_answer = locale.answer_phrasebook.cover(locale.restore(text)) is not None
         if (
             not words
-            or is_usual
-            or self._flows[next(iter(self._flows))].locale.phrasebook.kind_of(text) in ("ok", "no")
+            or is_stock_answer
+            or next(iter(self._flows.values())).locale.phrasebook.kind_of(text) in ("ok", "no")
         ):
             return None
         odds: Counter[str] = Counter()
         for code, share in self._identifier.rank(unspaced(text.lower())):
-            odds[_KINDS_OF.get(code, code)] += share
+            odds[_READ_AS.get(code, code)] += share
         scores = {code: math.log(odds[code] + 1e-3) + self._likelihood(words, code) for code in self._flows}
         best = max(scores, key=scores.__getitem__)
         if self._is_foreign(words, odds, best):
@@ -66,7 +68,7 @@ class LanguageDetector:
         return best if lead > (_TO_SWITCH if current or best == kept else _TO_CHOOSE) else None
 
     def asked_for(self, text: str) -> str | None:
-        """As in "in English, please". It is `LACKING` for a language that the bot does not have."""
+        """The language that a text such as "in English, please" asks for, or `LACKING` if the bot does not have it."""
         words = " ".join(_words(text[:_CHARACTERS_READ]))
         for lexicon in self._requests:
             rest = lexicon.without(words, "names")
@@ -76,13 +78,13 @@ class LanguageDetector:
         return None
 
     def _likelihood(self, words: list[str], code: str) -> float:
-        return sum(math.log(self._counts[code][word] / self._totals[code] + _RAREST) for word in words)
+        return sum(math.log(self._counts[code][word] / self._totals[code] + _UNSEEN_WORD_FREQUENCY) for word in words)
 
     def _is_foreign(self, words: list[str], odds: Counter[str], best: str) -> bool:
-        strange = [word for word in words if word not in self._counts[best] and not (is_han(word) and best == "zh")]
+        unknown = [word for word in words if word not in self._counts[best] and not (is_han(word) and best == "zh")]
         is_unlike_ours = sum(odds[code] for code in self._flows) < _UNLIKELY
-        is_telling = len(words) >= _WORDS_IN_A_SENTENCE and len(strange) >= _MOSTLY_STRANGE * len(words)
-        return is_unlike_ours and (is_telling or not all(map(str.isascii, strange)))
+        has_enough_unknown = len(words) >= _WORDS_IN_A_SENTENCE and len(unknown) >= _UNKNOWN_WORD_SHARE * len(words)
+        return is_unlike_ours and (has_enough_unknown or not all(map(str.isascii, unknown)))
 
 
 @cache
@@ -93,7 +95,7 @@ def _identifier() -> "LanguageIdentifier":
 
 
 def _words(text: str) -> list[str]:
-    """In one spelling, however they were typed."""
+    """The text's words without accents and in simplified characters, so that every way of typing them matches."""
     return [word for word in unaccented(plain(simplified(text))).split() if word.isalpha()]
 
 
@@ -105,11 +107,8 @@ def _texts_in(flows: Flows) -> Iterable[str]:
 
 def _request_lexicon(flows: Flows) -> Lexicon:
     """The names of the languages, in this one and in themselves, and the words that may stand around a name."""
-    within, codes, further = (
-        flows.locale.code,
-        flows.by_language,
-        flows.conventions.vocabulary.meanings("language_names"),
-    )
+    within, codes = flows.locale.code, flows.by_language
+    further = flows.conventions.vocabulary.meanings("language_names")
     lists = {
         code: [
             language.name_of(code, within),

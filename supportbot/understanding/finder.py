@@ -45,7 +45,7 @@ class ValueFinder:
 
 
 def _labels(name: str, flows: Flows) -> set[str]:
-    """The words that all ids share, such as "number", name none."""
+    """A field's full labels and their single words, less those such as "number" that would fit any id."""
     full = {plain(flows.label(name)), plain(name), plain(name).replace(" id", " number")}
     return full | {
         word for label in full for word in flows.lexicon.without(label, "fillers", "labelling", "hedges").split()

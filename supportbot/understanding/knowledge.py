@@ -16,12 +16,12 @@ from supportbot.understanding.routing.meaning import Embedded, MeaningIndex
 from supportbot.understanding.routing.wording import WordingIndex
 
 RELEVANT = 0.42
-"""From this score a passage is worth giving when nothing else answers."""
+"""A passage that scores at least this is worth giving when nothing else answers."""
 MOST_HITS = 20
 MOST_PASSAGES_BY_SENTENCE = 3_000
 """A larger help centre is searched by headings and whole passages, which takes a third of the time to embed."""
 _MEANING_SHARE = 0.75
-_WORDS_ALONE_BOOST = 1.6  # So that RELEVANT means about the same without an encoder.
+_WORDS_ALONE_BOOST = 1.6  # This keeps the meaning of RELEVANT about the same without an encoder.
 
 
 class Hit(NamedTuple):
@@ -34,12 +34,12 @@ class Knowledge:
         self, passages: Sequence[Passage], encoder: Encoder | None, progress: Callable[[int, int], None] | None = None
     ) -> None:
         self._passages, self._has_encoder = passages, encoder is not None
-        self.facets = _facets_of(passages)
+        self.search_texts = _search_texts_of(passages)
         """For each passage, the texts that stand for it."""
         if not passages:
             return
-        self._starts = np.cumsum([0, *map(len, self.facets[:-1])])
-        by_article = groupby(zip(passages, self.facets, strict=True), key=lambda pair: pair[0].article)
+        self._starts = np.cumsum([0, *map(len, self.search_texts[:-1])])
+        by_article = groupby(zip(passages, self.search_texts, strict=True), key=lambda pair: pair[0].article)
         groups = [[text for _, texts in pairs for text in texts] for _, pairs in by_article]
         embedded, total = count(1), sum(map(len, groups))
         self._meaning = MeaningIndex(groups, encoder, lambda: progress(next(embedded), total) if progress else None)
@@ -52,7 +52,7 @@ class Knowledge:
         least: float = RELEVANT,
         among: Callable[[Passage], bool] | None = None,
     ) -> list[Hit]:
-        """The passages that score at least so much, best first."""
+        """The passages that score at least `least`, best first. `among` limits which passages are searched."""
         if not self._passages:
             return []
         wording = self._wording.similarities(query)
@@ -63,10 +63,10 @@ class Knowledge:
         return [Hit(self._passages[row], float(scores[row])) for row in best if scores[row] >= least]
 
 
-def _facets_of(passages: Sequence[Passage]) -> list[list[str]]:
+def _search_texts_of(passages: Sequence[Passage]) -> list[list[str]]:
     """A question is like a title, a heading, an example or one sentence more often than like a whole passage."""
     articles_with = Counter(heading for _, heading in {(it.article, it.heading) for it in passages})
-    facets, earlier = [], None
+    search_texts, earlier = [], None
     for it in passages:
         title, heading = it.shown_title, it.shown_heading
         # A heading such as "Overview" means something only under its title.
@@ -76,7 +76,7 @@ def _facets_of(passages: Sequence[Passage]) -> list[list[str]]:
         own = [title, *own] if opens_the_article and title != heading and " " in plain(title) else own
         by_sentence = len(passages) <= MOST_PASSAGES_BY_SENTENCE
         sentences = re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", it.text) if by_sentence else []
-        telling = (each for each in sentences if len(spaced(each).text.split()) > 3)
-        facets.append([*own, f"{title}. {heading}. {it.text}", *telling, *it.examples])
+        long_enough = (each for each in sentences if len(spaced(each).text.split()) > 3)
+        search_texts.append([*own, f"{title}. {heading}. {it.text}", *long_enough, *it.examples])
         earlier = it
-    return facets
+    return search_texts

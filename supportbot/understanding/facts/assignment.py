@@ -59,16 +59,16 @@ class Assigner:
         kind, candidate = winners[0], around.candidates[winners[0]]
         if kind in evident or around.nearness(kind) or around.is_denied or around.range_place is not None:
             return Assigned(around, kind, candidate)
-        # Only the task speaks for the field, and then a plainer name, the last part of a rank, settles nothing.
+        # Only the task speaks for the field, so winning on the rank's last part, a plainer name, is not enough.
         if any(ranks[other][:-1] == ranks[kind][:-1] for other in possible if other is not kind):
             return None
-        is_alone = all(other is kind or not self._is_in_play(other) for other in around.candidates)
+        is_alone = all(other is kind or not self._is_sought(other) for other in around.candidates)
         is_sure = is_alone and (around.is_new or (around.is_wished and _is_unmistakable(around, kind)))
         return Assigned(around, kind, candidate if is_sure else candidate._replace(confidence=GUESS))
 
     def _may_take(self, around: Surroundings, kind: FieldKind) -> bool:
         wording = kind.wording
-        if wording.is_new and (around.is_old or not (kind.is_personal or self._is_in_play(kind) or not self.wanted)):
+        if wording.is_new and (around.is_old or not (kind.is_personal or self._is_sought(kind) or not self.wanted)):
             return False
         if kind.is_personal:
             is_misowned = around.owner == ("own" if wording.is_someone_elses and kind.name != self.asked else "other")
@@ -104,7 +104,7 @@ class Assigner:
         is_about_it = (not kind.is_literal or end - start >= _SHORTEST_UNLABELLED_ID) and around.label(wording.subjects)
         if needs >= EvidenceNeeded.ANSWERING:
             is_answer = is_asked and needs is EvidenceNeeded.ANSWERING and self.text.fills_clause(start, end)
-            return is_answer or bool(is_about_it and value is not None and self._is_in_play(kind))
+            return is_answer or bool(is_about_it and value is not None and self._is_sought(kind))
         return is_asked or bool(is_about_it) or (needs is EvidenceNeeded.EXPECTING and around.cues(kind))
 
     def _is_expected(self, around: Surroundings, kind: FieldKind) -> bool:
@@ -126,11 +126,11 @@ class Assigner:
     def _rank(self, around: Surroundings, kind: FieldKind) -> tuple[float, ...]:
         """The customer's own words count most, then the question, then the task."""
         candidate, name, wording, nearness = around.candidates[kind], kind.name, kind.wording, around.nearness(kind)
-        # Qualifiers tell like from like. "The code for my account" is no account number.
+        # Qualifiers only tell fields of one type apart. "The code for my account" is no account number.
         alike = [it for it in around.candidates if it.type == kind.type and (it.is_personal or not it.is_literal)]
-        pair = sorted(filter(self._is_in_play, alike), key=lambda other: other.wording.side == "end")
-        goes_on = (around.is_listed or around.range_place == 1) and not pair[1:]
-        is_open = name not in self.filled or around.mends or goes_on
+        pair = sorted(filter(self._is_sought, alike), key=lambda other: other.wording.side == "end")
+        continues_a_list = (around.is_listed or around.range_place == 1) and not pair[1:]
+        is_open = name not in self.filled or around.is_correction or continues_a_list
         is_repeated = candidate.value is not None and self.known.get(name) == candidate.value
         is_distinctive = candidate.needs is EvidenceNeeded.NOTHING
         return (
@@ -159,7 +159,7 @@ class Assigner:
             -wording.specificity,
         )
 
-    def _is_in_play(self, kind: FieldKind) -> bool:
+    def _is_sought(self, kind: FieldKind) -> bool:
         return kind.name == self.asked or kind.name in self.wanted
 
     @cached_property
@@ -170,7 +170,7 @@ class Assigner:
 
     @cached_property
     def _says_only_values(self) -> bool:
-        """As "Friday at 7 for 4 people" does."""
+        """Whether the message holds nothing but values, as "Friday at 7 for 4 people" does."""
         text, rest = self.text, dict(enumerate(self.text.keys))
         for each in self.stretches:
             if any(candidate.needs <= EvidenceNeeded.EXPECTING for candidate in each.candidates.values()):

@@ -10,15 +10,15 @@ from supportbot.fields.vocabulary import keys
 from supportbot.understanding.facts.assignment import Assigned
 from supportbot.understanding.facts.surroundings import Surroundings
 
-_NEAR = 5  # tokens
+_NEAR_TOKENS = 5
 
 
-def link(one: Surroundings, other: Surroundings, kind: FieldKind) -> None:
+def link_neighbours(one: Surroundings, other: Surroundings, kind: FieldKind) -> None:
     """Notes on two neighbouring candidates of a field what the words between them make of the pair."""
     text, lists, units = one.text, kind.vocabulary, kind.vocabulary["number_units"]
     first, second = one.candidates[kind], other.candidates[kind]
     gap = keys(text.typed[one.end : other.start])  # The dash of "Monday-Friday" is within a token of the message.
-    one.precedes_another |= len(gap) < min(len(one.after), _NEAR)
+    one.precedes_another |= len(gap) < min(len(one.after), _NEAR_TOKENS)
     words = lists["value_articles"].strip_end(units.strip_start(tuple(word for word in gap if word != ",")))
     is_compound = words in ((), ("and",)) and units.opening(gap) and units.opening(other.after)  # "1 year 3 months"
     is_spelled = text.typed[one.start].isalpha() and text.typed[other.start].isalpha()
@@ -37,7 +37,7 @@ def link(one: Surroundings, other: Surroundings, kind: FieldKind) -> None:
         one.is_listed = other.is_listed = True
 
 
-def settled(given: Sequence[Assigned], known: Mapping[str, JsonValue]) -> list[Assigned]:
+def without_superseded(given: Sequence[Assigned], known: Mapping[str, JsonValue]) -> list[Assigned]:
     """Leaves out each value that the message repeats, takes back, replaces or only mentions beside another."""
     by_field: dict[FieldKind, list[Assigned]] = {}
     for each in given:
@@ -46,7 +46,9 @@ def settled(given: Sequence[Assigned], known: Mapping[str, JsonValue]) -> list[A
             # One field can't hold a range, but "from 4 to 6" changes a 4 that it holds.
             if own.pop().candidate.value != known.get(kind.name) and kind.is_ordered:
                 candidate = candidate._replace(value=None)
-        elif own and around.mends and (candidate.value is not None or candidate.needs < EvidenceNeeded.ANSWERING):
+        elif (
+            own and around.is_correction and (candidate.value is not None or candidate.needs < EvidenceNeeded.ANSWERING)
+        ):
             own.pop()
         if all(candidate.value != other.candidate.value for other in own):
             own.append(Assigned(around, kind, candidate))

@@ -17,11 +17,11 @@ from supportbot.fields.scanned import ScannedText, Span, ValueMention, longest
 from supportbot.fields.vocabulary import Phrases
 from supportbot.language.spacing import SpacedText, is_han, spaced
 from supportbot.understanding.facts.assignment import Assigned, Assigner
-from supportbot.understanding.facts.corrections import link, settled
+from supportbot.understanding.facts.corrections import link_neighbours, without_superseded
 from supportbot.understanding.facts.surroundings import Surroundings
 
-# A pasted table of figures is not worth a second, however many fields might take them.
-_MOST_CANDIDATES, _CANDIDATES_TO_SHARE = 200, 600
+# These limits keep a pasted table of figures quick to read, however many fields might take its numbers.
+_MOST_CANDIDATES, _CANDIDATE_BUDGET = 200, 600
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,15 @@ class FoundValue:
     start: int
     end: int
     lead: int
-    """Where its lead-in starts ("my name is"), or else `start`."""
+    """Where the words that introduce the value start ("my name is"). With no such words, it equals `start`."""
     confidence: float = 1.0
-    """Below 1 for a guess."""
+    """The confidence is below 1 for a guess."""
 
 
 @dataclass(frozen=True)
 class Extraction:
     found: tuple[FoundValue, ...] = ()
-    """In text order. A field appears once for each of its values that the message does not itself take back."""
+    """The values in text order. A field appears once for each value that the message does not itself take back."""
     invalid: tuple[str, ...] = ()
     """Fields for which the customer tried to give a value, but gave no valid one."""
     denied: tuple[FoundValue, ...] = ()
@@ -50,7 +50,7 @@ class Extractor:
     def __init__(self, fields: Mapping[str, Field], conventions: Conventions) -> None:
         self._conventions = conventions
         kinds = kinds_of(fields, self._conventions).values()
-        self._open_questions = {kind.name for kind in kinds if kind.takes_any_text}
+        self._free_text_fields = {kind.name for kind in kinds if kind.takes_any_text}
         self._kinds = [kind for kind in kinds if not (kind.takes_any_text or kind.is_yes_or_no)]
         labels = [label for kind in self._kinds for label in kind.wording.labels.texts]
         self._labels = Phrases([*labels, *conventions.vocabulary.words["field_other_labels"]])
@@ -74,46 +74,44 @@ class Extractor:
             return Extraction(_as_typed(found.found, apart), found.invalid, _as_typed(found.denied, apart))
         scanned = ScannedText(text, self._conventions.vocabulary, self._conventions.language)
         # The answer to an open question is full of numbers and words that are meant for no other field.
-        wanted = () if asked in self._open_questions else wanted
+        wanted = () if asked in self._free_text_fields else wanted
         stretches: dict[Span, Surroundings] = {}
-        for kind, most in self._allowances(scanned, asked, wanted).items():
+        for kind, most in self._candidate_limits(scanned, asked, wanted).items():
             opener = kind.previous.name if kind.previous and kind.wording.side == "end" else ""
             is_asked = kind.name == asked
-            situation = FieldSituation(today, is_asked, known.get(kind.name), known.get(opener), bool(asked) > is_asked)
-            _gather(kind, scanned, situation, stretches, most)
+            is_another_asked = bool(asked) and not is_asked
+            situation = FieldSituation(today, is_asked, known.get(kind.name), known.get(opener), is_another_asked)
+            _add_candidates(kind, scanned, situation, stretches, most)
         ordered = sorted(stretches.values(), key=lambda each: (each.start, -each.end))
         assigned = Assigner(scanned, ordered, self._labels, asked, wanted, known).assign()
-        given = settled([each for each in assigned if not each.around.is_denied], known)
+        given = without_superseded([each for each in assigned if not each.around.is_denied], known)
         valid = [each for each in given if each.candidate.value is not None]
         denied = [each for each in assigned if each.around.is_denied and each.candidate.value is not None]
         answered = {each.kind for each in valid}
         parts = {kind.part: kind.name for kind in self._kinds if kind.name in wanted}
         return Extraction(
-            found=tuple(found for each in valid for found in _in_parts(each, parts, asked, known)),
+            found=tuple(found for each in valid for found in _with_name_split(each, parts, asked, known)),
             invalid=tuple(dict.fromkeys(each.kind.name for each in given if each.kind not in answered)),
             denied=tuple(map(_found, denied)),
         )
 
-    def _allowances(self, text: ScannedText, asked: str | None, wanted: Sequence[str]) -> dict[FieldKind, int]:
-        """The fields to look for, and how many candidates each may have. Those with the same claim share a budget."""
-        claims = {
-            kind: "asked"
-            if kind.name == asked
-            else "wanted"
-            if kind.name in wanted
-            else "named"
-            if is_named
-            else "none"
-            for kind in self._kinds
-            if (is_named := kind.wording.pointers & text.words)
-            or kind.name in (asked, *wanted)
-            or not kind.needs_pointing_at
-        }
-        rivals = Counter(claims.values())
-        return {kind: min(_CANDIDATES_TO_SHARE // rivals[it] + 1, _MOST_CANDIDATES) for kind, it in claims.items()}
+    def _candidate_limits(self, text: ScannedText, asked: str | None, wanted: Sequence[str]) -> dict[FieldKind, int]:
+        """The fields to look for, and how many candidates each may have. Those of equal priority share a budget."""
+        priority: dict[FieldKind, str] = {}
+        for kind in self._kinds:
+            if kind.name == asked:
+                priority[kind] = "asked"
+            elif kind.name in wanted:
+                priority[kind] = "wanted"
+            elif kind.wording.pointers & text.words:
+                priority[kind] = "named"
+            elif not kind.needs_pointing_at:
+                priority[kind] = "none"
+        rivals = Counter(priority.values())
+        return {kind: min(_CANDIDATE_BUDGET // rivals[it] + 1, _MOST_CANDIDATES) for kind, it in priority.items()}
 
 
-def _gather(
+def _add_candidates(
     kind: FieldKind, text: ScannedText, situation: FieldSituation, stretches: dict[Span, Surroundings], most: int
 ) -> None:
     """Adds a field's candidates to the stretches, and notes how each is linked to the next."""
@@ -126,9 +124,9 @@ def _gather(
             if not own or around.start >= own[-1].end:
                 own.append(around)
     for one, other in pairwise(own):
-        link(one, other, kind)
+        link_neighbours(one, other, kind)
     current = [each for each in own if not each.is_old] if kind.wording.is_new and own[1:] else []
-    # "I lost access to A, use B". A date that merely stands beside an old one may be any other.
+    # In "I lost access to A, use B", B is the new value. A date that is merely stated beside an old one need not be.
     if len(current) == 1 and (kind.is_personal or not text.vocabulary["value_copulas"].closing(current[0].before)):
         current[0].is_new = True
 
@@ -172,7 +170,7 @@ def _found(assigned: Assigned) -> FoundValue:
     )
 
 
-def _in_parts(
+def _with_name_split(
     assigned: Assigned, parts: Mapping[str | None, str], asked: str | None, known: Mapping[str, JsonValue]
 ) -> list[FoundValue]:
     """A full name as a first and a last name, if the task wants both. Any other value stays whole."""

@@ -7,24 +7,24 @@ from supportbot.fields.kind import Candidate
 from supportbot.fields.scanned import REACH, ScannedText
 from supportbot.fields.vocabulary import Keys, Phrases, has_digit, stems
 
-_NEAR = 5  # tokens
+_NEAR_TOKENS = 5
 
 
 class Surroundings:
     def __init__(self, text: ScannedText, start: int, end: int) -> None:
         self.text, self.start, self.end, self._lists = text, start, end, text.vocabulary
         self.before, self._clause, self.after = text.before(start), text.clause_before(start), text.clause_after(end)
-        self._bare = self._lists["value_articles"].strip_end(self.before)
-        self._unlinked = self._lists["value_links"].strip_end(self.before)
+        self._before_articles = self._lists["value_articles"].strip_end(self.before)
+        self._before_links = self._lists["value_links"].strip_end(self.before)
         self.candidates: dict[FieldKind, Candidate] = {}
         """What each field would make of this stretch of text."""
         self.range_place: int | None = None
-        """It is 0 for the start of a range, and 1 for its end."""
+        """This is 0 if the value starts a range, and 1 if it ends one."""
         self.is_listed = self.precedes_another = False
 
     def label(self, labels: Phrases) -> Keys:
         """The longest of the labels that introduces the value, as in "order number is ..."."""
-        for end in range(len(self._unlinked), len(self.before) + 1):
+        for end in range(len(self._before_links), len(self.before) + 1):
             if length := labels.closing(self.before[:end]):
                 return self.before[end - length : end]
         return ()
@@ -33,18 +33,18 @@ class Surroundings:
         return bool(self.label(kind.wording.labels)) or self.names_after(kind)
 
     def names_after(self, kind: FieldKind) -> bool:
-        """As in "3 seats" and "4471 is my account number"."""
+        """Whether the field is named after the value, as in "3 seats" and "4471 is my account number"."""
         link = self._lists["value_trailing_links"].opening(self.after)
         after = self.after[link:] if link or kind.is_named_after else ()
         return bool(kind.wording.labels.opening(after) or kind.wording.subjects.opening(after))
 
     def cues(self, kind: FieldKind) -> bool:
-        return kind.wording.cues.among(self._clause[-_NEAR:]) or kind.wording.cues.among(self.after[:2])
+        return kind.wording.cues.among(self._clause[-_NEAR_TOKENS:]) or kind.wording.cues.among(self.after[:2])
 
     def nearness(self, kind: FieldKind) -> int:
-        """How close the nearest of the field's qualifiers is; 0 if the clause has none."""
+        """A score that rises as the nearest of the field's qualifiers gets closer. It is 0 if the clause has none."""
         # A word between two values belongs to the second: "3 May returning 7 May".
-        after = () if self.precedes_another else self.after[:_NEAR]
+        after = () if self.precedes_another else self.after[:_NEAR_TOKENS]
         before = self._lists["value_articles", "value_copulas"].strip_end(self._clause)[::-1]
         # The "on" of "check in on" says nothing, and neither does the "to" of "change the start to".
         before = before[before[:1] == ("on",) or (before[:1] == ("to",) and self.is_new) :]
@@ -59,27 +59,27 @@ class Surroundings:
         return REACH - min(distances, default=REACH)
 
     def is_aside(self, kind: FieldKind) -> bool:
-        """As in "any day but Friday" and "my balance is $900"."""
-        is_led = kind.is_ordered and self._lists["value_asides"].closing(self._bare)
+        """Whether the value is only mentioned in passing, as in "any day but Friday" and "my balance is $900"."""
+        is_led = kind.is_ordered and self._lists["value_asides"].closing(self._before_articles)
         return bool(is_led) and not self.label(kind.wording.subjects)
 
     @cached_property
-    def _governing(self) -> Keys:
+    def _governing_words(self) -> Keys:
         return self.text.up_to("value_change_stops", self.before[::-1])[::-1]
 
     @cached_property
     def is_wished(self) -> bool:
         """Whether the customer asks for the value, and does not merely mention it."""
-        return self._lists["value_wishes", "value_change_verbs"].among(self._governing + self.after[:3])
+        return self._lists["value_wishes", "value_change_verbs"].among(self._governing_words + self.after[:3])
 
     @cached_property
-    def mends(self) -> bool:
-        """Whether it takes the place of what came just before: "3 May, sorry, 4 May"."""
+    def is_correction(self) -> bool:
+        """Whether the value takes the place of the one just before it: "3 May, sorry, 4 May"."""
         idle = self._lists["value_corrections", "value_fillers", "value_wishes", "value_links", "value_articles"]
         words = tuple(word for word in self.before if word[0].isalnum())
         lead_in = words[len(idle.strip_end(words)) :]
-        is_mended = self._lists["value_corrections"].among(lead_in) or "no" in lead_in or self.before[-1:] == ("*",)
-        return is_mended and not {"too", "also", "well"}.intersection(self.after[:2])
+        is_corrected = self._lists["value_corrections"].among(lead_in) or "no" in lead_in or self.before[-1:] == ("*",)
+        return is_corrected and not {"too", "also", "well"}.intersection(self.after[:2])
 
     @cached_property
     def is_denied(self) -> bool:
@@ -93,32 +93,33 @@ class Surroundings:
     @cached_property
     def is_new(self) -> bool:
         """Whether the value is to replace another: "my new number is", "is now", "change it to"."""
-        lists, before = self._lists, self._bare[: -1 if self._bare[-1:] == (":",) else None]
+        lists, before = self._lists, self._before_articles[: -1 if self._before_articles[-1:] == (":",) else None]
         is_so_now = "now" in self.after[:2] and lists["value_copulas"].closing(before)
-        if is_so_now or lists["value_new_leads"].closing(before) or self._is_called("field_new_words"):
+        if is_so_now or lists["value_new_leads"].closing(before) or self._is_described_as("field_new_words"):
             return True
         is_personal = any(kind.is_personal for kind in self.candidates)
         if is_personal and self.text.corrects and before[-2:] in (("it", "to"), ("that", "to")):
-            return False  # "Sorry, change that to" mends an answer.
+            return False  # "Sorry, change that to" corrects an answer, and asks for no change on record.
         if label := lists["email_labels", "phone_labels"].closing(before):  # "change email B", unless "to C" follows
             verb = lists["value_articles"].strip_end(before[:-label])[-1:]
-            return (verb == ("make",) or self._changes(verb)) and not self._goes_on
+            return (verb == ("make",) or self._has_change_verb(verb)) and not self._precedes_new_value
         if before[-1:] == ("with",):
-            return bool({"replace", "replaced", "swap"}.intersection(self._governing))
+            return bool({"replace", "replaced", "swap"}.intersection(self._governing_words))
         is_linked = lists["value_change_links"].closing(before) and not lists["value_old_leads"].closing(before)
-        return bool(is_linked and self._changes(self._governing))
+        return bool(is_linked and self._has_change_verb(self._governing_words))
 
     @cached_property
     def is_old(self) -> bool:
-        is_changed = (self._goes_on or self._bare[-1:] == ("from",)) and self._changes(self._clause)
-        is_led = is_changed or self._lists["value_old_leads"].closing(self._bare)
-        return self._is_called("field_old_words") or bool(is_led and not self.is_new)
+        is_replaced = self._precedes_new_value or self._before_articles[-1:] == ("from",)
+        is_changed = is_replaced and self._has_change_verb(self._clause)
+        is_led = is_changed or self._lists["value_old_leads"].closing(self._before_articles)
+        return self._is_described_as("field_old_words") or bool(is_led and not self.is_new)
 
     @property
-    def _goes_on(self) -> bool:
+    def _precedes_new_value(self) -> bool:
         return self._lists["value_change_links"].among(self.after[:2]) or self.after[:1] == ("with",)
 
-    def _changes(self, words: Keys) -> bool:
+    def _has_change_verb(self, words: Keys) -> bool:
         """Whether one of the words is a verb of change, even a misspelt one."""
         verbs = self._lists["value_change_verbs"]
         near = ((word, verb) for word in words for verb in verbs.words if verb[0] == word[0])
@@ -129,10 +130,10 @@ class Surroundings:
         """Whose detail it is said to be: "own", "other", or nobody's."""
         lists = self._lists
         is_sender = lists["value_other_senders"].closing(self.before) and not self.is_old
-        is_the_companys = lists["value_nouns"].strip_end(self._unlinked)[-1:] == ("your",)
+        is_the_companys = lists["value_nouns"].strip_end(self._before_links)[-1:] == ("your",)
         if is_sender or is_the_companys or lists["value_intrusions"].among(self._clause):
             return "other"
-        for word in reversed(self._clause[-_NEAR:]):
+        for word in reversed(self._clause[-_NEAR_TOKENS:]):
             if word in lists["value_own_words"] or {word, word.removesuffix("s")} & lists["value_other_people"].words:
                 return "own" if word in lists["value_own_words"] else "other"
         return None
@@ -150,9 +151,9 @@ class Surroundings:
             return self.start
         return self.text.tokens[self.text.index(self.start + 1) - 1 - len(before) + len(rest)].start()
 
-    def _is_called(self, adjectives: str) -> bool:
+    def _is_described_as(self, adjectives: str) -> bool:
         """Whether one of the adjectives describes the value, as in "my old email was" or "... is the new one"."""
-        lists, words, before = self._lists, self._lists[adjectives], self._unlinked
+        lists, words, before = self._lists, self._lists[adjectives], self._before_links
         # "I have a new email. It's ..." runs on, but "I have a new phone. It's ..." may be about anything.
         if before[-1:] in ((".",), (",",)) and lists["email_labels"].closing(before[:-1]):
             before = before[:-1]

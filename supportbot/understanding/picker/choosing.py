@@ -15,6 +15,8 @@ _NOTHING_YET = Selection()
 
 
 class Picker:
+    """Reads messages against one list. The choosing is left to `OwnedItemPicker` or `ReplacementPicker`."""
+
     def __init__(self, listing: Listing, book: Wordbook, *, is_many: bool, label: str = "") -> None:
         self.listing, self.book, self.is_many, self._nouns = listing, book, is_many, book.words(label)
 
@@ -22,16 +24,16 @@ class Picker:
     def catalogue(self) -> RecordIndex:
         return RecordIndex(self.listing.entries, self.book)
 
-    def scan(self, text: str) -> MentionFinder:
+    def mention_finder(self, text: str) -> MentionFinder:
         return MentionFinder(text, self.catalogue, self._nouns, self.catalogue.facets_of(self.listing.like))
 
     def pick(self, text: str, moment: Moment, so_far: Selection = _NOTHING_YET) -> PickResult | None:
         """None if the message says nothing about the list, or nothing new."""
-        listing, scan = self.listing, self.scan(text)
+        listing, finder = self.listing, self.mention_finder(text)
         numbered = {"before": (), "asked": listing.on_offer, "after": listing.shown}[moment]
-        mentions = [each for each in scan.mentions(numbered) if moment == "asked" or self._is_plain(each, scan)]
+        mentions = [each for each in finder.mentions(numbered) if moment == "asked" or self._is_plain(each, finder)]
         is_a_replacement = listing.like is not None and not self.is_many
-        said = Phrasing(scan, mentions, moment, is_of_belongings=not is_a_replacement)
+        said = Phrasing(finder, mentions, moment, is_of_belongings=not is_a_replacement)
         choice = (
             ReplacementPicker(said, listing, so_far)
             if is_a_replacement
@@ -39,13 +41,13 @@ class Picker:
         ).choice()
         if choice is None or (moment != "asked" and choice.selection == so_far):
             return None
-        return replace(choice, spans=tuple(map(scan.span_of, mentions)))
+        return replace(choice, spans=tuple(map(finder.span_of, mentions)))
 
-    def _is_plain(self, mention: ItemMention, scan: MentionFinder) -> bool:
+    def _is_plain(self, mention: ItemMention, finder: MentionFinder) -> bool:
         """Words that were no answer to this question have to be plainly about the list."""
         if mention.facet is None:
-            return not mention.is_weak and scan.is_in(mention.start - 1, "pick_announcing", "pick_definite")
+            return not mention.is_weak and finder.is_in(mention.start - 1, "pick_announcing", "pick_definite")
         if self.listing.like is not None:
-            return not mention.is_weak or scan.words[mention.start].isalpha()
-        following = scan.word(mention.end)
-        return following in scan.nouns or following in self.catalogue.by_word if mention.rank else not mention.is_weak
+            return not mention.is_weak or finder.words[mention.start].isalpha()
+        following = finder.word(mention.end)
+        return following in finder.nouns or following in self.catalogue.by_word if mention.rank else not mention.is_weak

@@ -15,7 +15,7 @@ class MessageShare(NamedTuple):
     named: str
     """What is said of the item that the list is for."""
     possible: str
-    """That, and what is said of no item at all."""
+    """What is said of that item, together with what is said of no item at all."""
 
 
 def picker_for(listing: Listing, flows: Flows) -> Picker:
@@ -30,27 +30,29 @@ def share_of(text: str, listing: Listing, listings: Sequence[Listing], flows: Fl
     origin, row = next(origins, (None, 0))
     if origin is None:
         return MessageShare(" " * len(text), text)
-    scan = picker_for(origin, flows).scan(text)
-    heads = [it for it in scan.mentions(()) if not it.is_weak and (it.is_head or (it.facet and it.facet.kind == "id"))]
-    edges = [at for at in range(len(scan.tokens)) if scan.is_edge(at)]
+    finder = picker_for(origin, flows).mention_finder(text)
+    heads = [
+        it for it in finder.mentions(()) if not it.is_weak and (it.is_head or (it.facet and it.facet.kind == "id"))
+    ]
+    edges = [at for at in range(len(finder.tokens)) if finder.is_edge(at)]
     named, possible, is_about_it = "", "", None
-    for start, end in zip([0, *edges], [*edges, len(scan.tokens)], strict=True):
+    for start, end in zip([0, *edges], [*edges, len(finder.tokens)], strict=True):
         inside = sorted((each for each in heads if start <= each.start < end), key=lambda each: not each.is_head)
         # In "the lamp and the tent for cheaper ones", what follows the last name is about both.
-        pivots = (at for at in range(start, end) if scan.is_in(at, "pick_pivots"))
-        is_joined = is_about_it and scan.is_in(start, "pick_listing") and any(it.end == start for it in heads)
+        pivots = (at for at in range(start, end) if finder.is_in(at, "pick_pivots"))
+        is_joined = is_about_it and finder.is_in(start, "pick_listing") and any(it.end == start for it in heads)
         is_about_it = row in inside[0].rows if inside else is_about_it
-        if is_joined and not is_about_it and (pivot := next(pivots, None)) and scan.tokens[end - 1].is_plural:
-            named, possible = (each.ljust(scan.tokens[pivot].start) for each in (named, possible))
+        if is_joined and not is_about_it and (pivot := next(pivots, None)) and finder.tokens[end - 1].is_plural:
+            named, possible = (each.ljust(finder.tokens[pivot].start) for each in (named, possible))
             is_about_it = True
-        stretch = text[len(named) : scan.tokens[end].start if end < len(scan.tokens) else None]
+        stretch = text[len(named) : finder.tokens[end].start if end < len(finder.tokens) else None]
         named += stretch if is_about_it else " " * len(stretch)
         possible += stretch if is_about_it is not False else " " * len(stretch)
     return MessageShare(named, possible)
 
 
 def _rows_of_subject(listing: Listing, other: Listing) -> list[int]:
-    """Where another list has the item that this one is for."""
+    """The rows of `other` that hold the item which `listing` is for."""
     if other.like is not None:
         return []
     like, rows = listing.like or {}, list(enumerate(other.entries))

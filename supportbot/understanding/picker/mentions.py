@@ -16,22 +16,22 @@ _DIGITS_OF_A_QUANTITY = 2  # A longer figure is no position and no count.
 class ItemMention:
     start: int
     end: int
-    """In tokens."""
+    """`start` and `end` count tokens, not characters."""
     rows: Rows
     facet: Facet | None = None
     is_head: bool = False
-    """It names an item, and does not only describe one."""
+    """The mention names an item, and does not only describe one."""
     is_plural: bool = False
     is_weak: bool = False
-    """It may well be there by chance, unless it answers the question."""
+    """The words may match by chance, so they count only in an answer to the question."""
     rank: int = 0
-    """For "the cheapest" it is -1: the low end of the facet's scale, among what the other words leave."""
+    """The end of the facet's scale that is meant: -1 for "the cheapest", 1 for "the dearest", or 0 for neither."""
     place: int | None = None
-    """For "the second" it is 1: that place among what the other words leave."""
+    """The position that is meant among the rows which the other words leave: 1 for "the second"."""
 
 
 class MentionFinder:
-    """One message against one list."""
+    """Holds the tokens of one message, and matches them against the records of one list."""
 
     def __init__(self, text: str, catalogue: RecordIndex, nouns: Sequence[str], like: dict[Facet, str]) -> None:
         """`nouns` are what the items are called, and `like` is the item that comparisons start from."""
@@ -44,11 +44,12 @@ class MentionFinder:
         return self.words[at] if 0 <= at < len(self.words) else ""
 
     def is_in(self, at: int, *names: str) -> bool:
-        return at >= 0 and any(self.book.opening(self.words, at, name) for name in names)
+        """Whether a phrase of these word lists starts at token `at`."""
+        return at >= 0 and any(self.book.phrase_at(self.words, at, name) for name in names)
 
     def ends_with(self, at: int, *names: str) -> bool:
-        """Whether a phrase of these lists ends just before there."""
-        return any(self.book.closing(self.words, at, name) for name in names)
+        """Whether a phrase of these lists ends just before token `at`."""
+        return any(self.book.phrase_before(self.words, at, name) for name in names)
 
     def span_of(self, mention: ItemMention) -> tuple[int, int]:
         return self.tokens[mention.start].start, self.tokens[mention.end - 1].end
@@ -57,13 +58,18 @@ class MentionFinder:
         return not self.word(at) or self.is_in(at, "pick_breaks", "pick_stops")
 
     def mentions(self, shown: Sequence[int]) -> list[ItemMention]:
-        """`shown` are the rows that the customer has seen numbered."""
+        """The mentions in text order. `shown` are the rows that the customer has seen numbered."""
         found: list[ItemMention] = []
         at = 0
         while at < len(self.words):
-            readings = (*self._priced(at), *self._termed(at), *self._placed(at, shown), *self._ranked(at))
+            readings = (
+                *self._price_mentions(at),
+                *self._value_mentions(at),
+                *self._position_mentions(at, shown),
+                *self._rank_mentions(at),
+            )
             best = max(readings, key=lambda each: (each.end, not each.is_weak), default=None)
-            best = best or next(self._keyed(at, found), None) or next(self._lacking(at), None)
+            best = best or next(self._key_mentions(at, found), None) or next(self._absent_value_mentions(at), None)
             if best and best.is_head and found and found[-1].end == at and found[-1].rows & best.rows:
                 best.is_weak &= found[-1].is_weak  # Half a name will do after a description that fits it.
             found += [best] if best else []
@@ -71,7 +77,7 @@ class MentionFinder:
         return found
 
     def keyed_at(self, at: int) -> list[Facet]:
-        """The facets whose key has this word."""
+        """The facets whose key has the word at token `at`."""
         return self._by_key.get(self.word(at), [])
 
     @cached_property
@@ -86,7 +92,7 @@ class MentionFinder:
         before = start - 1 - (self.word(start - 1) in self.book.grammar)  # "size of 8"
         return [*self.keyed_at(before), *self.keyed_at(end)]
 
-    def _termed(self, at: int) -> Iterator[ItemMention]:
+    def _value_mentions(self, at: int) -> Iterator[ItemMention]:
         """The longest run of words that one of the records' values holds."""
         by_word, word, token = self.catalogue.by_word, self.words[at], self.tokens[at]
         if (joined := word + self.word(at + 1)) != word and joined.isalpha() and joined in by_word:
@@ -94,9 +100,9 @@ class MentionFinder:
         word = word if word in by_word else self._respelt(at)
         terms, end = by_word.get(word, []), at + 1
         whole, said = [term for term in terms if term.words == (word,)], [word]
-        if any(term.facet in self.keyed_at(end) for term in terms) and self._holding(terms, said, end + 1):
-            end += not self._holding(terms, said, end)  # "Not water resistant" has its key in the middle.
-        while (following := self.word(end)) and (further := self._holding(terms, said, end)):
+        if any(term.facet in self.keyed_at(end) for term in terms) and self._terms_with_word(terms, said, end + 1):
+            end += not self._terms_with_word(terms, said, end)  # "Not water resistant" has its key in the middle.
+        while (following := self.word(end)) and (further := self._terms_with_word(terms, said, end)):
             terms, end, said = further, end + 1, [*said, following if following in by_word else self._respelt(end)]
         longer = [term for term in terms if len(term.words) <= len(said) or "".join(term.words) == word]
         if whole and not longer and word.isalpha():
@@ -111,10 +117,10 @@ class MentionFinder:
         if not terms or not (is_keyed or self._stands_alone(at, end, bool(longer))):
             return
         mention = self._mention(at, end, terms, is_whole=bool(longer) or is_keyed)
-        mention.is_weak |= token.number is not None and end == at + 1 and not is_keyed and self._is_small(at)
+        mention.is_weak |= token.number is not None and end == at + 1 and not is_keyed and self._is_short_figure(at)
         yield mention
 
-    def _holding(self, terms: Sequence[Term], said: Sequence[str], at: int) -> list[Term]:
+    def _terms_with_word(self, terms: Sequence[Term], said: Sequence[str], at: int) -> list[Term]:
         word = self._respelt(at) if self.word(at) else ""
         return [term for term in terms if term.words.count(word) > said.count(word)]
 
@@ -124,7 +130,7 @@ class MentionFinder:
         if end > start + 1:
             return not self.book.grammar.issuperset(self.words[start:end])
         if token.number is not None:
-            return not token.is_ordinal and (is_whole or not self._is_small(start))
+            return not token.is_ordinal and (is_whole or not self._is_short_figure(start))
         if self.is_in(start, "pick_true", "pick_false") or (token.word in self.nouns and not is_whole):
             return False  # "The address" is not the one that is labelled "home address".
         is_slight = token.word in self.book.grammar or len(token.typed) == 1
@@ -132,7 +138,7 @@ class MentionFinder:
             is_whole and (len(self.words) == 1 or (token.typed.isupper() and token.typed not in "AI"))
         )
 
-    def _is_small(self, at: int) -> bool:
+    def _is_short_figure(self, at: int) -> bool:
         return len(self.words[at]) <= _DIGITS_OF_A_QUANTITY
 
     def _mention(self, start: int, end: int, terms: Sequence[Term], *, is_whole: bool) -> ItemMention:
@@ -149,21 +155,21 @@ class MentionFinder:
         return ItemMention(start, end, rows, (heads or terms)[0].facet, bool(heads), is_plural, is_weak)
 
     def _ending_in(self, word: str, start: int, end: int) -> list[Term]:
-        """A headlamp is a lamp."""
-        if end > start + 1 or len(word) < _SHORTEST_ENDING or not word.isalpha() or self._is_talk(word):
+        """The names that end in the word, since a customer may call a headlamp a lamp."""
+        if end > start + 1 or len(word) < _SHORTEST_ENDING or not word.isalpha() or self._is_generic(word):
             return []
         names = (term for facet in self.catalogue.of_kind("name") for term in facet.terms.values() if term.words)
         return [term for term in names if term.words[-1].endswith(word) and len(term.words[-1]) > len(word) + 2]
 
-    def _is_talk(self, word: str) -> bool:
+    def _is_generic(self, word: str) -> bool:
         return word in self.nouns or word in self.book.grammar
 
     def _respelt(self, at: int) -> str:
-        """The one word of the records that this may be a typo for, or else itself."""
+        """The one word of the records that the token may be a typo for, or else the token's own word."""
         word = self.words[at]
         if word in self.catalogue.by_word or len(word) < _SHORTEST_WITH_A_TYPO or not word.isalpha():
             return word
-        if self._is_talk(word) or self.book.vocabulary.is_common(word) or self._family_of(word) or self.keyed_at(at):
+        if self._is_generic(word) or self.book.vocabulary.is_common(word) or self._family_of(word) or self.keyed_at(at):
             return word
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
@@ -183,7 +189,7 @@ class MentionFinder:
     def _family_of(self, word: str) -> tuple[str, ...]:
         return next((family for family in self.book.phrases("pick_families") if word in family), ())
 
-    def _keyed(self, at: int, found: Sequence[ItemMention]) -> Iterator[ItemMention]:
+    def _key_mentions(self, at: int, found: Sequence[ItemMention]) -> Iterator[ItemMention]:
         """A key can stand for its value: "waterproof", "no backlight"."""
         if found and found[-1].end == at and found[-1].facet in self.keyed_at(at):
             return
@@ -193,14 +199,13 @@ class MentionFinder:
             is_unset = self.is_in(at + 1, "pick_false") and self.is_edge(at + 2)  # "backlight: none"
             if is_a_flag or (len(is_set) < len(facet.terms) and (is_unset or self.is_in(at - 1, "pick_negations"))):
                 rows = frozenset(row for term in is_set for row in term.rows)
-                yield ItemMention(at, at + 1 + is_unset, self.catalogue.everything - rows if is_unset else rows, facet)
-        if not self._is_talk(word := self.words[at]) and word.isalpha() and not self.keyed_at(at) and len(word) > 2:
+                yield ItemMention(at, at + 1 + is_unset, self.catalogue.all_rows - rows if is_unset else rows, facet)
+        if not self._is_generic(word := self.words[at]) and word.isalpha() and not self.keyed_at(at) and len(word) > 2:
             rows = self.catalogue.rows_labelled(word)
-            yield from (
-                [ItemMention(at, at + 1, rows, is_weak=True)] if rows and rows != self.catalogue.everything else []
-            )
+            if rows and rows != self.catalogue.all_rows:
+                yield ItemMention(at, at + 1, rows, is_weak=True)
 
-    def _lacking(self, at: int) -> Iterator[ItemMention]:
+    def _absent_value_mentions(self, at: int) -> Iterator[ItemMention]:
         """A colour or a size that no record has."""
         by_word, token = self.catalogue.by_word, self.tokens[at]
         alike = [term for word in self._family_of(token.word) for term in by_word.get(word, ()) if len(token.typed) > 1]
@@ -211,7 +216,7 @@ class MentionFinder:
         has_unit = token.number is not None and self.word(at + 1) in by_word
         yield from (ItemMention(at, at + 1 + has_unit, frozenset(), facet) for facet in facets[:1])
 
-    def _priced(self, at: int) -> Iterator[ItemMention]:
+    def _price_mentions(self, at: int) -> Iterator[ItemMention]:
         meant = self.book.meanings("pick_bounds")
         length, side = next(
             ((len(it), side) for it, side in meant if tuple(self.words[at : at + len(it)]) == it), (0, "")
@@ -237,7 +242,7 @@ class MentionFinder:
                     at, end, frozenset(row for term in fits for row in term.rows), facets[0], is_weak=is_weak
                 )
 
-    def _placed(self, at: int, shown: Sequence[int]) -> Iterator[ItemMention]:
+    def _position_mentions(self, at: int, shown: Sequence[int]) -> Iterator[ItemMention]:
         token, following = self.tokens[at], self.tokens[at + 1].number if self.word(at + 1) else None
         is_last = self.is_in(at, "last") and not (
             self.catalogue.of_kind("date") and self.word(at + 1) not in ("one", "")
@@ -254,15 +259,15 @@ class MentionFinder:
             rows = shown[: int(following)] if place == 0 else shown[-int(following) :]
             yield ItemMention(at, at + 2, frozenset(rows), is_head=True, is_plural=True)
         elif place is not None and (
-            self.word(at + 1) in self.catalogue.by_word and not self._is_talk(self.word(at + 1))
+            self.word(at + 1) in self.catalogue.by_word and not self._is_generic(self.word(at + 1))
         ):
             yield ItemMention(at, at + 1, frozenset(shown), place=place)
         elif place is not None and (self.word(at + 1) in self.nouns or self._ends_a_number(at + 1)):
             yield ItemMention(at, at + 1, frozenset(shown[place:][:1]), is_head=True)
         elif place is None and not self.is_in(at - 1, "pick_definite"):
-            yield from self._numbered(at, shown)
+            yield from self._number_mentions(at, shown)
 
-    def _numbered(self, at: int, shown: Sequence[int]) -> Iterator[ItemMention]:
+    def _number_mentions(self, at: int, shown: Sequence[int]) -> Iterator[ItemMention]:
         is_announced = self.is_in(at - 1, "pick_announcing")
         number = 1 if self.words[at] == "one" and (is_announced or len(self.words) == 1) else self.tokens[at].number
         if number is None or number % 1 or not (1 <= number <= len(shown) or is_announced):
@@ -274,12 +279,12 @@ class MentionFinder:
             yield ItemMention(at, at + 1 + 2 * is_a_range, rows, is_head=True, is_plural=is_a_range)
 
     def _ends_a_number(self, at: int) -> bool:
-        is_idle = self.is_in(at, "courtesies", "pick_determiners", "pick_pivots", "pick_only", "closing_additions")
+        is_filler = self.is_in(at, "courtesies", "pick_determiners", "pick_pivots", "pick_only", "closing_additions")
         return (
-            self.is_edge(at) or is_idle or self.word(at).isdecimal() or self.is_in(at, "pick_instead", "answer_words")
+            self.is_edge(at) or is_filler or self.word(at).isdecimal() or self.is_in(at, "pick_instead", "answer_words")
         )
 
-    def _ranked(self, at: int) -> Iterator[ItemMention]:
+    def _rank_mentions(self, at: int) -> Iterator[ItemMention]:
         for name in ("pick_ranks", "pick_comparisons"):
             for phrase, meaning in self.book.meanings(name):
                 end, scale = at + len(phrase), meaning[1:]
@@ -288,7 +293,7 @@ class MentionFinder:
                 if facet := next(
                     iter(self._scales(end, phrase) if scale == "size" else self.catalogue.of_kind(scale)), None
                 ):
-                    yield self._compared(at, end, facet, int(f"{meaning[0]}1"), name == "pick_comparisons")
+                    yield self._comparison(at, end, facet, int(f"{meaning[0]}1"), name == "pick_comparisons")
 
     def _scales(self, at: int, phrase: tuple[str, ...]) -> list[Facet]:
         """The facet that is named next or, after "biggest", the only one that has sizes."""
@@ -296,9 +301,9 @@ class MentionFinder:
         named = [facet for facet in (*self.keyed_at(at), *self.keyed_at(at + 1)) if facet in scales]
         return named or (scales if len(scales) == 1 and phrase[0] not in self.book.grammar else [])
 
-    def _compared(self, start: int, end: int, facet: Facet, side: int, is_relative: bool) -> ItemMention:
+    def _comparison(self, start: int, end: int, facet: Facet, side: int, is_relative: bool) -> ItemMention:
         own = self.catalogue.measure(facet, self._like[facet]) if is_relative and facet in self._like else None
         if own is None:
-            return ItemMention(start, end, self.catalogue.everything, facet, rank=side)
+            return ItemMention(start, end, self.catalogue.all_rows, facet, rank=side)
         beyond = (row for row, amount in self.catalogue.measures(facet).items() if (amount - own) * side > 0)
         return ItemMention(start, end, frozenset(beyond), facet)

@@ -10,16 +10,16 @@ from supportbot.understanding.picker.record_index import RecordIndex, Rows
 
 Moment = Literal["before", "asked", "after"]
 """When a message came: before the list was shown, in answer to it, or after a pick had been made."""
-_LEAD_IN = 4  # How many words can stand between a negation or an "all" and what it is about.
+_LEAD_IN_WORDS = 4  # How many words can stand between a negation or an "all" and what it is about.
 
 
 @dataclass(frozen=True)
 class PickResult:
     selection: Selection
     is_missed: bool = False
-    """Something was described that the list doesn't have."""
+    """The customer described something that the list doesn't have."""
     spans: tuple[tuple[int, int], ...] = ()
-    """The characters that it rests on."""
+    """The stretches of the message that the pick was read from."""
 
 
 @dataclass
@@ -54,50 +54,54 @@ def ranked(rows: Rows, mentions: Iterable[ItemMention], catalogue: RecordIndex) 
 
 
 class Phrasing:
+    """Sorts a message's mentions into wanted and unwanted, and groups those that describe one item."""
+
     def __init__(
-        self, scan: MentionFinder, mentions: Sequence[ItemMention], moment: Moment, *, is_of_belongings: bool
+        self, finder: MentionFinder, mentions: Sequence[ItemMention], moment: Moment, *, is_of_belongings: bool
     ) -> None:
         """Among the customer's belongings, "keep the tent" rules it out. In any other list it asks for it."""
-        self.scan, self.moment, self._is_of_belongings = scan, moment, is_of_belongings
+        self.finder, self.moment, self._is_of_belongings = finder, moment, is_of_belongings
         self.wanted: list[ItemMention] = []
         self.unwanted: list[ItemMention] = []
         self._covered = {at for mention in mentions for at in range(mention.start, mention.end)}
         for mention in self._without_asides(mentions) if is_of_belongings else mentions:
-            if not scan.ends_with(self.lead(mention), "pick_indifference"):
+            if not finder.ends_with(self.start_of(mention), "pick_indifference"):
                 (self.unwanted if self._is_ruled_out(mention) else self.wanted).append(mention)
 
     def says(self, *names: str) -> bool:
         """Whether a phrase of these lists stands outside of what describes an item."""
-        return any(self.scan.is_in(at, *names) for at in range(len(self.scan.words)) if at not in self._covered)
+        return any(self.finder.is_in(at, *names) for at in range(len(self.finder.words)) if at not in self._covered)
 
-    def lead(self, mention: ItemMention) -> int:
-        """Where the description starts that it is part of, with its article."""
-        at, scan = mention.start, self.scan
-        is_unknown = scan.word(at - 1).isalpha() and scan.word(at - 1) not in scan.book.grammar
-        if mention.is_head and is_unknown and scan.is_in(at - 2, "pick_determiners"):
+    def start_of(self, mention: ItemMention) -> int:
+        """The token at which the description around a mention starts, including its article."""
+        at, finder = mention.start, self.finder
+        is_unknown = finder.word(at - 1).isalpha() and finder.word(at - 1) not in finder.book.grammar
+        if mention.is_head and is_unknown and finder.is_in(at - 2, "pick_determiners"):
             at -= 1  # The "coffee" of "the coffee machine", where the records call it something else.
         while (
-            self.scan.is_in(at - 1, "pick_determiners") or at - 1 in self._covered or self._is_its_key(at - 1, mention)
+            self.finder.is_in(at - 1, "pick_determiners")
+            or at - 1 in self._covered
+            or self._is_its_key(at - 1, mention)
         ):
             at -= 1
         return at
 
     def _is_its_key(self, at: int, mention: ItemMention) -> bool:
-        return mention.facet in self.scan.keyed_at(at) and mention.facet is not None and mention.facet.kind != "id"
+        return mention.facet in self.finder.keyed_at(at) and mention.facet is not None and mention.facet.kind != "id"
 
     def phrases(self, mentions: Sequence[ItemMention]) -> list[ItemPhrase]:
-        everything, parts = self.scan.catalogue.everything, list[ItemPhrase]()
+        all_rows, parts = self.finder.catalogue.all_rows, list[ItemPhrase]()
         for previous, mention in zip([None, *mentions], mentions, strict=False):
             is_broken = previous is None or self._between(previous, mention, "pick_breaks", "pick_stops")
-            if is_broken or (mention.is_head and not fitting([*parts[-1].heads, mention], everything)):
+            if is_broken or (mention.is_head and not fitting([*parts[-1].heads, mention], all_rows)):
                 parts.append(ItemPhrase())
             parts[-1].mentions.append(mention)
         phrases = parts[:1]
         for part in parts[1:]:
             last, first = phrases[-1], part.mentions[0]
-            is_new = self.scan.is_in(self.lead(first), "pick_determiners") or (last.heads and part.heads)
-            goes_on = not (is_new or self._between(last.mentions[-1], first, "pick_stops"))
-            if goes_on and fitting([*last.mentions, *part.mentions], everything):
+            is_new = self.finder.is_in(self.start_of(first), "pick_determiners") or (last.heads and part.heads)
+            continues = not (is_new or self._between(last.mentions[-1], first, "pick_stops"))
+            if continues and fitting([*last.mentions, *part.mentions], all_rows):
                 last.mentions += part.mentions  # "large, in blue"
             else:
                 phrases.append(part)
@@ -107,102 +111,103 @@ class Phrasing:
 
     @property
     def means_everything(self) -> bool:
-        """Whether it says "all of them" or the like, which "that's all" and "first of all" don't."""
-        scan, is_an_answer = self.scan, self.moment != "before"
-        for at in (at for at in range(len(scan.words)) if at not in self._covered):
-            if scan.is_in(at - 1, "pick_negations", "pick_before_an_idle_all"):
+        """Whether the message says "all of them" or the like, which "that's all" and "first of all" don't."""
+        finder, is_an_answer = self.finder, self.moment != "before"
+        for at in (at for at in range(len(finder.words)) if at not in self._covered):
+            if finder.is_in(at - 1, "pick_negations", "pick_before_an_idle_all"):
                 continue
-            noun = next((each for each in range(at + 1, len(scan.words)) if not scan.is_in(each, "pick_of")), -1)
-            stands_alone = scan.is_edge(at + 1) or scan.is_in(at + 1, "pick_exceptions", "courtesies")
-            is_of_items = scan.word(noun) in scan.nouns or (
-                is_an_answer and (stands_alone or scan.word(noun).isdecimal())
+            noun = next((each for each in range(at + 1, len(finder.words)) if not finder.is_in(each, "pick_of")), -1)
+            stands_alone = finder.is_edge(at + 1) or finder.is_in(at + 1, "pick_exceptions", "courtesies")
+            is_of_items = finder.word(noun) in finder.nouns or (
+                is_an_answer and (stands_alone or finder.word(noun).isdecimal())
             )
-            if scan.is_in(at, "pick_everything") or (
-                scan.is_in(at, "pick_all") and is_of_items and not (scan.is_in(at, "pick_whole") and noun >= 0)
+            if finder.is_in(at, "pick_everything") or (
+                finder.is_in(at, "pick_all") and is_of_items and not (finder.is_in(at, "pick_whole") and noun >= 0)
             ):
                 return True
         return False
 
     def _between(self, one: ItemMention, other: ItemMention, *names: str) -> bool:
-        return any(self.scan.is_in(at, *names) for at in range(one.end, other.start))
+        return any(self.finder.is_in(at, *names) for at in range(one.end, other.start))
 
     def _means_all(self, phrase: ItemPhrase) -> bool:
-        scan, first, last = self.scan, phrase.mentions[0], phrase.mentions[-1]
+        finder, first, last = self.finder, phrase.mentions[0], phrase.mentions[-1]
         if any(mention.rank or mention.place is not None for mention in phrase.mentions):
             return False
-        lead = range(first.start - 1, max(first.start - 2 - _LEAD_IN, -1), -1)
-        nearest = next((at for at in lead if scan.is_edge(at) or scan.is_in(at, "pick_all", "pick_everything")), -1)
-        is_plural_noun = scan.word(last.end) in scan.nouns and scan.tokens[last.end].is_plural
+        words_before = range(first.start - 1, max(first.start - 2 - _LEAD_IN_WORDS, -1), -1)
+        nearest = next(
+            (at for at in words_before if finder.is_edge(at) or finder.is_in(at, "pick_all", "pick_everything")), -1
+        )
+        is_plural_noun = finder.word(last.end) in finder.nouns and finder.tokens[last.end].is_plural
         is_plural = is_plural_noun or any(mention.is_plural for mention in phrase.mentions)
-        if scan.is_in((at := self.lead(first)) - 1, "pick_with") and scan.word(at - 2) in scan.nouns:
-            is_plural = scan.tokens[at - 2].is_plural  # "The one with the skateboards" is one.
-        if scan.word(first.start - 1).isdecimal() or scan.word(self.lead(first) - 1) == "of":
+        if finder.is_in((at := self.start_of(first)) - 1, "pick_with") and finder.word(at - 2) in finder.nouns:
+            is_plural = finder.tokens[at - 2].is_plural  # "The one with the skateboards" is one.
+        if finder.word(first.start - 1).isdecimal() or finder.word(self.start_of(first) - 1) == "of":
             count = (
-                scan.word(first.start - 1)
-                if scan.word(first.start - 1).isdecimal()
-                else scan.word(self.lead(first) - 2)
+                finder.word(first.start - 1)
+                if finder.word(first.start - 1).isdecimal()
+                else finder.word(self.start_of(first) - 2)
             )
             if count.isdecimal() or count == "one":  # "Two of the lamps" leaves open which, unless there are just two.
-                return count == str(len(fitting(phrase.mentions, scan.catalogue.everything)))
-        return is_plural or not scan.is_edge(nearest)
+                return count == str(len(fitting(phrase.mentions, finder.catalogue.all_rows)))
+        return is_plural or not finder.is_edge(nearest)
 
     def _is_ruled_out(self, mention: ItemMention) -> bool:
-        scan, at = self.scan, self.lead(mention)
-        if scan.ends_with(at, "pick_negations"):  # After a bare "no" comes what is meant instead, as a rule.
-            return not scan.is_in(at - 1, "pick_false") or (at == mention.start and not mention.is_head)
-        if scan.ends_with(at, "pick_exceptions", *["pick_removals"] * self._is_of_belongings):
-            return not any(
-                scan.is_in(each, "pick_denials") for each in range(at - _LEAD_IN, at)
-            )  # "don't want to keep"
-        if scan.is_in(at - 1, "pick_but"):
-            start = max((each for each in range(at - 2) if scan.is_edge(each)), default=0)
-            return any(scan.is_in(each, "pick_all", "pick_everything") for each in range(start, at))
+        finder, at = self.finder, self.start_of(mention)
+        if finder.ends_with(at, "pick_negations"):  # After a bare "no" comes what is meant instead, as a rule.
+            return not finder.is_in(at - 1, "pick_false") or (at == mention.start and not mention.is_head)
+        if finder.ends_with(at, "pick_exceptions", *["pick_removals"] * self._is_of_belongings):
+            # "I don't want to keep the tent" does not rule it out.
+            return not any(finder.is_in(each, "pick_denials") for each in range(at - _LEAD_IN_WORDS, at))
+        if finder.is_in(at - 1, "pick_but"):
+            start = max((each for each in range(at - 2) if finder.is_edge(each)), default=0)
+            return any(finder.is_in(each, "pick_all", "pick_everything") for each in range(start, at))
         previous = self.unwanted[-1] if self.unwanted else None
-        if previous and all(self._only_lists(each) for each in range(previous.end, at)):  # "but the tent and the lamp"
-            is_excepted = any(scan.is_in(each, "pick_exceptions", "pick_but") for each in range(previous.start))
-            return is_excepted or "," not in scan.words[previous.end : at]
+        if previous and all(map(self._is_a_list_joiner, range(previous.end, at))):  # "but the tent and the lamp"
+            is_excepted = any(finder.is_in(each, "pick_exceptions", "pick_but") for each in range(previous.start))
+            return is_excepted or "," not in finder.words[previous.end : at]
         return self._is_refused(at)
 
-    def _only_lists(self, at: int) -> bool:
-        return self.scan.is_in(at, "pick_listing", "pick_either") or self.scan.word(at) in self.scan.nouns
+    def _is_a_list_joiner(self, at: int) -> bool:
+        return self.finder.is_in(at, "pick_listing", "pick_either") or self.finder.word(at) in self.finder.nouns
 
     def _is_refused(self, at: int) -> bool:
-        """As in "don't return the tent". "I don't want the tent" opens a return, but later on it takes one back."""
-        scan = self.scan
-        for start in range(at - 2, max(at - 2 - _LEAD_IN, -1), -1):
-            if scan.is_edge(start + 1):
+        """Whether a verb is denied: "don't return the tent". "I don't want it" opens a return, but later undoes one."""
+        finder = self.finder
+        for start in range(at - 2, max(at - 2 - _LEAD_IN_WORDS, -1), -1):
+            if finder.is_edge(start + 1):
                 break
-            if scan.is_in(start, "pick_denials"):
+            if finder.is_in(start, "pick_denials"):
                 gives_the_reason = (
-                    scan.is_in(at - 1, "pick_wants") and self.moment == "before" and self._is_of_belongings
+                    finder.is_in(at - 1, "pick_wants") and self.moment == "before" and self._is_of_belongings
                 )
-                return scan.word(at - 1) not in scan.book.grammar and not gives_the_reason
+                return finder.word(at - 1) not in finder.book.grammar and not gives_the_reason
         return False
 
     def _without_asides(self, mentions: Sequence[ItemMention]) -> list[ItemMention]:
         """Leaves out what an item is to be exchanged for, and the item in "the order with the tent"."""
-        scan, kept, is_replacement = self.scan, list[ItemMention](), False
+        finder, kept, is_replacement = self.finder, list[ItemMention](), False
         for previous, mention in zip([None, *mentions], mentions, strict=False):
-            at, facet = self.lead(mention), mention.facet
+            at, facet = self.start_of(mention), mention.facet
             gap = range(previous.end, mention.start) if previous else range(0)
-            edge = max((each for each in gap if scan.is_edge(each)), default=None)
+            edge = max((each for each in gap if finder.is_edge(each)), default=None)
             if edge is not None:
-                is_replacement &= not (mention.is_head or (scan.is_in(at, "pick_definite") and at == edge + 1))
+                is_replacement &= not (mention.is_head or (finder.is_in(at, "pick_definite") and at == edge + 1))
             if any(each.is_head for each in kept) and (edge is None or not mention.is_head):
-                is_replacement |= any(self._is_a_pivot(each) for each in gap)
-            if mention.rank and scan.is_in(at - 1, "pick_pivots") and not scan.nouns.isdisjoint(scan.words[:at]):
+                is_replacement |= any(self._introduces_a_replacement(each) for each in gap)
+            if mention.rank and finder.is_in(at - 1, "pick_pivots") and not finder.nouns.isdisjoint(finder.words[:at]):
                 is_replacement = True  # "all my items to the cheapest versions"
-            is_beside = scan.ends_with(at, "pick_beside") and (self.moment == "before" or "same" in scan.words[:at])
-            is_beside |= self.moment == "before" and scan.is_in(at - 1, "pick_with") and at - 2 in self._covered
+            is_beside = finder.ends_with(at, "pick_beside") and (self.moment == "before" or "same" in finder.words[:at])
+            is_beside |= self.moment == "before" and finder.is_in(at - 1, "pick_with") and at - 2 in self._covered
             if not (is_replacement or (is_beside and mention.is_head and facet and not facet.is_nested)):
                 kept.append(mention)
             elif facet and facet.kind == "id" and not mention.is_head:
                 kept.append(mention)  # "the lamp for a black one, from order 1001"
         return kept
 
-    def _is_a_pivot(self, at: int) -> bool:
-        scan = self.scan
-        if scan.is_in(at, "pick_with"):
-            return scan.is_in(at + 1, "pick_indefinite")
-        is_followed = scan.is_in(at + 1, "pick_indefinite", "pick_determiners") or at + 1 in self._covered
-        return scan.is_in(at, "pick_pivots") and is_followed
+    def _introduces_a_replacement(self, at: int) -> bool:
+        finder = self.finder
+        if finder.is_in(at, "pick_with"):
+            return finder.is_in(at + 1, "pick_indefinite")
+        is_followed = finder.is_in(at + 1, "pick_indefinite", "pick_determiners") or at + 1 in self._covered
+        return finder.is_in(at, "pick_pivots") and is_followed

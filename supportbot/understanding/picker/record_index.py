@@ -32,7 +32,7 @@ class Facet:
     key: str
     words: Words
     is_nested: bool
-    """It belongs to something that a record contains, as the lines of an order do."""
+    """The key belongs to something that a record contains, such as a line of an order."""
     kind: Literal["name", "id", "price", "date", "attribute"]
     terms: dict[str, "Term"] = field(default_factory=dict)
 
@@ -52,7 +52,7 @@ class Term:
 
 class RecordIndex:
     def __init__(self, entries: Sequence[Entry], book: Wordbook) -> None:
-        self.entries, self.book, self.everything = entries, book, frozenset(range(len(entries)))
+        self.entries, self.book, self.all_rows = entries, book, frozenset(range(len(entries)))
         self.facets: dict[tuple[str, bool], Facet] = {}
         self.by_word: dict[str, list[Term]] = defaultdict(list)
         for row, entry in enumerate(entries):
@@ -62,7 +62,7 @@ class RecordIndex:
             for key, is_nested, value in leaves(record):
                 if value != entry.value:
                     self._add(row, key, is_nested, value)
-            if entry.record and entry.label and book.conventions.terms:  # Only the label is in their language.
+            if entry.record and entry.label and book.conventions.terms:  # Only the label is translated.
                 self._add(row, "label", False, entry.words)
 
     def _add(self, row: int, key: str, is_nested: bool, value: JsonValue) -> None:
@@ -93,7 +93,7 @@ class RecordIndex:
         return facet
 
     def of_kind(self, kind: str) -> list[Facet]:
-        """A record's own come first, and a total before any other price."""
+        """The facets of one kind. Those that are not nested come first, and a total before any other price."""
         own = (facet for facet in self.facets.values() if facet.kind == kind)
         return sorted(own, key=lambda facet: (facet.is_nested, "total" not in facet.words))
 
@@ -116,13 +116,12 @@ class RecordIndex:
             return day.toordinal() if (day := date_in(text)) else None
         if number := _NUMBER.search(text.replace(",", "")):
             return float(number[0])
-        sizes = self.book.phrases("pick_families")
-        sizes = [family for family in sizes if "medium" in family]
+        sizes = [family for family in self.book.phrases("pick_families") if "medium" in family]
         words = self.book.words(text)
         return next((family.index(words[0]) for family in sizes if words and words[0] in family), None)
 
     def rows_labelled(self, word: str) -> Rows:
-        """For a word that only the flow's own label has."""
+        """The rows whose label, as the flow words it, has this word. The records themselves may lack it."""
         labels = ((row, entry.label) for row, entry in enumerate(self.entries) if entry.label)
         return frozenset(row for row, label in labels if word in label.casefold() and word in self.book.words(label))
 

@@ -23,16 +23,16 @@ class ListQuestion:
     lines: tuple[str, ...]
     """The answer for each row."""
     is_news: bool
-    """Whether those say more than the labels do."""
+    """Whether the lines say more than the labels do."""
     is_particular: bool
-    """Whether it names an item or asks for a detail, and is no mere "what else is there?"."""
+    """Whether the question names an item or asks for a detail, and is no mere "what else is there?"."""
 
 
 def labelled(catalogue: RecordIndex, *, shows_value: bool) -> list[Entry]:
     """For a step with no `show`: each record's name, and a few words and a price that tell it from the others."""
     names = catalogue.of_kind("name")
     own_name = next((facet for facet in names if facet.key != VALUE and not facet.is_nested), None)
-    telling = [
+    distinguishing = [
         facet
         for facet in catalogue.facets.values()
         if facet.kind in ("attribute", "date") and not facet.is_nested and len(facet.terms) > 1
@@ -46,7 +46,7 @@ def labelled(catalogue: RecordIndex, *, shows_value: bool) -> list[Entry]:
             facet = catalogue.facets.get((key, is_nested))
             if value != entry.value and (isinstance(value, str) or facet in prices):
                 texts.setdefault(facet, []).append(shown(value))
-        details = [texts[it][0] for it in telling if it in texts and len(texts[it][0]) <= _LONGEST_DETAIL]
+        details = [texts[it][0] for it in distinguishing if it in texts and len(texts[it][0]) <= _LONGEST_DETAIL]
         parts = [*texts.get(own_name, [])[: bool(own_name)], *details[:_DETAILS_IN_A_LABEL]]
         parts += [text for facet in prices[:1] for text in texts.get(facet, [])]
         within = [text for facet in contents[:1] for text in dict.fromkeys(texts.get(facet, []))]
@@ -70,16 +70,16 @@ def narrowing(catalogue: RecordIndex, rows: Sequence[int]) -> tuple[str, dict[st
     if not splits:
         return "", {}
     has_too_many, _, _, facet, groups = min(splits, key=lambda split: split[:3])
-    return _spoken(facet), {} if has_too_many else groups
+    return _key_in_words(facet), {} if has_too_many else groups
 
 
 def enquiry(picker: Picker, question: str, about: Sequence[int]) -> ListQuestion | None:
-    """`about` are the rows that it is about unless it describes others. None if it is not about the list."""
-    scan, catalogue, at_hand = picker.scan(question), picker.catalogue, frozenset(about)
-    mentions = [each for each in scan.mentions(about) if not each.is_weak]
-    said = Phrasing(scan, mentions, "asked", is_of_belongings=False)
-    asked = [facet for at in range(len(scan.words)) for facet in scan.keyed_at(at)]
-    asked += catalogue.of_kind("price")[:1] if said.says("pick_price_questions") or _asks_how_much(scan) else []
+    """Answers a question about the rows `about`, or others that it describes. None if it is not about the list."""
+    finder, catalogue, at_hand = picker.mention_finder(question), picker.catalogue, frozenset(about)
+    mentions = [each for each in finder.mentions(about) if not each.is_weak]
+    said = Phrasing(finder, mentions, "asked", is_of_belongings=False)
+    asked = [facet for at in range(len(finder.words)) for facet in finder.keyed_at(at)]
+    asked += catalogue.of_kind("price")[:1] if said.says("pick_price_questions") or _asks_how_much(finder) else []
     asked += catalogue.of_kind("date")[:1] if said.says("pick_date_questions") else []
     facets = [it for it in dict.fromkeys(asked) if all(it is not each.facet or each.rank for each in mentions)]
     facets += [each.facet for each in mentions if each.rank and each.facet and each.facet not in facets]
@@ -87,14 +87,14 @@ def enquiry(picker: Picker, question: str, about: Sequence[int]) -> ListQuestion
         return None
     is_one_description = picker.listing.like is not None and not said.says("pick_alternatives")
     phrases = [ItemPhrase(said.wanted)] if is_one_description and said.wanted else said.phrases(said.wanted)
-    found = [phrase.rows(catalogue, at_hand) or phrase.rows(catalogue, catalogue.everything) for phrase in phrases]
-    among = frozenset[int]().union(*found) if found else at_hand if facets or said.unwanted else catalogue.everything
+    found = [phrase.rows(catalogue, at_hand) or phrase.rows(catalogue, catalogue.all_rows) for phrase in phrases]
+    among = frozenset[int]().union(*found) if found else at_hand if facets or said.unwanted else catalogue.all_rows
     rows = tuple(sorted(among.difference(*(each.rows for each in said.unwanted))))
 
     def answer(row: int) -> str:
         name = catalogue.entries[row].name
         untold = ((facet, [text for text in facet.texts_of(row) if text not in name]) for facet in facets)
-        values = [f"{_spoken(facet)} {', '.join(texts)}" for facet, texts in untold if texts]
+        values = [f"{_key_in_words(facet)} {', '.join(texts)}" for facet, texts in untold if texts]
         return f"{name}: {'; '.join(values)}" if values else name
 
     lines = tuple(map(answer, rows[:MOST_SHOWN]))
@@ -102,11 +102,11 @@ def enquiry(picker: Picker, question: str, about: Sequence[int]) -> ListQuestion
     return ListQuestion(rows, lines, is_news, bool(facets or any(each.is_head for each in mentions)))
 
 
-def _asks_how_much(scan: MentionFinder) -> bool:
+def _asks_how_much(finder: MentionFinder) -> bool:
     """With a noun after it, as in "how much storage", that is no question about the price."""
-    ends = (at for at in range(len(scan.words) + 1) if scan.ends_with(at, "pick_how_much"))
-    return any(scan.is_edge(at) or scan.word(at) in scan.book.grammar for at in ends)
+    ends = (at for at in range(len(finder.words) + 1) if finder.ends_with(at, "pick_how_much"))
+    return any(finder.is_edge(at) or finder.word(at) in finder.book.grammar for at in ends)
 
 
-def _spoken(facet: Facet) -> str:
+def _key_in_words(facet: Facet) -> str:
     return re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", " ", facet.key).lower()

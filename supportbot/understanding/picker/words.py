@@ -37,11 +37,8 @@ class Wordbook:
     def __init__(self, conventions: Conventions) -> None:
         self.conventions, self.vocabulary = conventions, conventions.vocabulary
         self._synonyms = self.vocabulary.meanings("pick_synonyms")
-        self.words, self.phrases, self.meanings = (
-            lru_cache(20_000)(self._words),
-            cache(self._listed),
-            cache(self._meant),
-        )
+        self.words = lru_cache(20_000)(self._words)
+        self.phrases, self.meanings = cache(self._sorted_phrases), cache(self._sorted_meanings)
         self.grammar = {*map(self._spelling, self.vocabulary.grammar)}
 
     def tokens(self, text: str, known: Container[str] = ()) -> list[Token]:
@@ -59,20 +56,20 @@ class Wordbook:
             tokens.append(Token(word, typed, start, end, bool(match["ordinal"]) and not is_a_word))
         return tokens
 
-    def opening(self, words: Sequence[str], at: int, name: str) -> int:
-        """The length of the longest phrase of a list that starts there, or 0."""
+    def phrase_at(self, words: Sequence[str], at: int, name: str) -> int:
+        """The length of the longest phrase of the list `name` that starts at word `at`, or 0."""
         return next((len(each) for each in self.phrases(name) if tuple(words[at : at + len(each)]) == each), 0)
 
-    def closing(self, words: Sequence[str], at: int, name: str) -> int:
-        """Likewise, for one that ends just before there."""
+    def phrase_before(self, words: Sequence[str], at: int, name: str) -> int:
+        """The length of the longest phrase of the list `name` that ends just before word `at`, or 0."""
         return next((len(each) for each in self.phrases(name) if tuple(words[:at][-len(each) :]) == each), 0)
 
     def among(self, words: Sequence[str], *names: str) -> bool:
         firsts = {phrase[0] for name in names for phrase in self.phrases(name)}
-        return any(self.opening(words, at, name) for at, word in enumerate(words) if word in firsts for name in names)
+        return any(self.phrase_at(words, at, name) for at, word in enumerate(words) if word in firsts for name in names)
 
     def _words(self, text: str) -> Words:
-        """An L by itself is a size, but not the L of L-1."""
+        """A lone word is replaced by its synonym, since an L by itself is a size, but the L of L-1 is not."""
         words = tuple(map(self._spelling, _WORD.findall(spaced(text).text)))
         return (self._synonyms.get(words[0], words[0]),) if len(words) == 1 else words
 
@@ -82,13 +79,13 @@ class Wordbook:
         word = with_plain_umlauts(word.casefold()).replace("'", "").replace("’", "")
         if word.endswith("s") and word not in self.vocabulary.grammar:
             word = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else _PLURAL.sub("", word)
-        word = word[:-2] + "y" if word.endswith("ie") and len(word) > 3 else word  # So "hoodie" meets "hoodies".
+        word = word[:-2] + "y" if word.endswith("ie") and len(word) > 3 else word  # "Hoodie" must match "hoodies".
         return self._synonyms.get(word, word) if len(word) > 1 else word
 
-    def _listed(self, name: str) -> list[Words]:
+    def _sorted_phrases(self, name: str) -> list[Words]:
         return sorted((self._words(each) or (each,) for each in self.vocabulary.words[name]), key=len, reverse=True)
 
-    def _meant(self, name: str) -> list[tuple[Words, str]]:
+    def _sorted_meanings(self, name: str) -> list[tuple[Words, str]]:
         meant = [(self._words(phrase), meaning) for phrase, meaning in self.vocabulary.meanings(name).items()]
         return sorted(meant, key=lambda pair: -len(pair[0]))
 

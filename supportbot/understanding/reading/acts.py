@@ -17,14 +17,14 @@ WORDS_SHOWN = 80
 @dataclass(frozen=True, kw_only=True)
 class Act:
     span: tuple[int, int] = field(default=(0, 0), compare=False)
-    """Where it stands in the message."""
+    """The characters of the message that the act was read from."""
     confidence: float = field(default=1.0, compare=False)
     scores: tuple[tuple[str, float], ...] = field(default=(), compare=False)
     """The best readings of that span, for the inspector."""
 
     @property
     def about(self) -> str | None:
-        """By default its first attribute: the field, the target or the kind."""
+        """What the act is about, for the log. By default that is its first attribute: the field, target or kind."""
         return str(next(getattr(self, each.name) for each in fields(self) if not each.kw_only))
 
 
@@ -33,7 +33,7 @@ class ValueAct(Act):
     field: str
     value: JsonValue
     scope: str = ""
-    """The pass of a loop that it is for, if that is not the one under way."""
+    """The pass of a loop that the value is for, if that is not the one under way."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class PickAct(Act):
     key: str
     selection: Selection
     is_missed: bool = False
-    """It describes something that the list doesn't have."""
+    """The customer describes something that the list doesn't have."""
     typed: tuple[JsonValue, ...] = ()
     """Further values, which are not in the list."""
 
@@ -82,7 +82,7 @@ class DeclineAct(Act):
 
 @dataclass(frozen=True)
 class AnswerAct(Act):
-    """To suggestions, a no is "none of these"."""
+    """A yes or a no to the open question. After suggestions, a no means "none of these"."""
 
     yes: bool
 
@@ -95,22 +95,22 @@ class AnswerAct(Act):
 class RequestAct(Act):
     target: Target
     values: tuple[ValueAct, ...] = ()
-    """The per-task values that are its own."""
+    """The per-task values that were given with this request."""
     guesses: tuple[Topic, ...] = ()
-    """What it may be, when the target is only a desk."""
+    """The topics that may be meant, when the target is only a desk."""
     is_added: bool = False
-    """It comes on top of the task in hand."""
+    """The request is in addition to the task in hand."""
     follows_a_yes: bool = False
-    """It comes after "yes, and", so it waits its turn even if that yes is too unclear to act on."""
+    """The request comes after "yes, and", so it waits its turn even if that yes is too unclear to act on."""
     is_correction: bool = False
-    """It only gives a new value for the task that has just ended."""
+    """The message only gives a new value for the task that has just ended."""
     replaces: bool = False
-    """It takes the place of the task in hand."""
+    """The request takes the place of the task in hand."""
     means_another: bool = False
-    """It is about another order, invoice or the like than the one so far."""
+    """The request is about a different order, invoice or the like from the one so far."""
     is_for_someone_else: bool = False
     said: tuple[str, ...] | None = field(default=None, compare=False)
-    """The words that are about it, in a message that makes other requests too."""
+    """The words that belong to this request, in a message that does other things too."""
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class Acts(list[Act]):
     """All that one message does."""
 
     are_certain = True
-    """Whether they account for the whole message, so surely that a larger model would add nothing."""
+    """Whether the acts account for the whole message, so surely that a larger model would add nothing."""
 
     def of(self, kind: type[ActType]) -> list[ActType]:
         return [act for act in self if isinstance(act, kind)]
@@ -175,7 +175,7 @@ class Acts(list[Act]):
 
 
 def readings_of(acts: Acts, text: str) -> list[Reading]:
-    """For the record. It names a value's field, and never the value."""
+    """The acts as they are logged, in the order of the message. A value's act is logged under its field's name."""
 
     def reading(act: Act) -> Reading:
         about = act.about

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from supportbot.understanding.reading.acts import Act, AnswerAct, TalkAct
 from supportbot.understanding.reading.clauses import Clause, joined
 from supportbot.understanding.reading.consent import HOLDS_BACK, authorises
-from supportbot.understanding.reading.echoes import names_the_deed
+from supportbot.understanding.reading.echoes import names_the_action
 from supportbot.understanding.reading.forms import LIKELY, ClauseForm
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.classifier import Prediction
 
-_AGREES, _NODS, _CLEAR_OUTCOME = 0.7, 0.9, 0.8  # The least share for each verdict.
-_OUTCOME_DISCOUNT = 0.8  # A reply about advice names the bot's own things, which no example does.
+_YES_AGREES, _OK_AGREES, _CLEAR_OUTCOME = 0.7, 0.9, 0.8  # Each is the least probability for that verdict.
+_OUTCOME_DISCOUNT = 0.8  # Such replies name the bot's own things, as no example does, so they seem less familiar.
 _NO_OUTCOME = ("person", "bot", "repeat", "why", "wrong_route", "greeting")
 
 
 def answer_in(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
-    """`clauses` are those that are not a plainly separate request."""
+    """The answer to the open question, if any. `clauses` leaves out those that plainly make a separate request."""
     if utterance.turns_down_the_guesses:
         return _answer(False, clauses[0])
     if not (utterance.takes_yes_or_no and clauses):
@@ -36,7 +36,7 @@ def answer_in(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
 
 
 def asks_if_it_helped(utterance: Utterance) -> bool:
-    """A question that has no translation is in the first language."""
+    """Both lexicons are tried, because a question that has no translation is asked in the bot's first language."""
     words, lexicons = utterance.question_words, (utterance.lexicon, utterance.flows.original.lexicon)
     is_about_an_outcome = any(it.has(words, "outcome_questions") and not it.has(words, "offers") for it in lexicons)
     return utterance.expected.asks("step", "field") and is_about_an_outcome
@@ -49,7 +49,7 @@ def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
     if only_asks and clauses[1:] and clauses[0].talk == "yes" and (told := _outcome(clauses[:-1], utterance)):
         return told  # What is asked after a yes is a matter of its own.
     text = (
-        utterance.router.mend(utterance.standard.strip()) if len(clauses) == len(utterance.clauses) else joined(clauses)
+        utterance.router.mend(utterance.restored.strip()) if len(clauses) == len(utterance.clauses) else joined(clauses)
     )
     outcome = read(text, utterance.embedded)
     if not outcome.is_exact and clauses[1:] and " " in clauses[-1].words:  # The verdict tends to come last.
@@ -67,18 +67,20 @@ def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
 
 
 def _agrees(clause: Clause, utterance: Utterance) -> bool:
-    nods = clause.talk == "ok" and clause.form.share("ok", "yes") >= _NODS
-    return not clause.is_question and (clause.form.share("yes") >= _AGREES or nods or _orders_it(clause, utterance))
+    is_an_ok = clause.talk == "ok" and clause.form.share("ok", "yes") >= _OK_AGREES
+    return not clause.is_question and (
+        clause.form.share("yes") >= _YES_AGREES or is_an_ok or _commands_the_action(clause, utterance)
+    )
 
 
-def _orders_it(clause: Clause, utterance: Utterance) -> bool:
-    """Whether it has the question's own verb, as "refund it" does. "Cancel it" may as well call the task off."""
+def _commands_the_action(clause: Clause, utterance: Utterance) -> bool:
+    """Whether the clause has the question's own verb, as "refund it" does. "Cancel it" may as well mean "stop"."""
     lexicon, asked = utterance.lexicon, utterance.question_words
     verb, _, rest = lexicon.without(clause.words, "courtesies", "urging").partition(" ")
     is_own_verb = verb in lexicon.substance(asked).split() and not lexicon.has(verb, "hedges")
     is_urged = not rest and verb != clause.words and f"shall i {verb} " in asked
     return (is_own_verb and (rest == "it" or is_urged)) or (
-        utterance.expected.asks("action") and names_the_deed(clause, utterance)
+        utterance.expected.asks("action") and names_the_action(clause, utterance)
     )
 
 

@@ -21,14 +21,14 @@ class Clause:
     start: int
     end: int
     opener: str = ""
-    """The joining words before it, such as "and also"."""
+    """The joining words before the clause, such as "and also"."""
     starts_sentence: bool = True
     is_listed: bool = False
-    """It opens an item of a numbered or bulleted list."""
+    """The clause opens an item of a numbered or bulleted list."""
     is_question: bool = False
     form: ClauseForm = _UNREAD
     talk: str | None = None
-    """The kind of talk that it is, if it says nothing about the bot's business."""
+    """The kind of talk, such as "thanks", if the clause says nothing about the bot's business."""
 
     @cached_property
     def words(self) -> str:
@@ -44,7 +44,7 @@ class Clause:
 
 
 def joined(clauses: Sequence[Clause]) -> str:
-    """Clauses as one text again."""
+    """Joins clauses into one text again."""
     later = (
         f"{f' {each.opener}' if each.opener else '.' if each.starts_sentence else ','} {each.text}"
         for each in clauses[1:]
@@ -53,13 +53,13 @@ def joined(clauses: Sequence[Clause]) -> str:
 
 
 def without_list_marks(text: str) -> str:
-    """The numbers of a list's items are no values."""
+    """Replaces the numbers of a list's items with bullets, so that they are not read as values."""
     is_a_list = len(re.findall(_LIST_MARK, text)) > 1
     return re.sub(_LIST_MARK, lambda mark: "•".ljust(len(mark[0])), text) if is_a_list else text
 
 
 def opens_a_question(words: str, lexicon: Lexicon) -> bool:
-    """Whether it opens as a question does, with or without the mark."""
+    """Whether the words open as a question does, with or without a question mark."""
     return lexicon.starts(lexicon.without(words, "courtesies", "before_a_question"), "question_openers")
 
 
@@ -84,20 +84,20 @@ class ClauseSplitter:
         for boundary in [*self._boundary.finditer(text), None]:
             end, closer = (boundary.start(), boundary[0]) if boundary else (len(text), "")
             words = plain(text[start:end])
-            if closer[:1].isalpha() and words and self._goes_on(words, plain(closer)):
+            if closer[:1].isalpha() and words and self._continues_the_clause(words, plain(closer)):
                 continue
             if words:
-                is_question = "?" in closer or opens_a_question(words, self._lexicon) or self._closes_one(words)
+                is_question = "?" in closer or opens_a_question(words, self._lexicon) or self._ends_as_a_question(words)
                 starts_sentence = any(mark in before for mark in ".!?:\n•")
                 own = " ".join(text[start:end].split())
                 yield Clause(own, start, end, plain(before), starts_sentence, "•" in before, is_question)
                 before = ""
             start, before = end + len(closer), before + " " + closer
 
-    def _closes_one(self, words: str) -> bool:
+    def _ends_as_a_question(self, words: str) -> bool:
         return words.endswith(self._question_endings)
 
-    def _goes_on(self, words: str, join: str) -> bool:
+    def _continues_the_clause(self, words: str, join: str) -> bool:
         """In "can you also send it", the "also" begins no clause."""
         lexicon, last = self._lexicon, words.split()[-1]
         is_adverb = lexicon.starts(join, "additions")

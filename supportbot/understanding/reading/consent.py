@@ -12,7 +12,7 @@ from supportbot.understanding.reading.echoes import echoes_the_question
 from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.utterance import Utterance
 
-_HARMLESS, _SURELY = 0.75, 0.9  # The least share for each verdict.
+_HARMLESS, _SURELY_HARMLESS = 0.75, 0.9  # Each is the least probability for that verdict.
 _COURTEOUS = (FILLER, "thanks", "greeting")
 _BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration")
 _AFTER_A_YES = (*_BEFORE_A_YES, "bye", "question", "where", "status", "help", "bot")
@@ -61,10 +61,10 @@ def _is_harmless(clause: Clause, follows_the_yes: bool, utterance: Utterance) ->
         return False
     if utterance.flows.locale.code != ENGLISH and not (clause.form.is_exact or clause.is_question):
         # With so few examples, "my child pressed that" can't be told from a remark that changes nothing.
-        return clause.form.share(*_COURTEOUS, "yes", "bye") >= _SURELY
+        return clause.form.share(*_COURTEOUS, "yes", "bye") >= _SURELY_HARMLESS
     is_further = utterance.lexicon.has(clause.opener, "joins") and not utterance.lexicon.has(clause.words, "pronouns")
     kinds = (*_AFTER_A_YES, *["request"] * is_further) if follows_the_yes else _BEFORE_A_YES
-    return clause.form.share(*kinds) >= _HARMLESS or clause.form.share("already_told") >= _SURELY
+    return clause.form.share(*kinds) >= _HARMLESS or clause.form.share("already_told") >= _SURELY_HARMLESS
 
 
 def _means_all(clause: Clause, utterance: Utterance) -> bool:
@@ -77,7 +77,7 @@ def _means_all(clause: Clause, utterance: Utterance) -> bool:
 
 
 def _restates(clause: Clause, utterance: Utterance) -> bool:
-    """Whether it only asks for the task again, in words that an example of it has: "I want my money back"."""
+    """Whether the clause only asks for the task again, in the words of one of its examples: "I want my money back"."""
     lexicon, task = utterance.lexicon, utterance.expected.task
     intent = utterance.flows.intent(task) if task else None
     sets_terms = lexicon.has(clause.words, "terms") or clause.form.share(*_TAKES_BACK) > 1 - _HARMLESS
@@ -90,7 +90,7 @@ def _restates(clause: Clause, utterance: Utterance) -> bool:
 
 
 def _signs_off(clause: Clause, utterance: Utterance) -> bool:
-    """Whether it is the name after a closing courtesy. Anywhere else, a capitalised word may be another value."""
+    """Whether the clause is a name after a closing courtesy. Elsewhere, a capitalised word may be another value."""
     earlier = utterance.clauses[: utterance.clauses.index(clause)]
     is_known = not utterance.router.vocabulary.isdisjoint(clause.words.split())
     is_a_name = clause.text.istitle() and not (is_known or clause.talk or clause.is_question)
@@ -105,29 +105,33 @@ def _is_vetoed(clauses: Sequence[Clause], utterance: Utterance) -> bool:
     for clause in (each for each in utterance.clauses if not _means_all(each, utterance)):
         if clause in clauses and _has_other_figures(clause, utterance):
             return True
-        is_idiom = (
-            clause.form.is_exact and clause.kind in (*_AFTER_A_YES, "already_told") and clause.kind != "frustration"
-        )  # "Why not"
+        # A fixed phrase such as "why not" agrees, although it has a negation in it.
+        is_harmless_kind = clause.kind in (*_AFTER_A_YES, "already_told") and clause.kind != "frustration"
+        is_idiom = clause.form.is_exact and is_harmless_kind
         words = lexicon.without(f"{clause.opener} {'' if is_idiom else clause.words}", "whether")
-        hedges = _new_in(words, "hedges", utterance) if clause in clauses else lexicon.has(clause.opener, "hedges")
+        hedges = (
+            _adds_a_phrase(words, "hedges", utterance) if clause in clauses else lexicon.has(clause.opener, "hedges")
+        )
         if lexicon.has(words, "conditions") or hedges:
             return True
         only_asks = clause.is_question and clause.form.share("question") >= _HARMLESS
-        differs = _new_in(words, "particulars", utterance) and not (only_asks or clause.talk in ("thanks", "bye"))
+        differs = _adds_a_phrase(words, "particulars", utterance) and not (
+            only_asks or clause.talk in ("thanks", "bye")
+        )
         negates = lexicon.has(words, "negations") and clause.form.share("remark", "thanks") < _HARMLESS
         if (differs or negates) if clause in clauses else not _is_plainly_apart(clause, utterance):
             return True
     return False
 
 
-def _new_in(words: str, name: str, utterance: Utterance) -> bool:
-    """Whether they have a phrase of that list which the question lacks."""
+def _adds_a_phrase(words: str, name: str, utterance: Utterance) -> bool:
+    """Whether the words have a phrase of the list `name` that the question lacks."""
     return any(f" {each} " not in f" {utterance.question_words} " for each in utterance.lexicon.all_in(words, name))
 
 
 def _may_be_vetoed_as_typed(clauses: Sequence[Clause], utterance: Utterance) -> bool:
     """Restored accents are a guess, and must not turn a "don't" into a "right"."""
-    if not utterance.text == unaccented(utterance.standard) != utterance.standard:
+    if utterance.text == utterance.restored or utterance.text != unaccented(utterance.restored):
         return False
     vetoes = utterance.flows.locale.unaccented_vetoes
     typed = [(unaccented(clause.words), clause.form.is_exact) for clause in clauses]
@@ -141,7 +145,7 @@ def _may_be_vetoed_as_typed(clauses: Sequence[Clause], utterance: Utterance) -> 
 def _is_plainly_apart(clause: Clause, utterance: Utterance) -> bool:
     """Terms and doubts can resemble another request, as "to my second card" does a change of card."""
     is_further = utterance.lexicon.has(clause.opener, "joins") or clause.kind in ("question", "problem")
-    if utterance.flows.locale.code != ENGLISH:  # There it has to be called a further matter, and be another one.
+    if utterance.flows.locale.code != ENGLISH:  # Outside English, it must be marked as added and be another topic.
         is_added = utterance.lexicon.has(f"{clause.opener} {clause.words}", "joins", "additions")
         if not is_added or utterance.route([clause]).topic == utterance.expected.task:
             return False

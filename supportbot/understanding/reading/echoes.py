@@ -1,4 +1,4 @@
-"""Clauses that only say again what a confirmation did."""
+"""Recognises clauses that only repeat the wording of a confirmation question."""
 
 from supportbot.config.syntax import wording_of
 from supportbot.language.lexicon import Lexicon, plain
@@ -7,17 +7,17 @@ from supportbot.understanding.reading.utterance import Utterance
 
 
 def echoes_the_question(clause: Clause, utterance: Utterance) -> bool:
-    """Whether it only says again what the question did, as in "yes, cancel it"."""
-    said, own = _beside_the_question(clause, utterance), _question_words(utterance)
+    """Whether the clause only repeats words of the question, as in "yes, cancel it"."""
+    said, own = _remaining_words(clause, utterance), _question_words(utterance)
     says_anything = bool(said) or _glossary(utterance).has(clause.words, "all")
     return says_anything and set(said) <= set(own) and not clause.is_question
 
 
-def names_the_deed(clause: Clause, utterance: Utterance) -> bool:
-    """Whether it has the question's verb in any of its forms and at most a yes besides, as in "xác nhận hoàn tiền"."""
+def names_the_action(clause: Clause, utterance: Utterance) -> bool:
+    """Whether the clause has the question's verb in any form, and at most a yes besides: "xác nhận hoàn tiền"."""
     if not _glossary(utterance).has(clause.words, "verbs") or utterance.lexicon.has(clause.words, "hedges"):
         return False
-    rest = " ".join(word for word in _beside_the_question(clause, utterance) if word not in _question_words(utterance))
+    rest = " ".join(word for word in _remaining_words(clause, utterance) if word not in _question_words(utterance))
     phrases = utterance.flows.locale.answer_phrasebook.cover(rest)
     return phrases is not None and all(kind in ("yes", "ok") for _, kind in phrases)
 
@@ -38,7 +38,7 @@ def _question_words(utterance: Utterance) -> list[str]:
     return own + [f"{word}s" for word in own if question.parts]  # "both exchanges"
 
 
-def _beside_the_question(clause: Clause, utterance: Utterance) -> list[str]:
+def _remaining_words(clause: Clause, utterance: Utterance) -> list[str]:
     lexicon, rest = utterance.lexicon, _glossary(utterance).without(clause.words, "all")
     return lexicon.substance(lexicon.without(rest, "agreeing", *["urging"] * (rest != clause.words))).split()
 

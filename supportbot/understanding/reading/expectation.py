@@ -16,8 +16,8 @@ from supportbot.conversation.task import Task
 from supportbot.language.lexicon import plain
 from supportbot.understanding.routing.router import Topic
 
-MESSAGES_IN_A_THOUGHT = 3
-TURNS_THAT_A_TASK_LINGERS = 2
+MOST_MESSAGES_JOINED = 3
+TURNS_TO_RECALL_AN_ENDED_TASK = 2
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ class Expectation:
     ended: Target | None = None
     """The task that has only just ended."""
     done: Target | None = None
-    """The same, if it was carried out."""
-    last_said: str = ""
+    """The task that has only just ended, if it was carried out."""
+    last_reply: str = ""
     """The plain words in which the bot has just answered a question or reported a task done."""
     article: str | None = None
-    """The title of the one that the bot has just quoted."""
+    """The title of the article that the bot has just quoted."""
     just_wrote: bool = False
     known: Mapping[str, JsonValue] = default(default_factory=dict)
     """The values that the task in hand has or, with none, those of the whole conversation."""
@@ -74,19 +74,19 @@ class Expectation:
     history: tuple[str, ...] = ()
     """The customer's last few messages, the latest last."""
     unresolved: tuple[str, ...] = ()
-    """The last of those that led nowhere, whose thought this message may finish."""
+    """The latest messages that led nowhere. This message may finish what they began."""
 
     def asks(self, *kinds: str) -> bool:
         return self.question is not None and self.question.kind in kinds
 
 
 def expectation_in(state: State, flows: Flows) -> Expectation:
-    """For the message that has just opened a turn."""
+    """What the reader needs to know in order to read the message that has just opened a turn."""
     question, earlier = state.question("open"), state.heard[:-1]
-    last = next((task for task in state.ended[-1:] if task.turn >= state.turns - TURNS_THAT_A_TASK_LINGERS), None)
+    last = next((task for task in state.ended[-1:] if task.turn >= state.turns - TURNS_TO_RECALL_AN_ENDED_TASK), None)
     field = question.subject if question and question.kind != "action" else None
     if last and not question and last.turn == state.turns - 1 and last.outcome in ("failed", "declined"):
-        # They may try another value, and need not say what it is for if the task took only one.
+        # The customer may try another value, and need not say what it is for if the task took only one.
         own = [name for name in flows.needs(last.target) if flows.fields[name].per == "task"]
         field = (
             own[0]
@@ -97,7 +97,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
     desk = flows.specialists.get(state.owner)
     confirming = [each.subject for each in question.parts or [question] if each.kind == "action"] if question else []
     task, intent = state.task, flows.intent(state.task.target) if state.task else None
-    unresolved = list(takewhile(lambda heard: heard.is_unresolved, reversed(earlier)))[: MESSAGES_IN_A_THOUGHT - 1]
+    unresolved = list(takewhile(lambda heard: heard.is_unresolved, reversed(earlier)))[: MOST_MESSAGES_JOINED - 1]
     return Expectation(
         today=flows.settings.today(state.now),
         owner=state.owner,
@@ -114,7 +114,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         ended=last.target if last else None,
         done=last.target if last and last.outcome == "done" else None,
         settled=state.settled_by_verification(flows),
-        last_said=plain(" ".join(state.last_replies[:-1])) if was_served else "",
+        last_reply=plain(" ".join(state.last_replies[:-1])) if was_served else "",
         article=state.quoted[0] if state.quoted and state.quoted[1] >= state.turns - 2 and not task else None,
         just_wrote=state.just_wrote,
         known=values_of(state.at_hand) | (task.drafts if task else {}),

@@ -15,12 +15,12 @@ from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.router import GUESSES, OFF_TOPIC
 
 # The encoder finds "it works" much like "it doesn't work", so wording counts for more here than it does for topics.
-_FORMS_WORDING = 0.4
-_OUTCOMES_WORDING = 0.8
-_ENGLISH_STEP = 3
+_FORMS_WORDING_SHARE = 0.4
+_OUTCOMES_WORDING_SHARE = 0.8
+_EVERY_NTH_ENGLISH_EXAMPLE = 3
 LIKELY = 0.5
 FILLER = "filler"
-"""The kind of a clause that only hands over a value, as "it's" does."""
+"""The kind of a clause that only introduces a value, as "it's" does."""
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,10 @@ class FormReader:
             examples = tuple((kind, _examples(kind, flows, encoder)) for kind in kinds if kind != OFF_TOPIC)
             return _fitted(examples, encoder, wording, _Unkeyed(progress))
 
-        self._forms = fitted([*language.talk(), *language.forms()], _FORMS_WORDING)
-        self._outcomes = fitted(language.outcomes(), _OUTCOMES_WORDING)
+        self._forms = fitted([*language.talk(), *language.forms()], _FORMS_WORDING_SHARE)
+        self._outcomes = fitted(language.outcomes(), _OUTCOMES_WORDING_SHARE)
         self._fixed_outcomes = flows.locale.outcome_phrasebook
-        self._waiting = fitted(language.waiting(), _FORMS_WORDING)
+        self._waiting = fitted(language.waiting(), _FORMS_WORDING_SHARE)
 
     def form(self, text: str, embedded: Embedded) -> ClauseForm:
         return ClauseForm.of(self._forms.predict(text, embedded))
@@ -68,7 +68,7 @@ class FormReader:
         return ClauseForm.of(self._waiting.predict(text, embedded))
 
     def outcome(self, text: str, embedded: Embedded) -> ClauseForm:
-        """As a reply to "Did that help?"."""
+        """Classifies the text as a reply to "Did that help?"."""
         kind = self._fixed_outcomes.kind_of(text)
         return ClauseForm.exactly(kind) if kind else ClauseForm.of(self._outcomes.predict(text, embedded))
 
@@ -76,18 +76,18 @@ class FormReader:
 def _examples(kind: str, flows: Flows, encoder: Encoder | None) -> tuple[str, ...]:
     """Through a multilingual encoder, a share of the many English examples helps another language's few."""
     is_helped = encoder and flows.locale.code != language.ENGLISH
-    return (*flows.examples[kind], *(language.examples()[kind][::_ENGLISH_STEP] if is_helped else ()))
+    return (*flows.examples[kind], *(language.examples()[kind][::_EVERY_NTH_ENGLISH_EXAMPLE] if is_helped else ()))
 
 
 @dataclass(frozen=True)
 class _Unkeyed:
-    """Keeps an argument out of a cache's key."""
+    """Keeps the progress callback out of the key of `_fitted`'s cache."""
 
     progress: Progress | None = field(compare=False)
 
 
-@lru_cache(maxsize=24)  # So the bots of one process share them, and a reload keeps them.
+@lru_cache(maxsize=24)  # The bots of one process share the classifiers, and a reload keeps them.
 def _fitted(
-    examples: tuple[tuple[str, tuple[str, ...]], ...], encoder: Encoder | None, wording: float, shown: _Unkeyed
+    examples: tuple[tuple[str, tuple[str, ...]], ...], encoder: Encoder | None, wording: float, unkeyed: _Unkeyed
 ) -> Classifier:
-    return Classifier.fit(dict(examples), encoder, shown.progress, wording)
+    return Classifier.fit(dict(examples), encoder, unkeyed.progress, wording)

@@ -12,14 +12,14 @@ from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
 
-_SAYS_SOMETHING = (None, "aside", "frustration", "help")
-_ENDS_IT = ("person", "cancel", "wrong_route", "already_told")
+_TALK_THAT_MAY_ANSWER = (None, "aside", "frustration", "help")
+_TALK_THAT_REFUSES = ("person", "cancel", "wrong_route", "already_told")
 _PLAINLY_TALK, _PLAINLY_A_TOPIC = 0.6, 0.5  # Below these familiarities, an answer only happens to sound so.
 _WORDS_IN_A_CORRECTION = _WORDS_IN_AN_ACCOUNT = 3
 
 
-def is_further(matter: Matter, utterance: Utterance) -> bool:
-    """An answer often sounds like a request, so it takes one that is worded so, and is surely for something else."""
+def is_another_request(matter: Matter, utterance: Utterance) -> bool:
+    """An answer often sounds like a request, so a real one has to be added outright, or be clearly asked for."""
     route = matter.route
     if matter.is_denied or route.topic in (None, utterance.expected.task) or _is_quoted(utterance):
         return False
@@ -32,7 +32,7 @@ def answer(utterance: Utterance, further: Sequence[Matter], denials: Sequence[Ma
     assert expected.field
     own = [clause for clause in utterance.clauses if not further or clause.start < further[0].span[0]]
     is_refused = any(denial.route.best == expected.task for denial in denials)
-    if not _is_quoted(utterance) and (is_refused or _corrects(utterance) or _gives_none(own, utterance)):
+    if not _is_quoted(utterance) and (is_refused or _corrects(utterance) or _gives_no_answer(own, utterance)):
         return None
     end = len(text) if not further else own[-1].end if own else 0
     return ValueAct(expected.field, text[:end].strip(), span=(0, end)) if text[:end].strip(" ?.!\n") else None
@@ -75,19 +75,20 @@ def _corrects(utterance: Utterance) -> bool:
     return bool(utterance.extraction.denied) or (is_short and any(map(utterance.corrects, utterance.extraction.found)))
 
 
-def _gives_none(clauses: Sequence[Clause], utterance: Utterance) -> bool:
-    lexicon, telling = utterance.lexicon, [clause for clause in clauses if not _steers(clause)]
-    if any(clause.talk in _ENDS_IT for clause in clauses if _steers(clause)):
+def _gives_no_answer(clauses: Sequence[Clause], utterance: Utterance) -> bool:
+    lexicon, content = utterance.lexicon, [clause for clause in clauses if not _is_only_talk(clause)]
+    if any(clause.talk in _TALK_THAT_REFUSES for clause in clauses if _is_only_talk(clause)):
         return True
-    if not telling:
+    if not content:
         return bool(clauses) and not utterance.extraction.found
     # "Can you leave it with a neighbour?" is an instruction, where "Can I change it later?" asks back.
     asks_back = all(
         clause.is_question and (lexicon.starts(clause.words, "question_openers") or clause.kind != "request")
-        for clause in telling
+        for clause in content
     )
     return asks_back and not lexicon.has(utterance.question_words, "wants_a_question")
 
 
-def _steers(clause: Clause) -> bool:
-    return clause.talk not in _SAYS_SOMETHING and (clause.talk == FILLER or clause.form.familiarity >= _PLAINLY_TALK)
+def _is_only_talk(clause: Clause) -> bool:
+    is_plain = clause.talk == FILLER or clause.form.familiarity >= _PLAINLY_TALK
+    return is_plain and clause.talk not in _TALK_THAT_MAY_ANSWER

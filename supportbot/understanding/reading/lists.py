@@ -24,19 +24,21 @@ from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
 
 Span = tuple[int, int]
-_CHANGES = ("pick_only", "pick_instead", "pick_removals", "pick_exceptions", "additions", "closing_additions")
+_CHANGE_WORD_LISTS = ("pick_only", "pick_instead", "pick_removals", "pick_exceptions", "additions", "closing_additions")
 
 
 def acts_in(utterance: Utterance, matters: Sequence[Matter]) -> tuple[list[Act], list[Matter]]:
     """What the message does with the lists, and the matters that it raises beside that."""
     if not utterance.expected.lists or utterance.takes_any_text:
         return [], []
-    further = [matter for matter in matters if _is_further(matter, utterance)]
+    further = [matter for matter in matters if _is_another_request(matter, utterance)]
     if further and utterance.expected.asks("action") and utterance.says("no"):
         return [], []
-    text = _blanked(utterance.standard, [*(matter.span for matter in further), *_values_of_others(utterance)])
+    text = _blanked(utterance.restored, [*(matter.span for matter in further), *_spans_of_other_values(utterance)])
     questions = [
-        clause for clause in utterance.clauses if _enquires(clause, utterance) and text[slice(*clause.span)].strip()
+        clause
+        for clause in utterance.clauses
+        if _asks_about_items(clause, utterance) and text[slice(*clause.span)].strip()
     ]
     asked = [_sentence(clause, utterance) for clause in questions]
     picks = list(_picks(_blanked(text, asked), utterance))
@@ -47,14 +49,14 @@ def acts_in(utterance: Utterance, matters: Sequence[Matter]) -> tuple[list[Act],
 
 
 def _none_of_them(text: str, utterance: Utterance) -> list[Act]:
-    """A customer who wants none of them takes the steps' way round the pick, if there is one."""
+    """A customer who wants none of the items declines the field, if its step has an `if_declined` branch."""
     expected, words = utterance.expected, plain(text)
     intent = utterance.flows.intent(expected.task) if expected.task else None
     asked = next((each.listing for each in expected.lists if each.is_asked), None)
     if not (intent and asked and utterance.lexicon.has(words, "pick_skips")):
         return []
-    has_a_way_round = any(step.collect == asked.field and step.if_declined is not None for step in intent.collects)
-    return [DeclineAct(asked.field)] if has_a_way_round else []
+    has_if_declined = any(step.collect == asked.field and step.if_declined is not None for step in intent.collects)
+    return [DeclineAct(asked.field)] if has_if_declined else []
 
 
 def pressed(question: Question, button: int, utterance: Utterance) -> Iterator[PickAct]:
@@ -74,17 +76,17 @@ def merged(listed: Sequence[Act], others: Sequence[Act], utterance: Utterance) -
         is_repeated = isinstance(act, RequestAct) and act.target == utterance.expected.task
         if pick and isinstance(act, ValueAct):
             field, listing = utterance.flows.fields[act.field], lists[pick.key]
-            strays = tuple(it for it in listing.lacks(field.each(act.value)) if not field.kind.lacking(it))
-            if strays and field.many and not listing.only:
-                acts[acts.index(pick)] = replace(pick, typed=strays)
-            elif strays:
+            unlisted = tuple(it for it in listing.lacks(field.each(act.value)) if not field.kind.lacking(it))
+            if unlisted and field.many and not listing.only:
+                acts[acts.index(pick)] = replace(pick, typed=unlisted)
+            elif unlisted:
                 acts = [*(each for each in acts if field.many or each is not pick), act]
         elif not (pick or is_repeated or isinstance(act, DeclineAct | WrongAct) or act == TalkAct("correction")):
             acts.append(act)
     return acts
 
 
-def _is_further(matter: Matter, utterance: Utterance) -> bool:
+def _is_another_request(matter: Matter, utterance: Utterance) -> bool:
     """An answer can sound like a request, as "put it on my card" does, so a request that speaks of an item
     takes an "also", or its own verb.
     """
@@ -98,17 +100,17 @@ def _is_further(matter: Matter, utterance: Utterance) -> bool:
     return not any(
         picker_for(it.listing, utterance.flows).pick(text, "after", Selection(rows=it.listing.rows_of(it.values)))
         for it in utterance.expected.lists
-    ) and not any(_enquires(clause, utterance) for clause in matter.clauses)
+    ) and not any(_asks_about_items(clause, utterance) for clause in matter.clauses)
 
 
 def _is_a_complaint(matter: Matter, utterance: Utterance) -> bool:
     """Words that settle on no item give way to a plain report of another problem, as in "you billed me twice"."""
     route = matter.route
     is_another = route.decision == "route" and route.is_very_sure and route.best != utterance.expected.task
-    return is_another and matter.reads_as("problem") and relevance.counts(matter, utterance, is_answered=False)
+    return is_another and matter.reads_as("problem") and relevance.is_raised(matter, utterance, is_answered=False)
 
 
-def _values_of_others(utterance: Utterance) -> list[Span]:
+def _spans_of_other_values(utterance: Utterance) -> list[Span]:
     """The words of a typed address, or of another field's answer, describe no item."""
     asked = utterance.expected.field
     listed = {each.listing.field for each in utterance.expected.lists}
@@ -124,15 +126,14 @@ def _picks(text: str, utterance: Utterance) -> Iterator[PickAct]:
     """The list that was asked about comes first, then the others, the latest first. Words serve only one field."""
     expected, taken = utterance.expected, dict[str, list[Span]]()
     is_answered = utterance.gives_the_value and expected.asks("field")
-    may_change = utterance.lexicon.has(plain(text), *_CHANGES)
+    may_change = utterance.lexicon.has(plain(text), *_CHANGE_WORD_LISTS)
     is_any_asked = any(each.is_asked for each in expected.lists)
     latest_first = expected.lists[::-1]
     for offered in sorted(latest_first, key=lambda each: not each.is_asked):
         field = offered.listing.field
         own = _blanked(text, [span for other, spans in taken.items() if other != field for span in spans])
-        is_alike = (
-            field in taken and offered.listing.like is not None and not is_any_asked
-        )  # Each item may have its own change.
+        # Each item to be exchanged has a list of its own, and one message may change several of them.
+        is_alike = field in taken and offered.listing.like is not None and not is_any_asked
         is_open = offered.is_asked or (offered.values and (may_change or is_alike or not is_answered))
         choice = _choice(offered, own, utterance) if is_open else None
         # While another list is asked about, words that settle nothing in this one were meant for that.
@@ -155,7 +156,7 @@ def _choice(offered: OfferedList, text: str, utterance: Utterance) -> PickResult
     return picker_for(listing, utterance.flows).pick(text, "after", Selection(rows=listing.rows_of(offered.values)))
 
 
-def _enquires(clause: Clause, utterance: Utterance) -> bool:
+def _asks_about_items(clause: Clause, utterance: Utterance) -> bool:
     lexicon = utterance.lexicon
     words = lexicon.without(clause.words, "courtesies", "before_a_question")
     is_asked = clause.is_question or " " in lexicon.without(words, "pick_enquiries")
@@ -169,13 +170,13 @@ def _enquires(clause: Clause, utterance: Utterance) -> bool:
 
 
 def _sentence(clause: Clause, utterance: Utterance) -> Span:
-    """From the clause to the end of its sentence."""
+    """The span from the start of the clause to the end of its sentence."""
     later = (each.start for each in utterance.clauses if each.start > clause.start and each.starts_sentence)
     return clause.start, next(later, len(utterance.text))
 
 
 def _answer(span: Span, utterance: Utterance, has_picked: bool) -> ListAnswerAct | None:
-    """About the list that is on offer or, with none, about what has been picked."""
+    """Answers a question about the list that is on offer or, failing that, about what has been picked."""
     question, lists, flows = utterance.text[slice(*span)], utterance.expected.lists, utterance.flows
     asked = next((each.listing for each in lists if each.is_asked and not has_picked), None)
     if asked:

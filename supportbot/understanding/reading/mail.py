@@ -1,4 +1,4 @@
-"""Leaves the customer's own words of a pasted mail. What goes is blanked, so that positions stay as they were.
+"""Keeps only the customer's own words of a pasted mail. The rest is blanked, so that positions stay as they were.
 
 The libraries for this go by lines, but a mail that is pasted into a one-line prompt has none.
 """

@@ -14,17 +14,19 @@ from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.classifier import Prediction
 from supportbot.understanding.routing.router import GUESSES, Route
 
-_ASKS = ("request", "question", "doubt")
+_ASKING_FORMS = ("request", "question", "doubt")
 _WORDS_IN_A_NOUN = 3
-_AS_FAMILIAR = 0.05
-# Weights in the blend, in which the whole message has 1.
+_FAMILIARITY_SLACK = 0.05
+# These weigh the predictions that `_blend` combines. The prediction for the whole message has a weight of 1.
 _ANY_SENTENCE, _SURE_SENTENCE, _WITH_EARLIER_MESSAGES = 0.15, 3.0, 2.0
-_JUST_OFFERED = 4.0
-_WORDS_IN_A_FOLLOW_UP, _NEAR_IN_AN_ARTICLE, _BENEFIT_OF_THE_DOUBT = 14, 0.27, 0.25
+_JUST_OFFERED_BOOST = 4.0
+_WORDS_IN_A_FOLLOW_UP, _NEAR_IN_AN_ARTICLE, _FOLLOW_UP_BONUS = 14, 0.27, 0.25
 
 
 @dataclass(frozen=True)
 class Matter:
+    """One thing that a message raises: the clauses that say it, and where the router would send them."""
+
     route: Route
     clauses: tuple[Clause, ...]
     is_added: bool = False
@@ -59,29 +61,29 @@ class Matter:
 
     @property
     def asks(self) -> bool:
-        """Whether it is worded as a request or a question, and does not merely mention something."""
-        kinds = _ASKS if len(self.words.split()) > _WORDS_IN_A_NOUN else ("request",)
+        """Whether the matter is worded as a request or a question, and does not merely mention something."""
+        kinds = _ASKING_FORMS if len(self.words.split()) > _WORDS_IN_A_NOUN else ("request",)
         return self.reads_as(*kinds) or any(clause.is_question for clause in self.clauses)
 
 
 def matters_in(utterance: Utterance) -> list[Matter]:
-    """Those that are clear, in the order given; failing that, the one best reading of the whole."""
+    """The matters that are clear, in the order given. Failing that, the one best reading of the whole message."""
     denials = [denial for clause in utterance.content if (denial := _denial(clause, utterance))]
     clauses = [clause for clause in utterance.content if not any(clause in denial.clauses for denial in denials)]
     if not clauses:
         return denials
-    thoughts = _thoughts(clauses, utterance)
-    whole = _whole(clauses, thoughts, utterance)
+    segments = _segments(clauses, utterance)
+    whole = _whole_message(clauses, segments, utterance)
     separate: list[Matter] = []
-    for thought in thoughts if thoughts[1:] else ():
-        if thought.route.topic and all(_is_separate(earlier, thought, whole, utterance) for earlier in separate):
-            separate.append(thought)
-        elif thought.route.topic and thought.asks and not separate[-1].asks:
-            separate[-1] = thought  # what came before only set the scene
+    for segment in segments if segments[1:] else ():
+        if segment.route.topic and all(_is_separate(earlier, segment, whole, utterance) for earlier in separate):
+            separate.append(segment)
+        elif segment.route.topic and segment.asks and not separate[-1].asks:
+            separate[-1] = segment  # What came before only set the scene.
     found = separate if separate[1:] else [whole]
-    if whole.route.topic and separate and not separate[0].is_added:  # What comes on top must not go unanswered.
-        found += [each for each in thoughts[1:] if each.is_added and each.asks and not each.route.topic]
-    return [*denials, *(_with_care(matter, utterance) for matter in found)]
+    if whole.route.topic and separate and not separate[0].is_added:  # An added request is kept even if unclear.
+        found += [each for each in segments[1:] if each.is_added and each.asks and not each.route.topic]
+    return [*denials, *(_downgraded_if_risky(matter, utterance) for matter in found)]
 
 
 def _denial(clause: Clause, utterance: Utterance) -> Matter | None:
@@ -92,18 +94,18 @@ def _denial(clause: Clause, utterance: Utterance) -> Matter | None:
         return None
     is_noun = lexicon.starts(negation.after, "noun_openers") and len(negation.after.split()) <= 1 + _WORDS_IN_A_NOUN
     is_contrast = is_noun and not negation.before  # "my email, not my phone"
-    share = clause.form.share  # It may well sound like the request that it denies, or like a reason for another.
+    share = clause.form.share  # A denial often sounds like the request that it denies, or like the reason for another.
     if not is_contrast and share("denial", "no", "cancel", "wrong_route") < LIKELY * (1 - share("request", "remark")):
         return None
     negated, affirmed = utterance.route([clause]), utterance.route([replace(clause, text=negation.after)])
     # "I don't want to renew" stays a request, because "want to renew" is less like it, or means something else.
-    means_the_same = affirmed.best == negated.best and affirmed.familiarity >= negated.familiarity - _AS_FAMILIAR
+    means_the_same = affirmed.best == negated.best and affirmed.familiarity >= negated.familiarity - _FAMILIARITY_SLACK
     return (
         Matter(affirmed, (clause,), is_denied=True) if is_contrast or (negated.is_request and means_the_same) else None
     )
 
 
-def _thoughts(clauses: Sequence[Clause], utterance: Utterance) -> list[Matter]:
+def _segments(clauses: Sequence[Clause], utterance: Utterance) -> list[Matter]:
     """Each sentence, cut again where an "and" or an "also" may begin another request."""
     lexicon, groups = utterance.lexicon, list[list[Clause]]()
     for earlier, clause in zip([None, *clauses], clauses, strict=False):
@@ -172,36 +174,36 @@ def _is_separate(earlier: Matter, later: Matter, whole: Matter, utterance: Utter
     return all(map(stands_alone, both))
 
 
-def _whole(clauses: Sequence[Clause], thoughts: Sequence[Matter], utterance: Utterance) -> Matter:
-    """A story has more to go on than any sentence of it, but the sentence that asks counts for most."""
+def _whole_message(clauses: Sequence[Clause], segments: Sequence[Matter], utterance: Utterance) -> Matter:
+    """Blends the predictions for the whole message and for its parts. The sentence that asks counts for most."""
     expected, text = utterance.expected, joined(clauses)
     evidence = [(utterance.predict(text), 1.0)]
-    groups = [*(thought.clauses for thought in thoughts), *((clause,) for clause in clauses)]
+    groups = [*(segment.clauses for segment in segments), *((clause,) for clause in clauses)]
     for piece, group in {joined(group): group for group in groups}.items():
         matter = Matter(utterance.route(group), group)
         if piece != text and matter.route.options:
-            weight = (matter.share(*_ASKS) + matter.share("problem") + _ANY_SENTENCE) * matter.route.familiarity
+            weight = (matter.share(*_ASKING_FORMS) + matter.share("problem") + _ANY_SENTENCE) * matter.route.familiarity
             evidence.append((utterance.predict(piece), weight * (_SURE_SENTENCE if matter.route.topic else 1)))
     route = utterance.router.decide(_blend(evidence, utterance), text, expected.ruled_out)
     if expected.unresolved and route.decision not in ("route", "article") and not route.talk:
-        thought = " ".join([*map(utterance.router.mend, expected.unresolved), text])
-        evidence.insert(0, (utterance.predict(thought), _WITH_EARLIER_MESSAGES))
+        with_earlier = " ".join([*map(utterance.router.mend, expected.unresolved), text])
+        evidence.insert(0, (utterance.predict(with_earlier), _WITH_EARLIER_MESSAGES))
         together = utterance.router.decide(_blend(evidence, utterance), text, expected.ruled_out)
         route = together if together.options and (route.options or together.topic) else route
     if (task := expected.task or expected.ended) and not route.topic and any(each.is_question for each in clauses):
         route = _about_the_task(text, task, utterance, route)
     if expected.article and not route.talk:
         route = _as_a_follow_up(text, clauses, expected.article, utterance, route)
-    asked_for = {each.route.topic for each in thoughts if each.asks and each.route.decision == "route"}
+    asked_for = {each.route.topic for each in segments if each.asks and each.route.decision == "route"}
     if route.decision == "route" and asked_for and route.best not in asked_for and len(clauses) > 1:
         route = route.less_sure()  # The story points one way, and the sentence that asks another.
     route = _by_its_verb(route, clauses, utterance)
-    sure = [thought for thought in thoughts if thought.route.topic == route.topic]
-    return Matter(route, tuple(clauses), any(thought.is_added for thought in sure or thoughts))
+    sure = [segment for segment in segments if segment.route.topic == route.topic]
+    return Matter(route, tuple(clauses), any(segment.is_added for segment in sure or segments))
 
 
 def _by_its_verb(route: Route, clauses: Sequence[Clause], utterance: Utterance) -> Route:
-    """A guess is sure enough if the customer asks with its verb, which no rival has, and with no rival's."""
+    """A guess becomes a route if the customer asks with a verb that only its intent has, and with no rival's verb."""
     flows, guesses = utterance.flows, [each for each in route.options if isinstance(each, Target)]
     if route.decision not in ("desk", "clarify") or not 1 < len(guesses) == len(route.options):
         return route
@@ -219,7 +221,7 @@ def _by_its_verb(route: Route, clauses: Sequence[Clause], utterance: Utterance) 
 
 
 def _about_the_task(question: str, task: Target, utterance: Utterance, alone: Route) -> Route:
-    """Beside the task in hand, "what happens to my notes?" is clear, as long as it leans that way by itself."""
+    """Reads a question such as "what happens to my notes?" with the task in hand, to settle on a guessed article."""
     text = f"{question} {utterance.flows.describe(task)}"
     prediction = utterance.predict(text)
     others = {label: share for label, share in prediction.ranked if label != str(task)}
@@ -230,19 +232,19 @@ def _about_the_task(question: str, task: Target, utterance: Utterance, alone: Ro
 def _as_a_follow_up(text: str, clauses: Sequence[Clause], article: str, utterance: Utterance, alone: Route) -> Route:
     """After an article, "how long does it take?" is about that article, if any part of it comes near."""
     lexicon, words, search = utterance.lexicon, plain(text), utterance.router.knowledge.search
-    goes_on = lexicon.has(clauses[0].opener, "joins") or lexicon.opens(words, "following_on")
-    if not (goes_on or any(each.is_question for each in clauses)):
+    continues = lexicon.has(clauses[0].opener, "joins") or lexicon.opens(words, "following_on")
+    if not (continues or any(each.is_question for each in clauses)):
         return alone
-    leans_on_it = goes_on or lexicon.has(words, "pronouns")
-    is_clear = alone.is_request and (alone.is_very_sure or not leans_on_it)
-    if is_clear or (alone.topic and not leans_on_it) or len(words.split()) > _WORDS_IN_A_FOLLOW_UP:
+    refers_back = continues or lexicon.has(words, "pronouns")
+    is_clear = alone.is_request and (alone.is_very_sure or not refers_back)
+    if is_clear or (alone.topic and not refers_back) or len(words.split()) > _WORDS_IN_A_FOLLOW_UP:
         return alone
     own = search(text, utterance.embedded, _NEAR_IN_AN_ARTICLE, lambda passage: passage.article == article)
     rival = search(text, utterance.embedded, -1)[0].score if own else 0
-    if not own or own[0].score + (_BENEFIT_OF_THE_DOUBT if leans_on_it else _BENEFIT_OF_THE_DOUBT / 3) < rival:
+    if not own or own[0].score + (_FOLLOW_UP_BONUS if refers_back else _FOLLOW_UP_BONUS / 3) < rival:
         return alone
     section = own[0].passage.section
-    is_sure = leans_on_it or own[0].score >= RELEVANT
+    is_sure = refers_back or own[0].score >= RELEVANT
     options = (section, *(each for each in alone.options if each != section))[:GUESSES]
     return replace(alone, decision="article" if is_sure else "clarify", options=options)
 
@@ -252,14 +254,14 @@ def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -
     shares: dict[str, float] = defaultdict(float)
     for prediction, weight in evidence:
         for label, share in prediction.ranked:
-            shares[label] += weight * share * (_JUST_OFFERED if label in offered else 1)
+            shares[label] += weight * share * (_JUST_OFFERED_BOOST if label in offered else 1)
     best = max(shares, key=shares.__getitem__)
     backers = [prediction for prediction, weight in evidence if weight and prediction.ranked[0][0] == best]
     whole = evidence[0][0]
     return Prediction.of(shares, max(each.familiarity for each in backers or [whole]), whole.nearness)
 
 
-def _with_care(matter: Matter, utterance: Utterance) -> Matter:
+def _downgraded_if_risky(matter: Matter, utterance: Utterance) -> Matter:
     """A request is only offered if it is a "what if", or if a misread would be acted on before it could be seen."""
     route = matter.route
     if route.is_request and utterance.lexicon.opens(matter.clauses[0].words, "hypotheticals"):

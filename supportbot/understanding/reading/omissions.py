@@ -12,11 +12,11 @@ from supportbot.understanding.reading.acts import Act, DeclineAct, RequestAct, T
 from supportbot.understanding.reading.utterance import Utterance
 
 _SURELY_A_CORRECTION = 0.6
-_RESPELT = 0.75  # How like a typed word another has to be, to be a new try at it.
+_TYPO_LIKENESS = 0.75  # A word this similar to one in a known value is taken as a new try at spelling it.
 
 
 def not_given(utterance: Utterance, given: Sequence[Act], extraction: Extraction, target: Target | None) -> list[Act]:
-    """`target` is the request that the message makes, or else the task in hand."""
+    """The acts for fields with no new value. `target` is the message's request, or else the task in hand."""
     expected, wanted = utterance.expected, utterance.flows.needs(target) if target else ()
     values = [value for act in given for value in (act.values if isinstance(act, RequestAct) else [act])]
     filled = {value.field for value in values if isinstance(value, ValueAct)}
@@ -73,7 +73,9 @@ def _called_wrong(utterance: Utterance, known: Sequence[str]) -> list[str]:
 def _is_respelt(name: str, utterance: Utterance) -> bool:
     typed = plain(str(utterance.expected.known[name])).split()
     said = utterance.lexicon.substance(" ".join(clause.words for clause in utterance.content)).split()
-    return any(len(word) > 2 and word not in typed and get_close_matches(word, typed, 1, _RESPELT) for word in said)
+    return any(
+        len(word) > 2 and word not in typed and get_close_matches(word, typed, 1, _TYPO_LIKENESS) for word in said
+    )
 
 
 def _named_in(words: str, utterance: Utterance) -> list[str]:

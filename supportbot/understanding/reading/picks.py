@@ -9,7 +9,7 @@ from supportbot.understanding.reading.utterance import Utterance
 
 
 def pressed(utterance: Utterance) -> int | None:
-    """The option whose own text this is."""
+    """The index of the option whose exact text the message is, as when its button is pressed."""
     texts = [option.text.strip() for option in utterance.expected.options]
     for spelling in (str.strip, plain):
         if (said := spelling(utterance.text)) and said in (spelt := list(map(spelling, texts))):
@@ -18,7 +18,7 @@ def pressed(utterance: Utterance) -> int | None:
 
 
 def suggestions(utterance: Utterance) -> list[int]:
-    """Those that are picked by their place, by words that one label alone has, or by a yes to the only one."""
+    """The suggestions that are picked by position, by words that only one label has, or by a yes to the only one."""
     lexicon, labels = utterance.lexicon, [set(plain(each.label).split()) for each in utterance.expected.options[:-1]]
     said = set(lexicon.substance(lexicon.without(utterance.words, "answer_words")).split())
     named = [row for row, label in enumerate(labels) if said and said <= label]
@@ -29,7 +29,7 @@ def suggestions(utterance: Utterance) -> list[int]:
 
 
 def _by_position(words: str, count: int, lexicon: Lexicon) -> list[int]:
-    """Those of `count` things that are picked by number, by "the last" or by "both", and by nothing else."""
+    """The indexes, among `count` things, that the words pick by number, by "the last" or by "both"."""
     fillers = lexicon.words["position_fillers"]
     positions = [entry.split() for entry in lexicon.words["positions"][:count]]
     rest = lexicon.without(words, "answer_words", "courtesies")
@@ -44,7 +44,7 @@ def _by_position(words: str, count: int, lexicon: Lexicon) -> list[int]:
 
 
 def priced_choice(utterance: Utterance) -> ValueAct | None:
-    """A choice that is picked by the figure that its question gives for it, even at the confirmation."""
+    """The choice that is picked by its figure in the question ("the $49 one"), even at the confirmation."""
     expected, flows = utterance.expected, utterance.flows
     names = expected.question.inputs if expected.question and expected.asks("action") else [expected.field or ""]
     for name in (name for name in names if name in flows.fields and flows.fields[name].choices):
@@ -65,7 +65,7 @@ def _figures(field: Field) -> list[tuple[str, str]]:
     choices = {plain(choice): choice for choice in field.choices}
     lead, *clauses = re.split(f"({alternation(choices)})", plain(field.ask or ""))
     if re.search(r"\d", lead):
-        return []  # each figure may stand before its choice
+        return []  # Each figure may then stand before its choice, so none can be paired safely.
     return [
         (choices[name], " ".join(re.findall(r"\d+", words)))
         for name, words in zip(clauses[::2], clauses[1::2], strict=True)

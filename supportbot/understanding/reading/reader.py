@@ -67,7 +67,7 @@ class Reader:
         return self._by_language[self.flows.speaking(code).locale.code]
 
     def language_of(self, text: str, expectation: Expectation, current: str | None) -> str | None:
-        """The one of the bot's languages that a message is in. None if it does not show, or the bot lacks it."""
+        """Which of the bot's languages a message is in. None if that is unclear, or if the bot lacks the language."""
         if not self._detector or expectation.owner == HUMAN or text == ATTACHMENT:
             return None
         utterance = Utterance(spaced(text).text, expectation, self._tools)
@@ -101,7 +101,7 @@ class Reader:
         return read
 
     def _about_the_language(self, utterance: Utterance) -> Acts | None:
-        """The message asks for a language, or is in one that the bot lacks."""
+        """The acts of a message that asks for a language or is in one that the bot lacks, and otherwise None."""
         lexicon, words = self.flows.original.lexicon, plain(utterance.text)
         if utterance.gives_the_value:
             return None
@@ -111,7 +111,7 @@ class Reader:
         if is_a_yes and utterance.expected.asks("person"):
             acts = Acts([AnswerAct(True)])
         elif not utterance.takes_any_text and self._is_foreign(utterance):
-            acts = Acts([TalkAct("other_language"), *values.distributed(utterance, [], utterance.extraction)])
+            acts = Acts([TalkAct("other_language"), *values.distribute(utterance, [], utterance.extraction)])
         else:
             return None
         acts.are_certain = acts.yes is not None
@@ -149,7 +149,7 @@ def _as_a_pick(utterance: Utterance) -> list[Act]:
         if pressed == len(question.options):
             return [AnswerAct(False, span=span)]
         rows = picks.suggestions(utterance) if pressed is None else [pressed]
-        return [replace(act, span=span) for row in rows for act in _chosen(question.options[row], utterance)]
+        return [replace(act, span=span) for row in rows for act in _suggestion_acts(question.options[row], utterance)]
     if pressed is None or utterance.text.count("?") > utterance.expected.options[pressed].text.count("?"):
         return []
     if not question:
@@ -166,8 +166,8 @@ def _as_a_pick(utterance: Utterance) -> list[Act]:
     ]
 
 
-def _chosen(topic: Topic, utterance: Utterance) -> list[Act]:
-    """What the earlier messages said is read again, now that it is known what they were about."""
+def _suggestion_acts(topic: Topic, utterance: Utterance) -> list[Act]:
+    """Reads the earlier messages again, now that the customer has chosen what they were about."""
     expected = utterance.expected
     said = Utterance(spaced("\n".join(expected.unresolved)).text, replace(expected, question=None), utterance.tools)
     if isinstance(topic, Section):
@@ -178,7 +178,7 @@ def _chosen(topic: Topic, utterance: Utterance) -> list[Act]:
 
 
 def _with_guesses_from_the_quote(acts: list[Act], text: str, utterance: Utterance) -> list[Act]:
-    """A mail may only point at what it quotes. Those may be anyone's words, so they are never acted on unasked."""
+    """An unclear mail may mean what it quotes. Anyone may have written that, so it only gives guesses to offer."""
     is_unclear = all(isinstance(act, UnsureAct | TalkAct | ValueAct) or act == EnquiryAct(None) for act in acts)
     quote = utterance.tools.mail.quoted_words(text) if is_unclear and not utterance.expected.task else ""
     route = utterance.router.route(quote) if quote else None
@@ -191,7 +191,7 @@ def _with_guesses_from_the_quote(acts: list[Act], text: str, utterance: Utteranc
 def _as_free_text(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     if not utterance.takes_any_text:
         return []
-    further = [matter for matter in matters if free_text.is_further(matter, utterance)]
+    further = [matter for matter in matters if free_text.is_another_request(matter, utterance)]
     if not (answer := free_text.answer(utterance, further, [matter for matter in matters if matter.is_denied])):
         return []
     # What an answer quotes is no correction of what is known.
@@ -236,7 +236,7 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     only_reports = answer is not None and answers.asks_if_it_helped(utterance) and "?" not in utterance.text
     raised: list[Act] = []
     for matter in matters:
-        if matter in apart or relevance.counts(matter, utterance, is_answered):
+        if matter in apart or relevance.is_raised(matter, utterance, is_answered):
             raised.append(act_of(matter, utterance))
         elif matter.is_question and (agrees or not has_values) and not only_reports:
             raised.append(question_of(matter, utterance))

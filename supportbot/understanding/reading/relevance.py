@@ -1,22 +1,22 @@
-"""What counts while a question is open. It takes more to leave a task than to begin one."""
+"""Decides which matters to act on while a question is open. It takes more to leave a task than to begin one."""
 
 from supportbot.understanding.reading.acts import Act, TalkAct
 from supportbot.understanding.reading.answers import asks_if_it_helped
-from supportbot.understanding.reading.echoes import names_the_deed
+from supportbot.understanding.reading.echoes import names_the_action
 from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
 
-_WORTH_A_TURN = 0.3  # The least share at which a guess is better than saying that there is no more to tell.
+_LEAST_SHARE_OF_A_GUESS = 0.3  # Below this, it is better to say that there is no more to tell.
 _WORDS_IN_A_NAME = 2
 
 
 def stands_apart(matter: Matter, utterance: Utterance) -> bool:
-    """Whether it is plainly a request of its own, and no part of the answer to the open question."""
+    """Whether the matter is plainly a request of its own, and no part of the answer to the open question."""
     expected, route = utterance.expected, matter.route
     if matter.is_denied or not route.is_request:
         return False
-    if expected.asks("action") and all(names_the_deed(clause, utterance) for clause in matter.clauses):
+    if expected.asks("action") and all(names_the_action(clause, utterance) for clause in matter.clauses):
         return False
     if matter.is_added or route.best == expected.task:
         return matter.is_added
@@ -30,7 +30,7 @@ def stands_apart(matter: Matter, utterance: Utterance) -> bool:
             return True
         if not matter.reads_as("no", "denial", "cancel"):
             return route.decision == "route" and not utterance.lexicon.has(matter.words, "keeping")
-    if _is_about_the_action(matter, utterance) or _explains_the_cure(matter, utterance):
+    if _is_about_the_action(matter, utterance) or _explains_a_solved_problem(matter, utterance):
         return False
     is_elsewhere = route.desk != expected.owner
     if matter.asks or has_its_verb:
@@ -38,14 +38,14 @@ def stands_apart(matter: Matter, utterance: Utterance) -> bool:
     return is_elsewhere and route.is_very_sure and matter.reads_as("problem")
 
 
-def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
+def is_raised(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
     """Whether a matter that does not stand apart is raised all the same."""
     expected, route = utterance.expected, matter.route
     if matter.is_denied or not expected.question or (expected.asks("person") and not expected.task and matter.asks):
         return True
     if route.is_request and (route.best == expected.task or _is_about_the_action(matter, utterance)):
         return False
-    if _explains_the_cure(matter, utterance):
+    if _explains_a_solved_problem(matter, utterance):
         return False
     if any(each.is_asked for each in expected.lists) and _only_names_a_thing(matter, utterance):
         return False
@@ -57,11 +57,11 @@ def counts(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
 
 
 def looks_back(matter: Matter, utterance: Utterance) -> bool:
-    """Whether it only remarks on the task that has just been done, or asks more about it. Neither is a new request."""
+    """Whether the matter only remarks on the task just done, or asks more about it. Neither is a new request."""
     expected, route, lexicon = utterance.expected, matter.route, utterance.lexicon
     if expected.article and route.decision in ("article", "clarify") and matter.is_question:
         return False
-    if expected.question or not expected.last_said or matter.is_denied or matter.is_added or utterance.says("cancel"):
+    if expected.question or not expected.last_reply or matter.is_denied or matter.is_added or utterance.says("cancel"):
         return False
     if lexicon.has(matter.words, "keeping") and route.topic in (None, expected.ended) and not matter.asks:
         return True
@@ -70,18 +70,18 @@ def looks_back(matter: Matter, utterance: Utterance) -> bool:
     if route.topic not in (None, expected.done) or lexicon.has(matter.words, "another", "again"):
         return False
     if not matter.is_question:
-        is_content = utterance.says("thanks", "bye", "ok", "yes") or matter.reads_as("remark", "aside", "thanks")
-        return is_content and not matter.reads_as("request", "problem", "correction")
+        is_satisfied = utterance.says("thanks", "bye", "ok", "yes") or matter.reads_as("remark", "aside", "thanks")
+        return is_satisfied and not matter.reads_as("request", "problem", "correction")
     if route.topic and not (expected.last_values.keys() & utterance.flows.needs(route.best) or expected.just_wrote):
         return False  # To look it up again costs nothing, and may well answer the question.
     said = set(lexicon.substance(matter.words).split())
-    echoes = " " not in matter.words or not said.isdisjoint(expected.last_said.split())
-    is_elsewhere = route.options[:1] not in ((), (expected.done,)) and route.scores[0][1] >= _WORTH_A_TURN
+    echoes = " " not in matter.words or not said.isdisjoint(expected.last_reply.split())
+    is_elsewhere = route.options[:1] not in ((), (expected.done,)) and route.scores[0][1] >= _LEAST_SHARE_OF_A_GUESS
     return not (matter.reads_as("request") or is_elsewhere) and (echoes or lexicon.has(matter.words, "pronouns"))
 
 
 def as_talk(matter: Matter, utterance: Utterance) -> TalkAct:
-    """For a matter that only looks back."""
+    """The act for a matter that only looks back at the task just done."""
     wants_more = matter.is_question and not utterance.says("status")
     kind = "more" if wants_more else "thanks" if matter.reads_as("thanks") else "ok"
     return TalkAct(kind, span=matter.span, scores=matter.route.scores)
@@ -96,7 +96,7 @@ def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
         if not clause.talk or clause.talk in (FILLER, "aside") or (clause.talk == "cancel" and is_echo):
             continue
         if clause.talk == "frustration" and utterance.says("thanks") and utterance.expected.ended:
-            continue  # It tells of what is over.
+            continue  # Beside thanks, the frustration is about trouble that is over.
         # What a reply about advice seems to call off or turn down is the trouble, and not the task.
         if clause.talk in ("person", "bot") or not is_outcome:
             confidence = clause.form.share(clause.talk)
@@ -111,7 +111,7 @@ def _only_names_a_thing(matter: Matter, utterance: Utterance) -> bool:
     return len(said) <= _WORDS_IN_A_NAME and not (has_a_verb or matter.is_question)
 
 
-def _explains_the_cure(matter: Matter, utterance: Utterance) -> bool:
+def _explains_a_solved_problem(matter: Matter, utterance: Utterance) -> bool:
     """Beside "great, thanks", "I had been signed out" says what the trouble was, and reports no new one."""
     wants_more = matter.is_added or matter.reads_as("request") or "?" in utterance.text
     return asks_if_it_helped(utterance) and utterance.says("yes", "thanks") and not wants_more

@@ -21,13 +21,13 @@ from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.router import GUESSES, Topic
 
-_WORTH_A_GUESS = ("off_topic", "help", "greeting", "thanks", "frustration", "bot", "bye", "cancel", "wrong_route")
+_WHOLE_MESSAGE_TALK = ("off_topic", "help", "greeting", "thanks", "frustration", "bot", "bye", "cancel", "wrong_route")
 """The talk that may be taken from a whole message, when no clause of it was clear."""
-_MAY_ANSWER = 0.05
+_LEAST_SHARE_OF_AN_ANSWER = 0.05
 
 
 def act_of(matter: Matter, utterance: Utterance) -> Act:
-    route, topic = matter.route, matter.route.topic or _once_more(matter, utterance)
+    route, topic = matter.route, matter.route.topic or _task_asked_for_again(matter, utterance)
     act: Act
     if matter.is_denied:
         act = DenialAct(route.best)
@@ -35,7 +35,7 @@ def act_of(matter: Matter, utterance: Utterance) -> Act:
         act = EnquiryAct(passage_of(topic, joined(matter.clauses), utterance))
     elif topic:
         act = replace(request_for(topic, utterance), guesses=route.options, is_added=matter.is_added)
-    elif route.talk in _WORTH_A_GUESS:
+    elif route.talk in _WHOLE_MESSAGE_TALK:
         act = TalkAct(route.talk)
     elif guesses := _worth_offering(matter, utterance):
         act = UnsureAct(guesses)
@@ -44,7 +44,7 @@ def act_of(matter: Matter, utterance: Utterance) -> Act:
     return replace(act, span=matter.span, confidence=route.confidence, scores=route.scores)
 
 
-def _once_more(matter: Matter, utterance: Utterance) -> Target | None:
+def _task_asked_for_again(matter: Matter, utterance: Utterance) -> Target | None:
     """The task that has just ended, for "send it again" and the like."""
     lexicon, expected = utterance.lexicon, utterance.expected
     refers_back = lexicon.has(matter.words, "again") and lexicon.has(matter.words, "pronouns")
@@ -80,7 +80,7 @@ def request_for(target: Target, utterance: Utterance) -> RequestAct:
 
 
 def passage_of(section: Section, question: str, utterance: Utterance) -> Passage | None:
-    """A long section has several, and the one nearest to the question is quoted."""
+    """The section's passage that is nearest to the question. A long section has several."""
     hits = utterance.router.knowledge.search(question, utterance.embedded, -1, lambda it: it.section == section)
     return hits[0].passage if hits else None
 
@@ -101,7 +101,7 @@ def _worth_offering(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]:
 
 
 def question_of(matter: Matter, utterance: Utterance) -> Act:
-    """For a question that starts nothing."""
+    """The act for a question that starts no task: guesses at what may answer it, or else an unanswered enquiry."""
     guesses, scores = _possible_answers(matter, utterance), matter.route.scores
     return replace(UnsureAct(guesses) if guesses else EnquiryAct(None), span=matter.span, scores=scores)
 
@@ -113,7 +113,7 @@ def _possible_answers(matter: Matter, utterance: Utterance) -> tuple[Topic, ...]
     if is_answered or not (matter.is_question and expected.asks("action")):
         return ()
     shares = dict(matter.route.scores)
-    likely = [guess for guess in matter.route.options if shares.get(str(guess), 0) >= _MAY_ANSWER]
+    likely = [guess for guess in matter.route.options if shares.get(str(guess), 0) >= _LEAST_SHARE_OF_AN_ANSWER]
     return tuple(guess for guess in likely if isinstance(guess, Section) or utterance.flows.only_tells(guess))
 
 

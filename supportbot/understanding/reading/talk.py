@@ -15,9 +15,9 @@ from supportbot.understanding.routing.router import VERY_SURE
 if TYPE_CHECKING:
     from supportbot.understanding.reading.utterance import Utterance
 
-_FAMILIAR, _PLAINLY_BUSINESS = 0.35, 0.75
+_LEAST_FAMILIARITY, _PLAINLY_BUSINESS = 0.35, 0.75
 _ABOUT_A_FIELD = ("decline", "where", "why", "already_told", "wait")
-_ENDS_SOMETHING = ("person", "cancel", "bye", "wrong_route", "undo", "no_mailbox")
+_ENDING_TALK = ("person", "cancel", "bye", "wrong_route", "undo", "no_mailbox")
 _CERTAIN = 0.9
 # By how much a clause has to be more like a topic's examples than like the talk's, to be about that topic.
 _LEAD_OVER_AN_ASIDE, _LEAD_OVER_CERTAIN_TALK = -0.1, 0.15
@@ -34,7 +34,7 @@ def labelled(clause: Clause, utterance: "Utterance") -> Iterator[Clause]:
         for text, kind in phrases:
             talk = kind if applies(kind, utterance) else None
             yield replace(clause, text=text, is_question=is_asked, form=ClauseForm.exactly(kind), talk=talk)
-    elif phrases == [] or _only_hands_over(clause, utterance):
+    elif phrases == [] or _only_introduces_a_value(clause, utterance):
         yield replace(clause, talk=FILLER)
     elif utterance.takes_yes_or_no and _runs_on_from_an_answer(clause, utterance):
         length = len(flows.lexicon.all_in(clause.words, "answer_words")[0].split())
@@ -79,9 +79,10 @@ def _classified(clause: Clause, utterance: "Utterance") -> Clause:
     }
     kind = next(iter(possible))
     share = possible[kind] / max(sum(possible.values()), LIKELY)
-    is_unlooked_for = kind in ("bot", "greeting") or (kind in ("yes", "ok") and clause.is_question)
+    is_unexpected = kind in ("bot", "greeting") or (kind in ("yes", "ok") and clause.is_question)
     is_likely = (
-        share >= (VERY_SURE if kind in _ENDS_SOMETHING or is_unlooked_for else LIKELY) and form.familiarity >= _FAMILIAR
+        share >= (VERY_SURE if kind in _ENDING_TALK or is_unexpected else LIKELY)
+        and form.familiarity >= _LEAST_FAMILIARITY
     )
     is_a_detail = kind in ("bot", "help") and not clause.is_question and (utterance.gives_the_value or clause.opener)
     if kind in language.forms() or not is_likely or is_a_detail:
@@ -95,8 +96,8 @@ def _is_business(clause: Clause, familiarity: float, utterance: "Utterance") -> 
     return route.topic is not None and route.familiarity > familiarity
 
 
-def _only_hands_over(clause: Clause, utterance: "Utterance") -> bool:
-    """Whether nothing is left of it but what a value is called, as in "my order number is"."""
+def _only_introduces_a_value(clause: Clause, utterance: "Utterance") -> bool:
+    """Whether the clause, with its value blanked, only says what the value is called: "my order number is"."""
     asked, fields = utterance.expected.field, utterance.flows.fields
     given = [found.field for found in utterance.extraction.found] + [asked or ""] * ("[" in utterance.text)
     named = [name for name in given if name and (name == asked or fields[name].pattern)]

@@ -23,7 +23,7 @@ from supportbot.understanding.routing.router import Route, Router
 
 
 class ReaderParts:
-    """What is made once for a bot."""
+    """The classifiers, patterns and finders that are built once for a bot and shared by all its messages."""
 
     def __init__(self, flows: Flows, router: Router, progress: Progress | None = None) -> None:
         self.flows, self.router, self.forms = flows, router, FormReader(flows, router.encoder, progress)
@@ -40,10 +40,10 @@ class ReaderParts:
 class Utterance:
     def __init__(self, text: str, expectation: Expectation, tools: ReaderParts) -> None:
         self.tools, self.flows, self.lexicon, self.router = tools, tools.flows, tools.flows.lexicon, tools.router
-        self.text, self.expected = self._redirected(without_list_marks(tools.mail.own_words(text)), expectation)
-        self.standard = self.flows.locale.restore(self.text)
-        """The text with the accents that were left out, or in simplified characters."""
-        self.words = plain(self.standard)
+        self.text, self.expected = self._after_retraction(without_list_marks(tools.mail.own_words(text)), expectation)
+        self.restored = self.flows.locale.restore(self.text)
+        """The text with missing accents put back, and Chinese in simplified characters."""
+        self.words = plain(self.restored)
         self.embedded: Embedded = {}
         self._predictions: dict[str, Prediction] = {}
         self.takes_yes_or_no = takes_yes_or_no(expectation.question, self.flows)
@@ -68,7 +68,7 @@ class Utterance:
         return replace(extraction, found=tuple(sorted(found, key=lambda each: each.start)), invalid=())
 
     def extract(self, target: Target | None, text: str | None = None, asked: str | None = None) -> Extraction:
-        """`target` is the intent whose fields are the likeliest to be meant."""
+        """Finds the values in the message, or in `text`. `target` is the intent whose fields are likeliest meant."""
         expected, fields = self.expected, self.flows.fields
         # A new task starts with none of the per-task values, so another's must not keep it from taking its own.
         is_same_task = target in (None, expected.task)
@@ -82,13 +82,15 @@ class Utterance:
             known=known,
             awaits_code=expected.awaits_code,
         )
-        extraction = replace(extraction, found=tuple(each for each in extraction.found if self._is_open(each, target)))
+        extraction = replace(
+            extraction, found=tuple(each for each in extraction.found if self._may_be_set(each, target))
+        )
         if text is not None:
             return extraction
         return replace(extraction, found=tuple(self._as_a_change(found, wanted) for found in extraction.found))
 
-    def _is_open(self, found: FoundValue, target: Target | None) -> bool:
-        """No message sets what a loop does, and a zip code in passing is no claim to be someone else."""
+    def _may_be_set(self, found: FoundValue, target: Target | None) -> bool:
+        """A message can't set a field that a loop fills, and a zip code in passing is no claim to be someone else."""
         expected = self.expected
         is_settled = found.field in expected.settled and found.field in expected.known and found.field != EMAIL
         return not (is_settled or (found.field in expected.looped and target == expected.task))
@@ -103,12 +105,14 @@ class Utterance:
 
     @cached_property
     def clauses(self) -> list[Clause]:
-        cut = (replace(each, text=self.router.mend(each.text)) for each in self.tools.splitter.split(self._unvalued))
+        cut = (
+            replace(each, text=self.router.mend(each.text)) for each in self.tools.splitter.split(self._classifier_text)
+        )
         return [clause for each in cut for clause in talk.labelled(each, self)]
 
     @property
     def content(self) -> list[Clause]:
-        """The clauses that are about something."""
+        """The clauses that are more than talk, such as a greeting or a yes."""
         return [clause for clause in self.clauses if not clause.talk]
 
     def says(self, *kinds: str) -> bool:
@@ -124,7 +128,7 @@ class Utterance:
 
     @cached_property
     def question_words(self) -> str:
-        """Those of the open question itself, without the statements around it."""
+        """The plain words of the open question itself, without the statements around it."""
         text = spaced(self.expected.question.text).text if self.expected.question else ""
         return plain(" ".join(re.findall(r"(?:[^.!?\n]|\.(?=\w))*\?", text)) or text)
 
@@ -133,14 +137,14 @@ class Utterance:
 
     @property
     def gives_the_value(self) -> bool:
-        """Whether it tries to give the value that was asked for, or corrects one that is known."""
+        """Whether the message tries to give the value that was asked for, or corrects one that is known."""
         asked, found = self.expected.field, self.extraction.found
         wanted = (asked, *(self.expected.question.alternatives if self.expected.question else ()))
         return asked in self.extraction.invalid or any(each.field in wanted or self.corrects(each) for each in found)
 
     @property
     def without_values(self) -> str:
-        """A name, an address or an id says nothing of the language. A number or a day in words does."""
+        """The text with names, addresses and ids blanked, since those say nothing of its language."""
         text = self.text
         for found in (*self.extraction.found, *self.extraction.denied):
             field = self.flows.fields[found.field]
@@ -152,13 +156,13 @@ class Utterance:
 
     @property
     def is_foreign(self) -> bool:
-        """For a bot that has only English: whether it is in neither that nor the language of the bot's examples."""
+        """Whether an English-only bot's message is in neither English nor the language of the bot's examples."""
         if " " in self.text.strip() and self.text.istitle():  # It is a name, such as "Inês Duarte".
             return False
-        lexicon, every = self.lexicon, [word for word in plain(self._unvalued).split() if word.isalpha()]
-        strange = [word for word in every if word not in self.router.vocabulary]
-        foreign = sum(not word.isascii() or lexicon.has(word, "foreign") for word in strange)
-        return foreign > sum(lexicon.has(word, "common") for word in every) and 2 * len(strange) >= len(every)
+        lexicon, every = self.lexicon, [word for word in plain(self._classifier_text).split() if word.isalpha()]
+        unknown = [word for word in every if word not in self.router.vocabulary]
+        foreign = sum(not word.isascii() or lexicon.has(word, "foreign") for word in unknown)
+        return foreign > sum(lexicon.has(word, "common") for word in every) and 2 * len(unknown) >= len(every)
 
     def predict(self, text: str) -> Prediction:
         if text not in self._predictions:
@@ -168,7 +172,7 @@ class Utterance:
     def route(self, clauses: Sequence[Clause]) -> Route:
         return self.router.decide(self.predict(text := joined(clauses)), text, self.expected.ruled_out)
 
-    def _redirected(self, text: str, expected: Expectation) -> tuple[str, Expectation]:
+    def _after_retraction(self, text: str, expected: Expectation) -> tuple[str, Expectation]:
         """After "I meant", a value is for the field before, if there is no telling the two apart by their kind."""
         asked, before = (self.flows.fields.get(name or "") for name in (expected.field, expected.previous_field))
         are_alike = asked and before and (type(asked.kind), asked.pattern) == (type(before.kind), before.pattern)
@@ -177,9 +181,9 @@ class Utterance:
         return text, expected
 
     @cached_property
-    def _unvalued(self) -> str:
-        """A value would mislead the classifiers, but a choice such as "iPhone" says something of the request."""
-        text = self.standard
+    def _classifier_text(self) -> str:
+        """The text with values blanked, since they mislead the classifiers. A choice such as "iPhone" stays."""
+        text = self.restored
         for found in (*self.extraction.found, *self.extraction.denied):
             if not self.flows.fields[found.field].choices or found.field == self.expected.field:
                 start, end, noun = self._stand_in(found)
@@ -187,19 +191,17 @@ class Utterance:
         return text
 
     def _stand_in(self, found: FoundValue) -> tuple[int, int, str]:
-        """The stretch that goes with a value, and the noun for it: in "ORD-1 never came" the id stands for one."""
+        """The span to blank for a value, and a noun to put there: "ORD-1 never came" is read as "order never came"."""
         lexicon, field = self.lexicon, self.flows.fields[found.field]
-        counted = re.match(rf"(?i) +{alternation(self.flows.words['heads'])}", self.standard[found.end :])
+        counted = re.match(rf"(?i) +{alternation(self.flows.words['heads'])}", self.restored[found.end :])
         if counted and field.kind.is_named_after and field.kind.is_ordered:
-            return found.lead, found.end + counted.end(), ""  # "One person" asks for none.
+            return found.lead, found.end + counted.end(), ""  # "One person" is no request for a person.
         if not field.pattern or lexicon.has(plain(self.text[found.lead : found.start]), "labelling"):
             return found.lead, found.end, ""
         if found.field == self.expected.field:
             return found.lead, found.end, ""
-        noun, word_before = (
-            self.flows.original.label(found.field).split()[0],
-            plain(self.text[: found.start]).rpartition(" ")[2],
-        )
+        noun = self.flows.original.label(found.field).split()[0]
+        word_before = plain(self.text[: found.start]).rpartition(" ")[2]
         sentence = (
             re.split(r"[.!?\n]\s", self.text[: found.start])[-1] + re.split(r"[.!?\n]", self.text[found.end :])[0]
         )

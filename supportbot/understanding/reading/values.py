@@ -15,7 +15,7 @@ from supportbot.understanding.reading.utterance import Utterance
 
 
 def added_to(acts: Sequence[Act], utterance: Utterance, extraction: Extraction | None = None) -> list[Act]:
-    """The acts with the message's values. With no `extraction`, those are found for the request that it makes."""
+    """Adds the message's values to the acts. With no `extraction`, they are found for the request that it makes."""
     requests, task = [act for act in acts if isinstance(act, RequestAct)], utterance.expected.task
     target = next((request.target for request in requests if request.target != task), task)
     extraction = extraction or (_for_the_task(utterance) if target == task else utterance.extract(target))
@@ -32,7 +32,7 @@ def added_to(acts: Sequence[Act], utterance: Utterance, extraction: Extraction |
     ]
     denied = [value.span for act in others if isinstance(act, DenialAct) for value in act.values]
     extraction = replace(extraction, found=tuple(f for f in extraction.found if (f.start, f.end) not in denied))
-    given = distributed(utterance, requests, extraction)
+    given = distribute(utterance, requests, extraction)
     return [*others, *given, *not_given(utterance, [*others, *given], extraction, target)]
 
 
@@ -67,13 +67,16 @@ def _with_own_values(denial: DenialAct, extraction: Extraction) -> DenialAct:
     return replace(denial, values=tuple(value_of(found) for found in extraction.found if start <= found.start <= end))
 
 
-def distributed(utterance: Utterance, requests: Sequence[RequestAct], extraction: Extraction) -> list[Act]:
+def distribute(utterance: Utterance, requests: Sequence[RequestAct], extraction: Extraction) -> list[Act]:
     """The requests with their own values, and the values that are left for the task in hand or the conversation."""
     expected, fields = utterance.expected, utterance.flows.fields
     values = [value_of(found) for found in extraction.found if requests or not _is_only_asked_about(found, utterance)]
-    values = [_for_its_pass(value, utterance) for value in _in_lists(values, extraction, requests, utterance)]
+    values = [_for_its_pass(value, utterance) for value in _merged_into_lists(values, extraction, requests, utterance)]
     own = [value for value in values if fields[value.field].per == "task"]
-    acts: list[Act] = [*map(InvalidAct, extraction.invalid), *_one_each([v for v in values if v not in own], utterance)]
+    acts: list[Act] = [
+        *map(InvalidAct, extraction.invalid),
+        *_one_per_field([v for v in values if v not in own], utterance),
+    ]
     if not requests and (again := _task_to_repeat(own, utterance)):
         requests = [again]
 
@@ -83,7 +86,7 @@ def distributed(utterance: Utterance, requests: Sequence[RequestAct], extraction
         value for value in own if value.span[1] < first and ((expected.question and expected.task) or not requests)
     ]
     own = [value for value in own if value not in answers]
-    given, *further = _in_sets(answers, expected.task, utterance) or [[]]
+    given, *further = _grouped_by_task(answers, expected.task, utterance) or [[]]
     acts += given
     acts += [RequestAct(expected.task, _values(each), is_added=True) for each in further if expected.task]
     for request in requests:
@@ -94,8 +97,8 @@ def distributed(utterance: Utterance, requests: Sequence[RequestAct], extraction
             value for value in own if len({repr(other.value) for other in own if other.field == value.field}) == 1
         ]
         mine = inside + [value for value in shared if all(other.field != value.field for other in inside)]
-        for number, each in enumerate(_in_sets(mine, request.target, utterance) or [[]]):
-            if request.target == expected.task and not (number or _is_on_top(request, each, utterance)):
+        for number, each in enumerate(_grouped_by_task(mine, request.target, utterance) or [[]]):
+            if request.target == expected.task and not (number or _is_additional(request, each, utterance)):
                 acts += [*each, request]
             else:
                 acts += [act for act in each if isinstance(act, InvalidAct)]
@@ -113,7 +116,7 @@ def as_a_list(answer: ValueAct, utterance: Utterance) -> ValueAct:
     return replace(answer, value=[part.strip(" .") for part in parts if part.strip(" .")])
 
 
-def _in_lists(
+def _merged_into_lists(
     values: Sequence[ValueAct], extraction: Extraction, requests: Sequence[RequestAct], utterance: Utterance
 ) -> list[ValueAct]:
     """The values for a field with `many` become one. They change the list so far, or take its place."""
@@ -155,13 +158,13 @@ def _values(acts: Sequence[Act]) -> tuple[ValueAct, ...]:
     return tuple(act for act in acts if isinstance(act, ValueAct))
 
 
-def _is_on_top(request: RequestAct, acts: Sequence[Act], utterance: Utterance) -> bool:
+def _is_additional(request: RequestAct, acts: Sequence[Act], utterance: Utterance) -> bool:
     known = utterance.expected.known
     differs = any(known.get(value.field, value.value) != value.value for value in _values(acts))
     return request.is_added and (differs or request.means_another)
 
 
-def _in_sets(values: Sequence[ValueAct], target: Target | None, utterance: Utterance) -> list[list[Act]]:
+def _grouped_by_task(values: Sequence[ValueAct], target: Target | None, utterance: Utterance) -> list[list[Act]]:
     """Two ids are two tasks, and so are "yoga on Monday and spin on Friday". Two dates alone leave a doubt."""
     needs = utterance.flows.needs(target) if target else ()
     by_field = {
@@ -171,8 +174,8 @@ def _in_sets(values: Sequence[ValueAct], target: Target | None, utterance: Utter
     lists = [name for name, found in by_field.items() if found[1:] and name in needs]
     names_things = lists[1:] or any(_are_all_meant(by_field[name], utterance) for name in lists)
     if not names_things or utterance.lexicon.has(utterance.words, "alternatives"):
-        return [_one_each(values, utterance)] if values else []
-    same = _one_each([value for value in values if value.field not in lists], utterance)
+        return [_one_per_field(values, utterance)] if values else []
+    same = _one_per_field([value for value in values if value.field not in lists], utterance)
     return [[*same, *filter(None, each)] for each in zip_longest(*(by_field[name] for name in lists))]
 
 
@@ -186,8 +189,8 @@ def _are_all_meant(values: Sequence[ValueAct], utterance: Utterance) -> bool:
     return is_added or not (first.kind != "request" and last.kind in ("request", "question"))
 
 
-def _one_each(values: Sequence[ValueAct], utterance: Utterance) -> list[Act]:
-    """Of several for one field, the one in the clause that asks is a guess: "I owe $45 but can pay $20"."""
+def _one_per_field(values: Sequence[ValueAct], utterance: Utterance) -> list[Act]:
+    """Of several values for one field, guesses the one in the clause that asks: "I owe $45 but can pay $20"."""
 
     def asks(value: ValueAct) -> float:
         clause = utterance.clause_at(value.span[0])
@@ -206,7 +209,7 @@ def _one_each(values: Sequence[ValueAct], utterance: Utterance) -> list[Act]:
 
 
 def _is_only_asked_about(found: FoundValue, utterance: Utterance) -> bool:
-    """Whether a value other than the task's stands in a question about it, which is then no correction."""
+    """Whether the value differs from the known one but is only asked about, which makes it no correction."""
     if not utterance.corrects(found):
         return False
     clause = utterance.clause_at(found.start)
@@ -228,5 +231,5 @@ def _task_to_repeat(values: Sequence[ValueAct], utterance: Utterance) -> Request
     rest = lexicon.without(utterance.words, "answer_words")
     adds = lexicon.has(rest, "additions", "closing_additions") or lexicon.starts(rest, "joins")
     takes_back = lexicon.has(rest, "retractions", "instead") or utterance.says("no")
-    is_on_top = adds and not takes_back and new and all(value.field in last for value in new)
-    return RequestAct(target, is_added=True, span=span) if is_on_top else None
+    is_additional = adds and not takes_back and new and all(value.field in last for value in new)
+    return RequestAct(target, is_added=True, span=span) if is_additional else None

@@ -8,20 +8,20 @@ from supportbot.understanding.reading.forms import LIKELY
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.router import VERY_SURE
 
-_FAMILIAR = 0.4
+_LEAST_FAMILIARITY = 0.4
 _LAST_SENTENCES = 4
 
 
 def talk_in(utterance: Utterance) -> list[Act]:
     """Leaving costs a place in the queue, so the whole message has to say it. Any sentence may ask about the wait."""
-    text, span = utterance.standard, (0, len(utterance.text))
+    text, span = utterance.restored, (0, len(utterance.text))
     if utterance.words == plain(utterance.flows.phrase("option_leave")):
         return [TalkAct("leave_the_queue", span=span)]
     sentences = re.findall(r"[^.?!\n]*\w[^.?!\n]*[.?!]*", text)[-_LAST_SENTENCES:]
     for kind, parts, least in ("leave_the_queue", [text], VERY_SURE), ("about_the_wait", [text, *sentences], LIKELY):
         for part in map(str.strip, parts):
             form = utterance.tools.forms.while_waiting(part, utterance.embedded)
-            if form.share(kind) >= least and form.familiarity >= _FAMILIAR:
+            if form.share(kind) >= least and form.familiarity >= _LEAST_FAMILIARITY:
                 route = utterance.router.route(part)
                 if not (route.topic and route.familiarity > form.familiarity):
                     return [TalkAct(kind, span=span, confidence=form.share(kind), scores=form.scores)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import regex
 
 IsCalled = Callable[[int], bool]
-"""Whether the customer says what the number at this position is. Then even a mistyped one is private."""
+"""Whether the customer calls the number at a position a card or an IBAN. Then even a mistyped one is private."""
 
 _GAP = r"[\s\p{Cf}\p{Pd}._/·]"
 _DIGIT_RUN = regex.compile(rf"(?P<group>\d++)(?:(?P<gap>{_GAP}{{1,3}})(?P<group>\d++))*+")
@@ -20,7 +20,7 @@ _ISSUED = regex.compile(
 _CARD_LENGTHS = range(13, 20)
 _CALLED_CARD_LENGTHS = range(12, 25)
 _GROUPINGS = ([4, 4, 4, 4], [4, 6, 5], [4, 6, 4])
-_GLUED_LENGTHS = (19, 20, 23)  # sixteen digits, then a security code, an expiry date or both
+_GLUED_LENGTHS = (19, 20, 23)  # These are sixteen digits followed by a security code, an expiry date or both.
 _IBAN = regex.compile(
     rf"(?i)(?<![^\W_])(?=[a-z]{{2}}[ -]?\d\d)(?P<part>[a-z\d]++)(?:{_GAP}{{1,2}}(?P<part>[a-z\d]++)){{0,16}}"
 )
@@ -33,7 +33,7 @@ class Card:
     end: int
     digits: str
     is_genuine: bool
-    """Whether its issuer, length and check digit are right."""
+    """Whether the number's issuer, length and check digit are right."""
 
 
 def find_cards(text: str, is_called: IsCalled) -> Iterator[Card]:
@@ -43,10 +43,10 @@ def find_cards(text: str, is_called: IsCalled) -> Iterator[Card]:
         is_a_phone = text[run.start() - 1 : run.start()] == "+" and sum(sizes) <= 15
         if sum(sizes) < _CALLED_CARD_LENGTHS.start or is_a_phone:
             continue
-        is_even = len(set(run.captures("gap"))) <= 1
+        has_one_separator = len(set(run.captures("gap"))) <= 1
         first, found = 0, False
         while first < len(groups):
-            count = _genuine_groups(groups[first : first + _CARD_LENGTHS.stop], whole=is_even and not first)
+            count = _genuine_groups(groups[first : first + _CARD_LENGTHS.stop], whole=has_one_separator and not first)
             if count:
                 found = True
                 digits = "".join(groups[first : first + count])
@@ -73,6 +73,7 @@ def _genuine_groups(groups: Sequence[str], *, whole: bool) -> int:
 
 
 def _mistyped_groups(sizes: list[int], is_called: bool, gaps: Sequence[str]) -> int:
+    """How many of the leading groups look like a card number, although they fail the check."""
     for grouping in _GROUPINGS:
         count = len(grouping)
         slips = sum(abs(size - expected) for size, expected in zip(sizes, grouping, strict=False))

@@ -8,7 +8,7 @@ from supportbot.fields import Conventions, FieldKind, kinds_of
 from supportbot.fields.text import TextKind
 from supportbot.fields.vocabulary import Vocabulary, keys
 from supportbot.formats.patterns import TokenPattern
-from supportbot.understanding.redaction.stated import LOOK_BACK, is_called, words_before
+from supportbot.understanding.redaction.stated import LOOK_BACK_CHARACTERS, is_called, words_before
 
 
 class Exemptions:
@@ -41,7 +41,7 @@ class Exemptions:
             if not (is_named or kind.name == self._asked):
                 continue
             if is_genuine if vocabulary["private_card_words"].words & kind.wording.qualifiers else is_called_a_card:
-                continue  # a gift card's number may pass, but never a bank card's
+                continue  # A gift card's number may stay, but never a bank card's.
             if pattern := self._patterns.get(kind.name):
                 if _covers(pattern, text, start, end) and not (is_genuine and _is_loose(pattern, text[start:end])):
                     return True
@@ -67,6 +67,6 @@ def _is_loose(pattern: TokenPattern, number: str) -> bool:
 
 
 def _covers(pattern: TokenPattern, text: str, start: int, end: int) -> bool:
-    offset = max(start - LOOK_BACK, 0)
-    nearby = pattern.matches(text[offset : end + LOOK_BACK])
+    offset = max(start - LOOK_BACK_CHARACTERS, 0)
+    nearby = pattern.matches(text[offset : end + LOOK_BACK_CHARACTERS])
     return any(match.start() <= start - offset and end - offset <= match.end() for match in nearby)

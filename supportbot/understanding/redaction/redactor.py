@@ -48,7 +48,7 @@ def redact(
 
 
 def real_cards(text: str, words: Words) -> list[str]:
-    """The numbers that are surely cards'. Staff's words are left as they are but for these."""
+    """The numbers in the text that are surely card numbers. Nothing else is masked in what staff write."""
     for start, end in find_ibans(text, lambda _: False):
         text = text[:start] + HIDDEN * (end - start) + text[end:]
     text = regex.sub(r"https?://\S+", lambda link: HIDDEN * len(link[0]), text)
@@ -75,7 +75,7 @@ def _bank_numbers(text: str, vocabulary: Vocabulary, exempt: Exemptions) -> Iter
     for start, end in find_ibans(text, partial(is_called, "private_iban_words", text, vocabulary)):
         if not (exempt.is_asked_for("private_iban_words", text[start:end]) or exempt.is_a_known_id(text, start, end)):
             yield _Mask(start, end, "[IBAN]")
-        text = text[:start] + HIDDEN * (end - start) + text[end:]  # its digits are no card
+        text = text[:start] + HIDDEN * (end - start) + text[end:]  # An IBAN's digits must not be read as a card.
     for card in find_cards(text, partial(is_called, "private_card_words", text, vocabulary)):
         start, end = card.start, card.end
         is_exempt = is_labelled_otherwise(text, vocabulary, start) or exempt.is_a_known_id(text, start, end)

@@ -10,24 +10,24 @@ from supportbot.fields.scanned import Span
 from supportbot.fields.vocabulary import Keys, Vocabulary, key, keys
 
 HIDDEN = "•"
-"""Stands in for each character of what is masked already."""
-LOOK_BACK = 60  # characters
-_NEAR = 5  # tokens
+"""This stands in for each character of what is masked already."""
+LOOK_BACK_CHARACTERS = 60
+_NEAR_TOKENS = 5
 _LOOKS_SECRET = regex.compile(r"\d.*\p{L}|\p{L}.*\d|\d{4}|\p{Ll}\p{Lu}|[@#$^&*_+=~]|\w[!?]\w")
 _WORDS = regex.compile(r"\p{L}[\w'’-]*(?: [\w'’-]+){0,7}")
 _EMAIL = regex.compile(r"[^@]+@[^@]+\.\p{L}{2,}")
 _SHORTEST_UNSTATED_PASSWORD = 6
 
-_compiled = lru_cache(maxsize=64)(regex.compile)  # the library's own cache is slower than these searches
+_compiled = lru_cache(maxsize=64)(regex.compile)  # The library's own cache is slower than these searches.
 
 
 def words_before(text: str, position: int) -> Keys:
-    return keys(text[max(position - LOOK_BACK, 0) : position])
+    return keys(text[max(position - LOOK_BACK_CHARACTERS, 0) : position])
 
 
 def is_called(nouns: str, text: str, vocabulary: Vocabulary, position: int) -> bool:
     """Whether a word of the list `nouns` comes shortly before the position."""
-    before = words_before(text, position)[-_NEAR:]
+    before = words_before(text, position)[-_NEAR_TOKENS:]
     label = vocabulary["value_links", "identifier_suffixes"].strip_end(before)
     return vocabulary[nouns].among(before) and not vocabulary["private_other_numbers"].closing(label)
 
@@ -51,7 +51,7 @@ def find_codes(nouns: str, lengths: tuple[int, int], text: str, vocabulary: Voca
 
 
 def find_passwords(text: str, vocabulary: Vocabulary) -> list[Span]:
-    """In text order. They may overlap."""
+    """The spans of the passwords in text order. They may overlap."""
     is_mentioned = _mentions("private_password_words", text, vocabulary)
     return sorted(filter(None, _password_spans(text, vocabulary))) if is_mentioned else []
 
@@ -76,9 +76,9 @@ def _password_spans(text: str, vocabulary: Vocabulary) -> Iterator[Span | None]:
 
 
 def _likely_password(span: Span, text: str) -> Span | None:
-    """Where nothing says outright that it is one, it has to look like one."""
+    """The span, if it looks like a password. This is for a word that the customer does not outright call one."""
     typed = text[slice(*span)]
-    looks_secret = len(typed) >= _SHORTEST_UNSTATED_PASSWORD and _LOOKS_SECRET.search(typed[:LOOK_BACK])
+    looks_secret = len(typed) >= _SHORTEST_UNSTATED_PASSWORD and _LOOKS_SECRET.search(typed[:LOOK_BACK_CHARACTERS])
     return span if looks_secret and HIDDEN not in typed and not _EMAIL.fullmatch(typed) else None
 
 
@@ -88,7 +88,7 @@ def _stated_password(span: Span, text: str, vocabulary: Vocabulary) -> Span | No
     typed = text[start:end]
     if HIDDEN in typed:
         return None
-    if _LOOKS_SECRET.search(typed[:LOOK_BACK]) or typed[0] in "\"“'‘`":
+    if _LOOKS_SECRET.search(typed[:LOOK_BACK_CHARACTERS]) or typed[0] in "\"“'‘`":
         return span
 
     clause = match[0].split() if (match := _WORDS.match(text, pos=start)) else []
@@ -103,7 +103,7 @@ def _stated_password(span: Span, text: str, vocabulary: Vocabulary) -> Span | No
 
 
 def _mentions(nouns: str, text: str, vocabulary: Vocabulary) -> bool:
-    """Few messages do, and the rest need not wait for the long patterns to be compiled and run."""
+    """Whether the text has one of the nouns. Few do, and the rest are spared compiling and running long patterns."""
     return _compiled(rf"(?i){vocabulary.any_of(nouns)}\b").search(text) is not None
 
 

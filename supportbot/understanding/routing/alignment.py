@@ -9,7 +9,7 @@ from supportbot.system.cache import cached
 from supportbot.understanding.routing.encoder import Encoder
 
 MOST_CHARACTERS = 60_000
-"""Of all the examples. More would slow each message, and need this less."""
+"""Alignment is used only if the examples total at most this. More would slow each message, and need it less."""
 
 
 class AlignmentIndex:

@@ -17,15 +17,15 @@ from supportbot.understanding.routing.encoder import Encoder
 from supportbot.understanding.routing.meaning import Embedded, MeaningIndex
 from supportbot.understanding.routing.wording import WordingIndex
 
-MAX_EXAMPLES = 25_000  # a fit's memory grows with the square of this, and its time with the cube
-METHOD_VERSION = 3  # part of the cache key: raise it when a change here or in an imported module alters a fit
+MAX_EXAMPLES = 25_000  # A fit's memory grows with the square of this, and its time with the cube.
+METHOD_VERSION = 3  # This is in the cache key. Raise it when a change here or in an import alters a fit.
 
-# Chosen on the training and validation rows of the datasets in benchmarks/intents.py.
+# These were chosen on the training and validation rows of the datasets in benchmarks/intents.py.
 WORDING_SHARE = 0.3
 _WORDING_SHARE_ACROSS = 0.1  # Two languages share only names and the odd word.
 PENALTY = 0.03
-BALANCE = 0.6  # at 0 a label with many examples crowds out one with few; at 1 it has no advantage at all
-KINSHIP = 0.5  # how much a label's score also counts for the labels that are like it
+BALANCE = 0.6  # At 0 a label with many examples crowds out one with few. At 1 it has no advantage at all.
+KINSHIP = 0.5  # This much of a label's score also counts for the labels that are like it.
 MIN_FAMILIARITY = 0.35
 MIN_FAMILIARITY_ON_WORDS = 0.22
 
@@ -49,7 +49,7 @@ class Prediction:
 
 
 class Classifier:
-    """Made by `fit`. It never changes afterwards, so threads can share one."""
+    """Make one with `fit`. It never changes afterwards, so threads can share it."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Classifier:
         self._label_of = np.repeat(np.arange(len(examples)), [len(texts) for texts in examples.values()])
         self._starts = np.searchsorted(self._label_of, np.arange(len(examples)))
 
-        size, embedded = len(self._texts), count(1)  # each example is two steps: embedding it and solving for it
+        size, embedded = len(self._texts), count(1)  # Each example is two steps: embedding it and solving for it.
         self._wording = WordingIndex(self._texts)
         self._meaning = MeaningIndex(examples.values(), encoder, lambda: progress(next(embedded), 2 * size))
         aligns = aligns and sum(map(len, self._texts)) <= alignment.MOST_CHARACTERS
@@ -75,7 +75,7 @@ class Classifier:
         )
         # Evidence that is split among related labels should beat one stray match elsewhere.
         self._sharing = np.eye(len(examples), dtype=np.float32) + KINSHIP * self._meaning.similarities_among_groups()
-        self._sharing /= np.sqrt(self._sharing.diagonal())  # keeps the gaps between scores about as they were
+        self._sharing /= np.sqrt(self._sharing.diagonal())  # This keeps the gaps between scores about as they were.
 
         weights = cached(
             (METHOD_VERSION, wording_share, aligns, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples),

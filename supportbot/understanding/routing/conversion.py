@@ -86,7 +86,7 @@ def convert(weights: Path, config_file: Path, target: Path) -> None:
 
 
 class _Graph:
-    """Gives the text of each part, and gathers its weights."""
+    """Writes each part of the model in ONNX's text syntax, and collects its weights in `arrays`."""
 
     def __init__(self, file: Any, epsilon: float) -> None:
         self._file, self._epsilon = file, epsilon
@@ -119,7 +119,7 @@ class _Graph:
 
     def _dense(self, out: str, of: str, source: str) -> str:
         rows, steps = _quantised(self._read(f"{source}.weight"))
-        # Unsigned, because signed products overflow on processors without VNNI.
+        # The weights are stored unsigned, because signed products overflow on processors without VNNI.
         self.arrays[f"{out}_weight"] = (rows.T.astype(np.int16) + 128).astype(np.uint8, order="C")
         self.arrays[f"{out}_step"], self.arrays[f"{out}_bias"] = steps[:, 0], self._read(f"{source}.bias")
         return _DENSE.format(out=out, of=of)
@@ -132,7 +132,7 @@ class _Graph:
 
 
 def _quantised(rows: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Each row in bytes, and what one step is worth in it."""
+    """Each row as signed bytes, and the scale that turns each row back into floats."""
     steps = np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-9).astype(np.float32) / 127
     return np.round(rows / steps).astype(np.int8), steps
 

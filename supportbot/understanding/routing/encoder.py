@@ -28,7 +28,7 @@ from supportbot.understanding.routing.encoder_files import (
 
 MAX_TOKENS = 128
 
-_UNRELATED = 0.08  # How alike two unrelated texts are to the default encoder.
+_UNRELATED_SIMILARITY = 0.08  # How alike two unrelated texts are to the default encoder.
 _ON_THE_USUAL_SCALE = ("all-MiniLM-L6-v2", PINNED_REVISIONS[DEFAULT_ENCODER])
 _POOLINGS: dict[str, Callable[..., NDArray[np.float32]]] = {
     "cls_token": partial(np.take, indices=0),
@@ -44,18 +44,18 @@ class Encoder:
     """An ONNX transformer, with the pooling and the prefix that it was trained with. Threads can share one."""
 
     def __init__(self, name: str, files: EncoderFiles) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The library reads this when it is imported.
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # one message is too small to share out
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # One message is too small to share out.
         try:
-            with ThreadPoolExecutor(1) as thread:  # each takes a tenth of a second, and neither holds the GIL
+            with ThreadPoolExecutor(1) as thread:  # Each load takes a tenth of a second, and neither holds the GIL.
                 tokenizer = thread.submit(lambda: Tokenizer.from_file(str(files.tokenizer)).compile())
                 self._session = onnxruntime.InferenceSession(files.model, options, providers=["CPUExecutionProvider"])
                 self._tokenizer = tokenizer.result()
-        except Exception as error:  # neither library's errors have a narrower base class
+        except Exception as error:  # Neither library's errors have a narrower base class.
             raise SupportbotError(
                 f"{files.tokenizer.parent}: the encoder's files can't be loaded ({error}). "
                 "Replace them; a downloaded encoder is fetched again if you delete its folder."
@@ -64,31 +64,31 @@ class Encoder:
         self._unknown_ids = {
             token_id for token_id, token in self._tokenizer.added_tokens.items() if token.content in _UNKNOWN_TOKENS
         }
-        self._markers = len(self._tokenizer.encode("", padding=None).ids)
+        self._marker_count = len(self._tokenizer.encode("", padding=None).ids)
         self._input_names = [node.name for node in self._session.get_inputs()]
-        self.name, self._middle = name, np.zeros(1, dtype=np.float32)
+        self.name, self._offset = name, np.zeros(1, dtype=np.float32)
         pooling, prompts = files.settings(POOLING), files.settings(PROMPTS).get("prompts", {})
         self._pooling = next((pool for mode, pool in _POOLINGS.items() if pooling.get(f"pooling_mode_{mode}")), np.mean)
         is_e5 = re.search(r"\be5\b", name.lower())  # That family needs a prefix, and its files don't say so.
         self._prefix = prompts.get("query", "query: " if is_e5 else "")
         if name.rstrip("/").rpartition("/")[2] not in _ON_THE_USUAL_SCALE:
-            self._middle = self._common_part()
+            self._offset = self._common_part()
 
     def knows(self, word: str) -> bool:
         """Whether the word is one token, as common words are and misspellings are not."""
-        return len(self._tokenizer.encode(word, padding=None).ids) == self._markers + 1
+        return len(self._tokenizer.encode(word, padding=None).ids) == self._marker_count + 1
 
     def embed(self, text: str) -> NDArray[np.float32]:
         """A unit vector for the first `MAX_TOKENS` tokens of the text, less any that the model doesn't know.
 
         There is no batch form, because a quantised model's vectors vary with the rest of the batch.
         """
-        return _unit(self._pooled(text) - self._middle)
+        return _unit(self._pooled(text) - self._offset)
 
     def tokens(self, text: str) -> NDArray[np.float32]:
         """A unit vector for each token, the markers at either end aside."""
         vectors = self._run(f"{text.rstrip('.?! 。？！')}.")  # A closing mark would count for as much as a word.
-        return _unit(_unit(vectors[1:-1] if len(vectors) > 2 else vectors) - self._middle)
+        return _unit(_unit(vectors[1:-1] if len(vectors) > 2 else vectors) - self._offset)
 
     def _pooled(self, text: str) -> NDArray[np.float32]:
         return _unit(self._pooling(self._run(text), axis=0))
@@ -108,7 +108,7 @@ class Encoder:
         """
         middle = np.mean([self._pooled(text) for text in language.talk()["off_topic"][::3]], axis=0)
         alike = float(middle @ middle)
-        kept = math.sqrt(_UNRELATED * (1 - alike) / ((1 - _UNRELATED) * alike))
+        kept = math.sqrt(_UNRELATED_SIMILARITY * (1 - alike) / ((1 - _UNRELATED_SIMILARITY) * alike))
         return np.asarray(middle * max(1 - kept, 0), dtype=np.float32)
 
 
@@ -121,7 +121,7 @@ def encoder_for(flows: Flows) -> Encoder | None:
 
 
 def load_early(flows: Flows) -> None:
-    """Starts on the usual encoder, which needs no GIL and so loads while the caller imports the rest."""
+    """Starts loading the default encoder in a thread. That needs no GIL, so the caller can go on importing."""
     if (
         (name := encoder_name(flows)) == DEFAULT_ENCODER
         and find_spec("onnxruntime")
@@ -139,7 +139,7 @@ def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder | None:
     try:
         return _loading(name, files).result() if files else None
     except SupportbotError:
-        _loading.cache_clear()  # its files may be mended
+        _loading.cache_clear()  # The files may be repaired, so the failure must not stay cached.
         raise
 
 
@@ -153,7 +153,7 @@ def encoder_name(flows: Flows) -> str:
     return str(flows.folder / name) if (flows.folder / name).is_dir() else name
 
 
-@lru_cache(maxsize=4)  # so that a second bot in the process loads none
+@lru_cache(maxsize=4)  # A second bot in the process reuses the encoder.
 def _loading(name: str, files: EncoderFiles) -> Future[Encoder]:
     thread = ThreadPoolExecutor(1)
     loading = thread.submit(Encoder, name, files)

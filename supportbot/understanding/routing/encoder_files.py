@@ -43,7 +43,7 @@ class EncoderFiles(NamedTuple):
 
 
 def locate(name: str, *, download: bool = True) -> EncoderFiles | None:
-    """`name` is a folder or a model on the Hugging Face Hub. None if it can't be downloaded."""
+    """Finds the files of `name`, a folder or a model on the Hugging Face Hub. None if it can't be downloaded."""
     folder = Path(name).expanduser()
     if _HUB_NAME.fullmatch(name) and not folder.is_dir():
         folder = paths.cache() / "encoders" / name.replace("/", "--") / PINNED_REVISIONS.get(name, "main")
@@ -65,7 +65,7 @@ def _model_file(folder: Path) -> Path | None:
 
 
 def _converted_copy(folder: Path) -> Path | None:
-    """It goes into the cache, since the folder is the user's."""
+    """An ONNX copy of the folder's safetensors. It goes into the cache, since the folder is the user's."""
     if not all((folder / name).is_file() for name in (TOKENIZER_FILE, WEIGHTS, CONFIG)):
         return None
     status = (folder / WEIGHTS).stat()
@@ -76,7 +76,7 @@ def _converted_copy(folder: Path) -> Path | None:
 
 
 def _convert(folder: Path, target: Path) -> None:
-    """In a process of its own, which gives back the memory that this takes."""
+    """Converts in a process of its own, so that the memory which this takes is given back afterwards."""
     if not (find_spec("onnx") and find_spec("safetensors")):
         raise MissingExtra("An encoder that has no ONNX file", "languages")
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -91,7 +91,7 @@ def _convert(folder: Path, target: Path) -> None:
 
 
 def _download(name: str, folder: Path) -> bool:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # It is read on import.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # The library reads this when it is imported.
     import huggingface_hub as hub
 
     def fetch(file: str, into: Path | str = folder) -> None:
@@ -132,7 +132,7 @@ def _download(name: str, folder: Path) -> bool:
 
 
 def _cause(error: BaseException) -> str:
-    """One line, where the hub's own messages run to paragraphs or hide the cause."""
+    """The cause in one line. The hub's own messages run to paragraphs, or hide the cause."""
     if isinstance(error, FileNotFoundError) and error.__cause__:
         error = error.__cause__
     if (response := getattr(error, "response", None)) is not None:

@@ -24,14 +24,14 @@ OFF_TOPIC = "off_topic"
 VERY_SURE = 0.8
 GUESSES = 3
 MAX_SECTION_EXAMPLES = 3_000
-"""A help centre with more is learned from a sample under one label, and search then says which section is meant."""
+"""A help centre with more texts is learned from a sample under one label, and search then finds the section."""
 
-_TALK = ":"  # starts the label of a built-in kind of talk; no agent's name can
+_TALK_PREFIX = ":"  # This starts the label of a built-in kind of talk. No agent's name can start so.
 _ANY_ARTICLE = "article:"
-_TALK_EXAMPLES = 12  # of each kind: here talk only has to keep its ground, and a fit's time grows with the cube
+_TALK_EXAMPLES = 12  # A few of each kind keep talk from passing for a request, and more would slow the fit.
 _CHOICE_EXAMPLES = 8
-_DESK_DISCOUNT = 0.75  # a route that goes on to ask which request it is costs little if it is wrong
-_ARTICLE_MARGIN = 0.06  # a question is always near some section, whether or not that answers it
+_DESK_DISCOUNT = 0.75  # A wrong desk costs little, because the desk goes on to ask which request it is.
+_ARTICLE_MARGIN = 0.06  # A question is always near some section, whether or not that section answers it.
 _OFFER_DISCOUNT = 0.6
 _WORTH_OFFERING = 0.25
 # The more examples there are, the nearer one of them comes to any text by chance.
@@ -44,7 +44,7 @@ _LETTERS_IN_A_SYLLABLE = 6
 @dataclass(frozen=True)
 class Route:
     decision: Literal["route", "desk", "article", "clarify", "unknown"]
-    """Sure of the intent, sure only of the desk, sure of a section, worth offering guesses, or none of these."""
+    """In order: sure of the intent, sure only of the desk, sure of a section, has guesses to offer, or has none."""
     ranked: tuple[tuple[Target, float], ...]
     """Every intent with its probability, best first."""
     confidence: float
@@ -53,7 +53,7 @@ class Route:
     """The best guesses, intents and sections alike."""
     desk: str | None = None
     talk: str | None = None
-    """The kind of small talk that it is, if it is no request."""
+    """The kind of small talk, if the text is no request."""
     scores: tuple[tuple[str, float], ...] = ()
     """The likeliest labels of any kind."""
 
@@ -71,13 +71,13 @@ class Route:
 
     @property
     def topic(self) -> Topic | None:
-        """What it is sure of."""
+        """The intent, desk or section that the router is sure of, if any."""
         if self.decision == "desk" and self.desk:
             return Target(self.desk)
         return self.best if self.decision == "route" else self.options[0] if self.decision == "article" else None
 
     def less_sure(self) -> Self:
-        """The same guesses, to be offered: by their desk, if that much is clear."""
+        """The route with its guesses only offered. It keeps its desk if that much is clear."""
         others = sum(share for target, share in self.ranked[1:] if target.agent == self.desk)
         return replace(self, decision="desk" if self.confidence + others >= VERY_SURE else "clarify")
 
@@ -98,27 +98,27 @@ class Router:
 
         A `glossary`, even an empty one, says that the messages are in another language than the examples.
         """
-        self._glossary, self._glossed = glossary or {}, any_of(glossary or ())
+        self._glossary, self._glossary_pattern = glossary or {}, any_of(glossary or ())
         self.knowledge = Knowledge(passages, encoder, progress)
         sections: dict[Section, list[str]] = defaultdict(list)
-        for passage, own in zip(passages, self.knowledge.facets, strict=True):
+        for passage, own in zip(passages, self.knowledge.search_texts, strict=True):
             sections[passage.section] += own
         topics: list[Topic] = [*examples, *sections]
         self._topics = {_label(topic): topic for topic in topics}
         labelled = {_label(target): texts for target, texts in examples.items()}
-        facets = [text for texts in sections.values() for text in texts]
-        if len(facets) <= MAX_SECTION_EXAMPLES:
+        search_texts = [text for texts in sections.values() for text in texts]
+        if len(search_texts) <= MAX_SECTION_EXAMPLES:
             labelled |= {_label(section): texts for section, texts in sections.items()}
         else:
-            labelled[_ANY_ARTICLE] = _sample(facets, MAX_SECTION_EXAMPLES)
+            labelled[_ANY_ARTICLE] = _sample(search_texts, MAX_SECTION_EXAMPLES)
         self._near = _NEAR + _NEAR_GROWTH * math.log(sum(map(len, labelled.values())) / _FEW_EXAMPLES)
-        labelled |= {_TALK + kind: texts for kind, texts in small_talk.items() if texts}
+        labelled |= {_TALK_PREFIX + kind: texts for kind, texts in small_talk.items() if texts}
         self._classifier = Classifier.fit(labelled, encoder, progress, is_across_languages=glossary is not None)
 
         self.encoder, self.sure = encoder, thresholds.sure
         self.familiar = self._classifier.min_familiarity if thresholds.familiar is None else thresholds.familiar
         self.examples = frozenset(plain(text) for texts in examples.values() for text in texts)
-        typed = {word for text in facets for word in text.split()}
+        typed = {word for text in search_texts for word in text.split()}
         self.vocabulary = frozenset(" ".join([*self.examples, plain(" ".join(typed))]).split())
         self._speller = Speller(self.vocabulary, other_words, encoder) if encoder and other_words is not None else None
         self._examples_of = examples
@@ -145,9 +145,9 @@ class Router:
         locale, known = flows.locale, [plain(each) for texts in examples.values() for each in texts]
         # Small talk in the customer's language would beat any intent whose examples are in another.
         is_across = locale.first is not None and not own
-        small_talk = _not_the_bots_own(flows.original if is_across else flows, known)
+        small_talk = _small_talk_outside_the_business(flows.original if is_across else flows, known)
         if locale.first and not is_across:  # What is out of scope in one language is so in any.
-            small_talk[OFF_TOPIC] += _not_the_bots_own(flows.original, known)[OFF_TOPIC]
+            small_talk[OFF_TOPIC] += _small_talk_outside_the_business(flows.original, known)[OFF_TOPIC]
         is_english = locale.code == language.ENGLISH and not locale.first
         talk_words = locale.phrasebook.vocabulary | locale.outcome_phrasebook.vocabulary if is_english else None
         encoder, thresholds = encoder_for(flows), flows.settings.thresholds
@@ -161,11 +161,8 @@ class Router:
         return self.decide(self.predict(self.mend(text), {}), text)
 
     def predict(self, text: str, embedded: Embedded) -> Prediction:
-        text = (
-            self._glossed.sub(lambda form: self._glossary.get(form[0].lower(), form[0]), text)
-            if self._glossary
-            else text
-        )
+        if self._glossary:
+            text = self._glossary_pattern.sub(lambda form: self._glossary.get(form[0].lower(), form[0]), text)
         prediction = self._classifier.predict(text, embedded)
         shares = dict(prediction.ranked)
         if (any_article := shares.pop(_ANY_ARTICLE, None)) is None:
@@ -193,7 +190,7 @@ class Router:
         vague = {target.agent: share for target, share in targets if not target.intent}
         ranked = [pair for pair in targets if pair[0].intent] or targets or [(next(iter(self._examples_of)), 0.0)]
         guesses = [pair for pair in shares if isinstance(pair[0], Section) or pair[0].intent]
-        if is_sure_of_desk:  # the best guesses are then that desk's
+        if is_sure_of_desk:  # The best guesses are then that desk's.
             ranked = sorted([*ranked, (Target(desk), 0.0)], key=lambda pair: pair[0].agent != desk)
             guesses.sort(key=lambda pair: pair[0].agent != desk)
         (best, share), familiarity = ranked[0], prediction.familiarity
@@ -204,14 +201,14 @@ class Router:
         label, top_share = prediction.ranked[0]
         if familiarity >= self.familiar:
             backing = vague.get(best.agent, 0.0)
-            if label.startswith(_TALK) and top_share > desks[desk]:
-                if top_share >= max(self.sure, VERY_SURE if label == _TALK + OFF_TOPIC else 0):
-                    return replace(route, confidence=top_share, talk=label.removeprefix(_TALK))
+            if label.startswith(_TALK_PREFIX) and top_share > desks[desk]:
+                if top_share >= max(self.sure, VERY_SURE if label == _TALK_PREFIX + OFF_TOPIC else 0):
+                    return replace(route, confidence=top_share, talk=label.removeprefix(_TALK_PREFIX))
             elif options and isinstance(options[0], Section):
                 if guesses[0][1] >= max(self.sure, VERY_SURE) and familiarity >= self.familiar + _ARTICLE_MARGIN:
                     return replace(route, decision="article", confidence=guesses[0][1], options=options)
             elif best.intent and share > backing and share + backing >= self.sure:
-                decision: Literal["route", "clarify"] = "clarify" if self._only_tells_of(best, text) else "route"
+                decision: Literal["route", "clarify"] = "clarify" if self._reports_in_the_past(best, text) else "route"
                 return replace(route, decision=decision, confidence=share + backing, options=options, desk=best.agent)
             elif is_sure_of_desk:
                 return replace(route, decision="desk", confidence=desks[desk], options=options, desk=desk)
@@ -223,7 +220,7 @@ class Router:
             return replace(route, decision="clarify", options=options)
         return route
 
-    def _only_tells_of(self, target: Target, text: str) -> bool:
+    def _reports_in_the_past(self, target: Target, text: str) -> bool:
         """Whether a text has an intent's verb in the past: "my flight was cancelled" is no request to cancel it."""
         verb, *objects = plain(target.intent or "").split() or [""]
         past = re.compile(rf"\b(?:(?:was|were|been|got|you) {re.escape(verb)}\w?e?d|did you {re.escape(verb)})\b")
@@ -232,12 +229,10 @@ class Router:
 
 
 def _glossary(flows: Flows) -> dict[str, str]:
-    """The encoder is weak on some of the usual verbs, which are then put in English. A short form may mean anything."""
-    verbs = (
-        flows.conventions.vocabulary.meanings("glossary_verbs")
-        if flows.settings.languages[0] == language.ENGLISH
-        else {}
-    )
+    """Verbs to put into English, since the encoder is weak on some. Short forms are ambiguous, and are left out."""
+    if flows.settings.languages[0] != language.ENGLISH:
+        return {}
+    verbs = flows.conventions.vocabulary.meanings("glossary_verbs")
     return {form: verb for form, verb in verbs.items() if " " in form or len(form) > _LETTERS_IN_A_SYLLABLE}
 
 
@@ -246,22 +241,22 @@ def _label(topic: Topic) -> str:
 
 
 def _shown(topic: Topic | str) -> str:
-    return str(topic).removeprefix(_TALK)
+    return str(topic).removeprefix(_TALK_PREFIX)
 
 
 def _sample(texts: Sequence[str], most: int) -> list[str]:
     return list(texts[:: math.ceil(len(texts) / most) or 1])
 
 
-def _not_the_bots_own(flows: Flows, own: Sequence[str]) -> dict[str, list[str]]:
-    """The small talk, less whatever this bot has made its business."""
+def _small_talk_outside_the_business(flows: Flows, own: Sequence[str]) -> dict[str, list[str]]:
+    """The built-in small talk, less any example that is this bot's business."""
     common = flows.lexicon.without(" ".join(own), "courtesies", "fillers", "common", "question_openers", "negations")
-    own_texts, telling = set(own), {word for word in common.split() if len(word) > 3}
+    own_texts, content_words = set(own), {word for word in common.split() if len(word) > 3}
 
     def is_own(kind: str, text: str) -> bool:
         built_in_topic = kind == OFF_TOPIC and text in language.built_in(flows.locale.code, "talk").get(OFF_TOPIC, ())
         words = plain(text)
-        return words in own_texts or (built_in_topic and not telling.isdisjoint(words.split()))
+        return words in own_texts or (built_in_topic and not content_words.isdisjoint(words.split()))
 
     kept = {kind: [text for text in flows.examples[kind] if not is_own(kind, text)] for kind in language.talk()}
     return {

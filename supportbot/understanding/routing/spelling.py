@@ -12,7 +12,8 @@ class Speller:
     def __init__(self, own_words: Iterable[str], other_words: Iterable[str], encoder: Encoder) -> None:
         self._encoder, self._own = encoder, frozenset(own_words)
         self._by_initial: dict[str, list[str]] = {}
-        for word in [*sorted(self._own), *sorted(set(other_words) - self._own)]:  # of two as near, the first is taken
+        # Of two equally near words, the earlier wins, so the bot's own come first.
+        for word in [*sorted(self._own), *sorted(set(other_words) - self._own)]:
             self._by_initial.setdefault(word[0], []).append(word)
 
     def mend(self, text: str) -> str:
@@ -26,7 +27,7 @@ class Speller:
         from rapidfuzz.process import extractOne
 
         candidates = self._by_initial.get(word[0], [])
-        if len(word) == _SHORT_WORD:  # any other slip in so short a word could have come from several
+        if len(word) == _SHORT_WORD:  # So short a word is only mended for swapped letters: any other slip is ambiguous.
             candidates = [each for each in candidates if sorted(each) == sorted(word)]
         near = extractOne(word, candidates, scorer=OSA.distance, score_cutoff=1 + (len(word) >= _LONG_WORD))
         if not near or not near[1] or (near[1] > 1 and near[0] not in self._own):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from supportbot.language.spacing import with_plain_umlauts
 from supportbot.system.cache import cached
 
-METHOD_VERSION = 2  # part of the cache key: raise it, and the classifier's, when a change here alters the terms
+METHOD_VERSION = 2  # This is in the cache key. Raise it, and the classifier's, when a change here alters the terms.
 MAX_CHARACTERS = 2_000
 PIECE_SIZES = (3, 4)
 
@@ -57,7 +57,7 @@ class _TermIndex:
         return self._dot(postings) / np.maximum(norm * self._norms, 1)
 
     def _dot(self, postings: list[bytes]) -> NDArray[np.float64]:
-        """For each example, the sum of the squared weights of those of these terms that it has."""
+        """For each example, the sum of the squared weights of the given terms that it contains."""
         counts = [len(rows) // _ROW.itemsize for rows in postings]
         weights = np.repeat(self._squared_idf(counts), counts)
         return np.bincount(np.frombuffer(b"".join(postings), _ROW), weights, minlength=self._size).astype(np.float64)
