@@ -24,7 +24,7 @@ _imported: dict[str, ModuleType] = {}
 
 
 class Backends:
-    """It outlasts a reload of the flows, and so do the calls that are under way."""
+    """Makes the bot's calls. It outlasts a reload of the flows, so that calls under way are not cut off."""
 
     def __init__(self) -> None:
         self._mcp_servers: McpServers | None = None
@@ -41,13 +41,14 @@ class Backends:
             servers, limit = await self._mcp(), TimeLimit(seconds)
             work = servers.call(how.mcp, flows.folder, arguments, key, limit)
         else:
-            (limit := TimeLimit(seconds)).before_sending()
+            limit = TimeLimit(seconds)
+            limit.before_sending()  # A function may have its effect as soon as it is called.
             work = call_python(flows.function(how.python or ""), arguments, key)
         returned = await limit.wait_for(work)
         encoded = json.dumps(returned, default=_jsonable, ensure_ascii=False, separators=(",", ":"))
         if len(encoded) > MAX_RESULT_BYTES:
             raise CallFailed(f"the result is over {MAX_RESULT_BYTES:,} bytes", is_lasting=True)
-        result = json.loads(encoded.encode(errors="replace"), parse_constant=str)  # That mends half a surrogate pair.
+        result = json.loads(encoded.encode(errors="replace"), parse_constant=str)  # This replaces lone surrogates.
         return result if isinstance(result, dict) else {} if result is None else {"value": result}
 
     async def check_tool(self, flows: Flows, mcp: Mcp) -> None:
@@ -71,7 +72,7 @@ class Backends:
 
 
 async def imported(way: str) -> ModuleType:
-    """A client library is slow to import, so that happens on first use, off the loop and before the clock starts."""
+    """Imports `http` or `mcp` on first use. That is slow, so it is done in a thread and before the clock starts."""
     if way not in _imported:
         _imported[way] = await asyncio.to_thread(import_module, f"supportbot.actions.{way}")
     return _imported[way]

@@ -1,4 +1,4 @@
-"""What the ways of calling share: a time limit, and requests filled in so that a value can't leave its place."""
+"""What Python, HTTP and MCP calls share: their failures, a time limit, and the safe filling in of templates."""
 
 import asyncio
 import os
@@ -20,11 +20,11 @@ from supportbot.system.retrying import RetryableFailure
 
 MAX_RESULT_BYTES = 1_000_000
 T = TypeVar("T")
-_MARK = "\0"  # stands before each value from outside, until the URL has been checked
+_MARK = "\0"  # This stands before each untrusted value in a URL, until the URL has been checked.
 
 
 class CallFailed(RetryableFailure):
-    """The call may have had its effect. `summary` is for a log, as it holds nothing that the other side sent."""
+    """The call may have had its effect. `summary` is safe to log, as it holds nothing that the other side sent."""
 
     def __init__(
         self, summary: str, said: str = "", *, is_lasting: bool = False, retry_after: float | None = None
@@ -38,11 +38,11 @@ class NoEffect(CallFailed):
 
 
 class _EnvironmentValue(str):
-    """The value of an environment variable, which is the operator's and so is used as it is."""
+    """The value of an environment variable. The operator set it, so it is not percent-encoded."""
 
 
 class TimeLimit:
-    """Also settles whether a request went out. One that had not when the time ran out never will."""
+    """A call's deadline, which also records whether the request was sent. Once time is up, it can't be sent."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds, self.deadline = seconds, time.monotonic() + seconds
@@ -56,7 +56,7 @@ class TimeLimit:
         return self._settled.setdefault("is_sent", False)
 
     async def wait_for(self, work: Awaitable[T]) -> T:
-        """Ends in time, whether or not the work can be stopped."""
+        """Returns or raises by the deadline, whether or not the work can be stopped."""
         call = asyncio.ensure_future(work)
         try:
             # Not `asyncio.timeout`, which would wait for a coroutine that ignores its cancellation.
@@ -72,7 +72,7 @@ class TimeLimit:
 
 
 def in_own_thread(work: Callable[[], T]) -> asyncio.Future[T]:
-    """Work that hangs, if only on a name server, would use up a pool and keep the program from ending."""
+    """Uses a daemon thread, since work that hangs, if only on DNS, would use up a pool and block the exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -89,7 +89,7 @@ def in_own_thread(work: Callable[[], T]) -> asyncio.Future[T]:
 
 
 class TemplateFiller:
-    """Fills in a request's templates."""
+    """Fills in a request's templates, encoding each value so that it can't alter the rest of the request."""
 
     def __init__(self, request: RemoteCall, arguments: Mapping[str, Any], key: str) -> None:
         if unset := request.unset_variables:
@@ -133,10 +133,8 @@ class TemplateFiller:
 @cache
 def _sandbox(safe: str, mark: str) -> Sandbox:
     def encoded(value: Any) -> str:
-        return (
-            value
-            if isinstance(value, _EnvironmentValue)
-            else mark + quote("" if value is None else shown(value), safe=safe)
-        )
+        if isinstance(value, _EnvironmentValue):
+            return value
+        return mark + quote("" if value is None else shown(value), safe=safe)
 
     return Sandbox(finalize=encoded)

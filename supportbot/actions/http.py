@@ -17,17 +17,17 @@ from supportbot.config.calls import Http
 from supportbot.errors import Declined
 from supportbot.system.retrying import seconds_in
 
-_MAY_HAVE_ACTED = (408, 409)  # These are a time-out, and the same key still at work.
-_MAY_PASS = (*_MAY_HAVE_ACTED, 425, 429)
+_MAY_HAVE_ACTED = (408, 409)  # A time-out, or a request with the same key that is still at work.
+_WORTH_RETRYING = (*_MAY_HAVE_ACTED, 425, 429)
 
 # The library logs every URL, and ours can hold a secret or a customer's details.
-_is_ours = ContextVar("is_ours", default=False)
-logging.getLogger("httpx2").addFilter(lambda record: not _is_ours.get())
+_is_own_request = ContextVar("is_ours", default=False)
+logging.getLogger("httpx2").addFilter(lambda record: not _is_own_request.get())
 
 
 def client_settings(headers: Mapping[str, str], seconds: float) -> dict[str, Any]:
-    """Such a client follows no redirect, which would take the headers elsewhere."""
-    _is_ours.set(True)
+    """Settings for a client that follows no redirect, which would leak the headers. Also mutes the library's log."""
+    _is_own_request.set(True)
     return {"headers": dict(headers), "verify": _certificates(), "timeout": seconds}
 
 
@@ -42,7 +42,7 @@ def call_http(http: Http, arguments: Mapping[str, Any], key: str, limit: TimeLim
 def request(
     method: str, url: str, headers: Mapping[str, str], body: JsonValue, limit: TimeLimit, statuses: Mapping[int, str]
 ) -> object:
-    """Blocks, so it needs a thread of its own."""
+    """Sends a request and returns its JSON. This blocks, so it needs a thread of its own."""
 
     def trace(step: str, details: object) -> None:
         if step.endswith("send_request_headers.started"):
@@ -82,7 +82,7 @@ def _check_status(response: httpx2.Response, text: str, statuses: Mapping[int, s
         raise (NoEffect if outcome == "failed" else CallFailed)(
             f"the server answered {status}",
             " ".join(text[:2_000].split()),
-            is_lasting=not (response.is_server_error or status in _MAY_PASS),
+            is_lasting=not (response.is_server_error or status in _WORTH_RETRYING),
             retry_after=seconds_in(response.headers.get("retry-after")),
         )
     if outcome != "done":

@@ -21,8 +21,8 @@ from supportbot.config.calls import Mcp
 from supportbot.errors import Declined
 
 
-class _Program:
-    """A server that runs until it has been retired and its last call has ended."""
+class _ServerProcess:
+    """An MCP server's process, which runs until it has been retired and its last call has ended."""
 
     def __init__(self, parameters: StdioServerParameters) -> None:
         self._client: asyncio.Future[Client | BaseException] = asyncio.get_running_loop().create_future()
@@ -37,7 +37,7 @@ class _Program:
                 raise client
             yield client
         except BaseException as error:
-            self.is_retired |= not isinstance(error, NoEffect)  # One that hangs or has died must not get the next call.
+            self.is_retired |= not isinstance(error, NoEffect)  # A hung or dead server must not get the next call.
             raise
         finally:
             self._calls -= 1
@@ -49,7 +49,7 @@ class _Program:
 
     async def _run(self, parameters: StdioServerParameters) -> None:
         try:
-            with Path(os.devnull).open("w") as nowhere:  # noqa: ASYNC230 - Its log may hold anything.
+            with Path(os.devnull).open("w") as nowhere:  # noqa: ASYNC230 - The server's log may hold customers' data.
                 async with Client(stdio_client(parameters, errlog=nowhere), cache=None) as client:
                     self._client.set_result(client)
                     with suppress(asyncio.CancelledError):
@@ -60,8 +60,10 @@ class _Program:
 
 
 class McpServers:
+    """Calls MCP tools, and keeps the servers that it starts running between calls."""
+
     def __init__(self) -> None:
-        self._programs: list[tuple[StdioServerParameters, _Program]] = []
+        self._programs: list[tuple[StdioServerParameters, _ServerProcess]] = []
 
     async def call(
         self, mcp: Mcp, folder: Path, arguments: Mapping[str, Any] | None, key: str, limit: TimeLimit
@@ -82,12 +84,12 @@ class McpServers:
                     meta = cast(RequestParamsMeta, {"idempotency_key": key})
                     result = await client.call_tool(mcp.tool, dict(arguments), meta=meta)
             except Exception as error:
-                if result is None:  # Otherwise only the parting went wrong.
+                if result is None:  # Otherwise the call worked, and only disconnecting failed.
                     raise _failure(error, mcp, limit) from None
             assert result is not None
             return _outcome(result, tool)
 
-        # A loop of its own has its own threads for looking up names.
+        # A separate event loop has its own threads for DNS, so a lookup that hangs holds up no other call.
         return await (in_own_thread(lambda: asyncio.run(limit.wait_for(once()))) if mcp.url else once())
 
     def retire(self) -> None:
@@ -120,7 +122,7 @@ class McpServers:
             except Exception:
                 if not program.is_retired:
                     raise
-        self._programs.append((parameters, program := _Program(parameters)))
+        self._programs.append((parameters, program := _ServerProcess(parameters)))
         client = await stack.enter_async_context(program.client())
         return client, await _tool(client, mcp.tool)
 

@@ -11,7 +11,7 @@ from supportbot.config.functions import IDEMPOTENCY_KEY, takes_key
 
 
 class ActionExited(Exception):
-    """The function raised what would end the whole program, such as `SystemExit` or a Rust extension's panic."""
+    """The function raised something that would end the whole program, such as `SystemExit` or a Rust panic."""
 
 
 async def call_python(function: Callable[..., Any], inputs: Mapping[str, Any], key: str) -> object:

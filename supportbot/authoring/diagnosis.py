@@ -55,7 +55,7 @@ async def diagnose(flows: Flows, db: PathLike | None) -> AsyncIterator[Diagnosis
 
 
 def _requests(flows: Flows) -> dict[str, dict[str, Any]]:
-    """Each with its real prompt and tools, so that a model, a schema or a setting that is refused shows here."""
+    """A request with each agent's real prompt and tools, so that a refused model, schema or setting shows here."""
     requests = {agent: prompt.agent_request(agent, flows) for agent in (TRIAGE, *flows.specialists)}
     for agent, specialist in flows.specialists.items():
         own = (f"{agent}.{name}" for name, service in specialist.services.items() if not service.steps)

@@ -8,7 +8,7 @@ from supportbot.config.steps import EscalateStep, TransferStep
 
 
 def mermaid(flows: Flows) -> str:
-    # Numbered, since a specialist may be named like a Mermaid keyword, such as "end".
+    # The nodes are numbered, since a specialist may be named like a Mermaid keyword, such as "end".
     ids = {agent: f"a{number}" for number, agent in enumerate([TRIAGE, *flows.specialists, HUMAN])}
     edges: dict[tuple[str, str], list[str]] = defaultdict(list)
     for agent, specialist in flows.specialists.items():

@@ -22,8 +22,8 @@ _TITLES = {"specialist": "A specialist's file", "bot": "bot.yaml", "triage": "tr
 _TYPES = {"string": "text", "boolean": "true or false", "integer": "whole number", "number": "number"}
 
 
-class _Described(GenerateJsonSchema):
-    """Describes each key by its docstring. pydantic's own setting would read them all at every launch."""
+class _DocstringSchema(GenerateJsonSchema):
+    """Describes each key by its docstring. pydantic's own setting for that would read them all at every launch."""
 
     def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
         made = super().model_schema(schema)
@@ -38,7 +38,10 @@ class _Described(GenerateJsonSchema):
 
 
 def schema_of(kind: str) -> Schema:
-    return {"$schema": _Described.schema_dialect, **FILES[kind].model_json_schema(schema_generator=_Described)}
+    return {
+        "$schema": _DocstringSchema.schema_dialect,
+        **FILES[kind].model_json_schema(schema_generator=_DocstringSchema),
+    }
 
 
 def reference() -> str:

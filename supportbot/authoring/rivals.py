@@ -1,4 +1,4 @@
-"""Finds the examples that would do better under another intent."""
+"""Finds examples that are repeated under another intent, or are more like its examples than their own intent's."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,8 @@ from supportbot.language.lexicon import plain
 from supportbot.understanding.routing.encoder import encoder_for
 from supportbot.understanding.routing.meaning import MeaningIndex
 
-ALIKE = 0.7
-LEAD = 0.25  # how much nearer the rival's example must be than any of the intent's own
+MIN_SIMILARITY = 0.7
+MIN_LEAD = 0.25  # The rival's example must be this much more similar than any of the intent's own.
 
 
 def rival_examples(flows: Flows) -> Iterator[str]:
@@ -31,8 +31,9 @@ def rival_examples(flows: Flows) -> Iterator[str]:
             alike = index.similarities_among_examples(slice(start + position, start + position + 1))[0]
             alike[start + position] = 0
             rival, _, nearest = rows[int(alike.argmax())]
+            too_alike = max(MIN_SIMILARITY, alike[own].max() + MIN_LEAD)
             if (other := first_under.setdefault(plain(text), target)) != target:
                 yield f"{where}: '{text}' is also an example of {other}; keep it under one"
-            elif texts[1:] and alike.max() >= max(ALIKE, alike[own].max() + LEAD) and plain(nearest) != plain(text):
+            elif texts[1:] and alike.max() >= too_alike and plain(nearest) != plain(text):
                 yield f"{where}: '{text}' is more like '{nearest}' of {rival} than like its own; move or reword it"
         start = own.stop

@@ -22,7 +22,7 @@ def init(folder: Path, *, blank: bool) -> None:
             raise SupportbotError(f"{folder} is not empty (it has {other.name}), so nothing was written. Name another.")
         if blank:
             folder.mkdir(parents=True, exist_ok=True)
-            # Named after its place, since two bots of one name would share their stored conversations.
+            # The company is named after the folder, since two bots of one name would share their stored conversations.
             place = folder.resolve()
             company = re.sub(r"[\W_]+", " ", place.parent.name if place.name == "flows" else place.name).title()
             _write(folder / "bot.yaml", "bot.yaml", company=json.dumps(company, ensure_ascii=False))

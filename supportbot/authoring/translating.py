@@ -31,7 +31,8 @@ class Translation:
             template.add(text.source, auto_comments=[text.about]).flags.clear()
         self._catalogue.update(template, update_creation_date=False)
         for entry in (each for each in self._entries if each.string and not each.fuzzy):
-            entry.flags |= {"fuzzy"} if self._texts[str(entry.id)].mistake_in(str(entry.string)) else set()
+            if self._texts[str(entry.id)].mistake_in(str(entry.string)):
+                entry.flags.add("fuzzy")
 
     @property
     def missing(self) -> list[Message]:
@@ -42,7 +43,7 @@ class Translation:
         return [entry for entry in self._entries if entry.string and entry.fuzzy]
 
     async def draft(self, progress: Callable[[int, int], None]) -> str | None:
-        """Each draft is marked for review. Returns why Claude stopped, if it did."""
+        """Has Claude draft the missing entries, each marked for review. Returns why Claude stopped, if it did."""
         claude, left = self._flows.settings.claude, self.missing
         total = len(left)
         async with aclosing(ClaudeClient(claude)) as model:
@@ -55,7 +56,8 @@ class Translation:
                 reply = await model.ask("translator", request, claude.turn_seconds)
                 if reply.call.error:
                     return reply.call.error
-                self._take(batch, "".join(str(block["text"]) for block in reply.content if block["type"] == "text"))
+                answer = "".join(str(block["text"]) for block in reply.content if block["type"] == "text")
+                self._store_drafts(batch, answer)
                 progress(total - len(left), total)
         return None
 
@@ -63,11 +65,11 @@ class Translation:
         write_po(buffer := io.BytesIO(), self._catalogue, width=120, no_location=True, include_previous=True)
         save(self._flows.folder, {self.path: buffer.getvalue().decode(self._catalogue.charset)})
 
-    def _take(self, batch: list[Message], answer: str) -> None:
+    def _store_drafts(self, batch: list[Message], answer: str) -> None:
         try:
             pairs = [*zip(batch, map(str, json.loads(answer)["texts"]), strict=True)]
         except (ValueError, LookupError, TypeError):
-            return  # They stay missing, which is reported.
+            return  # These entries stay missing, and are reported as such.
         for entry, text in pairs:
             if not self._texts[str(entry.id)].mistake_in(text):
                 entry.string, entry.flags = text, entry.flags | {"fuzzy"}

@@ -15,12 +15,12 @@ FOLDER = "knowledge"
 SUFFIXES = (".md", ".markdown", ".mdx", ".html", ".htm", ".txt")
 MAX_ARTICLE_BYTES = 5_000_000
 MAX_PASSAGE_CHARACTERS = 900
-METHOD_VERSION = 1  # Part of the cache key: raise it when a change here or in `markup` alters the passages.
-Parsed = tuple[str, str, str, str | None, tuple[str, ...]]
+METHOD_VERSION = 1  # Part of the cache key: raise it when a change here or in `formats` alters the passages.
+Parsed = tuple[str, str, str, str | None, tuple[str, ...]]  # A passage's article, heading, text, url and examples.
 
 
 class Section(NamedTuple):
-    """Names what stands under one heading of an article."""
+    """Identifies the text under one heading of an article."""
 
     article: str
     heading: str
@@ -32,6 +32,8 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True)
 class Passage:
+    """A piece of a section that is short enough to quote."""
+
     article: str
     heading: str
     text: str
@@ -40,7 +42,7 @@ class Passage:
     examples: tuple[str, ...] = ()
     """Questions that its section answers."""
     translated: tuple[str, str] | None = None
-    """The title and the heading in the language of its text, if that is not the first."""
+    """The title and the heading as translated, if the passage is from a translation."""
 
     @property
     def shown_title(self) -> str:
@@ -60,7 +62,7 @@ class HelpCentre:
     passages: list[Passage] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    """What is left out or is probably not meant, for `check`."""
+    """Remarks for `supportbot check` on what is left out or is probably not meant."""
     by_file: dict[Path, list[Passage]] = field(default_factory=dict)
 
 
@@ -81,7 +83,7 @@ def read_articles(folder: Path, agents: Collection[str]) -> HelpCentre:
 
 
 def with_examples(passages: Sequence[Passage], examples: Mapping[str, Mapping[str, Sequence[str]]]) -> list[Passage]:
-    """Each section's go with its last passage."""
+    """Adds the examples for each section to that section's last passage."""
     last = {passage.section: passage for passage in passages}
     return [
         replace(it, examples=(*it.examples, *own))
@@ -92,7 +94,7 @@ def with_examples(passages: Sequence[Passage], examples: Mapping[str, Mapping[st
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    """A hidden folder stands for all that is in it."""
+    """Every file below `folder`. A hidden folder or a looping link is yielded itself, and is not entered."""
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
         is_a_loop = path.is_symlink() and folder.resolve().is_relative_to(path.resolve())
         yield from _files_in(path) if path.is_dir() and not (path.name.startswith(("_", ".")) or is_a_loop) else [path]
@@ -110,7 +112,8 @@ def _add(centre: HelpCentre, path: Path, agent: str | None) -> None:
     else:
         centre.by_file[path] = [Passage(*it[:3], agent, *it[3:]) for it in parsed]
         centre.passages += centre.by_file[path]
-        centre.notices += [] if parsed else [f"{path}:1: it is left out, as it has no text or is a draft"]
+        if not parsed:
+            centre.notices.append(f"{path}:1: it is left out, as it has no text or is a draft")
 
 
 def _passages(source: str, name: str, suffix: str) -> Iterator[Parsed]:
@@ -131,11 +134,11 @@ def _passages(source: str, name: str, suffix: str) -> Iterator[Parsed]:
     for heading, paragraphs, examples in sections:
         parts = _packed(paragraphs, ["\n", r"(?<=[.!?]) |(?<=[。！？])", " "])
         for number, part in enumerate(parts, 1):
-            yield title, heading, part, about.get("url") or None, tuple(examples) * (number == len(parts))
+            yield title, heading, part, about.get("url") or None, tuple(examples) if number == len(parts) else ()
 
 
 def _packed(pieces: Sequence[str], finer: Sequence[str], gap: str = "\n") -> list[str]:
-    """As few passages as hold the pieces. One that is too long is cut between lines, then sentences, then words."""
+    """Joins the pieces into as few passages as fit. A piece that is too long is cut at each `finer` pattern in turn."""
     passages: list[str] = []
     for piece in pieces:
         is_long = len(piece) > MAX_PASSAGE_CHARACTERS and finer

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 TRIAGE = "triage"
 HUMAN = "human"
 OTHER_REQUEST = "other_request"
-"""The intent, which every specialist has, of a request that none of its own covers."""
+"""Every specialist has this intent, for a request that none of its declared intents covers."""
 RESERVED = frozenset({TRIAGE, HUMAN, OTHER_REQUEST, "confirm", "clarify", "identity", "customer_id"})
 
 
@@ -26,7 +26,7 @@ class ConfigModel(BaseModel):
 
 
 def unknown(kind: str, name: str, choices: Iterable[str]) -> str:
-    """Says that `name` is no `kind` that exists, and what would be."""
+    """The error message for an unknown name, which suggests the closest choice or else lists them all."""
     valid = sorted(choices)
     if close := get_close_matches(name.lower(), valid, n=1):
         return f"unknown {kind} '{name}'; did you mean '{close[0]}'?"

@@ -50,13 +50,15 @@ Method = Annotated[
 
 
 class RemoteCall(ConfigModel):
+    """Config for reaching another server, whose texts are templates that may use environment variables."""
+
     @property
     def templates(self) -> list[str]:
         return list(templates_in(self.model_dump(mode="json", exclude={"statuses"})))
 
     @property
     def variables(self) -> set[str]:
-        """The environment variables that it uses."""
+        """The environment variables that its templates use."""
         return {dotted or quoted for text in self.templates for dotted, quoted in _ENV_VALUE.findall(text)}
 
     @property
@@ -66,30 +68,30 @@ class RemoteCall(ConfigModel):
 
 class Http(RemoteCall):
     url: Url
-    """A template. Values other than `env.NAME` are percent-encoded."""
+    """The address, as a template. Values other than `env.NAME` are percent-encoded."""
     method: Method | None = None
-    """By default GET for a read-only action with no `json`, and otherwise POST."""
+    """The HTTP method. By default it is GET for a read-only action with no `json`, and otherwise POST."""
     headers: dict[str, Text] = {}
-    """Templates, such as `Authorization: "Bearer {{ env.TOKEN }}"`."""
+    """The request's headers, as templates, such as `Authorization: "Bearer {{ env.TOKEN }}"`."""
     body: Body = Field(None, alias="json")
     """The JSON body, whose texts are templates."""
     statuses: dict[Annotated[int, Field(ge=100, le=599)], str] = {}
-    """By status code: `done`, `failed`, `unknown`, or a text that declines and tells the customer why."""
+    """What a status code means: `done`, `failed`, `unknown`, or a sentence that tells the customer why not."""
 
 
 class Mcp(RemoteCall):
     tool: str
     """The name of the tool."""
     command: Annotated[tuple[Text, ...], OneOrMore] = ()
-    """The program that is the server and its arguments, as a list. It runs in the flows folder."""
+    """The program that starts the server, and its arguments, as a list. It runs in the flows folder."""
     url: Url | None = None
-    """In place of `command`: the address of a server that is running."""
+    """The address of a server that is running already. Give either this or `command`."""
     env: dict[str, Text] = {}
-    """Variables for the `command`, which otherwise gets only basic ones such as PATH."""
+    """Environment variables for `command`, which otherwise gets only basic ones such as PATH."""
     headers: dict[str, Text] = {}
-    """For the `url`."""
+    """The HTTP headers to send to `url`, as templates."""
     arguments: Annotated[dict[str, JsonValue], AfterValidator(_all_checked)] | None = None
-    """Templates. By default the action's inputs, under their own names."""
+    """The tool's arguments, as templates. By default they are the action's inputs, under their own names."""
 
     @model_validator(mode="after")
     def _has_one_server(self) -> Self:
@@ -102,13 +104,13 @@ class Mcp(RemoteCall):
 
 class Call(ConfigModel):
     python: str | None = None
-    """`file.py:function` for a file in the flows folder, or `package.module:function`."""
+    """The function to call: `file.py:function` for a file in the flows folder, or `package.module:function`."""
     http: Http | None = None
-    """In place of `python`: a request."""
+    """The HTTP request to make. Give exactly one of `python`, `http` and `mcp`."""
     mcp: Mcp | None = None
-    """In place of `python`: a tool of an MCP server."""
+    """The tool of an MCP server to call."""
     timeout: PositiveFloat | None = None
-    """Seconds, in place of `limits.action_seconds`."""
+    """The seconds that the call may take. By default, `limits.action_seconds`."""
 
     @model_validator(mode="after")
     def _has_one_way(self) -> Self:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 FILE = "messages.po"
 MAX_BYTES = 5_000_000
-_WORDED = {s.SayStep: "say", s.RefuseStep: "refuse", s.AskStep: "ask", s.CollectStep: "show"}
+_TEXT_KEYS = {s.SayStep: "say", s.RefuseStep: "refuse", s.AskStep: "ask", s.CollectStep: "show"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class CatalogueText:
     is_template: bool = False
 
     def mistake_in(self, translation: str) -> str | None:
-        """A translation has to show the customer the same values and figures."""
+        """What is wrong with a translation, if it does not show the customer the same values and figures."""
         before, after = self.source, translation
         if self.is_template:
             try:
@@ -53,7 +53,7 @@ def _difference(lost: set[str], added: set[str]) -> str | None:
 
 
 def texts_of(flows: "Flows", locale: "Locale") -> dict[str, CatalogueText]:
-    """All that a customer may read or point at and that the language has no wording of its own for."""
+    """The texts to translate: all that a customer may read or refer to, except phrases that the language has."""
     phrases = (
         CatalogueText(it, f"The phrase {key}.", True)
         for key, it in flows.locale.phrases.items()
@@ -83,7 +83,7 @@ def _texts(flows: "Flows") -> Iterator[CatalogueText]:
                     name.replace("_", " "), "The name of a change, in a confirmation that has no wording."
                 )
         for step in (node.step for intent in desk.intents.values() for node in intent.nodes):
-            if key := _WORDED.get(type(step)):
+            if key := _TEXT_KEYS.get(type(step)):
                 yield CatalogueText(getattr(step, key) or "", f"A step's `{key}`.", True)
     for name, field in flows.fields.items():
         if field.source != "steps":
@@ -108,7 +108,7 @@ def read_catalogue(path: Path) -> "Catalog":
 
 
 def _figures(text: str) -> set[str]:
-    """Its numbers, however they are grouped, and its currency signs."""
+    """The numbers in a text, however their digits are grouped, and its currency signs."""
     text = unicodedata.normalize("NFKC", text)
     numbers = re.findall(r"\d{1,3}(?:[.,' ]\d{3})+(?!\d)(?:[.,]\d\d)?|\d+(?:[.,]\d\d?(?!\d))?", text)
     wholes = (re.sub(r"[.,' ](?=\d{3})|[.,]00?$", "", each).replace(",", ".") for each in numbers)

@@ -8,13 +8,13 @@ from supportbot.config.calls import RemoteCall, Text, Url
 
 class Chatwoot(RemoteCall):
     url: Url
-    """Where Chatwoot is, such as `https://app.chatwoot.com`. Like the next two, it may use `env.NAME`."""
+    """Chatwoot's address, such as `https://app.chatwoot.com`. This, `token` and `secret` may use `{{ env.NAME }}`."""
     token: Text
     """The agent bot's access token."""
     secret: Text
     """The agent bot's webhook secret."""
     teams: dict[str, PositiveInt] = {}
-    """By specialist, the id of the team that gets its escalations."""
+    """For each specialist, the id of the Chatwoot team that gets its escalations."""
     team: PositiveInt | None = None
     """The id of the team that gets any other escalation."""
     trust_identifier: bool = False
@@ -25,4 +25,4 @@ class Chatwoot(RemoteCall):
 
 class Channels(ConfigModel):
     chatwoot: Chatwoot | None = None
-    """Its webhook is `POST /channels/chatwoot`."""
+    """Connects the bot to Chatwoot as an agent bot, whose webhook is `POST /channels/chatwoot`."""

@@ -46,13 +46,11 @@ def check_settings(flows: Flows) -> Findings:
 
 
 def check_specialist(specialist: Specialist, flows: Flows, fields: Collection[str]) -> Findings:
-    secrets = flows.secrets
-
     consulted = {each.name for intent in specialist.intents.values() for each in intent.consulted}
 
     def check_reads(names: Collection[str], place: s.Place) -> Findings:
         for name in sorted(set(names) - set(specialist.actions)):
-            if name in secrets:
+            if name in flows.secrets:
                 yield _error(place, f"'{name}' is secret, so only an action can take it; list it under its inputs")
             elif name in consulted and place[0] == "actions":
                 yield _error(place, f"'{name}' is a consult's result, which only advises; rest this on an action's")
@@ -65,7 +63,8 @@ def check_specialist(specialist: Specialist, flows: Flows, fields: Collection[st
         place: s.Place = ("actions", name)
         if name in fields:
             yield _error(place, f"'{name}' is both an action and a field, so a template can't tell which; rename one")
-        yield from _check_call(action, flows, place, [*action.parameters, *["customer_id"] * bool(action.requires)])
+        arguments = [*action.parameters, "customer_id"] if action.requires else [*action.parameters]
+        yield from _check_call(action, flows, place, arguments)
         if action.requires and "customer_id" in action.parameters:
             yield _error((*place, "inputs"), "customer_id is the verified customer's; give this input another name")
         if action.requires == "code":
@@ -124,6 +123,7 @@ def _check_request(request: RemoteCall, place: s.Place, given: Collection[str]) 
 
 
 def _check_call(call: Call, flows: Flows, place: s.Place, *ways_to_call: Collection[str]) -> Findings:
+    """Also loads a Python function into `flows.functions`. Each of `ways_to_call` is a set of argument names."""
     if call.python:
         try:
             function = flows.functions[call.python] = load_function(call.python, flows.folder)

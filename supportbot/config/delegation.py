@@ -11,7 +11,7 @@ from supportbot.config.values import OPEN_QUESTIONS
 from supportbot.config.warnings import Finding
 
 Problems = Iterator[tuple[s.Place, str]]
-_SILENT = (s.RunStep, s.SetStep, s.IfStep, s.CallStep, s.ConsultStep, s.ReturnStep)
+_SERVICE_STEPS = (s.RunStep, s.SetStep, s.IfStep, s.CallStep, s.ConsultStep, s.ReturnStep)
 
 
 def check_delegation(specialist: Specialist, flows: Flows) -> Iterator[Finding]:
@@ -28,6 +28,7 @@ def check_delegation(specialist: Specialist, flows: Flows) -> Iterator[Finding]:
 
 
 def _is_complete(flows: Flows) -> bool:
+    """Whether every specialist's file has loaded, so that any service can be looked up."""
     return flows.sources.keys() - {"bot", TRIAGE} == flows.specialists.keys()
 
 
@@ -44,15 +45,15 @@ def _warnings(procedure: Procedure, specialist: Specialist, flows: Flows) -> Pro
             for name in sorted(untested & printed_in(step.texts[0])):
                 yield node.place, f"'{name}' is optional, so it may be missing here; put this under 'if: {name}'"
         for each in step.consults if isinstance(step, s.ConsultStep) else ():
-            reached = _reached(each.service, flows)
+            reached = _reachable_services(each.service, flows)
             if is_service and any(flows.service(name) is procedure for name in reached):
                 yield node.place, f"{each.service} can lead back here, and a consult that goes round in a circle fails"
             if not (is_service or verifies or each.optional) and any(_needs_identity(name, flows) for name in reached):
                 yield node.place, f"{each.service} needs a verified customer; add '- verify: identity' above"
 
 
-def _reached(service: str, flows: Flows) -> list[str]:
-    """A service, and all that steps can lead to from it."""
+def _reachable_services(service: str, flows: Flows) -> list[str]:
+    """A service, and every service that its steps consult, directly or through others."""
     found = [service]
     for name in found:
         found += sorted({each.service for each in flows.service(name).consulted} - set(found))
@@ -66,7 +67,7 @@ def _needs_identity(service: str, flows: Flows) -> bool:
 
 def _check_consults(procedure: Procedure, specialist: Specialist, flows: Flows) -> Problems:
     if not _is_complete(flows):
-        return  # a file has mistakes of its own
+        return
     keys: dict[str, set[str]] = {}
     for each in procedure.consulted:
         keys.setdefault(each.name, {OPEN_QUESTIONS}).update(flows.service(each.service).result)
@@ -102,7 +103,7 @@ def _check_service(service: Service, at: s.Place, specialist: Specialist, flows:
         step, needed = node.step, set(node.step.reads - known)
         if isinstance(step, s.ForEachStep):
             yield node.place, "a service can't loop; put the loop in the intent, and consult the service inside it"
-        elif not isinstance(step, _SILENT) or getattr(step, "choose_again", None):
+        elif not isinstance(step, _SERVICE_STEPS) or getattr(step, "choose_again", None):
             yield node.place, "a service never turns to the customer or a person; use run, set, if, consult or return"
         elif isinstance(step, s.RunStep):
             needed |= {name for action in specialist.with_lookups(step.run) for name in action.inputs} - facts

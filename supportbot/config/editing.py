@@ -47,7 +47,7 @@ def save_thresholds(folder: Path, thresholds: Thresholds) -> Path:
 
 
 def with_value(text: str, place: Sequence[str], value: JsonValue) -> str:
-    """A list is added to the list that is there. Any other value replaces a scalar. Missing keys are made."""
+    """Sets `place`, making any missing keys. A list is added to what is there, and any other value replaces it."""
     text, node = f"{text.rstrip()}\n" if text.strip() else "", YAML().compose(text)
     key: Node | None = None
     for depth, name in enumerate(place):
@@ -96,7 +96,7 @@ def _replaced(text: str, key: Node, node: Node, value: JsonValue) -> str:
 
 
 def _end_of(node: Node | tuple[Node, Node]) -> int:
-    """Of its last value. A block's own end lies after the comments that belong to whatever follows."""
+    """Where the node's last value ends. A block's own end mark lies after the comments on whatever follows it."""
     if isinstance(node, tuple):
         return max(_end_of(node[0]), _end_of(node[1]) if node[1].value else 0)
     is_block = isinstance(node, MappingNode | SequenceNode) and not node.flow_style

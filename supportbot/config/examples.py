@@ -12,6 +12,7 @@ from supportbot.formats.tables import Row, read_lines, read_rows
 
 OUT_OF_SCOPE = "oos"
 _RASAS_OUT_OF_SCOPE = ("out_of_scope", "nlu_fallback")
+_ADVICE = "To name other columns, use --text-column and --intent-column, or text and intent under examples_from."
 _ENTITY = re.compile(r"\[([^][]+)\](?:\([^()]*\)|\{[^{}]*\}|\[\s*\{[^][]*\])")
 
 
@@ -26,12 +27,9 @@ def read_examples(
     """Rows with `text`, `intent` and `agent`, whatever the file calls the first two."""
     if path.suffix.lower() in (".yml", ".yaml"):
         return _from_rasa(path)
-    required = [text, *[intent] * (needs_labels or intent != "intent")]
+    required = [text, intent] if needs_labels or intent != "intent" else [text]
     rows = read_rows(path, required, [name for name in (intent, "agent") if name not in required], _ADVICE)
     return (Row(row.line, {"text": row[text], "intent": row[intent], "agent": row["agent"]}) for row in rows)
-
-
-_ADVICE = "To name other columns, use --text-column and --intent-column, or text and intent under examples_from."
 
 
 def _from_rasa(path: Path) -> Iterator[Row]:

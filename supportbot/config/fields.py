@@ -14,7 +14,7 @@ from supportbot.fields.vocabulary import Vocabulary
 from supportbot.formats.patterns import check_pattern
 
 MAX_VALUES = 50
-"""In a field with `many`, and so also the passes of a loop."""
+"""The most values in a field with `many`, and so also the most passes of a loop."""
 _KEY_NAMES = {"currency": "a currency", "when": "a `when`"}
 
 
@@ -28,31 +28,31 @@ class Field(ConfigModel):
     type: FieldType = "text"
     """What kind of value it is."""
     ask: str | None = None
-    """The question. Without it, the bot asks by the label."""
+    """The question that asks for the value. By default the bot makes one from the label."""
     label: str | None = None
-    """What customers call it, such as "order number". By default, its name."""
+    """What customers call the field, such as "order number". By default, its name."""
     why: str | None = None
-    """The answer to "why do you need that?"."""
+    """What the bot answers to "why do you need that?"."""
     example: str | None = None
-    """A valid value, shown after an answer that was not."""
+    """A valid value, which the bot shows after an answer that is not valid."""
     pattern: Annotated[str, AfterValidator(check_pattern)] | None = None
-    """A regular expression, in single quotes. A value in another letter case is taken, in the pattern's."""
+    """A regular expression, in single quotes, that a value must match. The bot corrects a value's letter case."""
     choices: dict[str, tuple[str, ...]] = {}
-    """A list, or a mapping from each choice to other words for it."""
+    """The values of a `choice` field: a list, or a mapping from each choice to other words for it."""
     currency: Annotated[str, AfterValidator(_currency_code)] | None = None
-    """The one currency that a money field takes, such as USD. A bare amount is in it, and any other is not valid."""
+    """The only currency that a `money` field accepts, such as USD. An amount that names none is taken to be in it."""
     when: Literal["future", "past"] | None = None
-    """The side of today on which a date has to lie. Today itself is on both."""
+    """Whether a `date` must be in the future or in the past. Today counts as both."""
     cues: tuple[str, ...] = ()
-    """Words that mark a volunteered value as this field's, beyond its name and label."""
+    """Words, besides the name and the label, which show that a value given without being asked is for this field."""
     per: Literal["conversation", "task"] = "conversation"
-    """`task` for what can differ between two requests, such as an order number."""
+    """What a value belongs to. Use `task` for what can differ between two requests, such as an order number."""
     many: bool = False
-    """Its value is a list. Without this, several values are several requests."""
+    """Whether the field holds a list. Otherwise, several values in a message are taken as several requests."""
     source: Literal["customer", "steps"] = pydantic.Field("customer", alias="from")
-    """With `steps`, only steps and the company's records fill it, and never a customer or a model."""
+    """Who may fill the field. With `steps`, only steps and your records do, and never a customer or a model."""
     secret: bool = False
-    """Given to actions, but never stored or shown."""
+    """Whether the value is only passed to actions, and is never stored or shown."""
     _kind: FieldKind | None = None
 
     @field_validator("choices", mode="before", json_schema_input_type=list[str] | dict[str, list[str] | None])
@@ -77,7 +77,7 @@ class Field(ConfigModel):
         return self
 
     def each(self, value: JsonValue) -> list[JsonValue]:
-        """The one value, or those of a list."""
+        """The field's values as a list, whether or not it has `many`."""
         return value if self.many and isinstance(value, list) else [value]
 
     def show(self, value: JsonValue) -> str:
@@ -92,7 +92,7 @@ class Field(ConfigModel):
         return self._kind or KINDS[self.type]("", self, Conventions(Vocabulary(language.words())))
 
 
-def within_bot(fields: Mapping[str, Field], conventions: Conventions) -> dict[str, Field]:
+def with_bound_kinds(fields: Mapping[str, Field], conventions: Conventions) -> dict[str, Field]:
     """Copies of the fields whose kinds know their names, and how the bot's customers write."""
     copies = {name: field.model_copy() for name, field in fields.items()}
     for name, kind in kinds_of(fields, conventions).items():

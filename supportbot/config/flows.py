@@ -12,6 +12,7 @@ from supportbot.config.base import HUMAN, OTHER_REQUEST, TRIAGE
 from supportbot.config.calls import Call
 from supportbot.config.fields import Field
 from supportbot.config.functions import load_function
+from supportbot.config.linking import StepNode
 from supportbot.config.locale import Locale
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.source import YamlFile
@@ -53,6 +54,8 @@ class Target(NamedTuple):
 
 @dataclass(frozen=True)
 class Flows:
+    """A loaded bot in one of its languages. `speaking` gives the same bot in another."""
+
     folder: Path
     settings: Settings
     triage: Triage
@@ -61,16 +64,16 @@ class Flows:
     sources: Mapping[str, YamlFile]
     locale: Locale
     by_language: dict[str, "Flows"] = field(default_factory=dict, repr=False, compare=False)
-    """The first language comes first."""
+    """The bot in each of its languages, starting with the one that the flows are written in."""
     added_language: str | None = None
-    """One that the command line asks for, whether or not `bot.yaml` has it."""
+    """A language that the command line asks for, whether or not `bot.yaml` lists it."""
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     notices: Sequence[str] = ()
-    """About the help articles. There may be many, so only `check` shows them."""
+    """Remarks on the help articles and translations. There may be many, so only `check` shows them."""
 
     def function(self, reference: str) -> Callable[..., Any]:
-        """As it was when the flows were loaded, whatever has happened to its file since."""
+        """A function from a file is the one loaded with the flows, even if the file has changed since."""
         if not reference.partition(":")[0].endswith(".py"):
             return load_function(reference, self.folder)
         return self.functions[reference]
@@ -118,32 +121,33 @@ class Flows:
     def needs(self, target: Target) -> tuple[str, ...]:
         return self.specialists[target.agent].needs(target.intent) if target.intent and self.has_steps(target) else ()
 
+    def _nodes_of(self, target: Target) -> tuple[StepNode, ...]:
+        return intent.nodes if (intent := self.intent(target)) else ()
+
     def action_names(self, target: Target) -> list[str]:
-        """Of the actions that an intent's steps run."""
-        nodes = intent.nodes if (intent := self.intent(target)) else ()
-        return [node.step.run for node in nodes if isinstance(node.step, RunStep)]
+        """The names of the actions that an intent's steps run."""
+        return [node.step.run for node in self._nodes_of(target) if isinstance(node.step, RunStep)]
 
     def actions_of(self, target: Target) -> list[Action]:
         return [self.specialists[target.agent].actions[name] for name in self.action_names(target)]
 
     def only_tells(self, target: Target) -> bool:
         """Whether an intent does nothing but say something, as an article does."""
-        nodes = intent.nodes if (intent := self.intent(target)) else ()
+        nodes = self._nodes_of(target)
         return bool(nodes) and all(isinstance(node.step, SayStep) for node in nodes)
 
     def writes_unasked(self, target: Target) -> bool:
         """Whether an intent makes a change with no question at which a customer could see that they were misread."""
-        nodes = intent.nodes if (intent := self.intent(target)) else ()
-        asks = any(isinstance(node.step, AskStep | CollectStep) for node in nodes)
+        asks = any(isinstance(node.step, AskStep | CollectStep) for node in self._nodes_of(target))
         return not asks and any(not (action.read_only or action.confirm) for action in self.actions_of(target))
 
     def picked_by(self, target: Target | None) -> set[str]:
-        """The fields that an intent has picked from a list."""
+        """The fields whose values an intent has the customer pick from a list."""
         intent = self.intent(target) if target else None
         return {step.collect for step in intent.collects if step.among} if intent else set()
 
     def verbs_of(self, target: Target, unlike: Target) -> set[str]:
-        """The words that open an intent's name and its description, unless the other intent is put in them too."""
+        """The first words of an intent's name and description, without any that the intent `unlike` uses too."""
         own, other = self.intent(target), self.intent(unlike)
         if not (own and other):
             return set()
@@ -151,10 +155,10 @@ class Flows:
         return verbs - set(plain(" ".join([unlike.intent or "", other.description, *other.examples])).split())
 
     def own_to_a_pass(self, desk: Specialist, intent: Intent, position: int) -> list[str]:
-        """The fields of which each pass of the loop at `position` has its own value."""
+        """The fields that have a separate value in each pass of the loop at `position`."""
         loop = intent.nodes[position]
         assert isinstance(loop.step, ForEachStep)
-        given = [name for inner in loop.inside for name in desk.given_by(intent.nodes[inner].step)]
+        given = [name for inner in loop.inside for name in desk.fields_given_by(intent.nodes[inner].step)]
         gathered = loop.step.gather.values()
         own = [name for name in given if name in gathered or (name in self.fields and self.fields[name].per == "task")]
         return list(dict.fromkeys([loop.step.for_each, *own]))
@@ -166,7 +170,7 @@ class Flows:
         """Whether the steps of either intent can transfer to the other."""
 
         def destinations(target: Target) -> set[Target]:
-            nodes = intent.nodes if (intent := self.intent(target)) else ()
+            nodes = self._nodes_of(target)
             return {Target.parse(node.step.transfer) for node in nodes if isinstance(node.step, TransferStep)}
 
         return other in destinations(one) or one in destinations(other)
@@ -212,7 +216,7 @@ class Flows:
         return {name: call for name, call in (own | actions).items() if call}
 
     def arguments_of(self, agent: str, action: str) -> dict[str, Field]:
-        """The inputs that a model may give an action and its lookups. Who the customer is, is never among them."""
+        """The inputs that a model may give an action and its lookups. None of them identifies the customer."""
         inputs = (name for each in self.specialists[agent].with_lookups(action) for name in each.inputs)
         return {name: self.fields[name] for name in inputs if name in self.open_to_models and not self.identifies(name)}
 
@@ -227,12 +231,12 @@ class Flows:
         return self.locale.phrase(key, **values)
 
     def speaking(self, code: str | None) -> "Flows":
-        """The same bot in another of its languages. For any other code, it is in the first."""
+        """The same bot in another of its languages. An unknown code gives the bot in its first language."""
         return self.by_language.get(code or "") or next(iter(self.by_language.values()), self)
 
     @property
     def original(self) -> "Flows":
-        """In the language that the flows are written in, which is also that of staff."""
+        """The bot in the language that the flows are written in, which is also the one that staff read."""
         return self.speaking(None)
 
     @property

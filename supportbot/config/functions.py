@@ -49,13 +49,13 @@ def check_arguments(function: Callable[..., Any], given: Collection[str]) -> Non
 
 
 def _import_file(path: Path) -> ModuleType:
-    """A file is imported again once it has changed."""
-    name = f"supportbot_actions_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"  # every bot has an actions.py
+    """Imports a file by its path. The module is reused until the file changes."""
+    name = f"supportbot_actions_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"  # Bots share file names.
     source, earlier = path.read_bytes(), sys.modules.get(name)
     if earlier and earlier.__dict__.get("__source__") == source:
         return earlier
     if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # so that it can import its neighbours
+        sys.path.append(str(path.parent))  # This lets the file import its neighbours.
     module = sys.modules[name] = ModuleType(name)
     module.__dict__.update(__file__=str(path), __source__=source)
     try:

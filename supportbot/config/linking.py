@@ -11,7 +11,9 @@ Routines = Mapping[str, Steps]
 _UNSET = -1
 
 
-class Unlinkable(Exception):
+class LinkError(Exception):
+    """The steps can't be flattened, as when a routine calls itself."""
+
     def __init__(self, place: Place, problem: str) -> None:
         super().__init__(problem)
         self.place = place
@@ -40,7 +42,7 @@ def link(steps: Steps, place: Place, routines: Routines) -> tuple[StepNode, ...]
 
 
 def _write_out(steps: Steps, place: Place, routines: Routines, nodes: list[StepNode], within: tuple[Step, ...]) -> None:
-    """For now, `then` and `otherwise` are where a step's two branches start."""
+    """Appends the nodes. Until `_joined` has run, `then` and `otherwise` hold where a step's two branches start."""
     for index, step in enumerate(steps):
         here, position = (*place, index), len(nodes)
         _check(step, here, position, within)
@@ -59,16 +61,17 @@ def _check(step: Step, place: Place, position: int, within: tuple[Step, ...]) ->
     calls = [each.call for each in within if isinstance(each, CallStep)]
     if isinstance(step, CallStep) and step.call in calls:
         circle = " → ".join([*calls[calls.index(step.call) :], step.call])
-        raise Unlinkable(place, f"'{step.call}' calls itself ({circle}); to repeat steps, use for_each")
+        raise LinkError(place, f"'{step.call}' calls itself ({circle}); to repeat steps, use for_each")
     if isinstance(step, ForEachStep) and any(getattr(each, "for_each", None) == step.for_each for each in within):
-        raise Unlinkable(place, f"a loop around this one already uses '{step.for_each}'; give this one another field")
+        raise LinkError(place, f"a loop around this one already uses '{step.for_each}'; give this one another field")
     if position >= MAX_STEPS:
-        raise Unlinkable(place, f"with its routines written out, this has over {MAX_STEPS:,} steps; split it up")
+        raise LinkError(place, f"with its routines written out, this has over {MAX_STEPS:,} steps; split it up")
     if len(within) > MAX_NESTING:
-        raise Unlinkable(place, f"steps and routines are nested over {MAX_NESTING} deep here; flatten them")
+        raise LinkError(place, f"steps and routines are nested over {MAX_NESTING} deep here; flatten them")
 
 
 def _joined(nodes: list[StepNode], block: range, after: int) -> Iterator[StepNode]:
+    """Points each node of `block` at the steps that follow it. The block's last step leads to `after`."""
     position = block.start
     while position < block.stop:
         node = nodes[position]

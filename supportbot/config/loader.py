@@ -12,9 +12,9 @@ from supportbot.config.articles import read_articles, with_examples
 from supportbot.config.base import HUMAN, RESERVED, TRIAGE
 from supportbot.config.delegation import check_delegation
 from supportbot.config.examples import with_examples_from_files
-from supportbot.config.fields import Field, within_bot
+from supportbot.config.fields import Field, with_bound_kinds
 from supportbot.config.flows import Flows
-from supportbot.config.linking import Unlinkable, link
+from supportbot.config.linking import LinkError, link
 from supportbot.config.locale import Locale
 from supportbot.config.settings import Settings, Triage
 from supportbot.config.source import YamlFile
@@ -40,7 +40,7 @@ def load_flows(
     also_in: str | None = None,
     uses_catalogues: bool = True,
 ) -> Flows:
-    """From a folder, by default ./flows or else the demo's. Flows that are loaded already are returned as they are."""
+    """Loads a folder, by default ./flows or else the demo's. Flows that are loaded already are returned unchanged."""
     if isinstance(given, Flows):
         return given
     folder = paths.flows(given)
@@ -87,7 +87,7 @@ def _read_files(folder: Path) -> tuple[dict[str, YamlFile], list[str]]:
 
 
 def _assemble(folder: Path, sources: dict[str, YamlFile], *, complete: bool) -> Flows:
-    """Builds what it can, and reports the rest to its source."""
+    """Builds the flows from the files that are valid, and reports each mistake to the file that has it."""
     desks = {name: source for name, source in sources.items() if name not in (BOT, TRIAGE)}
     declared = {*_IDENTITY_FIELDS, *(name for source in sources.values() for name in _keys(source.data, "fields"))}
     destinations = [f"{name}.{intent}" for name, source in desks.items() for intent in _keys(source.data, "intents")]
@@ -97,7 +97,7 @@ def _assemble(folder: Path, sources: dict[str, YamlFile], *, complete: bool) -> 
         "small talk": language.examples(),
         "phrase": [*language.phrases(), *language.retired("phrases")],
     }
-    if complete:  # an unreadable file may declare anything
+    if complete:  # An unreadable file may declare any name, so references can't be checked.
         names |= {
             "field": declared,
             "fact": {*declared, "customer_id"},
@@ -113,12 +113,12 @@ def _assemble(folder: Path, sources: dict[str, YamlFile], *, complete: bool) -> 
         results = [*actions, *(service.partition(".")[2] for service in services), *_local_names(source.data)]
         own: dict[str, Collection[str]] = {"agent": [name], "action": actions, "identifying": settings.identifying}
         own |= {"routine": _keys(source.data, "routines")} | ({"value": {*names["fact"], *results}} if complete else {})
-        if (specialist := validate(Specialist, source, names | own)) and _links(specialist, source):
+        if (specialist := validate(Specialist, source, names | own)) and _is_linkable(specialist, source):
             specialists[name] = with_examples_from_files(name, specialist, source)
 
     fields = _merge_fields({BOT: settings, **specialists}, sources)
     flows = Flows(folder, settings, triage, specialists, fields, sources, Locale(settings.languages[0], settings))
-    fields |= within_bot(fields, flows.conventions)
+    fields |= with_bound_kinds(fields, flows.conventions)
     findings = {BOT: list(checks.check_settings(flows))}
     for name, specialist in specialists.items():
         findings[name] = list(checks.check_specialist(specialist, flows, declared))
@@ -133,13 +133,14 @@ def _assemble(folder: Path, sources: dict[str, YamlFile], *, complete: bool) -> 
     return flows
 
 
-def _links(specialist: Specialist, source: YamlFile) -> bool:
+def _is_linkable(specialist: Specialist, source: YamlFile) -> bool:
+    """Whether all of the specialist's steps can be linked. If not, the reason is reported to `source`."""
     written: list[tuple[Steps, Place]] = [(steps, ("routines", name)) for name, steps in specialist.routines.items()]
     written += [(procedure.steps, (*place, "steps")) for place, procedure in specialist.procedures.items()]
     try:
         for steps, place in written:
             link(steps, place, specialist.routines)
-    except Unlinkable as problem:
+    except LinkError as problem:
         source.report(problem.place, str(problem))
         return False
     return True
@@ -154,7 +155,7 @@ def _merge_fields(files: dict[str, Settings | Specialist], sources: dict[str, Ya
                 advice = "declare it once; any specialist may collect it"
                 sources[file].report(("fields", name), f"{first} declares '{name}' differently; {advice}")
 
-    # Verification is the engine's, so a bot may reword its two fields but not change what they hold.
+    # The engine does the verifying, so a bot may reword its two fields but not change what they hold.
     settings = files[BOT]
     verifies = isinstance(settings, Settings) and settings.identity is not None
     used = {name for model in files.values() if isinstance(model, Specialist) for name in model.visible}

@@ -21,8 +21,9 @@ from supportbot.language.spacing import spaced
 
 KEEP_BUILT_IN = "..."
 VETOES = ("negations", "conditions", "hedges")
-_SHOWN = re.compile("sample_|date_requirements|address_terms|desk_examples")
-_OF_NAMES = re.compile("field_|identifier_|date_birth_words")  # Fields have English names in any language.
+_FOREIGN_LISTS = ("foreign", "yes_abroad", "courtesies_abroad")
+_SHOWN_LISTS = re.compile("sample_|date_requirements|address_terms|desk_examples")
+_FIELD_NAME_LISTS = re.compile("field_|identifier_|date_birth_words")  # Fields have English names in any language.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Locale:
     translations: Mapping[str, str] = field(default_factory=dict)
     passages: Sequence[Passage] = ()
     first: "Locale | None" = None
-    """That of the flows, if this is another."""
+    """The locale of the language that the flows are written in, or None if this is that locale."""
 
     def text(self, source: str) -> str:
         return self.translations.get(source, source)
@@ -50,7 +51,7 @@ class Locale:
 
     @cached_property
     def own_phrases(self) -> dict[str, str]:
-        """Those that need no catalogue. One that `bot.yaml` rewords is the flows' own text, and does."""
+        """The phrases that need no translation from the catalogue. Any that `bot.yaml` rewords do need one."""
         shipped = language.built_in(self.code, "phrases")
         kept = {key: text for key, text in shipped.items() if key not in self.settings.phrases}
         return kept | dict(self.data.get("phrases", {})) | ({} if self.first else self.settings.phrases)
@@ -67,9 +68,11 @@ class Locale:
             return lists
         lists = {
             **lists,
-            **{name: [*lists[name], *it] for name, it in language.words().items() if _OF_NAMES.match(name)},
+            **{name: [*lists[name], *it] for name, it in language.words().items() if _FIELD_NAME_LISTS.match(name)},
         }
-        return {name: it if _SHOWN.match(name) else [spaced(each).text for each in it] for name, it in lists.items()}
+        return {
+            name: it if _SHOWN_LISTS.match(name) else [spaced(each).text for each in it] for name, it in lists.items()
+        }
 
     @cached_property
     def examples(self) -> Words:
@@ -83,7 +86,7 @@ class Locale:
 
     @cached_property
     def has_vetoes(self) -> bool:
-        """Without its own, only a fixed form is a yes to an action."""
+        """Whether the language lists the words that undo a yes. If not, only a set phrase confirms an action."""
         own = {*language.built_in(self.code, "words"), *self.data.get("words", ())}
         return own.issuperset(VETOES) or (not self.first and set(self.settings.words).issuperset(VETOES))
 
@@ -101,15 +104,14 @@ class Locale:
 
     @cached_property
     def restore(self) -> Callable[[str], str]:
-        """Gives a message its standard spelling, at the same length."""
+        """A function that gives a message its standard spelling without changing its length."""
         return str if self.code == ENGLISH else simplified if self.code == "zh" else AccentRestorer(self.own_texts())
 
     def own_texts(self) -> Iterator[str]:
-        """All that the bot has in this very language."""
+        """Every text that the bot has in this language, from which the accents of its words are learnt."""
         for name in (*language.WORD_FILES, *language.EXAMPLE_FILES, "examples"):
             for lists in (language.built_in(self.code, name), self.data.get(name, {})):
-                is_of_others = ("foreign", "yes_abroad", "courtesies_abroad").__contains__
-                yield from (text for key, texts in lists.items() if not is_of_others(key) for text in texts)
+                yield from (text for key, texts in lists.items() if key not in _FOREIGN_LISTS for text in texts)
         yield from (
             re.sub(r"\{[{%].*?[%}]\}", ".", it) for it in (*self.own_phrases.values(), *self.translations.values())
         )
@@ -123,7 +125,7 @@ class Locale:
 
     @cached_property
     def unaccented_vetoes(self) -> Lexicon:
-        """Typed without accents, "đúng" (right) is also "đừng" (don't), so there both have to veto."""
+        """Typed without accents, "đúng" (right) looks like "đừng" (don't), so such a word has to veto a yes."""
         return Lexicon({"vetoes": [unaccented(each) for name in VETOES for each in self.words[name]]})
 
     @cached_property
@@ -132,7 +134,7 @@ class Locale:
 
     @cached_property
     def answer_phrasebook(self) -> Phrasebook:
-        """For a yes-or-no question, where "that's it" agrees. Anywhere else it ends the conversation."""
+        """Reads the answer to a yes-or-no question, where "that's it" agrees and does not end the conversation."""
         return self._phrasebook(winning=("yes", "no"))
 
     @cached_property
@@ -148,13 +150,13 @@ class Locale:
         return {passage.section: passage.shown_heading for passage in self.passages}
 
     def _layered(self, files: Sequence[str], from_settings: Words) -> Words:
-        """English, then the language's folder, then the bot's own for it, and then `bot.yaml` for the first."""
+        """Later layers win: English, the built-in language, the bot's `locales/`, and (first language) `bot.yaml`."""
         lists = language.built_in(ENGLISH, *files)
         own = {name: entries for file in files for name, entries in self.data.get(file, {}).items()}
         for layer in (language.built_in(self.code, *files), own, {} if self.first else from_settings):
             lists = lists | {name: _expanded(it, lists[name]) for name, it in layer.items() if name in lists}
         for name, entries in {} if self.first else self.settings.words.items():
-            if (successor := language.retired("words").get(name, "")) in lists:  # It has taken that list's place.
+            if (successor := language.retired("words").get(name, "")) in lists:  # It replaced a retired list.
                 lists[successor] = [*lists[successor], *(each for each in entries if each != KEEP_BUILT_IN)]
         return lists
 

@@ -11,10 +11,10 @@ from supportbot.fields import Conventions
 from supportbot.fields.conventions import SYMBOLS
 from supportbot.language import ENGLISH
 
-_PART = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _PRICE = re.compile(r"([$€£])(\d{1,3}(?:,?\d{3})*(?:\.\d\d)?)")
 _CURRENCIES = {symbol: code for code, symbol in SYMBOLS.items()}
-_LONGEST = 500
+_LONGEST_BACKEND_TEXT = 500
 _LEAP_YEAR = 2000
 
 
@@ -28,8 +28,8 @@ class Printer:
             self.sandbox.filters["money"] = _as_money
 
     def translated(self, text: str) -> str:
-        """One of `backend_texts` in this language. Any other text stays as it is."""
-        for pattern, translation in self._patterns if len(text) <= _LONGEST else ():
+        """Translates a text that matches one of `backend_texts`. Any other text stays as it is."""
+        for pattern, translation in self._patterns if len(text) <= _LONGEST_BACKEND_TEXT else ():
             if match := pattern.fullmatch(text):
                 return render(translation, match.groupdict(), self.sandbox)
         return text
@@ -66,7 +66,8 @@ class Printer:
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    parts, seen = _PART.split(text), set[str]()
+    """A regular expression for one of `backend_texts`, with a named group for each `{{ name }}`."""
+    parts, seen = _PLACEHOLDER.split(text), set[str]()
     for at in range(len(parts)):
         name, parts[at] = parts[at], re.escape(parts[at])
         if at % 2:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, PositiveInt
 from supportbot.config.base import ConfigModel, OneOrMore
 
 
-def _as_browsers_send_it(origin: str) -> str:
+def _normalised_origin(origin: str) -> str:
     parts = re.fullmatch(r"(https?)://([a-z0-9.-]+)(:[0-9]{1,5})?/?", origin.lower())
     if not parts:
         raise ValueError(f"'{origin}' is no origin; write it like https://www.example.com, with no path or wildcard")
@@ -17,19 +17,19 @@ def _as_browsers_send_it(origin: str) -> str:
 
 
 class Server(ConfigModel):
-    origins: Annotated[tuple[Annotated[str, AfterValidator(_as_browsers_send_it)], ...], OneOrMore] = ()
+    origins: Annotated[tuple[Annotated[str, AfterValidator(_normalised_origin)], ...], OneOrMore] = ()
     """The sites that may embed the chat page or call its routes, such as `https://www.example.com`."""
     guests: bool = True
     """Whether a browser may chat without a token from your backend."""
     key_requests_per_second: PositiveInt = 2000
-    """With the API key. Like every limit here, it is for each process."""
+    """The rate limit for requests with the API key. Like every limit here, it is counted in each process."""
     address_requests_per_minute: PositiveInt = 300
-    """From the browsers at one IP address."""
+    """The rate limit for requests from the browsers at one IP address."""
     conversation_messages_per_minute: PositiveInt = 30
-    """From a browser, in one conversation."""
+    """The rate limit for messages from a browser in one conversation."""
     streams: PositiveInt = 2000
-    """Open at once for browsers, and as many again for the API key."""
+    """How many event streams browsers may have open at once. The API key may have as many again."""
     streams_per_address: PositiveInt = 50
-    """Open at once for the browsers at one IP address."""
+    """How many event streams the browsers at one IP address may have open at once."""
     shutdown_seconds: PositiveInt = 60
-    """How long a server that is stopping waits for the turns in flight."""
+    """How long a server that is stopping waits for the turns that are under way."""

@@ -40,25 +40,28 @@ LanguageCode = Annotated[str, AfterValidator(language.checked_code)]
 
 class Identity(ConfigModel):
     find: Call
-    """Gets the fields of one way in `by`, or `customer_id`. Returns `customer_id` and facts, or nothing."""
+    """Looks a customer up by the fields of one way in `by`, or by `customer_id`.
+
+    It returns `customer_id` and any fields that you know, or nothing for a stranger.
+    """
     by: tuple[Annotated[tuple[FieldName, ...], OneOrMore, pydantic.Field(min_length=1)], ...] = pydantic.Field(
         (("email",),), min_length=1
     )
     """The ways in which a customer can say who they are, each a list of fields: `[[email], [name, zip]]`."""
     code: bool = True
-    """With `false`, knowing the fields of one way is enough. That proves much less than a mailed code."""
+    """Whether customers also type a mailed code. With `false`, the fields in `by` are enough, which proves less."""
     send_code: Call | None = None
-    """Gets `email` and `code`. With `code: false` it is needed only for what `requires: code`."""
+    """Mails a code, given `email` and `code`. With `code: false`, only steps that insist on a code need it."""
     code_minutes: PositiveFloat = 10
-    """How long a code is good for."""
+    """How long a mailed code stays valid."""
     verified_minutes: PositiveFloat = 60
-    """How long a verification lasts, unless it is the host's sign-in."""
+    """How long a customer stays verified. A sign-in by your own application does not run out."""
     tries: PositiveInt = 3
-    """Wrong codes or details in one conversation."""
+    """How many wrong codes or details end a verification, within one conversation."""
     tries_per_hour: PositiveInt = 6
-    """Across conversations: wrong codes for one account, and misses with any one email, name or other detail."""
+    """The limit, across conversations, on wrong codes for one account and on misses with one email or other detail."""
     mails_per_hour: PositiveInt = 5
-    """Codes sent for one account, across conversations."""
+    """The most codes that are sent for one account, across conversations."""
 
     @model_validator(mode="after")
     def _can_send_its_codes(self) -> Self:
@@ -68,23 +71,23 @@ class Identity(ConfigModel):
 
     @property
     def details(self) -> tuple[str, ...]:
-        """The fields of all the ways."""
+        """Every field that is named in `by`."""
         return tuple(dict.fromkeys(name for way in self.by for name in way))
 
 
 class Limits(ConfigModel):
     transfers: PositiveInt = 5
-    """In one turn."""
+    """The most times that a conversation may pass between agents in one turn."""
     tries: PositiveInt = 3
-    """Of an action that is safe to retry, of a consult, and of a move that the rules refuse."""
+    """The most tries at a consult or an action that is safe to retry, and the most refused moves to forgive."""
     depth: PositiveInt = 10
     """How deeply consults may nest."""
     consults: PositiveInt = 50
-    """In one turn, each try counted."""
+    """The most consults in one turn, counting every try."""
     consult_seconds: PositiveFloat = 30
     """The time that one try of a service may take."""
     misses: PositiveInt = 3
-    """Messages in a row that are not understood before a person is offered."""
+    """How many messages in a row the bot may fail to understand before it offers a person."""
     action_seconds: PositiveFloat = 10
     """The time that an action may take."""
     confirm_minutes: PositiveFloat = 15
@@ -93,61 +96,61 @@ class Limits(ConfigModel):
 
 class Feedback(ConfigModel):
     rating: bool = False
-    """Asks once, at the end of a conversation, whether it helped."""
+    """Whether to ask once, at the end of a conversation, if the bot helped."""
     articles: bool = False
-    """Asks "Did that answer it?" after an article."""
+    """Whether to ask "Did that answer it?" after quoting an article."""
 
 
 class Thresholds(ConfigModel):
     sure: Share = 0.6
-    """The probability from which an intent, or a desk, is taken without asking."""
+    """How probable an intent or a specialist must be for the bot to choose it without asking the customer."""
     familiar: Share | None = None
-    """How like the examples a message must be to be in scope at all. By default it is derived from them."""
+    """How like the examples a message must be to count as in scope. By default it is worked out from the examples."""
 
 
 class Price(ConfigModel):
     """US dollars for a million tokens."""
 
     input: NonNegativeFloat
-    """Of input."""
+    """US dollars for a million input tokens."""
     output: NonNegativeFloat
-    """Of output."""
+    """US dollars for a million output tokens."""
     cache_read: NonNegativeFloat | None = None
-    """By default a tenth of the input price."""
+    """The price of tokens read from the prompt cache. By default, a tenth of `input`."""
     cache_write: NonNegativeFloat | None = None
-    """By default a quarter more than the input price."""
+    """The price of tokens written to the prompt cache. By default, a quarter more than `input`."""
 
 
 class Claude(ConfigModel):
     provider: Literal["anthropic", "bedrock", "bedrock_mantle", "vertex", "foundry"] = "anthropic"
-    """Any other turns Claude on with no `ANTHROPIC_API_KEY`. Give the models the names that it has for them."""
+    """Where Claude is hosted. A cloud turns Claude on with no `ANTHROPIC_API_KEY`. Use that cloud's model names."""
     workspace_id: str | None = None
-    """For a key that can act in several workspaces."""
+    """The workspace to use, if the API key can act in several."""
     triage_model: str = "claude-haiku-5-5"
-    """For triage, and for translating."""
+    """The model that works out what a customer wants, and that translates."""
     specialist_model: str = "claude-sonnet-5-5"
-    """For the specialists."""
+    """The model of every specialist that names none of its own."""
     effort: Literal["low", "medium", "high"] | None = "low"
     """How much the model thinks."""
     max_tokens: PositiveInt = 2048
-    """Of one reply, thinking included."""
+    """The most tokens in one reply from the model, its thinking included."""
     call_seconds: PositiveFloat = 30
-    """For one call."""
+    """The time that one call to the model may take."""
     turn_seconds: PositiveFloat = 45
-    """For all of a turn's calls, with their retries and waits."""
+    """The time that all of a turn's calls may take, with their retries and waits."""
     calls_per_turn: PositiveInt = 10
-    """Past this, the local agent carries on."""
+    """The most calls to the model in one turn. After that, the bot carries on without Claude."""
     calls_at_once: PositiveInt = 8
-    """For each process."""
+    """The most calls that one process has under way at a time."""
     calls_per_minute: PositiveInt = 300
-    """For each process."""
+    """The most calls that one process makes in a minute."""
     tokens_per_conversation: PositiveInt = 600_000
-    """Cached ones included. It is checked before each call."""
+    """The tokens that one conversation may use, cached ones included. This is checked before each call."""
     prices: dict[str, Price] = {}
-    """By model, beyond or in place of the built-in ones."""
+    """Prices by model name, for working out costs. They add to the built-in prices or replace them."""
 
     def price_of(self, model: str) -> Price | None:
-        """A cloud's name for a model has the usual one inside it."""
+        """A cloud's name for a model contains Anthropic's name, by which the built-in price is found."""
         usual = re.search(r"claude-[a-z]+(?:-\d{1,2}\b)+", model)
         return self.prices.get(model) or _PRICES.get(usual[0] if usual else model)
 
@@ -163,55 +166,55 @@ _PRICES = {
 
 class Settings(ConfigModel):
     version: int = CONFIG_VERSION
-    """Of this format."""
+    """The version of the config format that these files are written in."""
     company: str = ""
-    """Its name, which also tells this bot's stored conversations from another's."""
+    """The company's name. It also tells this bot's stored conversations from another bot's."""
     fields: dict[Name, Field] = {}
-    """Those that several specialists use."""
+    """Fields that several specialists use."""
     identity: Identity | None = None
-    """Without it, only `--customer` verifies anyone."""
+    """How customers prove who they are. Without it, only a sign-in such as `--customer` verifies anyone."""
     on_escalation: Call | None = None
-    """Tells your own system of each escalation. Gets `conversation` and `handoff`."""
+    """Called when a conversation is handed to a person. It gets `conversation` and `handoff`."""
     on_unread: Call | None = None
-    """Called if a verified customer misses a reply. Gets `conversation`, `customer_id`, `email` and `text`."""
+    """Called if a verified customer misses a reply. It gets `conversation`, `customer_id`, `email` and `text`."""
     staff: Staff = Staff()
-    """When people are there, so that a customer knows when to expect a reply."""
+    """When your staff are in, so that a customer knows when to expect a reply."""
     feedback: Feedback = Feedback()
-    """What customers are asked, for `stats` and `review`."""
+    """The feedback that customers are asked for, which `supportbot stats` and `supportbot review` use."""
     channels: Channels = Channels()
-    """Served by `supportbot serve`."""
+    """Other places where customers write to the bot. `supportbot serve` serves them."""
     server: Server = Server()
-    """Of `supportbot serve`."""
+    """Who may use `supportbot serve`, and how much."""
     limits: Limits = Limits()
-    """Bounds on a turn and a task."""
+    """Limits on how long the bot waits, and on how often it tries."""
     thresholds: Thresholds = Thresholds()
-    """Of routing. `supportbot eval --calibrate` sets them."""
+    """How sure the bot must be of what a message asks for. `supportbot eval --calibrate` sets these."""
     claude: Claude = Claude()
-    """Models, limits and prices."""
+    """Which Claude models the bot uses, with their limits and prices."""
     languages: Annotated[tuple[LanguageCode, ...], OneOrMore] = pydantic.Field((language.ENGLISH,), min_length=1)
-    """Those that customers are served in. The first is that of the flows, and the others need the extra `languages`."""
+    """Codes of the bot's languages. The flows are written in the first. Any but English needs the `languages` extra."""
     backend_texts: Annotated[tuple[Annotated[str, AfterValidator(syntax_checked)], ...], OneOrMore] = ()
     """Texts from your systems that customers read, to be translated. `{{ name }}` stands for a part that varies."""
     encoder: str | dict[LanguageCode, str] | None = None
-    """A Hugging Face model name, a folder, or `none`; or one of those for each language."""
+    """The model that matches messages by meaning: a Hugging Face name, a folder or `none`, or one for each language."""
     region: str = pydantic.Field("US", pattern="^[A-Za-z]{2}$")
-    """The country of phone numbers and addresses that name none, and whose way of writing dates and times is used."""
+    """The country code to assume for phone numbers and addresses. It also sets how dates and times are written."""
     timezone: Annotated[str, AfterValidator(_check_timezone)] = "UTC"
-    """Of "today" and of times: an IANA name, such as America/Los_Angeles."""
+    """The time zone that "today" and times of day refer to, as an IANA name such as America/Los_Angeles."""
     date_order: Literal["DMY", "MDY"] | None = None
-    """How to read 01/02/2026. Without it the bot asks for a date that reads one way only."""
+    """How to read 01/02/2026. Without this, the bot asks again for a date that can be read both ways."""
     words: dict[Annotated[str, AfterValidator(declared("word list"))], Annotated[tuple[str, ...], OneOrMore]] = {}
-    """Replaces lists of `words.toml` and `facts.toml`. The entry `...` stands for the built-in ones."""
+    """Replaces built-in lists of `words.toml` and `facts.toml`, by name. The entry `...` keeps the built-in words."""
     examples: dict[Annotated[str, AfterValidator(declared("small talk"))], Annotated[tuple[str, ...], OneOrMore]] = {}
-    """Replaces lists of examples in `talk.toml`, `forms.toml` and `outcomes.toml`, likewise."""
+    """Replaces built-in examples of `talk.toml`, `forms.toml` and `outcomes.toml`. The entry `...` keeps them."""
     article_examples: dict[str, dict[str, Annotated[tuple[str, ...], OneOrMore]]] = {}
-    """By an article's title and then by heading, questions that the section answers. `supportbot review` adds to it."""
+    """Questions that a help article answers, by its title and then by heading. `supportbot review` adds to these."""
     phrases: dict[Annotated[str, AfterValidator(declared("phrase"))], Template] = {}
-    """Rewords what the bot says by itself, by its key in `phrases.toml`."""
+    """Rewords the bot's built-in sentences, each by its key in `phrases.toml`."""
 
     @property
     def identifying(self) -> tuple[str, ...]:
-        """The fields that verifying a customer may take, and that it settles."""
+        """The fields that verifying a customer may ask for, and whose values it then fixes."""
         return tuple(dict.fromkeys([*(self.identity.details if self.identity else ()), "email", "code"]))
 
     def today(self, now: datetime) -> date:
@@ -222,14 +225,14 @@ class Settings(ConfigModel):
 
     @field_validator("version")
     @classmethod
-    def _is_readable(cls, version: int) -> int:
+    def _is_supported_version(cls, version: int) -> int:
         if version != CONFIG_VERSION:
             raise ValueError(f"this supportbot reads version {CONFIG_VERSION}, not {version}; change it or upgrade")
         return version
 
     @field_validator("phrases")
     @classmethod
-    def _use_what_they_are_given(cls, phrases: dict[str, str]) -> dict[str, str]:
+    def _phrases_use_known_values(cls, phrases: dict[str, str]) -> dict[str, str]:
         for key in phrases.keys() & language.phrases().keys():
             given = names_in(language.phrases()[key]) | {"company"}
             if strange := names_in(phrases[key]) - given:
@@ -239,10 +242,10 @@ class Settings(ConfigModel):
 
 class Triage(ConfigModel):
     description: str = "Works out what the customer wants."
-    """For Claude."""
+    """Tells Claude what triage is for. Triage is the agent that has a conversation before any specialist does."""
     instructions: str = ""
-    """For Claude."""
+    """Tells Claude how to act as triage."""
     model: str | None = None
-    """In place of `claude.triage_model`."""
+    """The Claude model for triage. By default, `claude.triage_model`."""
     sees: Annotated[tuple[FieldName, ...], OneOrMore] = ()
     """The fields that triage may see."""

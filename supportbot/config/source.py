@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from supportbot.config.steps import Place
-from supportbot.config.yaml_text import Parser
+from supportbot.config.yaml_text import YamlParser
 from supportbot.errors import ConfigError
 
 MAX_BYTES = 500_000
@@ -12,15 +12,15 @@ MAX_BYTES = 500_000
 
 class YamlFile:
     def __init__(self, path: Path, keeps_types: Callable[[Place], bool] = lambda place: False) -> None:
-        """Where `keeps_types`, numbers and booleans are read as such, for data that has no model."""
+        """Scalars are read as text, except at places that `keeps_types` accepts, where no model would convert them."""
         self.path, text = path, read_text(path, "move examples to a CSV with examples_from")
-        self.data, self._lines, self.problems = Parser(path, text, keeps_types).parse()
+        self.data, self._lines, self.problems = YamlParser(path, text, keeps_types).parse()
 
     def report(self, place: Place, problem: str) -> None:
         self.problems.append((self.line_of(place), problem))
 
     def line_of(self, place: Place) -> int:
-        """That of `place`, or of the nearest thing around it that the file has."""
+        """The line of `place`, or of the nearest enclosing place that the file has."""
         while place and place not in self._lines:
             place = place[:-1]
         return self._lines.get(place, 1)

@@ -47,25 +47,25 @@ _Parameters = Annotated[dict[str, FieldName], BeforeValidator(_by_parameter, lis
 
 class Action(Call):
     description: str = ""
-    """What it does and returns, for Claude."""
+    """Tells Claude what the action does and what it returns."""
     parameters: _Parameters = pydantic.Field({}, alias="inputs")
-    """The fields that it takes. As a mapping, `{number: order_id}`, it gets them under its own names."""
+    """The fields that the action takes. A mapping renames them: `{number: order_id}` passes one as `number`."""
     requires: Literal["identity", "code"] | None = None
-    """It runs only for a verified customer, and gets `customer_id`. `code` takes a mailed code or a sign-in."""
+    """The customer is verified first, and `customer_id` is passed. `code` insists on a mailed code or a sign-in."""
     read_only: bool = False
-    """Otherwise it is taken to write."""
+    """Whether the action only looks something up. Any other action is a write, which changes something."""
     idempotent: bool = False
-    """Repeating it with the same idempotency key is safe, so it may be retried."""
+    """Whether repeating the action with the same idempotency key is safe, so that it may be retried."""
     repeatable: bool = False
-    """One conversation may confirm and run it again with the same inputs."""
+    """Whether a customer may confirm and run the action again, in one conversation and with the same inputs."""
     irreversible: bool = False
-    """Only an outright yes confirms it, and not "ok" or "sure"."""
+    """Whether only an outright yes confirms the action, and not "ok" or "sure"."""
     allow_if: Condition | None = None
-    """Unless this holds, a person decides."""
+    """A Jinja condition, such as `amount <= 100`. Unless it is true, the request goes to a person."""
     limit: str | None = None
     """What the customer is told when `allow_if` fails, as a sentence: "Refunds over $100 need a person"."""
     confirm: Annotated[Template, _FalseIsEmpty] | None = None
-    """The question that needs a yes first. `false` says that a write is meant to go without."""
+    """The question that the customer must say yes to first. `false` marks a write that is meant to need none."""
 
     @field_validator("confirm")
     @classmethod
@@ -84,7 +84,7 @@ class Action(Call):
 
     @cached_property
     def reads(self) -> frozenset[str]:
-        """The names in its condition and its confirmation."""
+        """The names that `allow_if` and `confirm` use."""
         return names_in_condition(self.allow_if or "true") | names_in(self.confirm or "")
 
     def shows(self, field: str) -> bool:
@@ -105,7 +105,7 @@ class Procedure(ConfigModel):
 
     @cached_property
     def filled(self) -> frozenset[str]:
-        """The fields that its steps give a value, with no question."""
+        """The fields that the steps give a value without asking the customer."""
         steps = [node.step for node in self.nodes]
         return self.looped | {name for step in steps if isinstance(step, SetStep) for name in step.set}
 
@@ -126,30 +126,30 @@ class Procedure(ConfigModel):
 
 class ExamplesFrom(ConfigModel):
     file: str
-    """In the flows folder."""
+    """The path of the file of examples, from the flows folder."""
     text: str = "text"
-    """The column of the examples."""
+    """The CSV column that holds the example messages."""
     intent: str = "intent"
-    """The column of their labels."""
+    """The CSV column that holds each example's label."""
     labels: Annotated[tuple[str, ...], OneOrMore] = ()
-    """The file's names for this intent, if not its own."""
+    """The labels that the file uses for this intent. By default, the intent's name."""
 
 
 class Intent(Procedure):
     description: str = ""
-    """Customers see this when the bot asks which request they mean."""
+    """The request in a few words. Customers see it when the bot asks which request they mean."""
     examples: Annotated[tuple[str, ...], OneOrMore] = ()
-    """Messages that ask for it, in customers' words."""
+    """Messages that make this request, in customers' words. The bot learns from them to recognise it."""
     examples_from: str | ExamplesFrom | None = None
-    """A file in the flows folder: Rasa's `nlu.yml`, or a CSV with `text` and, for several intents, `intent`."""
+    """A file of more examples: Rasa's `nlu.yml`, or a CSV with `text` and, for several intents, `intent`."""
     steps: Steps = ()
-    """Without any, Claude leads; with no key, a person takes over."""
+    """What the bot does, in order. With no steps Claude leads, or a person takes over if Claude is not set up."""
     after: Annotated[tuple[str, ...], OneOrMore] = ()
     """This specialist's intents that go first if the customer asks for both, as when this one locks an order."""
 
     @cached_property
     def version(self) -> str:
-        """A hash of the steps and the routines that they call, a dot, and a hash of them without their wording."""
+        """Two hashes of the steps and their routines, joined by a dot. The second hash leaves out the wording."""
         called = [node.step.call for node in self.nodes if isinstance(node.step, CallStep)]
         parts = [self, *(Procedure.model_construct(steps=self._routines[name]) for name in called)]
         dumps = [part.model_dump_json(include={"steps"}, exclude_defaults=True) for part in parts]
@@ -159,7 +159,7 @@ class Intent(Procedure):
         return ".".join(hashlib.sha256(it.encode()).hexdigest()[:12] for it in ("".join(dumps), json.dumps(unworded)))
 
     def has_the_steps_of(self, version: str | None) -> bool:
-        """Format 1 stored the first hash alone."""
+        """A prefix is enough, since databases of format 1 stored only the first hash."""
         return version is not None and self.version.startswith(version)
 
     def goes_on_from(self, version: str | None) -> bool:
@@ -169,23 +169,23 @@ class Intent(Procedure):
 
 class Service(Procedure):
     description: str = pydantic.Field(min_length=1)
-    """What it finds out or does."""
+    """What the service finds out or does."""
     inputs: Values = {}
-    """All that it gets to see, apart from who the verified customer is. A list of names makes them all text."""
+    """All that the service sees, apart from who the verified customer is. In a plain list of names, each is text."""
     result: Values = pydantic.Field(min_length=1)
-    """What it returns. It may always add `open_questions`."""
+    """The values that the service returns. It may always add `open_questions`."""
     steps: Steps = ()
-    """Of `run`, `set`, `if`, `call`, `consult` and `return`. Without any, Claude does it."""
+    """Only `run`, `set`, `if`, `call`, `consult` and `return` are allowed. With no steps, Claude does the work."""
     instructions: str = ""
-    """For Claude."""
+    """Tells Claude how to do the work of a service that has no steps."""
     model: str | None = None
-    """In place of the specialist's."""
+    """The Claude model for this service. By default, the specialist's."""
     consults: Annotated[tuple[ServiceName, ...], OneOrMore] = ()
-    """The services that Claude may consult, which makes this a supervisor."""
+    """The other services that Claude may consult while it does this one."""
     max_steps: PositiveInt = 5
-    """The decisions that Claude may take, its result included. With 1 it has no tools."""
+    """How many decisions Claude may take, counting its result as one. With 1 it has no tools."""
     timeout: PositiveFloat | None = None
-    """Seconds for one try, in place of `limits.consult_seconds`."""
+    """The seconds that one try may take. By default, `limits.consult_seconds`."""
 
     @cached_property
     def inputs_model(self) -> type[pydantic.BaseModel]:
@@ -198,31 +198,31 @@ class Service(Procedure):
 
 class Specialist(ConfigModel):
     description: str = pydantic.Field(min_length=1)
-    """What the desk does. Customers see it when the bot says what it can help with."""
+    """What the specialist helps with. Customers see it when the bot says what it can do."""
     instructions: str = ""
-    """For Claude."""
+    """Tells Claude how to act as this specialist."""
     model: str | None = None
-    """In place of `claude.specialist_model`."""
+    """The Claude model for this specialist. By default, `claude.specialist_model`."""
     examples: Annotated[tuple[str, ...], OneOrMore] = ()
-    """Messages that are for this desk without saying which of its intents, such as "a question about my bill"."""
+    """Messages that are for this specialist but name none of its intents, such as "a question about my bill"."""
     sees: Annotated[tuple[Annotated[str, AfterValidator(declared("fact"))], ...], OneOrMore] = ()
-    """Fields that it may see beyond those it collects or gives to its actions."""
+    """Fields that the specialist may see, beyond those that it collects, sets or gives to its actions."""
     fields: dict[Name, Field] = {}
-    """Their names are global: any specialist may collect one."""
+    """The things that the bot may need to know, by name. Names are global, so any specialist may collect one."""
     actions: dict[Name, Action] = {}
-    """By name, under which later steps know the result."""
+    """Calls to your systems, by name. After a `run` step, templates find the result under that name."""
     routines: dict[Name, Steps] = {}
-    """Named lists of steps, for `call`. They may ask questions and call each other."""
+    """Named lists of steps that a `call` step reuses. They may ask questions and call each other."""
     intents: dict[Name, Intent] = {}
-    """The requests that it serves."""
+    """The requests that the specialist serves, by name."""
     services: dict[Name, Service] = {}
-    """What other agents can consult it for."""
+    """Work that other agents can ask of this specialist with `consult`, while they keep the customer."""
     consults: Annotated[tuple[ServiceName, ...], OneOrMore] = ()
-    """The services that Claude may consult while this specialist is the owner."""
+    """The services that Claude may consult while this specialist has the conversation."""
     _identifying: tuple[str, ...] = (EMAIL, CODE)
 
     @model_validator(mode="after")
-    def _in_its_bot(self, info: pydantic.ValidationInfo) -> Self:
+    def _attach_context(self, info: pydantic.ValidationInfo) -> Self:
         self._identifying = tuple((info.context or {}).get("identifying", self._identifying))
         for place, procedure in self.procedures.items():
             procedure._place, procedure._routines = place, self.routines
@@ -255,7 +255,7 @@ class Specialist(ConfigModel):
                         names += [name for name in action.inputs if name not in intent.looped]
         return tuple(dict.fromkeys(names))
 
-    def given_by(self, step: Step) -> list[str]:
+    def fields_given_by(self, step: Step) -> list[str]:
         """The fields that have a value once a step has been passed."""
         match step:
             case CollectStep():
@@ -269,7 +269,7 @@ class Specialist(ConfigModel):
         return []
 
     def lookups(self, action: str) -> list[str]:
-        """The read-only actions that an action's limit and confirmation rest on."""
+        """The read-only actions whose results an action's `allow_if` and `confirm` use."""
         names = sorted(self.actions[action].reads - {action})
         return [name for name in names if name in self.actions and self.actions[name].read_only]
 

@@ -2,6 +2,7 @@
 
 import re
 from calendar import day_name
+from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from typing import Annotated
 
@@ -28,7 +29,7 @@ def _days_in(text: str) -> list[int]:
 
 
 def _shifts_in(text: str) -> list[tuple[timedelta, timedelta]]:
-    """As times since midnight. One that ends before it begins runs into the next day."""
+    """Each shift's start and end as times since midnight. One that ends before it begins runs into the next day."""
     shifts = []
     for part in [] if text.lower() == "closed" else text.lower().split(","):
         clocks = [_CLOCK.fullmatch(each) for each in re.split(_RANGE, part.strip())]
@@ -45,22 +46,30 @@ def _shifts_in(text: str) -> list[tuple[timedelta, timedelta]]:
     return shifts
 
 
-Days = Annotated[str, AfterValidator(lambda text: (_days_in(text), text)[1])]
-Shifts = Annotated[str, AfterValidator(lambda text: (_shifts_in(text), text)[1])]
+def _checked_by(parse: Callable[[str], object]) -> AfterValidator:
+    def check(text: str) -> str:
+        parse(text)
+        return text
+
+    return AfterValidator(check)
+
+
+Days = Annotated[str, _checked_by(_days_in)]
+Shifts = Annotated[str, _checked_by(_shifts_in)]
 
 
 class Staff(ConfigModel):
     hours: dict[Days, Annotated[tuple[Shifts, ...], OneOrMore]] = {}
-    """By day, in the bot's `timezone`, such as `{mon-fri: 9:00-17:00, sat: 10:00-14:00}`."""
+    """Working hours by day, in the bot's `timezone`, such as `{mon-fri: 9:00-17:00, sat: 10:00-14:00}`."""
     closed: Annotated[tuple[date, ...], OneOrMore] = ()
-    """Holidays, such as `2027-01-01`."""
+    """Dates on which nobody is in, such as `2027-01-01`."""
     reply_minutes: PositiveInt | None = None
-    """How soon someone usually replies during those hours. Customers are told."""
+    """How soon someone usually replies during working hours. The bot tells customers this."""
     unread_minutes: PositiveFloat = 10
     """How long a reply stays unread before `on_unread` is called."""
 
     def back_at(self, now: datetime) -> datetime | None:
-        """`now`, which is local, if they are in; None if there is no telling."""
+        """When staff are next in: the local time `now` if they are in already, or None if there is no telling."""
         for midnight in (now.replace(hour=0, minute=0, second=0, microsecond=0) + _DAY * n for n in range(-1, 367)):
             texts = [text for days, own in self.hours.items() if midnight.weekday() in _days_in(days) for text in own]
             for start, end in sorted(shift for text in texts for shift in _shifts_in(text)):

@@ -9,7 +9,7 @@ from supportbot.config.syntax import names_beside_item, names_in, names_in_condi
 from supportbot.config.templates import Condition, ItemTemplate, Template
 
 Branch = tuple[str, "Steps"]
-"""Steps within a step, and the key that they stand under."""
+"""The key under which a step nests other steps, and those steps."""
 _NO_BRANCH: Branch = ("", ())
 
 
@@ -35,24 +35,24 @@ class _Step(ConfigModel):
 
 class VerifyStep(_Step):
     verify: Literal["identity", "code"]
-    """Verifies the customer, unless that is done. `code` takes a mailed code even where details are enough."""
+    """Verifies the customer, unless that is done. `code` insists on a mailed code even where details are enough."""
 
 
 class CollectStep(_Step):
     collect: FieldName
-    """Asks for a field, unless it is known."""
+    """Asks the customer for this field, unless its value is known."""
     among: Condition | None = None
-    """A list from a result, from which the customer may pick by position or by anything in an item."""
+    """A list to pick from, such as `orders.recent`. Customers pick by position or by anything in an item."""
     key: str | None = None
-    """The key of an item that holds its value. By default the field's name, or else `id`."""
+    """The key, in each item of `among`, that holds the field's value. By default the field's name, or else `id`."""
     show: ItemTemplate | None = None
-    """A template over `item`, for its label in the list and on its button."""
+    """A template that labels each `item` in the list and on its button, such as `{{ item.name }}`."""
     only: bool = False
-    """Refuses a value that is not in the list. Without it, a typed one is taken all the same."""
+    """Whether the value must be in the list. Otherwise the customer may also type one that is not."""
     like: Condition | None = None
     """The item that "the same but in black" and "a cheaper one" compare with, such as a field that was picked."""
     if_declined: "Steps | None" = None
-    """What to do when the customer can't or won't say. Without it, a person takes over."""
+    """The steps to follow if the customer can't or won't say. Without them, a person takes over."""
 
     @model_validator(mode="after")
     def _has_a_list(self) -> Self:
@@ -75,16 +75,16 @@ class CollectStep(_Step):
 
 class RunStep(_Step):
     run: Annotated[str, AfterValidator(declared("action"))]
-    """Verifies, collects and confirms as the action needs, and runs it. A no, or a decline, ends the task."""
+    """Runs an action, first verifying, collecting and confirming as needed. A no or a declined call ends the task."""
     choose_again: FieldName | None = None
-    """If the action declines, the task goes back to where this field was collected, and does not end."""
+    """If the action declines, the task goes back to where this field was collected, instead of ending."""
 
 
 class RefuseStep(_Step):
     refuse: Template
     """Tells the customer why the request is against policy, and ends the task."""
     choose_again: FieldName | None = None
-    """The task goes back to where this field was collected, and does not end."""
+    """The task goes back to where this field was collected, instead of ending."""
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -95,11 +95,11 @@ class ForEachStep(_Step):
     for_each: FieldName
     """Runs the steps once for each value, with that value in this field. One confirmation covers their writes."""
     over: Condition = Field(alias="in")
-    """A field with `many`, or any other list."""
+    """The list to loop over: a field with `many`, or any other list."""
     key: str | None = None
     """In a list of records, the key that holds the value. By default the field's name, or else `id`."""
     steps: "Steps" = Field(min_length=1)
-    """A `per: task` field that they collect is asked for in each pass, unless it was known before the loop."""
+    """The steps to repeat. Each pass asks afresh for a `per: task` field, unless it was known before the loop."""
     gather: dict[FieldName, FieldName] = {}
     """`{new_skus: new_sku}` fills a field that has `many` with one value from each pass."""
 
@@ -119,7 +119,7 @@ class CallStep(_Step):
 
 class SetStep(_Step):
     set: dict[FieldName, Template]
-    """Sets facts from templates."""
+    """Gives each of these fields the value of its template, without asking the customer."""
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -128,7 +128,7 @@ class SetStep(_Step):
 
 class SayStep(_Step):
     say: Template
-    """A template."""
+    """Says this to the customer. It is a template, so `{{ order_id }}` shows that field's value."""
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -137,9 +137,9 @@ class SayStep(_Step):
 
 class _Fork(_Step):
     then: "Steps" = ()
-    """The steps for true, or for yes."""
+    """The steps to follow if the condition is true, or the answer is yes."""
     otherwise: "Steps" = Field((), alias="else")
-    """The steps for false, or for no."""
+    """The steps to follow if the condition is false, or the answer is no."""
 
     @property
     def branches(self) -> tuple[Branch, Branch]:
@@ -148,7 +148,7 @@ class _Fork(_Step):
 
 class IfStep(_Fork):
     condition: Condition = Field(alias="if")
-    """A Jinja expression."""
+    """A Jinja condition, such as `order.total > 100`, that chooses between `then` and `else`."""
 
     @property
     def expressions(self) -> tuple[str, ...]:
@@ -166,58 +166,58 @@ class AskStep(_Fork):
 
 class TransferStep(_Step):
     transfer: Annotated[str, AfterValidator(declared("destination"))]
-    """Ends the task and starts `agent.intent`. With just the agent, that one asks which."""
+    """Ends the task and starts `specialist.intent`. A specialist that is named alone asks what is wanted."""
 
 
 class EscalateStep(_Step):
     escalate: Template
-    """Hands over to a person, with this reason."""
+    """Hands the conversation to a person, with this as the reason."""
 
     @property
     def texts(self) -> tuple[str, ...]:
         return (self.escalate,)
 
 
-def _own_if_bare(service: str, info: ValidationInfo) -> str:
+def _with_specialist(service: str, info: ValidationInfo) -> str:
     agents = (info.context or {}).get("agent", ())
     return service if "." in service else ".".join([*agents, service])
 
 
-ServiceName = Annotated[str, AfterValidator(_own_if_bare), AfterValidator(declared("service"))]
+ServiceName = Annotated[str, AfterValidator(_with_specialist), AfterValidator(declared("service"))]
 
 
-class _Terms(ConfigModel):
+class _ConsultOptions(ConfigModel):
     inputs: dict[str, Template] = Field({}, alias="with")
-    """Inputs, as templates. One left out is the fact of that name, or comes from the latest result that has it."""
+    """The service's inputs, as templates. One left out comes from the field, or latest result, with that name."""
     known_as: Name | None = Field(None, alias="as")
-    """The name under which later steps know the result. By default the service's."""
+    """The name under which later steps find the result. By default, the service's name."""
     optional: bool = False
-    """If it fails, the task goes on without its result. Otherwise a person takes over."""
+    """Whether the task goes on without the result if the service fails. Otherwise a person takes over."""
 
 
-class Consult(_Terms):
+class Consult(_ConsultOptions):
     service: ServiceName
-    """`specialist.service`, or just the name of one of this specialist's own."""
+    """The service, as `specialist.service`. For one of this specialist's own, its name is enough."""
 
     @property
     def name(self) -> str:
         return self.known_as or self.service.partition(".")[2]
 
 
-def _listed(consults: Any) -> Any:
+def _as_consult_list(consults: Any) -> Any:
     if not consults:
         raise ValueError("consult names no service; write it as specialist.service")
     each = consults if isinstance(consults, list | tuple) else [consults]
     return [{"service": consult} if isinstance(consult, str) else consult for consult in each]
 
 
-class ConsultStep(_Step, _Terms):
-    consult: Annotated[tuple[Consult, ...], BeforeValidator(_listed, str | Consult | list[str | Consult])]
-    """A service, or a list of them to consult at once. The step's other keys hold for each that has none of its own."""
+class ConsultStep(_Step, _ConsultOptions):
+    consult: Annotated[tuple[Consult, ...], BeforeValidator(_as_consult_list, str | Consult | list[str | Consult])]
+    """Consults a service, or a list of them at once. The step's other keys are defaults for each in the list."""
 
     @property
     def consults(self) -> list[Consult]:
-        shared = {key: getattr(self, key) for key in _Terms.model_fields}
+        shared = {key: getattr(self, key) for key in _ConsultOptions.model_fields}
         own = [{key: getattr(each, key) for key in each.model_fields_set} for each in self.consult]
         return [each.model_copy(update=shared | keys) for each, keys in zip(self.consult, own, strict=True)]
 
@@ -230,7 +230,7 @@ class ReturnStep(_Step):
     result: dict[str, Template] = Field(alias="return")
     """Ends a service with this result. A value that is left out is found by its name, as an input is."""
     open_questions: Annotated[tuple[Template, ...], OneOrMore] = ()
-    """What the service is unsure of. One that comes out empty is dropped."""
+    """Templates for what the service is unsure of. One that comes out empty is dropped."""
 
     @property
     def texts(self) -> tuple[str, ...]:

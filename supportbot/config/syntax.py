@@ -7,7 +7,7 @@ import jinja2
 from jinja2 import meta, nodes
 
 FILTERS = ("money",)
-"""Those beyond Jinja's own."""
+"""The filters that templates have besides Jinja's own."""
 _PARSER = jinja2.Environment()
 _PARSER.filters.update(dict.fromkeys(FILTERS, str))
 
@@ -30,33 +30,33 @@ def names_beside_item(template: str) -> frozenset[str]:
 
 
 def printed_in(template: str) -> frozenset[str]:
-    """The names that it shows whatever their values, and so can't do without."""
+    """The names that a template always prints, and so can't do without."""
     shown = [node for output in _parsed(template).body if isinstance(output, nodes.Output) for node in output.nodes]
     return frozenset(name for node in shown for name in _root(node))
 
 
 def values_in(template: str) -> set[str]:
-    """Each `name` and `name.key` that it uses."""
+    """Each `name` and `name.key` that a template uses."""
     parsed = _parsed(template)
     return {*names_in(template), *(_dotted(node) for node in parsed.find_all(nodes.Getattr))}
 
 
 def always_shown_in(template: str) -> set[str]:
-    """What it prints whatever its values are, with any filters and sums, in words for an error message."""
+    """The expressions that a template always prints, with any filters and sums, worded for an error message."""
     shown = [node for output in _parsed(template).body if isinstance(output, nodes.Output) for node in output.nodes]
     plain = (node for node in shown if not isinstance(node, nodes.TemplateData | nodes.CondExpr | nodes.Concat))
     return {f"the printing of {_dotted(node) or node}" for node in plain}
 
 
 def wording_of(template: str) -> str:
-    """Its own words, which include the texts within its expressions."""
+    """A template's literal text, including the strings within its expressions."""
     parts = _parsed(template).find_all((nodes.TemplateData, nodes.Const))
     texts = (getattr(part, "data", None) or getattr(part, "value", None) for part in parts)
     return " ".join(text for text in texts if isinstance(text, str))
 
 
 def keys_in(template: str) -> set[tuple[str, str]]:
-    """Each `name.key` in it."""
+    """Each `name.key` in a template, as a pair."""
     found = _parsed(template).find_all(nodes.Getattr)
     return {(node.node.name, node.attr) for node in found if isinstance(node.node, nodes.Name)}
 
@@ -67,7 +67,7 @@ def guarded_by(condition: str) -> tuple[set[str], set[str]]:
 
 
 def compared_in(template: str) -> Iterator[tuple[str, str]]:
-    """Each `name` or `name.key` that it compares with a text, and that text."""
+    """Each `name` or `name.key` that a template compares with a string, and that string."""
     for comparison in _parsed(template).find_all(nodes.Compare):
         left, (right, *_) = comparison.expr, comparison.ops
         if right.op in ("eq", "ne"):

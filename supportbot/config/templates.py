@@ -25,7 +25,7 @@ class TemplateFault(Exception):
     """A template or condition can't be worked out from the values at hand."""
 
     def __init__(self, summary: str, cause: object = None) -> None:
-        """The `summary` is for a log, as it quotes no value."""
+        """`summary` is safe to log, as it quotes no value."""
         super().__init__(f"{summary}: {cause}" if cause else summary)
         self.summary = summary
 
@@ -66,7 +66,7 @@ class TemplateText(str):
         return cast(JsonValue, readable)
 
 
-class Picked:
+class PickedValue:
     """A value that was picked from a list. It is still that value, and has the keys of its record too."""
 
     _record: Mapping[str, Any]
@@ -79,13 +79,13 @@ class _Address(dict[str, Any]):
         return self.show(self)
 
 
-class _PickedText(Picked, TemplateText): ...
+class _PickedText(PickedValue, TemplateText): ...
 
 
-class _PickedNumber(Picked, int): ...
+class _PickedNumber(PickedValue, int): ...
 
 
-class _PickedAddress(Picked, _Address): ...
+class _PickedAddress(PickedValue, _Address): ...
 
 
 def with_record(value: Any, record: Mapping[str, Any]) -> Any:
@@ -113,7 +113,7 @@ class TemplateYesNo(int):
 
 
 class _Unprintable(jinja2.ChainableUndefined):
-    """What is not known counts as false, but never shows as a gap in a sentence."""
+    """An unknown value counts as false, but printing it is an error, so that no sentence has a gap."""
 
     __str__ = jinja2.Undefined._fail_with_undefined_error
 
@@ -124,18 +124,18 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.filters["money"] = _money
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
-        return {**self.globals, **(d or {})}  # Jinja's own ChainMap is slow to copy, which every rendering does
+        return {**self.globals, **(d or {})}  # Every rendering copies this, and Jinja's ChainMap is slow to copy.
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         # `order.items` means the result's key, not the method of dict.
         if isinstance(obj, dict) and attribute in obj:
             return obj[attribute]
-        if isinstance(obj, Picked) and attribute in obj._record:
+        if isinstance(obj, PickedValue) and attribute in obj._record:
             return _for_template(obj._record[attribute])
         return super().getattr(obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
-        is_a_key = isinstance(obj, Picked) and isinstance(argument, str)
+        is_a_key = isinstance(obj, PickedValue) and isinstance(argument, str)
         return self.getattr(obj, argument) if is_a_key else super().getitem(obj, argument)
 
 
@@ -155,63 +155,60 @@ FOR_PEOPLE = Sandbox(finalize=_for_people)
 
 
 def render(template: str, values: Values, sandbox: Sandbox = FOR_PEOPLE) -> str:
-    """A text for a person to read. Within a link, a value stays as it is stored."""
+    """Renders a text for a person to read. Within a link, a value is printed as it is stored."""
     if "://" in template:
         template = _LINK.sub(lambda link: _BARE_VALUE.sub(r"{{ \1 ~ '' }}", link[0]), template)
     return render_in(sandbox, template, values)
 
 
 def render_in(sandbox: Sandbox, template: str, values: Values) -> str:
-    text = (
-        _call(template, _template(sandbox, template).render, values, names_in(template))
-        if "{" in template
-        else template
-    )
-    return str(text).strip()
+    if "{" not in template:
+        return template.strip()
+    return str(_call(template, _template(sandbox, template).render, values, names_in(template))).strip()
 
 
 def holds(condition: str, values: Values, *, strict: bool = False) -> bool:
     """Whether a condition is true. With `strict`, a value that is missing is a fault and not merely false."""
-    return bool(_worked_out(condition, values, strict=strict, within="not not ({})"))
+    return bool(_evaluated(condition, values, strict=strict, within="not not ({})"))
 
 
 def evaluate(template: str, values: Values, *, strict: bool = True) -> JsonValue:
-    """A value for a program. A lone `{{ value }}` keeps its type; without `strict`, one that is missing is None."""
+    """Renders a value for a program. A lone `{{ value }}` keeps its type. Without `strict`, a missing one is None."""
     lone = re.fullmatch(r"\{\{([^{}]*)\}\}", template.strip())
     if not lone:
         return render_in(_LENIENT, template, values)
-    value = _worked_out(lone[1], values, strict=strict)
+    value = _evaluated(lone[1], values, strict=strict)
     if isinstance(value, str) or (strict and isinstance(value, jinja2.Undefined)):
         return render_in(_LENIENT, template, values)
     return _from_template(value)
 
 
 def items(expression: str, values: Values) -> list[tuple[JsonValue, dict[str, JsonValue] | None]]:
-    """What a list holds, each as a value and a record, either of which may be None. It is empty while not known.
+    """The items of a list, each as a value and a record, either of which may be None. An unknown list has none.
 
-    Records may also come as a mapping from each one's value.
+    The list may also be a mapping from each value to its record.
     """
-    found = _worked_out(expression, values)
+    found = _evaluated(expression, values)
     if isinstance(found, dict) and all(isinstance(record, dict) for record in found.values()):
         return [(value, _record_of(record)) for value, record in found.items()]
-    listed = _worked_out(expression, values, within="({}) | list") if found else []
+    listed = _evaluated(expression, values, within="({}) | list") if found else []
     return [
-        (_from_template(it) if isinstance(it, Picked) or not isinstance(it, dict) else None, _record_of(it))
+        (_from_template(it) if isinstance(it, PickedValue) or not isinstance(it, dict) else None, _record_of(it))
         for it in listed
     ]
 
 
 def record_in(expression: str, values: Values) -> dict[str, JsonValue] | None:
-    return _record_of(_worked_out(expression, values))
+    return _record_of(_evaluated(expression, values))
 
 
 def _record_of(value: Any) -> dict[str, JsonValue] | None:
-    record = value._record if isinstance(value, Picked) else value
+    record = value._record if isinstance(value, PickedValue) else value
     return {str(key): _from_template(inner) for key, inner in record.items()} if isinstance(record, dict) else None
 
 
 def shown(value: JsonValue) -> str:
-    """A value of no known field, as text. For a customer, `Field.show` also writes out dates and times."""
+    """A value as text, when its field is not known. `Field.show` also writes out dates and times for a customer."""
     if isinstance(value, list):
         return ", ".join(map(shown, value))
     return str(TemplateYesNo(value) if isinstance(value, bool) else _for_template(value))
@@ -227,7 +224,7 @@ def _expression(source: str, strict: bool) -> Callable[..., Any]:
     return (_STRICT if strict else _LENIENT).compile_expression(source, undefined_to_none=False)
 
 
-def _worked_out(expression: str, values: Values, *, strict: bool = False, within: str = "{}") -> Any:
+def _evaluated(expression: str, values: Values, *, strict: bool = False, within: str = "{}") -> Any:
     return _call(expression, _expression(within.format(expression), strict), values, names_in_condition(expression))
 
 
@@ -237,7 +234,7 @@ def _call(source: str, compiled: Callable[..., Any], values: Values, names: froz
         return compiled(
             {name: TemplateYesNo(it) if isinstance(it, bool) else _for_template(it) for name, it in used.items()}
         )
-    except Exception as error:  # an expression can raise whatever Python can
+    except Exception as error:  # An expression can raise whatever Python can.
         raise TemplateFault(f"'{source}' could not be worked out", error) from error
 
 
@@ -258,8 +255,10 @@ def _from_template(value: Any) -> JsonValue:
         return {str(key): _from_template(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple | Iterator):
         return [_from_template(inner) for inner in value]
+    if isinstance(value, TemplateYesNo):
+        return bool(value)
     if isinstance(value, int | float):
-        return bool(value) if isinstance(value, TemplateYesNo) else int(value) if isinstance(value, Picked) else value
+        return int(value) if isinstance(value, PickedValue) else value
     return None if value is None or isinstance(value, jinja2.Undefined) else str(value)
 
 
@@ -270,8 +269,8 @@ def _checked(source: str, names: Callable[[str], frozenset[str]], info: Validati
         raise ValueError(f"'{source}' is not valid Jinja: {error.message}") from None
     except RecursionError:
         raise ValueError("the expression is nested too deeply; simplify it") from None
-    for name in sorted(used):
-        if info:
+    if info:
+        for name in sorted(used):
             declared("value")(name, info)
     return source
 

@@ -14,7 +14,7 @@ from supportbot import language
 from supportbot.config import catalogue
 from supportbot.config.articles import FOLDER, HelpCentre, Passage, Section, read_articles
 from supportbot.config.base import unknown
-from supportbot.config.fields import Field, within_bot
+from supportbot.config.fields import Field, with_bound_kinds
 from supportbot.config.flows import Flows
 from supportbot.config.locale import Locale
 from supportbot.config.source import read_text
@@ -28,7 +28,7 @@ _LIBRARIES = ("py3langid", "opencc")
 
 
 def with_languages(flows: Flows, centre: HelpCentre, uses_catalogues: bool) -> Flows:
-    """`flows` have neither articles nor any data from `locales/` yet."""
+    """Adds the help articles and the data in `locales/` to the flows, and returns them in their first language."""
     codes = dict.fromkeys(filter(None, [*flows.settings.languages, flows.added_language]))
     notices, by_language = centre.notices, dict[str, Flows]()
     if [*codes] != [language.ENGLISH] and not all(map(find_spec, _LIBRARIES)):
@@ -36,7 +36,7 @@ def with_languages(flows: Flows, centre: HelpCentre, uses_catalogues: bool) -> F
     first: Flows | None = None
     problems: list[str] = []
     for code in codes:
-        folder = _Folder(flows.folder / LOCALES / code, first or flows, problems, notices)
+        folder = _LanguageFolder(flows.folder / LOCALES / code, first or flows, problems, notices)
         locale = Locale(code, flows.settings, folder.data(), passages=centre.passages)
         if first:
             locale = replace(locale, first=first.locale)
@@ -46,7 +46,7 @@ def with_languages(flows: Flows, centre: HelpCentre, uses_catalogues: bool) -> F
             notices.append(f"{folder.path / 'words.toml'}:1: with no vetoes here, only a fixed form counts as a yes")
         if not problems:
             own = {name: _translated(name, field, locale) for name, field in flows.fields.items()}
-            fields = within_bot(own, locale.conventions)
+            fields = with_bound_kinds(own, locale.conventions)
             by_language[code] = replace(flows, locale=locale, fields=fields, by_language=by_language, notices=notices)
         first = first or by_language.get(code, flows)
     if problems:
@@ -55,7 +55,7 @@ def with_languages(flows: Flows, centre: HelpCentre, uses_catalogues: bool) -> F
 
 
 def _translated(name: str, field: Field, locale: Locale) -> Field:
-    """A choice keeps its value. Its translation is one more word for it."""
+    """The field in the locale's language. A choice keeps its value, and its translation is one more word for it."""
     if not locale.translations:
         return field
 
@@ -69,8 +69,8 @@ def _translated(name: str, field: Field, locale: Locale) -> Field:
     return field.model_copy(update={**texts, "label": label, "cues": also(field.cues), "choices": choices})
 
 
-class _Folder:
-    """One language's."""
+class _LanguageFolder:
+    """Reads one language's folder in `locales/`, adding what is wrong to `problems` and `notices`."""
 
     def __init__(self, path: Path, flows: Flows, problems: list[str], notices: list[str]) -> None:
         self.path, self._flows, self._problems, self._notices = path, flows, problems, notices
@@ -98,7 +98,7 @@ class _Folder:
         return files
 
     def translations(self, locale: Locale) -> dict[str, str]:
-        """A fuzzy one awaits review, and is not used."""
+        """The usable translations, by source text. One that is marked fuzzy awaits review, and is left out."""
         path, wanted = self.path / catalogue.FILE, catalogue.texts_of(self._flows, locale)
         entries = [each for each in catalogue.read_catalogue(path) if each.id] if path.exists() else []
         usable: dict[str, str] = {}
@@ -121,20 +121,19 @@ class _Folder:
         return usable
 
     def passages(self, original: HelpCentre) -> list[Passage]:
-        """A translation has the path of its original, and its sections stand for that one's in their order."""
+        """A translated article has the same path as its original, and their sections are paired in order."""
         own = read_articles(self.path, self._flows.specialists)
         self._problems += own.problems
         self._notices += own.notices
         translated: dict[Section, list[Passage]] = defaultdict(list)
         for path, passages in own.by_file.items():
             source = self._flows.folder / path.relative_to(self.path)
-            sections = [
-                [*dict.fromkeys(it.section for it in each)] for each in (passages, original.by_file.get(source, []))
-            ]
-            if sections[1] and len(sections[0]) != len(sections[1]):
+            sections = [*dict.fromkeys(it.section for it in passages)]
+            originals = [*dict.fromkeys(it.section for it in original.by_file.get(source, []))]
+            if originals and len(sections) != len(originals):
                 self._notices.append(f"{path}:1: it is left out, as {source} has another number of headings")
                 continue
-            stands_for = dict(zip(sections[0], sections[1] or sections[0], strict=True))
+            stands_for = dict(zip(sections, originals or sections, strict=True))
             for it in passages:
                 section = stands_for[it.section]
                 names = {"article": section.article, "heading": section.heading, "translated": (it.article, it.heading)}
@@ -142,7 +141,7 @@ class _Folder:
         if missing := {it.article for it in original.passages if it.section not in translated}:
             count = counted(len(missing), "article")
             self._notices.append(f"{self.path / FOLDER}:1: {count} not translated, such as '{min(missing)}'")
-        for it in (each for each in original.passages if each.section in translated):  # Its examples count too.
+        for it in (each for each in original.passages if each.section in translated):  # Their examples count too.
             *others, last = translated[it.section]
             translated[it.section] = [*others, replace(last, examples=(*last.examples, it.heading, *it.examples))]
         kept = [each for each in original.passages if each.section not in translated]
@@ -150,7 +149,7 @@ class _Folder:
 
 
 def _flattened(data: Mapping[str, Any]) -> dict[str, Any]:
-    """In TOML, an unquoted billing.refund is a key within a table."""
+    """Restores dotted keys, since TOML reads an unquoted `billing.refund` as a key within a table."""
     tables = {
         f"{name}.{key}": it for name, table in data.items() if isinstance(table, dict) for key, it in table.items()
     }

@@ -15,13 +15,13 @@ ValueType = Literal[FieldType, "any"]
 
 class Value(ConfigModel):
     type: ValueType = "text"
-    """As for a field, or `any` for JSON of any shape. `amount: money` is short for `amount: {type: money}`."""
+    """Any field type, or `any` for JSON of any shape. `amount: money` is short for `amount: {type: money}`."""
     choices: tuple[str, ...] = ()
-    """`size: [small, large]` is short for a choice with these."""
+    """The values that a `choice` may have. `size: [small, large]` is short for a choice between those two."""
     description: str = ""
-    """For Claude."""
+    """Tells Claude what the value means."""
     optional: bool = False
-    """It may be missing."""
+    """Whether the value may be missing."""
 
     @model_validator(mode="after")
     def _choices_go_with_the_type(self) -> Self:
@@ -40,14 +40,14 @@ class Value(ConfigModel):
         return Literal[self.choices] if self.choices else KINDS[self.type].annotation
 
 
-def _spelt_out(data: Any) -> Any:
+def _expand_shorthand(data: Any) -> Any:
     if isinstance(data, str) and data not in get_args(ValueType):
         raise ValueError(f"there is no type '{data}'; use one of: {', '.join(get_args(ValueType))}")
     data = {"type": data} if isinstance(data, str) else {"choices": data} if isinstance(data, list) else data
     return {"type": "choice", **data} if isinstance(data, dict) and "choices" in data else data
 
 
-_Named = dict[Name, Annotated[Value, BeforeValidator(_spelt_out, Value | ValueType | list[str])]]
+_Named = dict[Name, Annotated[Value, BeforeValidator(_expand_shorthand, Value | ValueType | list[str])]]
 Values = Annotated[
     _Named,
     BeforeValidator(
@@ -76,6 +76,6 @@ def checked(model: type[BaseModel], given: Mapping[str, Any]) -> dict[str, JsonV
 
 
 def problems_in(error: pydantic.ValidationError) -> str:
-    """The first for each value, and never the value itself."""
+    """Describes the first problem with each value, and never quotes the value itself."""
     problems = {str(each["loc"][0]) if each["loc"] else "input": each["msg"] for each in reversed(error.errors())}
     return "; ".join(f"{name}: {problem}" for name, problem in reversed(problems.items()))

@@ -1,4 +1,4 @@
-"""What is valid but is probably not meant, and what follows from reading an intent's steps in order."""
+"""Finds config that is valid but probably not meant, and values that an intent's steps use too early."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,8 +36,8 @@ def review(specialist: Specialist, flows: Flows) -> Iterator[Finding]:
         if len(set(intent.examples)) < ENOUGH_EXAMPLES:
             advice = f"give at least {ENOUGH_EXAMPLES}, and ten work better"
             yield Finding(("intents", name), f"'{name}' has too few examples to be recognised well; {advice}")
-        yield from _follow(specialist, intent, flows)
-        yield from _open_to_customers(specialist, intent, flows)
+        yield from _check_paths(specialist, intent, flows)
+        yield from _overwritable_fields(specialist, intent, flows)
     called = set()
     for procedure in specialist.procedures.values():
         choices = _choices(procedure, flows)
@@ -54,7 +54,7 @@ def review(specialist: Specialist, flows: Flows) -> Iterator[Finding]:
 
 
 def _choices(procedure: Procedure, flows: Flows) -> dict[str, Sequence[str]]:
-    """By the way that a template names it, each value that is one of a list."""
+    """The choices of each field, input and result that has any, by the name that a template uses for it."""
     values: dict[str, Field | Value] = {**flows.fields, **(procedure.inputs if isinstance(procedure, Service) else {})}
     for each in procedure.consulted:
         if each.service.partition(".")[0] in flows.specialists:
@@ -68,26 +68,23 @@ def _mistyped_choices(place: s.Place, texts: Sequence[str], choices: Mapping[str
             yield Finding(place, f"{name} is never that: {unknown('choice', literal, choices[name])}")
 
 
-def _open_to_customers(specialist: Specialist, intent: Intent, flows: Flows) -> Iterator[Finding]:
-    """A field that some step collects is meant to be typed, and so is one that is only set from such fields."""
+def _overwritable_fields(specialist: Specialist, intent: Intent, flows: Flows) -> Iterator[Finding]:
+    """Warns of a `set` that a customer could type over, unless the field is collected or set from typed fields."""
     collected = {step.collect for each in specialist.intents.values() for step in each.collects}
     typed = collected | {name for action in specialist.actions.values() for name in action.inputs} - intent.filled
     for node in intent.nodes:
         for name, text in node.step.set.items() if isinstance(node.step, s.SetStep) else ():
-            if (
-                name not in collected
-                and not set() < names_in(text) <= typed
-                and name in flows.fields
-                and flows.fields[name].source != "steps"
-            ):
+            is_meant_to_be_typed = name in collected or (bool(names_in(text)) and names_in(text) <= typed)
+            if not is_meant_to_be_typed and name in flows.fields and flows.fields[name].source != "steps":
                 advice = "give the field from: steps"
                 yield Finding(node.place, f"a customer could type another '{name}' over what is set here; {advice}")
 
 
-def _follow(specialist: Specialist, intent: Intent, flows: Flows) -> Iterator[Finding]:
+def _check_paths(specialist: Specialist, intent: Intent, flows: Flows) -> Iterator[Finding]:
+    """Follows every path through the steps, to find those never reached and those that use a value too early."""
     nodes = intent.nodes
     results = {*specialist.actions, *(each.name for each in intent.consulted)}
-    # By position: the names that every way there has made, and those that some way has.
+    # For each position: the names that are known on every path to it, and those known on at least one.
     made: dict[int, tuple[set[str], set[str]]] = {0: (set(), set())}
     for position, node in enumerate(nodes):
         step = node.step
@@ -96,7 +93,7 @@ def _follow(specialist: Specialist, intent: Intent, flows: Flows) -> Iterator[Fi
                 yield Finding(node.place, "this step is never reached, as the task ends before it; remove or move it")
             continue
         surely, maybe = made[position]
-        gives = _gives(step, specialist)
+        gives = _names_given_by(step, specialist)
         texts = step.texts
         if isinstance(step, s.RunStep):
             for name in sorted(gives - maybe - {*specialist.sees}):
@@ -106,7 +103,7 @@ def _follow(specialist: Specialist, intent: Intent, flows: Flows) -> Iterator[Fi
             texts = (specialist.actions[step.run].confirm or "",)
             surely, maybe = surely | (gives - {step.run}), maybe | (gives - {step.run})
         printed = frozenset().union(*map(printed_in, () if isinstance(step, s.ConsultStep) else texts))
-        later = {name for other in nodes[position + 1 :] for name in _gives(other.step, specialist)}
+        later = {name for other in nodes[position + 1 :] for name in _names_given_by(other.step, specialist)}
         needed = step.reads & (results | flows.fields.keys() if isinstance(step, s.ForEachStep) else results)
         for name in sorted((printed | needed) - surely):
             if name in results and name not in maybe:
@@ -127,8 +124,8 @@ def _follow(specialist: Specialist, intent: Intent, flows: Flows) -> Iterator[Fi
             made[target] = (before[0] & (surely | adds), before[1] | maybe | adds)
 
 
-def _gives(step: s.Step, specialist: Specialist) -> set[str]:
-    fields = set(specialist.given_by(step))
+def _names_given_by(step: s.Step, specialist: Specialist) -> set[str]:
+    fields = set(specialist.fields_given_by(step))
     match step:
         case s.VerifyStep():
             return {EMAIL, "customer_id"}
@@ -141,7 +138,7 @@ def _gives(step: s.Step, specialist: Specialist) -> set[str]:
 
 
 def _exits(node: StepNode, gives: set[str], not_yet_run: set[str]) -> list[tuple[int, set[str]]]:
-    """Where a step can lead, and what is known on each way."""
+    """The positions that a step can lead to, each with the names that become known on the way."""
     match step := node.step:
         case s.TransferStep() | s.EscalateStep() | s.RefuseStep():
             return []

@@ -20,7 +20,7 @@ MAX_VALUES = 100_000
 MAX_EXPANDED_CHARACTERS = 5_000_000
 
 
-class Parser:
+class YamlParser:
     def __init__(self, path: Path, text: str, keeps_types: Callable[[Place], bool]) -> None:
         self._path, self._text, self._keeps_types = path, text, keeps_types
         self._problems: list[tuple[int, str]] = []
@@ -39,7 +39,7 @@ class Parser:
         yaml = YAML(typ="safe", pure=True)
         yaml.max_depth = MAX_DEPTH
         try:
-            with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):  # YAML allows it
+            with warnings.catch_warnings(action="ignore", category=ReusedAnchorWarning):  # YAML allows reusing one.
                 root: Node | None = yaml.compose(text)
         except MaxDepthExceededError as error:
             raise self._fatal(error.problem_mark.line + 1, f"nested over {MAX_DEPTH} deep; flatten it") from None
@@ -52,7 +52,7 @@ class Parser:
             raise self._fatal(mark.line + 1, f"not valid YAML ({error.problem}); {advice}") from None
         except YAMLError as error:
             raise self._fatal(1, f"not valid YAML ({str(error).splitlines()[0]}); save it as UTF-8 text") from None
-        except (ValueError, OverflowError, AssertionError) as error:  # the parser lets these through, with no line
+        except (ValueError, OverflowError, AssertionError) as error:  # ruamel raises these with no line number.
             raise self._fatal(1, f"not valid YAML ({error}); check any %YAML line and \\U escape") from None
         return root
 

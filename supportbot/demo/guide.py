@@ -39,7 +39,7 @@ class DemoGuide(Guide):
 
 
 def _hint_after(turn: Turn) -> str | None:
-    """Someone who gives their own address would wait for a code that never comes."""
+    """Warns someone who gave their own address, and would wait for a code that never comes."""
     if turn.asking == "code" and (known := addresses()) and turn.facts.get("email") not in known:
         return f"No demo customer has that address, so no code will come. Type {known[0]} instead."
     return None

@@ -35,7 +35,7 @@ class Mailbox:
         self._offset = _size()
 
     def new_mail(self) -> list[Mail]:
-        self._offset = min(self._offset, size := _size())  # someone may have emptied the file
+        self._offset = min(self._offset, size := _size())  # Someone may have emptied the file.
         if self._offset == size:
             return []
         with _path().open(encoding="utf-8") as file:

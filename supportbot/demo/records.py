@@ -13,12 +13,12 @@ from supportbot.system import paths
 
 Result = dict[str, Any]
 Records = sqlite3.Connection
-_one_at_a_time = threading.Lock()  # SQLite makes a waiting thread sleep and try again, which is far slower
+_one_at_a_time = threading.Lock()  # SQLite's own lock makes a waiting thread sleep and retry, which is far slower.
 
 
 @contextmanager
 def records(*, afresh: bool = False) -> Iterator[Records]:
-    """One transaction."""
+    """Opens the database for one transaction. `afresh` first puts the sample data back."""
     paths.home().mkdir(mode=0o700, parents=True, exist_ok=True)
     path = paths.home() / "demo.db"
     path.touch(mode=0o600)

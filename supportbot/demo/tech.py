@@ -10,7 +10,7 @@ def service_status() -> Result:
 
 
 def file_ticket(customer_id: str, topic: str, device: str | None, idempotency_key: str) -> Result:
-    """A trouble that already has an open ticket gets that one's number, with `already_open`."""
+    """If the same problem has an open ticket already, returns that ticket with `already_open` set."""
     subject = f"{topic} ({device or 'unknown device'})"
 
     def file(db: Records) -> Result:

@@ -19,7 +19,7 @@ from supportbot.fields.kind import GUESS, FieldKind
 from supportbot.fields.names import NameKind
 from supportbot.fields.numbers import MoneyKind, NumberKind
 from supportbot.fields.text import TextKind
-from supportbot.fields.times import TimeKind, own_clocks
+from supportbot.fields.times import TimeKind, time_forms_grammar
 from supportbot.fields.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -55,11 +55,13 @@ def kinds_of(fields: Mapping[str, "Field"], conventions: Conventions) -> dict[st
 
 
 def check_forms(name: str, forms: list[str]) -> str | None:
-    """What is wrong with a list of ways to write a date or a time."""
-    grammar = {"date_forms": date_grammar, "time_forms": own_clocks}.get(name)
+    """What is wrong with a word list of ways to write a date or a time, if anything. Other lists always pass."""
+    grammar = {"date_forms": date_grammar, "time_forms": time_forms_grammar}.get(name)
     try:
-        return grammar and Vocabulary({**language.words(), name: forms}).compiled(grammar) and None
+        if grammar:
+            Vocabulary({**language.words(), name: forms}).compiled(grammar)
     except KeyError as part:
         return f"a form has no part called {part}"
     except regex.error:
         return "a form's brackets are not balanced"
+    return None

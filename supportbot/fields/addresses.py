@@ -13,13 +13,13 @@ from supportbot.fields.postal import PARTS, Parts, spelling
 from supportbot.fields.scanned import ScannedText
 from supportbot.fields.vocabulary import Vocabulary, has_digit, key
 
-_LONGEST_TAIL = 200  # characters
+_LONGEST_TAIL = 200  # This many characters after the street are searched for the other parts.
 _MOST_WORDS_IN_A_NAME = 5
 _POSTCODE_PART = regex.compile(r"[\p{L}\d]{2,7}(?:-\d{2,4})?")
 _SENTENCE_END = regex.compile(r"[!?;(]|\n\n|(?<=\w{4}|\d|\b\p{Lu}{2,3})\.(?!\w)|\s[-–—]\s|$")
 
 
-def _street(vocabulary: Vocabulary) -> str:
+def _street_grammar(vocabulary: Vocabulary) -> str:
     grammar = "|".join(sorted(vocabulary.grammar - {"the", "of", "a", "i"}))
     number, word = r"\d{1,6}[a-z]?(?:[-/]\d{1,5})?", rf"(?!(?:{grammar})\b)[\p{{L}}\d][\w'’.-]*"
     last, first, joined = (vocabulary.any_of(f"address_street_{where}") for where in ("last", "first", "joined"))
@@ -31,13 +31,13 @@ def _street(vocabulary: Vocabulary) -> str:
         | {number}(?:\ (?=\p{{L}}){word}){{1,4}}(?=\ *[,\n]))"""
 
 
-def _unit(vocabulary: Vocabulary) -> str:
+def _unit_grammar(vocabulary: Vocabulary) -> str:
     unit = vocabulary.any_of("address_units")
     return rf"(?i)(?:\b{unit}\.? ?#? ?|(?<!\w)# ?)(?:[a-z]?-?\d{{1,5}}[a-z]?|(?<= )[b-hj-z])\b|\b\d+\w\w floor\b"
 
 
-def _pieces(vocabulary: Vocabulary) -> str:
-    """What stands between commas. A part's own name, as in "zip code is", begins another piece."""
+def _piece_grammar(vocabulary: Vocabulary) -> str:
+    """A regular expression for the pieces between commas. A label, such as "zip code is", also starts a piece."""
     label = rf"\b{vocabulary.any_of('address_part_names')}\b(?: is\b|:| should be\b| of\b|(?= \d))"
     link = rf"(?-i:\b{vocabulary.any_of('address_links')}\b)"
     return rf"(?i){link}|(?:{label})? *(?P<words>(?:(?!{label}|{link})[^,\n;!?])+)"
@@ -66,7 +66,7 @@ class AddressKind(FieldKind):
     def from_record(self, value: JsonValue, mask: Callable[[str], str] = str) -> JsonValue:
         if isinstance(value, str):
             typed = ScannedText(value, self.vocabulary, self.conventions.language)
-            return next((each.value for each in self._typed(typed, None, is_asked=True)), value)
+            return next((each.value for each in self._find_typed(typed, None, is_asked=True)), value)
         if not isinstance(value, dict):
             return value
         names = self.vocabulary.meanings("address_keys")
@@ -74,7 +74,7 @@ class AddressKind(FieldKind):
         if "line1" not in given and (inner := next((it for it in value.values() if isinstance(it, dict)), None)):
             return self.from_record(inner)
         country = given.get("country", self.conventions.region)
-        return self._whole({**given, "country": self._countries.get(spelling(country), country)})
+        return self._with_all_parts({**given, "country": self._countries.get(spelling(country), country)})
 
     def from_parts(self, parts: JsonValue) -> JsonValue:
         address = self.from_record(parts)
@@ -86,56 +86,56 @@ class AddressKind(FieldKind):
         # An address that is given for another question, as to say who one is, need not be the one that is meant.
         if not situation.is_other_asked:
             current = situation.current if isinstance(situation.current, dict) else None
-            yield from self._typed(text, current, situation.is_asked)
+            yield from self._find_typed(text, current, situation.is_asked)
 
     @cached_property
     def _countries(self) -> dict[str, str]:
         return postal.countries(self.conventions.language) | self.vocabulary.meanings("address_countries")
 
-    def _typed(self, text: ScannedText, current: Parts | None, is_asked: bool) -> Iterator[Candidate]:
+    def _find_typed(self, text: ScannedText, current: Parts | None, is_asked: bool) -> Iterator[Candidate]:
         typed, draft = text.typed, current if current and postal.lacking(current) else None
-        streets = list(self.vocabulary.compiled(_street).finditer(typed)) if text.has_digits else []
+        streets = list(self.vocabulary.compiled(_street_grammar).finditer(typed)) if text.has_digits else []
         streets, found = [each for each in streets if each["sure"]] or streets[:1], False
         for street, following in zip(streets, [*streets[1:], None], strict=False):
             tail = typed[: min(following.start() if following else len(typed), street.end() + _LONGEST_TAIL)]
             start, parts = street.start(), {"line1": street[0]}
-            if unit := regex.search(
-                rf"({_unit(self.vocabulary)[4:]}),? *$", typed[max(start - 30, 0) : start], regex.I
-            ):
+            unit_before = rf"({_unit_grammar(self.vocabulary).removeprefix('(?i)')}),? *$"
+            if unit := regex.search(unit_before, typed[max(start - 30, 0) : start], regex.I):
                 start, parts["line2"] = start - len(unit[0]), unit[1]
             read, end = self._read(tail, street.end(), draft or {}, follows_a_street=True)
-            address = self._whole({**(draft or {}), **parts, **read})
+            address = self._with_all_parts({**(draft or {}), **parts, **read})
             if street["sure"] or read.keys() & {"region", "postcode", "country"}:
                 found, is_plain = True, bool(street["sure"] and "city" in read) or not postal.lacking(address)
                 yield Candidate(start, end, address, EvidenceNeeded.NOTHING if is_plain else EvidenceNeeded.EXPECTING)
         if not found and (is_asked or current):
             read, _ = self._read(typed[:_LONGEST_TAIL], 0, current or {}, follows_a_street=False)
-            if not draft and not postal.is_postcode(read.get("postcode", ""), self._whole(current or {})["country"]):
+            country = self._with_all_parts(current or {})["country"]
+            if not draft and not postal.is_postcode(read.get("postcode", ""), country):
                 read.pop("postcode", None)
             if read and (draft or read.keys() & {"line2", "postcode"} or read.keys() >= {"city", "region"}):
                 yield Candidate(
-                    0, len(typed.rstrip()), self._whole({**(current or {}), **read}), EvidenceNeeded.NOTHING
+                    0, len(typed.rstrip()), self._with_all_parts({**(current or {}), **read}), EvidenceNeeded.NOTHING
                 )
 
-    def _whole(self, parts: Mapping[Any, Any]) -> Parts:
+    def _with_all_parts(self, parts: Mapping[Any, Any]) -> Parts:
         return {part: parts.get(part) for part in PARTS} | {"country": parts.get("country") or self.conventions.region}
 
     def _read(self, text: str, start: int, known: Parts, *, follows_a_street: bool) -> tuple[Parts, int]:
         """The parts other than the street, and where the last of them ends."""
         sentence_end = _SENTENCE_END.search(text, start + 1) if follows_a_street else None
         text, parts, end = text[: sentence_end.start() if sentence_end else None], Parts(), start
-        if unit := self.vocabulary.compiled(_unit).search(text, start):
+        if unit := self.vocabulary.compiled(_unit_grammar).search(text, start):
             parts["line2"], end = unit[0], unit.end()
             text = text[: unit.start()] + ",".ljust(len(unit[0])) + text[unit.end() :]
         pieces: list[list[str]] = []
-        for piece in self.vocabulary.compiled(_pieces).finditer(text, start):
+        for piece in self.vocabulary.compiled(_piece_grammar).finditer(text, start):
             words, goes_on = self._place_words(piece["words"] or "", text.isupper(), not follows_a_street)
             if words:
                 pieces.append(words)
                 end = max(end, text.index(words[-1], piece.start("words")) + len(words[-1]))
             if follows_a_street and not goes_on:
                 break
-        return parts | self._sorted_out(pieces, known, follows_a_street), end
+        return parts | self._split_into_parts(pieces, known, follows_a_street), end
 
     def _place_words(self, piece: str, is_shouted: bool, may_lead_in: bool) -> tuple[list[str], bool]:
         """The words up to the first that is plainly no part of a place, and whether that is all of them."""
@@ -159,8 +159,8 @@ class AddressKind(FieldKind):
         )
         return words[:count], count == len(words)
 
-    def _sorted_out(self, pieces: list[list[str]], known: Parts, follows_a_street: bool) -> Parts:
-        """From the end: the country, the postcode and the region. What is left is the city."""
+    def _split_into_parts(self, pieces: list[list[str]], known: Parts, follows_a_street: bool) -> Parts:
+        """Takes the country, the postcode and the region from the end of the pieces. What is left is the city."""
         parts, country = Parts(), known.get("country") or self.conventions.region
         lacks = postal.lacking(known) if known else ["city"]
 
@@ -189,7 +189,7 @@ class AddressKind(FieldKind):
         return {part: value for part, value in parts.items() if value and (part != "country" or is_said)}
 
     def _postcode(self, pieces: list[list[str]], country: str) -> str | None:
-        """One that the country doesn't have is kept too, since the country may be named later."""
+        """Takes the postcode out of `pieces`. An invalid one counts too, since its country may be named later."""
         runs = [
             (words, at, at + length)
             for words in reversed(pieces)

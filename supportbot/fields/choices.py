@@ -1,4 +1,4 @@
-"""Closed answers: yes or no, and one of a list by its name, another word for it, a near miss or its place."""
+"""Yes-or-no fields, and choices, which customers pick by name, synonym, near miss or position in the list."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -16,7 +16,7 @@ _SHORTEST_WITH_TWO_TYPOS = 9
 
 
 class YesNoKind(FieldKind):
-    """It finds nothing: whether a message agrees is for the reader of the dialogue to say."""
+    """This kind finds no values itself, since it is the reader that decides whether a message agrees."""
 
     type = "yes_no"
     annotation = bool
@@ -62,23 +62,19 @@ class ChoiceKind(FieldKind):
         return {term: choice for term, choice in (terms | {keys(each): each for each in self.options}).items() if term}
 
     def _named(self, text: ScannedText, at: int, term: Keys, is_asked: bool) -> Candidate:
-        """A word that is only asked about, or has its everyday sense, gives no value."""
+        """Weighs a mention of a choice. A word that is only asked about, or has its everyday sense, gives no value."""
         vocabulary, start, end = self.vocabulary, text.tokens[at].start(), text.tokens[at + len(term) - 1].end()
         before, noun, is_common = text.clause_before(start), text.noun_after(end), all(map(vocabulary.is_common, term))
         if len(term) == 1 and term[0] in vocabulary.grammar:
             needs = EvidenceNeeded.ANSWERING
         elif len("".join(term)) <= 2 or term[0].isdecimal():
             needs = EvidenceNeeded.ASKING
+        elif is_common and not (before and text.tokens[at][0].istitle()):
+            needs = EvidenceNeeded.EXPECTING
         else:
-            needs = (
-                EvidenceNeeded.EXPECTING
-                if is_common and not (before and text.tokens[at][0].istitle())
-                else EvidenceNeeded.NOTHING
-            )
-        meant, unmeant = (
-            Candidate(start, end, self._terms[term], needs),
-            Candidate(start, end, None, EvidenceNeeded.ANSWERING),
-        )
+            needs = EvidenceNeeded.NOTHING
+        meant = Candidate(start, end, self._terms[term], needs)
+        unmeant = Candidate(start, end, None, EvidenceNeeded.ANSWERING)
         if is_asked and vocabulary["choice_enquiries"].opening(vocabulary["value_fillers"].strip_start(before)):
             return unmeant
         is_headed = noun and (vocabulary["choice_heads"].words & stems(noun[0]) or noun[:1] in self._terms)
@@ -97,13 +93,13 @@ class ChoiceKind(FieldKind):
         return meant if stands_out else meant._replace(needs=EvidenceNeeded.ASKING)  # "I want my boiler fixed"
 
     def _by_place(self, text: ScannedText) -> Iterator[Candidate]:
-        has_figures = any(word.isdecimal() for term in self._terms for word in term)  # Among 2, 4 and 6, 3 is none.
+        has_figures = any(word.isdecimal() for term in self._terms for word in term)  # Then "3" is no position.
         for start, end, parts in () if has_figures else text.mentions(_PLACE):
             if (place := int(parts.get("place", 0))) <= len(self.options) and text.fills_message(start, end):
                 yield Candidate(start, end, self.options[place - 1], EvidenceNeeded.ASKING)
 
     def _nearly_named(self, text: ScannedText) -> Iterator[Candidate]:
-        """A typo, a plural, or a word that only one choice has: "express" for "express delivery"."""
+        """Finds a typo, a plural, or a word that only one choice has: "express" for "express delivery"."""
         for token, word in zip(text.tokens, text.keys, strict=True):
             misspelt = {choice for term, choice in self._terms.items() if self._resembles(word, "".join(term))}
             partly = {choice for term, choice in self._terms.items() if word in term}

@@ -40,7 +40,7 @@ class EmailKind(FieldKind):
         yield from text.once(_emails)
         for match in regex.finditer(_SPELLED, text.typed) if situation.is_asked else ():
             is_dictated = regex.search(_DOT, match[0]) and not text.is_filler((key(match[1]),))
-            if is_dictated or not self.vocabulary.is_remark(key(match[1])):  # "Look at example.com" is none.
+            if is_dictated or not self.vocabulary.is_remark(key(match[1])):  # Not "Look at example.com".
                 address = _valid_email(regex.sub(_DOT, ".", f"{match[1]}@{match[2]}"))
                 yield Candidate(*match.span(), address, EvidenceNeeded.ANSWERING, GUESS)
         for match in regex.finditer(_HALF_AN_EMAIL, text.typed) if situation.is_asked else ():
@@ -86,7 +86,7 @@ def _phones(text: ScannedText, region: str) -> Iterator[Candidate]:
                 has_hours = first is groups[0] and regex.fullmatch(_HOURS, text.typed[last.end() : match.end()].strip())
                 if part.value and has_hours:
                     readings.insert(0, part)
-                elif part.value:  # What is cut from a number in spaced groups may be a digit too many.
+                elif part.value:  # The group that was cut off may be a mistyped part of the number.
                     readings.append(part if "-" in last[0] or first is last else part._replace(confidence=GUESS))
             yield min(readings, key=lambda each: max(each.needs, EvidenceNeeded.EXPECTING))
 
@@ -104,5 +104,5 @@ def _phone(text: str, start: int, end: int, region: str) -> Candidate:
     if phonenumbers.is_possible_number(number):
         return Candidate(start, end, typed, EvidenceNeeded.NOTHING if "+" in typed else EvidenceNeeded.ASKING)
     if typed.lstrip("(").startswith("0") and sum(map(str.isdecimal, typed)) in _PHONE_DIGITS:
-        return Candidate(start, end, typed, EvidenceNeeded.ASKING, GUESS)  # It is dialled so within some other country.
+        return Candidate(start, end, typed, EvidenceNeeded.ASKING, GUESS)  # It may be another country's number.
     return Candidate(start, end, None, EvidenceNeeded.ANSWERING)

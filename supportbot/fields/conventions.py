@@ -15,7 +15,7 @@ SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
 def price(amount: object, currency: object) -> str:
-    """As English writes it."""
+    """A price as English writes it: "$5.00", or "5.00 CHF"."""
     symbol = SYMBOLS.get(str(currency))
     return f"{symbol}{amount}" if symbol else f"{amount} {currency or ''}".strip()
 
@@ -38,7 +38,7 @@ class Conventions:
 
     @cached_property
     def date_order(self) -> DateOrder | None:
-        """English alone is written both ways."""
+        """The order from `bot.yaml`, or else the language's. English is written both ways, so it has none."""
         if self.stated_order or self.language == ENGLISH:
             return self.stated_order
         from babel.dates import get_date_format

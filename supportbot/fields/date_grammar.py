@@ -10,7 +10,7 @@ _LISTS |= dict.fromkeys(("shift", "month_shift", "week_shift"), "date_shifts")
 
 
 def dates_in(text: ScannedText) -> list[ValueMention]:
-    """The part `weak` marks what may well be no date, `closes` the end of a range, and `length` that of a period."""
+    """Finds dates. The part `weak` marks a doubtful one, `closes` the end of a range, and `length` a duration."""
     lists = text.vocabulary
     if not (has_digit(text.in_figures[0]) or lists.compiled(_date_words).search(text.lowered)):
         return []
@@ -29,7 +29,7 @@ def dates_in(text: ScannedText) -> list[ValueMention]:
         is_range = link in lists["value_range_links"] or (link == "and" and text.word_before(one.start) == "between")
         has_date = any(each.parts.keys() & {"month", "month_shift", "first", "ordinal"} for each in (one, other))
         if has_date and (is_range or link in ("and", "or", "&")) and text.word_before(one.start) != "at":
-            _share(one.parts, other.parts)
+            _share_month_and_year(one.parts, other.parts)
         if is_range:
             other.parts["closes"] = "yes"
     return [
@@ -38,7 +38,7 @@ def dates_in(text: ScannedText) -> list[ValueMention]:
 
 
 def _counts_something(mention: ValueMention, text: ScannedText) -> bool:
-    """As "4 people", "the 2nd bill", "the third one" and "first of all" do."""
+    """Whether a number is a count or a rank, as in "4 people", "the 2nd bill" or "first of all", and not a day."""
     if not mention.parts.keys() <= {"day", "ordinal"}:
         return False
     typed = text.lowered[mention.start : mention.end]
@@ -46,8 +46,8 @@ def _counts_something(mention: ValueMention, text: ScannedText) -> bool:
     return not is_a_figure or text.word_after(mention.end) in ("one", "of") or bool(text.noun_after(mention.end))
 
 
-def _share(one: dict[str, str], other: dict[str, str]) -> None:
-    """In "4 to 11 May" and "May 4-11" one month serves both days, and so does a year. In "28 to 3 May" it does not."""
+def _share_month_and_year(one: dict[str, str], other: dict[str, str]) -> None:
+    """Shares a month and a year between two days, as in "4 to 11 May". In "28 to 3 May", the 28th is in April."""
     month = int(other.get("month", one.get("month", 0)))
     is_in_order = (int(one.get("month", month)), int(one.get("day", 0))) <= (month, int(other.get("day", 0)))
     if "month" in other and not is_in_order:
@@ -63,7 +63,7 @@ def _date_words(lists: Vocabulary) -> str:
 
 
 def date_grammar(lists: Vocabulary) -> str:
-    """The first form that fits counts, so the longer ones come first."""
+    """A regular expression for every form of date. The first form that fits wins, so the longer ones come first."""
     groups = (f"(?P<{part}>{any_of(lists.meanings(name))})" for part, name in _LISTS.items())
     month, weekday, named, unit, shift, month_shift, week_shift = groups
     month += r"(?!(?<=may)\s(?:be|have|not)\b)"

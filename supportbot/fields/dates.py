@@ -15,9 +15,9 @@ from supportbot.fields.scanned import ScannedText, ValueMention
 from supportbot.fields.vocabulary import Keys
 
 _YEARS_AHEAD = 20  # A two-digit year points no further into the future.
-_FAR = 300  # So many days off, the same day of another year is more likely meant.
-_NUDGE = range(-3, 11)  # A day this near to the date that it corrects is meant to be near.
-_PLAINLY_NEARER = 3
+_MOST_DAYS_AWAY = 300  # Beyond this many days away, the same day of another year is more likely meant.
+_NEARBY_DAYS = range(-3, 11)  # A correction within these days of the earlier date is taken to mean that nearby day.
+_PLAINLY_NEARER = 3  # One reading clearly wins if every other is this many times as far from today.
 
 
 class DateKind(FieldKind):
@@ -42,7 +42,7 @@ class DateKind(FieldKind):
     def show(self, value: JsonValue) -> str:
         from babel.dates import format_date
 
-        day, style = _stored(value), "long" if self._is_birthday else "full"
+        day, style = _as_date(value), "long" if self._is_birthday else "full"
         return format_date(day, style, self.conventions.locale) if day else str(value)
 
     @staticmethod
@@ -50,16 +50,16 @@ class DateKind(FieldKind):
         return (mention for mention in text.once(dates_in) if "weak" not in mention.parts)
 
     def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
-        today, previous, current = situation.today, _stored(situation.period_start), _stored(situation.current)
+        today, previous, current = situation.today, _as_date(situation.period_start), _as_date(situation.current)
         for start, end, parts in text.once(dates_in):
-            required = {"future": 1, "past": -1, None: -self._is_birthday}[self.field.when]
+            required = {"future": 1, "past": -1, None: -1 if self._is_birthday else 0}[self.field.when]
             asked = required or self._tense(self.wording.question, "questions")
             spoken = self._tense(text.clause_before(start) + text.clause_after(end), "words")
             direction = asked or spoken or self._tense(tuple(self.wording.words), "words")
             opening = previous if self.wording.side == "end" or "closes" in parts else None
             if "length" in parts and not opening:
                 continue
-            calendar = _Calendar(today, direction, self.conventions.date_order, opening, current)
+            calendar = _DayResolver(today, direction, self.conventions.date_order, opening, current)
             day, is_sure = calendar.read(parts)
             needs = EvidenceNeeded.ANSWERING if "weak" in parts and "length" not in parts else EvidenceNeeded.EXPECTING
             if day and ((day - today).days * required < 0 or (self._is_birthday and "year" not in parts)):
@@ -76,19 +76,22 @@ class DateKind(FieldKind):
         return bool(self.vocabulary["date_birth_words"].words & self.wording.words)
 
     def _tense(self, words: Keys, lists: str) -> int:
+        """1 if the words speak of the future, -1 if of the past, and 0 if of both or neither."""
         return self.vocabulary[f"date_future_{lists}"].among(words) - self.vocabulary[f"date_past_{lists}"].among(words)
 
 
 @dataclass(frozen=True)
-class _Calendar:
+class _DayResolver:
+    """Works out which day a mention means, from today's date and what else is known."""
+
     today: date
     direction: int
-    """It is -1 if the talk is of the past, 1 if of the future, and 0 if there is no telling."""
+    """This is -1 if the talk is of the past, 1 if of the future, and 0 if there is no telling."""
     order: DateOrder | None
     opening: date | None
     """The start of the period that the date ends."""
     current: date | None
-    """The date that it may be correcting."""
+    """The field's date so far, which the mention may be correcting."""
 
     def read(self, parts: dict[str, str]) -> tuple[date | None, bool]:
         """The day, and whether it is beyond doubt."""
@@ -141,16 +144,17 @@ class _Calendar:
         """Which of a day's recurrences is meant. Raises ValueError if none can be."""
         has_month = "month" in parts or "first" in parts
         if opening := self.opening:
-            return min(day for day in days if 0 <= (day - opening).days <= _FAR), has_month or "closes" in parts
+            day = min(day for day in days if 0 <= (day - opening).days <= _MOST_DAYS_AWAY)
+            return day, has_month or "closes" in parts
         away = {day: (day - self.today).days for day in sorted(days) if (day - self.today).days * self.direction >= 0}
         # With no tense to go by, a day to come is likelier than one that is as long past.
         day = min(away, key=lambda day: max(away[day], -away[day] * _PLAINLY_NEARER))
         if (current := self.current) and not has_month:
-            nudged = min((each for each in away if (each - current).days in _NUDGE), default=day)
+            nudged = min((each for each in away if (each - current).days in _NEARBY_DAYS), default=day)
             if nudged != day:
                 return nudged, False
         is_plain = self.direction or all(abs(away[it]) > abs(away[day]) * _PLAINLY_NEARER for it in away if it != day)
-        return day, bool(is_plain) and abs(away[day]) <= _FAR
+        return day, bool(is_plain) and abs(away[day]) <= _MOST_DAYS_AWAY
 
 
 def _months_on(day: date, months: int) -> date:
@@ -158,7 +162,7 @@ def _months_on(day: date, months: int) -> date:
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
-def _stored(value: JsonValue) -> date | None:
+def _as_date(value: JsonValue) -> date | None:
     with suppress(ValueError):
         return date.fromisoformat(value) if isinstance(value, str) and value.count("-") == 2 else None
     return None

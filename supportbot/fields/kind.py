@@ -21,24 +21,29 @@ GUESS = 0.7
 
 
 class EvidenceNeeded(IntEnum):
-    """The evidence that a candidate needs: the less distinctive it is, the more. A label before it always does."""
+    """What else must hold for a candidate to be a field's value, from least to most. A label before it is enough."""
 
     NOTHING = auto()
+    """The value is distinctive by itself, as an email address is."""
     EXPECTING = auto()
-    """The field is asked for or cued, or the task wants it and no rival."""
+    """The field is asked for or cued, or the task wants it and no other field that the value would fit."""
     ASKING = auto()
+    """The field is asked for."""
     ANSWERING = auto()
     """The field is asked for, and the clause says nothing else."""
     SILENCE = auto()
     """No question is open, and the field has no value yet."""
     LABEL = auto()
+    """The customer names the field beside the value."""
 
 
 class Candidate(NamedTuple):
+    """A stretch of a message that may be a field's value."""
+
     start: int
     end: int
     value: JsonValue
-    """None for an attempt that is not valid."""
+    """This is None if the customer tried to give a value but it is not valid."""
     needs: EvidenceNeeded
     confidence: float = 1.0
 
@@ -51,11 +56,13 @@ class FieldSituation(NamedTuple):
     current: JsonValue
     """The field's value so far."""
     period_start: JsonValue
-    """Where the period starts that this field ends."""
+    """If the field is the end of a period, this is the value of the field that starts it."""
     is_other_asked: bool = False
 
 
 class FieldKind:
+    """The base of the field types. An instance serves one field in one language."""
+
     type: ClassVar[str]
     annotation: ClassVar[Any] = str
     """What pydantic checks a service's value of this type against."""
@@ -70,14 +77,14 @@ class FieldKind:
     is_named_after: ClassVar[bool] = False
     """Whether the field's name may directly follow a value, as in "3 seats"."""
     names_a_thing: ClassVar[bool] = False
-    """Whether two values stand for two things, as two ids do, and are no sign of doubt about one."""
+    """Whether two values in a message mean two things, as two order numbers do, rather than doubt about one."""
     is_a_record: ClassVar[bool] = False
-    """Whether a whole item of a list is a value, with no key to say where in it the value is."""
+    """Whether a value is a whole item of a list, as an address is, rather than one key of the item."""
     is_yes_or_no: ClassVar[bool] = False
     needs_pointing_at: ClassVar[bool] = False
-    """Whether a field that the task doesn't want can be spared the search, unless the message has one of its words."""
+    """Whether a field that the task doesn't want is looked for only in messages that have one of its words."""
     unmistakable_from: ClassVar[EvidenceNeeded | None] = EvidenceNeeded.NOTHING
-    """A candidate that needs no more than this is of the type, whatever the customer calls it."""
+    """A candidate that needs at most this much evidence is surely of the type, whatever the customer calls it."""
 
     def __init__(
         self, name: str, field: "Field", conventions: Conventions, previous: "FieldKind | None" = None
@@ -147,11 +154,11 @@ class FieldKind:
         return mask(value) if isinstance(value, str) else value
 
     def from_parts(self, parts: JsonValue) -> JsonValue:
-        """For a value that comes in parts, the one that a model means by them."""
+        """Puts together a value, such as an address, that a model has given in parts."""
         return parts
 
     def from_model(self, text: str) -> list[JsonValue] | None:
-        """The value that a model means by the text, if there is one. None if it has to be found as a customer's is."""
+        """The value in a model's text, as a list of one or none. None means that `find` has to read the text."""
         return None
 
     def find(self, text: ScannedText, situation: FieldSituation) -> Iterable[Candidate]:
@@ -159,11 +166,11 @@ class FieldKind:
         return ()
 
     def fits(self, typed: str) -> bool:
-        """A pattern narrows any type: only addresses at one domain, say."""
+        """Whether the text matches the field's pattern, which can narrow any type: to emails at one domain, say."""
         pattern = self.field.pattern
         return not pattern or bool(patterns.matches(rf"\A(?:{pattern})\Z", typed, ignore_case=True))
 
     @staticmethod
     def claims(text: ScannedText) -> Iterable[ValueMention]:
-        """What is unmistakably of this type, so that no part of it is another field's value."""
+        """The mentions that are unmistakably of this type, so that no part of them becomes another field's value."""
         return ()

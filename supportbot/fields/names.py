@@ -13,9 +13,10 @@ from supportbot.fields.vocabulary import Keys, Vocabulary, key
 from supportbot.formats.text import unaccented
 from supportbot.language.spacing import is_han
 
-_WORD = regex.compile(r"(?!.*(\p{Ll})\1\1)\p{L}[\p{L}\p{M}\u200c\u200d'’-]{0,39}(?<!['’]s)")  # "Nooo" is none.
-# Each token is one letter: a Title, Initial or Particle, or a word that is Rare, Everyday, a reMark or a grammar word
-# that Looks like a name. Those four are capitals where the word is capitalised.
+_WORD = regex.compile(r"(?!.*(\p{Ll})\1\1)\p{L}[\p{L}\p{M}\u200c\u200d'’-]{0,39}(?<!['’]s)")  # Not "Nooo".
+# A message's shape has one letter for each token: T for a title, I an initial, P a particle such as "van", r a rare
+# word, e an everyday word, m a word used in remarks, and l a grammar word that looks like a name. The last four are
+# upper case where the word is capitalised.
 _AFFIXES = r"(?:[TI]\.?|P){0,4}"
 _SHAPE = regex.compile(
     rf"(?:{_AFFIXES}(?:[RE]|L(?=[REP]))){{2,6}}[PI]?"  # "Jan de Vries", "An Tran"
@@ -26,7 +27,7 @@ _LONG_WORD = 7
 _SYLLABLES = range(2, 5)
 
 
-class _Run(NamedTuple):
+class _NameRun(NamedTuple):
     """Consecutive words that could be a name."""
 
     start: int
@@ -50,10 +51,10 @@ class NameKind(FieldKind):
         return [text.strip()] if text.strip() else []
 
     def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
-        if (self.vocabulary["name_surnames"].words or not text.typed.isascii()) and (
-            known := [*self._by_surname(text, situation)]
-        ):
-            return (yield from known)
+        may_have_surname = self.vocabulary["name_surnames"].words or not text.typed.isascii()
+        if may_have_surname and (known := [*self._by_surname(text, situation)]):
+            yield from known
+            return
         runs, previous = text.once(_runs), None
         if situation.is_asked and len(runs) == 2 and text.fills_message(runs[0].start, runs[1].end):
             last, first = (text.typed[run.start : run.end] for run in runs)
@@ -81,14 +82,13 @@ class NameKind(FieldKind):
             is_a_name = len(name) in _SYLLABLES and all(it.isalpha() and is_han(it) == is_han(word) for it in name)
             if is_a_name and (is_an_answer or (before and self._is_declared(before))):
                 start, end = token.start(), text.tokens[at + len(name) - 1].end()
-                needs, is_sure = (
-                    EvidenceNeeded.ASKING if is_an_answer else EvidenceNeeded.NOTHING,
-                    capitals > 1 or is_han(word),
-                )
-                return (yield Candidate(start, end, text.typed[start:end], needs, 1.0 if is_sure else GUESS))
+                needs = EvidenceNeeded.ASKING if is_an_answer else EvidenceNeeded.NOTHING
+                is_sure = capitals > 1 or is_han(word)
+                yield Candidate(start, end, text.typed[start:end], needs, 1.0 if is_sure else GUESS)
+                return
 
     def _judge(
-        self, run: _Run, text: ScannedText, situation: FieldSituation, previous: _Run | None
+        self, run: _NameRun, text: ScannedText, situation: FieldSituation, previous: _NameRun | None
     ) -> tuple[float, EvidenceNeeded]:
         """The confidence that the run is a name, which is 0 if it is none, and the evidence that it needs."""
         lists, before, after = self.vocabulary, text.before(run.start), text.after(run.end)
@@ -107,9 +107,8 @@ class NameKind(FieldKind):
             is_backed = is_offered or text.has_digits or "@" in text.typed
             if is_plausible and is_full and (is_capitalised or is_backed):
                 return 1.0, EvidenceNeeded.ASKING
-            return GUESS * bool(
-                is_plausible and (is_backed or (is_full and text.is_filler(before)))
-            ), EvidenceNeeded.ASKING
+            is_a_guess = is_plausible and (is_backed or (is_full and text.is_filler(before)))
+            return GUESS if is_a_guess else 0.0, EvidenceNeeded.ASKING
         gap = text.keys[text.index(previous.end) : text.index(run.start)] if previous else ()
         is_paired = gap and not lists["value_links", "value_denials"].strip_end(gap[gap[0] == "," :])  # "A, not B"
         is_signed = opens_clause and after[:1] in (("here",), ("speaking",), ("btw",), ("by",))
@@ -145,18 +144,19 @@ def split_name(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
     return " ".join(words[:at]), " ".join(words[at:])
 
 
-def _runs(text: ScannedText) -> Iterator[_Run]:
-    for match in _SHAPE.finditer("".join(_letter(text, at) for at in range(len(text.keys)))):
+def _runs(text: ScannedText) -> Iterator[_NameRun]:
+    for match in _SHAPE.finditer("".join(_shape_letter(text, at) for at in range(len(text.keys)))):
         tokens, following = text.tokens[match.start() : match.end()], text.after(text.tokens[match.end() - 1].end())
         is_closed = not following or not following[0].isalpha() or text.vocabulary["name_followers"].opening(following)
         is_closed = is_closed or text.tokens[match.end()][0].isupper() > tokens[-1][0].isupper()
         endings = tuple(text.vocabulary.words["name_unlikely_endings"])
         doubtful = (token[0] for token in tokens if token[0].islower() or len(tokens) == 1)
         looks_english = any(len(word) >= _LONG_WORD and word.lower().endswith(endings) for word in doubtful)
-        yield _Run(tokens[0].start(), tokens[-1].end(), match[0], bool(is_closed), looks_english)
+        yield _NameRun(tokens[0].start(), tokens[-1].end(), match[0], bool(is_closed), looks_english)
 
 
-def _letter(text: ScannedText, at: int) -> str:
+def _shape_letter(text: ScannedText, at: int) -> str:
+    """The token's letter in the message's shape, which is explained above `_SHAPE`."""
     lists, word, typed = text.vocabulary, text.keys[at], text.tokens[at][0]
     if not typed[0].isalpha():
         return "." if typed == "." else "#" if typed[0] in ":#" or typed[0].isdecimal() else ","

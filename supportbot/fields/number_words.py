@@ -1,4 +1,4 @@
-"""Finds numbers that are written in words, with text2num or, where a language has `numerals`, by those."""
+"""Finds numbers that are written in words, by the language's `numerals` list or else with text2num."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,7 +12,7 @@ from supportbot.fields.vocabulary import Vocabulary, any_of, has_digit
 from supportbot.language import ENGLISH
 
 Number = tuple[int, int, str]
-"""Its start, its end and its figures."""
+"""A number's start and end in the text, and the number in figures."""
 _WORD = regex.compile(r"\w+(?:['’]\w+)*|\S|\n")
 _DIGITS_IN_A_YEAR = 4
 
@@ -26,13 +26,14 @@ class _Word(Token):  # type: ignore[misc]
 
 
 def numbers_in(text: str, vocabulary: Vocabulary, language: str) -> Iterator[Number]:
-    """`text` is in lower case."""
+    """Finds the numbers that are written in words in `text`, which must be in lower case."""
     if language != ENGLISH:
         if one := vocabulary.compiled(_lone_one).fullmatch(text):
-            return (yield (*one.span(1), "1"))
+            yield (*one.span(1), "1")
+            return
         text = vocabulary.compiled(_lookalikes).sub(lambda words: "•" * len(words[0]), text)
     if vocabulary.words["numerals"]:
-        yield from _by_the_list(text, vocabulary)
+        yield from _from_numerals(text, vocabulary)
     elif _is_in_text2num(language) and alpha2digit(text, language, 0) != text:
         words = list(_WORD.finditer(text))
         for number in find_numbers([_Word(word[0]) for word in words], language, 0):
@@ -64,7 +65,7 @@ def _lookalikes(lists: Vocabulary) -> str:
     return rf"\b{any_of([*lists.words['number_lookalikes'], *lists.meanings('date_weekdays')])}\b"
 
 
-def _by_the_list(text: str, vocabulary: Vocabulary) -> Iterator[Number]:
+def _from_numerals(text: str, vocabulary: Vocabulary) -> Iterator[Number]:
     values = vocabulary.meanings("numerals")
     for is_number, group in groupby(_WORD.finditer(text), lambda word: word[0] in values):
         words = list(group)
@@ -76,7 +77,7 @@ def _by_the_list(text: str, vocabulary: Vocabulary) -> Iterator[Number]:
 
 
 def _value(parts: Sequence[int]) -> int | None:
-    """Of digits and scales in the order in which they are said, as in 2, 100, 3, 10, 5."""
+    """The number that digits and scales make in the order they are said: 2, 100, 3, 10, 5 makes 235."""
     if max(parts) < 10:
         return int("".join(map(str, parts))) if len(parts) in (1, _DIGITS_IN_A_YEAR) else None
     if parts[0] > 10 or any(0 < one < 10 and 0 < other < 10 for one, other in pairwise(parts)):

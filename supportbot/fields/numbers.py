@@ -26,7 +26,7 @@ class _Quantity(FieldKind):
     needs_pointing_at = True
 
     def _amount(self, parts: dict[str, str]) -> Decimal:
-        """The last separator is the decimal one, unless it sets off three digits and is repeated or is another mark."""
+        """The last separator is the decimal mark, unless three digits follow it and it can be a thousands mark."""
         *groups, last = re.split(r"\D", parts.get("digits", "1"))
         separators = re.findall(r"\D", parts.get("digits", ""))
         is_decimal = separators == [self.conventions.decimal_mark]
@@ -36,17 +36,14 @@ class _Quantity(FieldKind):
         return amount / 100 if "cent" in parts else amount + Decimal(parts.get("cents", 0)) / 100
 
     def _needs(self, start: int, end: int, text: ScannedText, is_asked: bool) -> EvidenceNeeded:
-        """More, if it is as likely to be "the blue one", "step 5", "flight 447", "my son is 7" or a long reference."""
+        """A figure needs more evidence if it may be "the blue one", "step 5", "flight 447" or a long reference."""
         lead, typed = self.vocabulary["value_copulas"].strip_end(text.before(start))[-1:], text.lowered[start:end]
         is_led = text.is_led(start) or self.wording.is_about(lead) or self.vocabulary[f"{self.type}_leads"].among(lead)
         is_pronoun = typed == "one" and (text.word_before(start) not in ("for", "to") or text.word_after(end) == "of")
         is_reference = re.fullmatch(r"\d{7,}|0\d+", typed)
         is_doubtful = is_pronoun or is_reference or self.vocabulary["number_markers"].closing(text.before(start))
-        return (
-            EvidenceNeeded.EXPECTING
-            if (is_asked or is_led or text.corrects) and not is_doubtful
-            else EvidenceNeeded.ANSWERING
-        )
+        is_offered = is_asked or is_led or text.corrects
+        return EvidenceNeeded.EXPECTING if is_offered and not is_doubtful else EvidenceNeeded.ANSWERING
 
 
 class NumberKind(_Quantity):
@@ -116,7 +113,7 @@ class MoneyKind(_Quantity):
             currency, digits = self._currency(parts) or implied, parts.get("digits", "")
             is_doubtful = self.vocabulary["value_bounds"].closing(text.before(start)) or ("cents" in parts and noun)
             has_three_decimals = re.fullmatch(rf"[1-9]\d{{0,2}}[{self.conventions.decimal_mark}]\d{{3}}", digits)
-            if has_three_decimals and "scale" not in parts:  # Prices have two, so that is a thousand.
+            if has_three_decimals and "scale" not in parts:  # A price has two decimals, so 1.500 means 1500.
                 amount, is_doubtful = amount * 1000, is_doubtful or currency != "EUR"
             is_valid = amount >= 0 and amount * 100 == int(amount * 100) and self.field.currency in (None, currency)
             value: JsonValue = {"amount": f"{amount:.2f}", "currency": currency} if is_valid else None
@@ -147,10 +144,8 @@ def _quantities(text: ScannedText) -> Iterator[ValueMention]:
 def _grammar(lists: Vocabulary) -> str:
     currencies, scales = lists.meanings("money_currencies"), lists.meanings("number_scales")
     cent, nation, month = (any_of(lists.meanings(name)) for name in ("money_cents", "money_nations", "date_months"))
-    currency, scale = (
-        any_of(currencies),
-        rf"\s(?P<scale>{any_of(word for word in scales if len(word) > 2 or is_han(word))})",
-    )
+    currency = any_of(currencies)
+    scale = rf"\s(?P<scale>{any_of(word for word in scales if len(word) > 2 or is_han(word))})"
     # "30 dollars" is said, but "dollars 30" is not.
     sign = any_of(word for word in currencies if len(word) <= 3 and (word.isascii() or not word[0].isalpha()))
     figure = rf"(?:a\s(?=100))?(?P<digits>{_DIGITS})(?:{scale}|(?P<scale>{any_of(scales)}))?|a{scale}"

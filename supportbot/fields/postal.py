@@ -44,7 +44,7 @@ def is_postcode(text: str, country: str, region: str = "") -> bool:
 
 
 def lacking(address: Parts) -> list[str]:
-    """The parts that its country requires and that it lacks, or has wrong."""
+    """The parts that the address's country requires, and that are missing or wrong."""
     country, region = address["country"], address["region"] or ""
     missing = [part for part, name in _IN_THE_LIBRARY.items() if name in _rules(country).required_fields]
     is_wrong = address["postcode"] and not is_postcode(address["postcode"], country, region)
@@ -58,7 +58,7 @@ def term_for(part: str, country: str) -> str:
 
 
 def on_one_line(address: Mapping[str, Any], home: str | None = None) -> str:
-    """In its country's order. `home` is the country that goes without saying."""
+    """Writes an address in its country's order. The country itself is left out if it is `home`."""
     line1, line2, city, region, postcode, country = (str(address.get(part) or "") for part in PARTS)
     place = [f"{postcode} {city}", region] if _has_postcode_first(country) else [city, f"{region} {postcode}"]
     return ", ".join(filter(None, map(str.strip, [line1, line2, *place, "" if country == home else country])))

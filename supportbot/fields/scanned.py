@@ -19,7 +19,7 @@ REACH = 14
 MASK = regex.compile(r"\[(?:card ending \d{4}|IBAN|password|PIN|security code)\]")
 START = r"(?<![\w@]|\w[-/]|\d[.,:])"
 END = r"(?![\w@]|[-/]\w|[.,:]\d)"
-"""Between these two, a match is whole: not part of a longer word, number or time."""
+"""A match between `START` and `END` is whole, and not part of a longer word, number or time."""
 _HYPHEN_OR_SURROGATE = regex.compile(r"(?<=\p{L})-(?=\p{L})|\p{Cs}")
 
 
@@ -32,7 +32,7 @@ class ValueMention(NamedTuple):
 
 
 def longest(mentions: Iterable[ValueMention]) -> list[ValueMention]:
-    """Of those that overlap, keeps the one that starts first, and then the longer."""
+    """Drops overlapping mentions, keeping the one that starts first or, if they start together, the longer."""
     kept: list[ValueMention] = []
     for mention in sorted(mentions, key=lambda each: (each.start, -each.end)):
         if not kept or mention.start >= kept[-1].end:
@@ -132,7 +132,8 @@ class ScannedText:
 
     @cached_property
     def corrects(self) -> bool:
-        if self.keys[:1] == ("no",):  # It does in "no make it 4", and not in "no towels".
+        """Whether the message corrects something that was said before."""
+        if self.keys[:1] == ("no",):  # "No make it 4" corrects, but "no towels" does not.
             noun = self.noun_after(self.tokens[0].end())
             if not noun or noun[0] in self.vocabulary["value_wishes", "value_change_verbs"]:
                 return True

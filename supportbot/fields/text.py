@@ -29,7 +29,7 @@ class TextKind(FieldKind):
         return None if self.field.pattern else [text.strip()] if text.strip() else []
 
     def fits(self, typed: str) -> bool:
-        return True  # `find` has applied the pattern, and forgives what this would not.
+        return True  # `find` has applied the pattern already, and more leniently than this would.
 
     def find(self, text: ScannedText, situation: FieldSituation) -> Iterator[Candidate]:
         if self.field.pattern:
@@ -53,27 +53,24 @@ class TextKind(FieldKind):
                 needs = (
                     EvidenceNeeded.ASKING if typed.isupper() and not text.typed.isupper() else EvidenceNeeded.ANSWERING
                 )
-            if value := pattern.in_its_case(typed):
+            if value := pattern.in_matching_case(typed):
                 yield Candidate(*match.span(), value, needs)
         for match in pattern.loosely_prefixed(text.typed) if text.has_digits else ():
-            value = pattern.in_its_case(pattern.prefix + match["rest"])
+            value = pattern.in_matching_case(pattern.prefix + match["rest"])
             is_meant = match[0].upper().startswith(pattern.prefix.upper()) and pattern.prefix != pattern.stem
             is_a_word = len(pattern.stem) == 1 or self.vocabulary.is_common(key(pattern.stem))
             if value or is_meant:
-                yield Candidate(
-                    *match.span(),
-                    value,
-                    EvidenceNeeded.ASKING if is_a_word and not is_meant else EvidenceNeeded.NOTHING,
-                )
+                needs = EvidenceNeeded.ASKING if is_a_word and not is_meant else EvidenceNeeded.NOTHING
+                yield Candidate(*match.span(), value, needs)
 
     def _near_miss(self, match: regex.Match[str], text: ScannedText, is_asked: bool) -> Candidate | None:
-        """A value with its prefix left out or with spaces put in, or an attempt that is past saving."""
+        """Repairs a value that lacks its prefix or has spaces put in. One that is past repair is a failed attempt."""
         typed, prefix = match[0], self._pattern.prefix
         if not has_digit(typed) or "@" in typed:
             return None
         closed_up = typed.replace(" ", "").replace("-", "")
         forms = dict.fromkeys((prefix + typed, closed_up, prefix + closed_up, typed.replace(" ", "-")))
-        value = next(filter(None, map(self._pattern.in_its_case, forms)), None)
+        value = next(filter(None, map(self._pattern.in_matching_case, forms)), None)
         needs = EvidenceNeeded.ASKING if value and len(typed) >= _SURELY_AN_ID else EvidenceNeeded.ANSWERING
         return Candidate(*match.span(), value, needs, 1.0 if is_asked else GUESS) if value or len(typed) > 2 else None
 
@@ -82,9 +79,8 @@ class TextKind(FieldKind):
         if "@" in typed and not (is_asked and may_be_a_word):
             return None
         if has_digit(typed):
-            return Candidate(
-                *match.span(), typed, EvidenceNeeded.ASKING if len(typed) >= _SURELY_AN_ID else EvidenceNeeded.ANSWERING
-            )
+            needs = EvidenceNeeded.ASKING if len(typed) >= _SURELY_AN_ID else EvidenceNeeded.ANSWERING
+            return Candidate(*match.span(), typed, needs)
         is_odd = (may_be_a_word or typed.isupper()) and len(typed) > 2 and not self.vocabulary.is_common(key(typed))
         if is_odd and text.is_filler(text.clause_after(match.end())):  # A typo, unlike a value, seldom ends a clause.
             return Candidate(*match.span(), typed, EvidenceNeeded.ANSWERING, 1.0 if is_asked else GUESS)

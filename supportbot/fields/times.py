@@ -53,13 +53,10 @@ class TimeKind(FieldKind):
                 yield Candidate(start, end, value, EvidenceNeeded.EXPECTING, 1.0 if is_sure else GUESS)
             elif not text.noun_after(end):  # A bare number may be the size of a party, and "one" a pronoun.
                 is_offered = value and text.is_led(start) and text.lowered[start:end] != "one"
-                needs = (
-                    EvidenceNeeded.LABEL
-                    if has_plain
-                    else EvidenceNeeded.ASKING
-                    if is_offered
-                    else EvidenceNeeded.ANSWERING
-                )
+                if has_plain:
+                    needs = EvidenceNeeded.LABEL
+                else:
+                    needs = EvidenceNeeded.ASKING if is_offered else EvidenceNeeded.ANSWERING
                 yield Candidate(start, end, value, needs, 1.0 if is_sure and text.fills_clause(start, end) else GUESS)
 
 
@@ -84,7 +81,7 @@ def _minutes(parts: dict[str, str], current: JsonValue) -> tuple[int | None, boo
 
 
 def _times(text: ScannedText) -> list[ValueMention]:
-    """The part `plain` marks what is a time beyond doubt, as a bare number is not."""
+    """Finds what may be times. The part `plain` marks one that is surely a time, which a bare number is not."""
     if not (
         has_digit(text.in_figures[0])
         or text.words & {"noon", "midday", "midnight"}
@@ -93,7 +90,7 @@ def _times(text: ScannedText) -> list[ValueMention]:
         return []
     lists, periods = text.vocabulary, text.vocabulary.meanings("time_periods")
     dated = {position for each in DateKind.claims(text) for position in range(each.start, each.end)}
-    grammars = (own_clocks,) * bool(lists.words["time_forms"]) + (_offset_clock, _clock)
+    grammars = ((time_forms_grammar,) if lists.words["time_forms"] else ()) + (_offset_grammar, _clock_grammar)
     found = (each for form in grammars for each in text.mentions(lists.compiled(form), overlapped=True))
     mentions = longest(each for each in found if each.start not in dated and not _is_a_range(each, text))
     for start, end, parts in mentions:
@@ -128,13 +125,14 @@ def _is_a_range(mention: ValueMention, text: ScannedText) -> bool:
     return not is_spoken or text.word_before(start) == "from" or bool(text.noun_after(end))
 
 
-def own_clocks(lists: Vocabulary) -> str:
+def time_forms_grammar(lists: Vocabulary) -> str:
+    """A regular expression for the language's own ways to write a time, from its `time_forms` list."""
     parts = {name: rf"(?P<{name}>\d\d?)" for name in ("hour", "minute", "offset")}
     parts["period"] = f"(?P<period>{any_of(lists.meanings('time_periods'))})"
     return rf"(?<![\w/$£€#]|\d[.,:])(?:{'|'.join(any_form(lists.words['time_forms'], parts))})(?![\w@/%]|[.,:]\d)"
 
 
-def _clock(lists: Vocabulary, offset: str = "") -> str:
+def _clock_grammar(lists: Vocabulary, offset: str = "") -> str:
     minute = r"(?:(?P<marked>:)|[. ]|(?P<h>h))?(?P<minute>\d\d)(?:(?<=:\d\d):\d\d)?|(?P<marked>\soh\s)(?P<minute>\d)"
     figures = rf"(?P<hour>\d\d?)(?:(?:{minute})(?:\s?(?P<h>hrs|hours|h))?|(?P<h>h))?(?P<marked>\s?o\W?\s?clock|-?ish)?"
     half_day = any_of(lists.meanings("time_periods"))
@@ -143,6 +141,6 @@ def _clock(lists: Vocabulary, offset: str = "") -> str:
     return rf"(?<![\w/$£€#]|\d[.,:]|\p{{L}}{{3}}-){offset}(?:{clock})(?![\w@/%]|[.,:]\d|-\p{{L}})"
 
 
-def _offset_clock(lists: Vocabulary) -> str:
+def _offset_grammar(lists: Vocabulary) -> str:
     way = r"(?P<minutes>\smin(?:ute)?s?)?\s(?:past|after|(?P<to>to|till?|before|(?<=quarter\s)of))\s"
-    return _clock(lists, rf"(?:(?:a\s)?(?P<offset>quarter|half|\d\d?){way}|(?P<offset>half)\s)")
+    return _clock_grammar(lists, rf"(?:(?:a\s)?(?P<offset>quarter|half|\d\d?){way}|(?P<offset>half)\s)")

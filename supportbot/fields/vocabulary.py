@@ -19,7 +19,7 @@ _SHORTEST_WITH_A_TYPO = 5
 
 
 def key(token: str) -> str:
-    """Customers are free with letter case and apostrophes, so neither counts."""
+    """A token in the form used for matching, which ignores letter case and apostrophes."""
     return with_plain_umlauts(token.casefold()).replace("'", "").replace("’", "") or "'"
 
 
@@ -60,7 +60,7 @@ def any_form(forms: Iterable[str], parts: Mapping[str, str]) -> list[str]:
 
 
 class Phrases:
-    """Phrases to look for among tokens. Lengths are in tokens, and 0 means that none fits."""
+    """Phrases to look for among tokens. `opening` and `closing` give the length in tokens of a match, or 0."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._phrases = set(map(keys, phrases)) - {()}
@@ -103,7 +103,7 @@ class Meanings(dict[str, str]):
             self.update({phrase.strip().lower(): meaning.strip() for phrase in phrases.split(",") if phrase.strip()})
 
     def of(self, matched: str) -> str:
-        """The meaning of what `any_of(self)` matched, and nothing for any other text."""
+        """The meaning of a text that `any_of(self)` matched, or "" for any other text."""
         return self.get(matched) or self.get(" ".join(matched.replace("-", " ").split()), "")
 
 

@@ -17,7 +17,7 @@ class FieldWording:
     def __init__(
         self, name: str, field: "Field", vocabulary: Vocabulary, *, is_measured: bool, follows_start: bool
     ) -> None:
-        """The question of a field that `is_measured`, as a date or a choice is, tells it from others of its type."""
+        """With `is_measured`, as for a date or a choice, the question's words also help to tell the field apart."""
         self._vocabulary, lists = vocabulary, vocabulary.words
         titles = [regex.sub(r"[_-]|(?<=\p{Ll})(?=\p{Lu})", " ", name), *filter(None, [field.label])]
         self.titles, self.question, cues = list(map(keys, titles)), keys(field.ask or ""), keys(" ".join(field.cues))
@@ -26,16 +26,12 @@ class FieldWording:
         subjects = [" ".join(word for word in title if word not in generic) for title in self.titles]
         suffixes = () if type_labels or is_measured else lists["identifier_suffixes"]
         self.labels = Phrases([*titles, *type_labels, *(f"{s} {end}" for s in subjects if s for end in suffixes)])
-        """What names the field outright: "order number"."""
+        """The phrases that name the field outright, such as "order number"."""
         self.subjects = Phrases(form for subject in subjects for form in (subject, subject.removesuffix("s")))
-        """What it is about: "order"."""
+        """The thing that the field is about, such as "order"."""
         self.cues = Phrases(field.cues)
-        self.pointers = {*keys(" ".join(self.labels.texts | self.subjects.texts | self.cues.texts))} - {
-            "of",
-            "the",
-            "on",
-            "my",
-        }
+        phrases = self.labels.texts | self.subjects.texts | self.cues.texts
+        self.pointers = {*keys(" ".join(phrases))} - {"of", "the", "on", "my"}
         """A message with none of these words does not point at the field."""
         self.words = _stemmed((*titled, *self.question, *cues))
         self.specificity = len(subjects[0].split())
@@ -50,7 +46,7 @@ class FieldWording:
         """Which end of a period or a journey the field is."""
         synonyms = [line for line in map(str.split, lists["field_synonyms"]) if (named | asked).intersection(line)]
         self.qualifiers = named.union(asked, {*cues} - generic, vocabulary[f"field_{self.side}_words"].words, *synonyms)
-        """The words that tell it from others of its type."""
+        """The words that tell the field from others of its type."""
 
         new = vocabulary["field_new_words"]
         called_new = (self.question[at + 1 :] for at, word in enumerate(self.question) if word in new)

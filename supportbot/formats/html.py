@@ -21,7 +21,7 @@ _MOST_NESTING = 100
 
 
 def read_page(html: str) -> tuple[dict[str, str], list[Block]]:
-    """What a whole page says of itself, and its main part."""
+    """Returns a whole page's title and URL, and the blocks of its main content."""
     page = LexborHTMLParser(html)
     title, link = page.css_first("title"), page.css_first("link[rel=canonical], meta[property='og:url']")
     about = {"title": title.text() if title and not page.css_first("h1") else ""}
@@ -88,7 +88,7 @@ def _block(node: LexborNode, depth: int) -> Iterator[Block]:
 
 
 def _line(nodes: list[LexborNode]) -> str:
-    """A link to the web is spelled out. Any other would lead nowhere from a chat."""
+    """The text of inline nodes. A web link's address is spelled out, but any other would lead nowhere from a chat."""
     pieces = []
     for node in (
         inner for each in nodes for inner in ([each] if each.tag == "-text" else each.traverse(include_text=True))

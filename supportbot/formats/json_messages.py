@@ -38,7 +38,7 @@ class Message(ChatMessage):
 
     @model_validator(mode="before")
     @classmethod
-    def _names_the_customer_rightly(cls, data: object) -> object:
+    def _rejects_customer_id(cls, data: object) -> object:
         """Other unknown keys are harmless, but this one would silently leave a customer signed out."""
         if isinstance(data, dict) and "customer_id" in data and "customer" not in data:
             raise MessageRefused("bad_input", "Name a signed-in customer with 'customer', not 'customer_id'.")

@@ -13,35 +13,13 @@ from ruamel.yaml.error import YAMLError
 
 from supportbot.formats.html import Block, read_fragment
 
-_HTML = {
+_HTML_TAGS = {
     *block_names,
-    *[
-        "a",
-        "b",
-        "br",
-        "code",
-        "del",
-        "em",
-        "i",
-        "img",
-        "kbd",
-        "mark",
-        "pre",
-        "s",
-        "script",
-        "small",
-        "span",
-        "strong",
-        "style",
-        "sub",
-        "sup",
-        "svg",
-        "u",
-        "video",
-    ],
+    *("a", "b", "br", "code", "del", "em", "i", "img", "kbd", "mark", "pre", "s", "script", "small"),
+    *("span", "strong", "style", "sub", "sup", "svg", "u", "video"),
 }
-# The first group is taken as it is. The rest begin what Markdown's own parser would take for text.
-_FOREIGN = re.compile(
+# The group `kept` is code, a comment or an escape. The rest is generators' syntax, which Markdown would take for text.
+_GENERATOR_SYNTAX = re.compile(
     r"(?P<kept>^[ \t]*(?P<fence>```+|~~~+).*?(?:^[ \t]*(?P=fence)|\Z)|`[^`\n]+`|<!--.*?(?:-->|\Z)|\\.)"
     r"|^(?:import (?:[^\n]*['\"];?[ \t]*$|\{)|export (?:const|default|function) ).*?(?=\n[ \t]*\n|\Z)"
     r"|^[ \t]*(?::::+|!!! |\?\?\? )[^\n]*|\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|^\[\[?(?i:toc)\]\]?$"
@@ -53,21 +31,21 @@ _LONGEST_TAG = 20_000
 
 
 def read_markdown(source: str, *, is_mdx: bool = False) -> tuple[dict[str, str], list[Block]]:
-    """Its front matter, and its blocks."""
+    """Returns the document's front matter and its blocks."""
     parser = _parser()
     head = next(iter(parser.parse(source) if source.startswith("---") else ()), None)
     front = head.content if head and head.type == "front_matter" else ""
     body = source.split("\n", head.map[1])[-1] if head and head.map and head.type == "front_matter" else source
-    return _settings(front), read_fragment(parser.render("".join(_without_components(body, is_mdx))))
+    return _front_matter(front), read_fragment(parser.render("".join(_without_components(body, is_mdx))))
 
 
 @cache
 def _parser() -> MarkdownIt:
-    # What stands in a component is often indented, and is no code.
+    # Indented code is turned off, since the text inside a component is often indented.
     return MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code").use(front_matter_plugin)
 
 
-def _settings(front: str) -> dict[str, str]:
+def _front_matter(front: str) -> dict[str, str]:
     try:
         data = YAML(typ="base").load(front) if front else {}
     except (YAMLError, RecursionError):  # People leave a title with a colon in it unquoted.
@@ -76,9 +54,9 @@ def _settings(front: str) -> dict[str, str]:
 
 
 def _without_components(source: str, is_mdx: bool) -> Iterator[str]:
-    """A component's tags go and its children stay. Its title, as of a step or an accordion, is kept too."""
+    """Drops components' tags but keeps their children, and any title, such as that of a step or an accordion."""
     at = 0
-    while found := _FOREIGN.search(source, at):
+    while found := _GENERATOR_SYNTAX.search(source, at):
         yield source[at : found.start()]
         at, tag = found.end(), found["tag"] or ""
         is_code = found["expression"] and (is_mdx or source.startswith("/*", at))
@@ -90,7 +68,7 @@ def _without_components(source: str, is_mdx: bool) -> Iterator[str]:
             at = _end_of(source, found.start())
             link = re.search(r'href="[^"]*"', source[found.start() : at])
             yield f"<{tag} {link[0] if link else ''}>" if tag in ("a", "br", "summary", "li", "script", "style") else ""
-        elif tag and tag.lower() not in _HTML:
+        elif tag and tag.lower() not in _HTML_TAGS:
             yield escape(found[0])  # It is a placeholder, as in "<your name>".
         elif found["kept"] or tag or found["expression"]:
             yield found[0]
@@ -98,7 +76,7 @@ def _without_components(source: str, is_mdx: bool) -> Iterator[str]:
 
 
 def _end_of(source: str, start: int) -> int:
-    """Of the tag or the expression that starts there. Either may hold braces, and a tag quotes too."""
+    """Where the tag or expression at `start` ends. Either may hold braces, and a tag may hold quotes too."""
     depth, quote = 0, ""
     for at in range(start, min(len(source), start + _LONGEST_TAG)):
         character = source[at]

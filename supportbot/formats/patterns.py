@@ -1,4 +1,4 @@
-"""Regular expressions from config, which may never hold up a turn."""
+"""Regular expressions from the config, run under limits so that none can hold up a turn."""
 
 import logging
 from functools import cache
@@ -86,9 +86,9 @@ class TokenPattern:
         """Whether the value would hardly match by chance, as a plain word or number might."""
         if not (any(map(str.isdecimal, value)) and any(map(str.isalpha, value))):
             return len(self.stem) > 1 and self.stem != self.prefix and not self.stem.isdecimal()
-        return not any(self.in_its_case(filler * len(value)) for filler in "a1")
+        return not any(self.in_matching_case(filler * len(value)) for filler in "a1")
 
-    def in_its_case(self, typed: str) -> str | None:
+    def in_matching_case(self, typed: str) -> str | None:
         """The text in a letter case in which it matches, if there is one."""
         if not matches(self._whole, typed, ignore_case=True):
             return None

@@ -21,7 +21,7 @@ SYNONYMS = {
     "conversation_id": ("conversation", "chat_id", "session_id", "dialogue_id", "thread_id", "ticket_id"),
     "speaker": ("role", "author", "sender", "from"),
 }  # fmt: skip
-LAST_RESORTS = {  # Of these, the first that a file has is taken.
+LAST_RESORTS = {  # These are tried in order, if a file has neither the column nor a synonym.
     "text": ("plain_body", "html_body"),
     "speaker": ("author_id", "user_id", "sender_id"),
     "timestamp": ("created_at", "sent_at", "datetime", "created", "ts", "date", "time"),
@@ -30,7 +30,7 @@ LAST_RESORTS = {  # Of these, the first that a file has is taken.
                  "parent_id", "in_response_to", "parent"),
 }  # fmt: skip
 
-_NO_DELIMITER = "\0"  # for a file with one column, whose commas are part of the text
+_NO_DELIMITER = "\0"  # In a file with one column, commas are part of the text.
 
 
 class Row(dict[str, str]):
@@ -38,7 +38,7 @@ class Row(dict[str, str]):
 
     def __init__(self, line: int, cells: dict[str, str]) -> None:
         super().__init__(cells)
-        self.line = line  # where the row starts, counting from 1
+        self.line = line  # This is where the row starts, counting from 1.
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,10 @@ class _Header:
 
 
 def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = (), advice: str = "") -> Iterator[Row]:
-    """Stream the rows of a UTF-8 file of up to `MAX_CHARACTERS`, leaving out the empty ones.
+    """Streams the rows of a UTF-8 file of up to `MAX_CHARACTERS`, leaving out the empty ones.
 
     The header must have the `required` columns, though a cell in them may be empty. Other columns are ignored.
-    `advice` is for whoever has a file without them.
+    `advice` is added to the error for a missing column.
     """
     lines = read_lines(path)
     opening = list(islice(lines, HEADER_WITHIN_LINES))
@@ -72,7 +72,7 @@ def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = (),
             raise SupportbotError(f"{path}:{header.line}: {titles} could each be the {column} column; keep only one.")
 
     for line, cells in _read_records(path, chain(opening[header.line :], lines), header):
-        if cells in ([], header.titles, ["```"]):  # joined files repeat their header; pasted ones end in a fence
+        if cells in ([], header.titles, ["```"]):  # Joined files repeat the header; pasted ones end in a fence.
             continue
         if len(cells) > len(header.titles):
             raise SupportbotError(
@@ -98,7 +98,7 @@ def read_lines(path: Path, line_limit: int | None = None) -> Iterator[str]:
                     raise SupportbotError(f"{path}: the file is over {MAX_CHARACTERS:,} characters; split it.")
                 yield line
     except UnicodeDecodeError as error:
-        bad_line = lines_read + error.object.count(b"\n", 0, error.start) + 1  # decoding runs ahead of reading
+        bad_line = lines_read + error.object.count(b"\n", 0, error.start) + 1  # Decoding runs ahead of reading.
         raise SupportbotError(
             f'{path}:{bad_line}: the file is not UTF-8 text. Save it as UTF-8; in a spreadsheet, as "CSV UTF-8".'
         ) from None
@@ -109,7 +109,7 @@ def read_lines(path: Path, line_limit: int | None = None) -> Iterator[str]:
 def _find_header(
     path: Path, opening: list[str], required: Sequence[str], optional: Sequence[str], advice: str
 ) -> _Header:
-    """The first line, and the delimiter, that give the most of the columns. A title or a `sep=` line gives none."""
+    """Picks the first line and delimiter that give the most columns, which skips a title or a `sep=` line."""
     candidates = [
         _Header(number, delimiter, _trim(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))))
         for number, line in enumerate(opening, start=1)
@@ -133,7 +133,7 @@ def _find_header(
 
 
 def _read_records(path: Path, lines: Iterable[str], header: _Header) -> Iterator[tuple[int, list[str]]]:
-    # Strict, or else a quote left open would silently swallow the rows after it.
+    # The reader is strict, or else a quote left open would silently swallow the rows after it.
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     line = header.line + 1
     try:

@@ -22,7 +22,7 @@ def unaccented(text: str) -> str:
 
 
 def one_line(text: str, width: int = 70) -> str:
-    """`width` is in a terminal's columns, of which a Chinese character takes two."""
+    """The text on one line, cut to `width` terminal columns. A Chinese character takes two."""
     flat = printable(" ".join(text.split()))
     columns = [*accumulate(_columns(each) for each in flat[: 2 * width])]
     return flat if max(columns, default=0) <= width else f"{flat[: bisect_left(columns, width)]}…"
@@ -41,11 +41,8 @@ def in_a_row(things: Sequence[str], last: str = "and") -> str:
 
 
 def spreadsheet_safe(cell: object) -> object:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Puts a quote before a cell that starts like a formula, which a spreadsheet would otherwise run."""
     if not isinstance(cell, str):
         return cell
-    return (
-        f"'{printable(cell)}"
-        if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell[:1] in ("\t", "\r")
-        else printable(cell)
-    )
+    is_a_formula = cell.lstrip().startswith(tuple("=+-@＝＋－＠")) or cell[:1] in ("\t", "\r")
+    return f"'{printable(cell)}" if is_a_formula else printable(cell)

@@ -1,4 +1,4 @@
-"""What is slow to compute, kept on disk. Whatever goes wrong here costs only time."""
+"""Keeps results that are slow to compute on disk. A cache that can't be read or written costs only time."""
 
 import atexit
 import hashlib
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 def cached(key: object, compute: Callable[[], T]) -> T:
-    """What `compute` returns, or returned before, which has to be made of Python's built-in types.
+    """Returns the stored result of `compute`, or else computes it. The result must be of Python's built-in types.
 
     `key` is JSON data that holds all that the result depends on.
     """
@@ -52,7 +52,7 @@ def _checksum(data: bytes) -> bytes:
 
 @cache
 def _prune_at_exit(folder: Path) -> None:
-    """Only by then has this process marked every entry that it uses."""
+    """Pruning waits for the exit, since only then has this process touched every entry that it uses."""
     atexit.register(prune, folder)
 
 

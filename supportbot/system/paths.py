@@ -41,9 +41,8 @@ def database(given: PathLike | None) -> Path | str:
     given = given or os.environ.get("SUPPORTBOT_DB")
     if isinstance(given, str) and given.startswith(("postgresql://", "postgres://")):
         return given
-    if re.search(
-        r"://|^postgres(ql)?:|(^|\s)(host|dbname|password)\s*=", str(given)
-    ):  # not quoted, as it may hold a password
+    if re.search(r"://|^postgres(ql)?:|(^|\s)(host|dbname|password)\s*=", str(given)):
+        # The error does not quote what was given, which may hold a password.
         raise SupportbotError("Give the database as the path of a SQLite file, or a URL that starts postgresql://.")
-    # Resolved, so that two names for one file lead to the same locks.
+    # The path is resolved, so that two names for one file lead to the same locks.
     return Path(given or home() / "supportbot.db").expanduser().resolve()

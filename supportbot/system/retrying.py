@@ -22,7 +22,7 @@ class RetryableFailure(Exception):
 
 
 def pause_after(failure: Exception, tries: int) -> float | None:
-    """None if there is no point in another try."""
+    """The seconds to wait before the next try, or None if there is no point in one."""
     if isinstance(failure, RetryableFailure) and (failure.is_lasting or failure.retry_after is not None):
         return None if failure.is_lasting else failure.retry_after
     return min(FIRST_PAUSE_SECONDS * 2.0 ** min(tries - 1, 20), LONGEST_PAUSE_SECONDS)
@@ -42,7 +42,7 @@ async def retried(work: Callable[[], Awaitable[T]], tries: int, deadline: float)
 
 
 def seconds_in(retry_after: str | None) -> float | None:
-    """The header holds seconds or a date."""
+    """The seconds that a `Retry-After` header asks for. The header holds a number or a date."""
     with suppress(ValueError, TypeError):
         return min(max(0, float(retry_after or "")), 24 * 3600)
     with suppress(ValueError, TypeError):
