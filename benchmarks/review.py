@@ -22,7 +22,7 @@ from supportbot.config.loader import load_flows
 from supportbot.errors import SupportbotError
 from supportbot.review.cases import ReviewCase
 from supportbot.review.lessons import Lessons
-from supportbot.review.session import Review, from_the_store
+from supportbot.review.session import Review, stored_cases_and_recordings
 from supportbot.store import existing_store
 
 GROUPS = 40
@@ -57,7 +57,7 @@ async def serve(flows: Path, rows: list[tuple[str, str]]) -> list[ReviewCase]:
                 await bot.send(option.text, turn.conversation)
     async with existing_store(flows, flows.parent / "live.db") as store:
         conversations = [each.id for each in await store.directory.search(None)]
-        return (await from_the_store(store, conversations, load_flows(flows), quietly))[0]
+        return (await stored_cases_and_recordings(store, conversations, load_flows(flows), quietly))[0]
 
 
 async def run(datasets: Path, flows: Path) -> None:

@@ -27,7 +27,7 @@ backend_texts:
   - There's an unpaid invoice on the account, and I can't close it until that is settled.
 
 examples:
-  # Things that customers bring here and that no desk handles. "..." keeps the built-in ones.
+  # Things that customers bring here and that no specialist handles. "..." keeps the built-in ones.
   off_topic:
     - "..."
     - do you sell branded hoodies

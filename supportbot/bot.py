@@ -113,7 +113,7 @@ class Bot:
                 f"{self.folder}: the company was renamed. Its conversations are stored by name, so restart."
             )
         reader = await asyncio.to_thread(Reader.for_flows, flows) if self._runs_turns else None
-        self._runner.services, self._runner.verifier = self._adopt_flows(flows, reader)
+        self._runner.parts, self._runner.verifier = self._adopt_flows(flows, reader)
         self._set_destinations(flows)
         self._backends.restart()
 

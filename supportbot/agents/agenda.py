@@ -62,13 +62,13 @@ class Agenda(StepFollower):
     def _was_overtaken(self, task: Task) -> bool:
         """Whether the task that just ended is where this one was leading, or was preferred to its closing offer."""
         last, intent = self.state.ended[-1] if self.state.ended else None, self.flows.intent(task.target)
-        if not (last and last.outcome == "done" and intent and intent.goes_on_from(task.version)):
+        if not (last and last.outcome == "done" and intent and intent.can_resume_from(task.version)):
             return False
         node = intent.nodes[task.position] if task.position < len(intent.nodes) else None
         only_offers = node and isinstance(node.step, AskStep) and node.otherwise == len(intent.nodes)
         if only_offers and last.wrote and last.target.agent == task.target.agent:
             return True
-        if not self.flows.leads_on(task.target, last.target):
+        if not self.flows.can_transfer_between(task.target, last.target):
             return False
         return task.wrote or all(action.read_only for action in self.flows.actions_of(task.target))
 
@@ -100,9 +100,9 @@ class Agenda(StepFollower):
     def _advance(self, task: Task) -> Moves:
         intent = self.flows.intent(task.target)
         assert intent
-        if not intent.goes_on_from(task.version) and task.wrote:
+        if not intent.can_resume_from(task.version) and task.wrote:
             yield m.Escalate(f"the steps of {task.target} were edited after it had made a change", "flows_edited")
-        elif not intent.goes_on_from(task.version):
+        elif not intent.can_resume_from(task.version):
             yield m.Resume(task.id)
         elif task.position == len(intent.nodes):
             yield m.End("done")

@@ -12,7 +12,7 @@ from supportbot.config.flows import Flows, Target
 from supportbot.config.templates import shown
 from supportbot.conversation import moves as m
 from supportbot.conversation.state import State, fingerprint
-from supportbot.understanding.routing.router import GUESSES
+from supportbot.understanding.routing.router import MOST_GUESSES
 
 SHORT_MENU = 5
 Moves = Generator[m.Move, None, None]
@@ -83,7 +83,7 @@ class AgentPart:
             yield self.say("partly_done", done=names["done"], unsure=names["unknown"], not_done=names[None])
 
     def start_request(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
-        """Starts a request. If only its desk is known, that desk then asks which of `options` it is."""
+        """Starts a request. If only its specialist is known, that specialist then asks which of `options` it is."""
         agent = start.target.agent
         if start.target.intent or agent not in self.flows.specialists:
             yield start
@@ -99,7 +99,7 @@ class AgentPart:
             yield m.Learn(name, fact.value, fact.confidence)
         if options:  # The message was understood only in part, so the customer's pick is read together with it.
             yield m.Miss(counts=False)
-        yield m.Clarify(options or (intents if len(intents) <= SHORT_MENU else intents[:GUESSES]))
+        yield m.Clarify(options or (intents if len(intents) <= SHORT_MENU else intents[:MOST_GUESSES]))
 
     def resume_or_start(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
         """Goes back to a waiting task if it is the same request, and otherwise starts the request."""

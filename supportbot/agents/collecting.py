@@ -18,7 +18,7 @@ from supportbot.conversation.questions import MOST_LISTED, MOST_SHOWN, Entry, Li
 from supportbot.conversation.state import values_of
 from supportbot.conversation.task import Task
 from supportbot.language.lexicon import alternation, plain
-from supportbot.understanding.picker import PickResult, picker_for, share_of, showing
+from supportbot.understanding.picker import PickResult, picker_for, showing, text_for_list
 
 
 class Collector(AgentPart):
@@ -43,7 +43,7 @@ class Collector(AgentPart):
         rows, catalogue = tuple(listing.on_offer), picker_for(listing, self.flows).catalogue
         if len(rows) > MOST_SHOWN:
             key, groups = showing.narrowing(catalogue, rows)
-            answers = self.flows.conventions.in_a_row([*groups], "or")
+            answers = self.flows.conventions.joined_as_list([*groups], "or")
             question = self.flows.fields[listing.field].ask
             question = question or self.flows.phrase("ask", label=self.flows.label(listing.field), choices=[])
             wording = self.flows.phrase("narrow", count=len(rows), key=key, answers=answers, question=question)
@@ -153,7 +153,7 @@ class Collector(AgentPart):
         several = (fact.value[1:] for name, fact in task.known.items() if fact and isinstance(fact.value, list))
         has_rivals = any(several)
         for text in (unrelated.sub(" ", text) for text in task.said):
-            share = share_of(text, listing, task.listings, flows)
+            share = text_for_list(text, listing, task.listings, flows)
             texts += [text, share.named] if listing.like is None else [share.named if has_rivals else share.possible]
         return [text for text in texts if text.strip()]
 

@@ -75,11 +75,11 @@ class LoopRunner(AgentPart):
         """The fields that each pass has to itself. What was known before the loop is shared, unless it is gathered."""
         if loop and loop.scopes:
             return task.passes[loop.scopes[0]].own
-        desk, intent = self.flows.specialists[task.target.agent], self.flows.intent(task.target)
+        specialist, intent = self.flows.specialists[task.target.agent], self.flows.intent(task.target)
         assert intent
         always = {step.for_each, *step.gather.values(), *intent.filled}
         enclosing = {task.passes[each.current].own[0] for each in task.open_loops if each.current}
-        own = self.flows.own_to_a_pass(desk, intent, task.position)
+        own = self.flows.per_pass_fields(specialist, intent, task.position)
         known = {name for name in self.state.at_hand if name not in always or self._was_set_before(name, step, task)}
         return tuple(name for name in own if name not in known | enclosing)
 

@@ -206,7 +206,7 @@ class Policy(AgentPart):
                 yield from self._quote(passage)
 
     def _quote(self, passage: Passage) -> Moves:
-        """A specialist's article is a side question for that desk. Any agent quotes the others."""
+        """A specialist's article is a side question for that specialist. Any agent quotes the others."""
         state, self.understood = self.state, True
         is_elsewhere = passage.agent not in (None, state.owner) and state.answer is None
         if passage.agent and is_elsewhere:

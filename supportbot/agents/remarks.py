@@ -67,7 +67,7 @@ class Remarks(AgentPart):
 
     def _say_language_is_unsupported(self) -> Moves:
         flows = self.flows
-        names = flows.conventions.in_a_row([name_of(code, flows.locale.code) for code in flows.by_language])
+        names = flows.conventions.joined_as_list([name_of(code, flows.locale.code) for code in flows.by_language])
         yield m.Miss(counts=True)
         yield m.AskYesNo("person", flows.phrase("other_language", languages=names), self.field)
 
@@ -103,7 +103,7 @@ class Remarks(AgentPart):
     def _wants_a_change_undone(self) -> bool:
         """Whether the message calls off a change that has been made."""
         state, known = self.state, values_of(self.state.answered)
-        return (self.acts.says("cancel") and state.just_wrote and not state.task) or any(
+        return (self.acts.says("cancel") and state.just_made_a_change and not state.task) or any(
             set(self.flows.action_names(denial.target)) & set(state.deeds)
             and all(value.value == known.get(value.field) for value in denial.values)
             for denial in self.acts.of(a.DenialAct)
@@ -247,8 +247,8 @@ class Remarks(AgentPart):
             yield self._abilities(names_a_person=not acts.of(a.EnquiryAct))
 
     def _abilities(self, names_a_person: bool = True) -> m.Say:
-        """Lists what the bot can do: its desks or, if it has only one small desk, that desk's intents."""
-        desks = [Target(agent) for agent in self.flows.specialists]
-        intents = self.flows.intents_of(desks[0].agent) if len(desks) == 1 else ()
-        shown = intents if 0 < len(intents) <= _LONGEST_MENU else desks
+        """Lists what the bot can do: its specialists or, if it has only a small one, that specialist's intents."""
+        specialists = [Target(agent) for agent in self.flows.specialists]
+        intents = self.flows.intents_of(specialists[0].agent) if len(specialists) == 1 else ()
+        shown = intents if 0 < len(intents) <= _LONGEST_MENU else specialists
         return self.say("abilities", desks=labels_of(shown, self.flows), person=names_a_person)

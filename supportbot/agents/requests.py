@@ -65,7 +65,7 @@ class Requests(AgentPart):
 
 
 def _likeliest(request: RequestAct) -> Target:
-    """A request that waits can't be asked about, so one for a whole desk becomes that desk's likeliest intent."""
+    """A request that waits can't be asked about, so one for a whole specialist becomes its likeliest intent."""
     own = (each for each in (request.target, *request.guesses) if isinstance(each, Target) and each.intent)
     return next(
         (each for each in own if each.agent == request.target.agent), Target(request.target.agent, OTHER_REQUEST)

@@ -79,7 +79,7 @@ class Verification(AgentPart):
         begun = [way for way in open_ways if known.keys() & set(way)]
         missing = [[name for name in way if name not in known] for way in begun[:1] or open_ways]
         first, *others = dict.fromkeys(name for way in missing for name in way)
-        ways = [self.flows.conventions.in_a_row([label(name) for name in way]) for way in missing]
+        ways = [self.flows.conventions.joined_as_list([label(name) for name in way]) for way in missing]
         wording = self.flows.phrase("ask_details", ways=ways) if others else None
         also = (name for way in open_ways for name in way if name != first and name not in known)
         yield m.Ask(first, wording, alternatives=tuple(dict.fromkeys(also)))

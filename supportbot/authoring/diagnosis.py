@@ -9,7 +9,7 @@ from typing import Any
 from supportbot.actions.backends import Backends
 from supportbot.actions.base import CallFailed
 from supportbot.agents.claude import prompt
-from supportbot.channels.chatwoot.api import problem_with
+from supportbot.channels.chatwoot.api import connection_problem
 from supportbot.config.base import TRIAGE
 from supportbot.config.flows import Flows
 from supportbot.engine.claude_client import ClaudeClient, is_set_up
@@ -39,7 +39,7 @@ async def diagnose(flows: Flows, db: PathLike | None) -> AsyncIterator[Diagnosis
         yield Diagnosis("database", False, str(error))
 
     if chatwoot := flows.settings.channels.chatwoot:
-        problem = await problem_with(chatwoot)
+        problem = await connection_problem(chatwoot)
         yield Diagnosis("Chatwoot", not problem, problem or "it answers, and takes the token")
     async for finding in _mcp_tools(flows):
         yield finding

@@ -22,10 +22,10 @@ def chat(
 ) -> None:
     """Chat with the bot. It opens the terminal UI, or goes line by line when the input is piped."""
     from supportbot.config.loader import load_flows
-    from supportbot.understanding.routing.encoder import load_early
+    from supportbot.understanding.routing.encoder import start_loading_encoder
 
     loaded = load_flows(flows, also_in=language)
-    load_early(loaded)
+    start_loading_encoder(loaded)
 
     import asyncio
 

@@ -21,12 +21,12 @@ ModeOption = Annotated[
     Option("--mode", help="Who understands the customer. By default hybrid with ANTHROPIC_API_KEY, else local."),
 ]
 JsonOption = Annotated[bool, Option("--json", help="JSON Lines, for programs.")]
-CustomerNames = Annotated[list[str] | None, Option(help="Transcripts: a speaker who is the customer.")]
+CustomerNames = Annotated[list[str] | None, Option(help="A speaker in a transcript who is the customer.")]
 TextColumn = Annotated[str, Option(metavar="NAME", help="The column or key of the message.")]
-SpeakerColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the speaker.")]
-IdColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the conversation.")]
-TimeColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the time.")]
-ReplyColumn = Annotated[str, Option(metavar="NAME", help="Transcripts: that of the message which a row replies to.")]
+SpeakerColumn = Annotated[str, Option(metavar="NAME", help="A transcript's column or key of the speaker.")]
+IdColumn = Annotated[str, Option(metavar="NAME", help="A transcript's column or key of the conversation id.")]
+TimeColumn = Annotated[str, Option(metavar="NAME", help="A transcript's column or key of the time.")]
+ReplyColumn = Annotated[str, Option(metavar="NAME", help="A transcript's column of the id that a row replies to.")]
 DaysOption = Annotated[int | None, Option(min=1, max=36_500, help="Only conversations active in so many days.")]
 
 

@@ -65,7 +65,9 @@ def review(
                 )
         async with existing_store(loaded, db) as store:
             conversations = [each.id for each in await store.directory.search(None, since=since_days(days))]
-            cases, stored = await session.from_the_store(store, conversations, loaded, progress_bar("Reading"))
+            cases, stored = await session.stored_cases_and_recordings(
+                store, conversations, loaded, progress_bar("Reading")
+            )
         return session.Review(loaded, cases, stored, progress_bar("Grouping"))
 
     # A team that has no bot yet must not have its history read by the demo.

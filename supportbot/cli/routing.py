@@ -20,7 +20,7 @@ ENOUGH_TO_CALIBRATE = 100
 TrainOption = Annotated[
     Path | None, Option(metavar="FILE", help="Take the intents from this CSV file or Rasa nlu.yml instead.")
 ]
-IntentColumn = Annotated[str, Option(metavar="NAME", help="That of their labels.")]
+IntentColumn = Annotated[str, Option(metavar="NAME", help="The column of each message's intent.")]
 
 
 def route(

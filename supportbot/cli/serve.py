@@ -29,7 +29,7 @@ def serve(
     from supportbot import Bot
     from supportbot.config.loader import load_flows
     from supportbot.server import logs, process
-    from supportbot.server.site import Site
+    from supportbot.server.site import ServerContext
 
     async def run() -> None:
         loaded = load_flows(flows)
@@ -39,7 +39,7 @@ def serve(
                 asyncio.timeout(None) as stopping,
                 Bot.open(loaded, db, mode=mode, progress=progress_bar("Learning")) as bot,
             ):
-                site = Site(bot, loaded.settings.server, os.environ.get("SUPPORTBOT_API_KEY", ""))
+                site = ServerContext(bot, loaded.settings.server, os.environ.get("SUPPORTBOT_API_KEY", ""))
                 with process.listen(host, port) as listener:
                     await (server := process.HttpServer(site)).serve([listener])
                 stopping.reschedule(0 if server.force_exit else server.deadline)

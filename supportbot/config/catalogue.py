@@ -67,13 +67,13 @@ def texts_of(flows: "Flows", locale: "Locale") -> dict[str, CatalogueText]:
 
 
 def _texts(flows: "Flows") -> Iterator[CatalogueText]:
-    for agent, desk in flows.specialists.items():
-        yield CatalogueText(agent.replace("_", " "), "The name of a desk.")
-        yield CatalogueText(desk.description, "What a desk does.")
+    for agent, specialist in flows.specialists.items():
+        yield CatalogueText(agent.replace("_", " "), "The name of a specialist.")
+        yield CatalogueText(specialist.description, "What a specialist does.")
         yield from (
             CatalogueText(flows.describe(it), "A request, as a button names it.") for it in flows.intents_of(agent)
         )
-        for name, action in desk.actions.items():
+        for name, action in specialist.actions.items():
             yield CatalogueText(
                 action.confirm or "", "A confirmation. The customer's yes to it makes the change.", True
             )
@@ -82,7 +82,7 @@ def _texts(flows: "Flows") -> Iterator[CatalogueText]:
                 yield CatalogueText(
                     name.replace("_", " "), "The name of a change, in a confirmation that has no wording."
                 )
-        for step in (node.step for intent in desk.intents.values() for node in intent.nodes):
+        for step in (node.step for intent in specialist.intents.values() for node in intent.nodes):
             if key := _TEXT_KEYS.get(type(step)):
                 yield CatalogueText(getattr(step, key) or "", f"A step's `{key}`.", True)
     for name, field in flows.fields.items():

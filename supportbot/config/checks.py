@@ -111,7 +111,7 @@ def _misused_fields(specialist: Specialist, intent: Intent, position: int, flows
             for gathered, each in step.gather.items():
                 if not fields[gathered].many:
                     yield f"'{gathered}' is to hold a value from each pass; give it many: true"
-                if each not in flows.own_to_a_pass(specialist, intent, position) or each in flows.secrets:
+                if each not in flows.per_pass_fields(specialist, intent, position) or each in flows.secrets:
                     yield f"no step in this loop gives '{each}' a value to gather; collect or set it there"
 
 

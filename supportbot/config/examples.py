@@ -16,7 +16,7 @@ _ADVICE = "To name other columns, use --text-column and --intent-column, or text
 _ENTITY = re.compile(r"\[([^][]+)\](?:\([^()]*\)|\{[^{}]*\}|\[\s*\{[^][]*\])")
 
 
-def same_label(label: str) -> str:
+def normalised_label(label: str) -> str:
     """A label as typed in a spreadsheet, in the form that an intent's name has."""
     return "_".join(re.sub("[-/]", " ", label.casefold()).split())
 
@@ -61,7 +61,7 @@ def with_examples_from_files(agent: str, specialist: Specialist, source: YamlFil
         texts: dict[str, list[str]] = {}
         for row in read_examples(source.path.parent / file, text, intent):
             if row["text"]:
-                texts.setdefault(same_label(row["intent"]), []).append(row["text"])
+                texts.setdefault(normalised_label(row["intent"]), []).append(row["text"])
         return texts
 
     intents = dict(specialist.intents)
@@ -78,7 +78,7 @@ def with_examples_from_files(agent: str, specialist: Specialist, source: YamlFil
             source.report(place, str(error))
             continue
         labels = (given.labels or (name, f"{agent}.{name}")) if any(texts) else ("",)
-        found = [text for label in labels for text in texts.get(same_label(label), [])]
+        found = [text for label in labels for text in texts.get(normalised_label(label), [])]
         if not found:
             source.report(place, f"{given.file} has no row for '{labels[0]}'; put that name in its intent column")
         intents[name] = intent.model_copy(update={"examples": (*intent.examples, *found)})

@@ -154,11 +154,11 @@ class Flows:
         verbs = {word for text in (target.intent or "", own.description) for word in plain(text).split()[:1]}
         return verbs - set(plain(" ".join([unlike.intent or "", other.description, *other.examples])).split())
 
-    def own_to_a_pass(self, desk: Specialist, intent: Intent, position: int) -> list[str]:
+    def per_pass_fields(self, specialist: Specialist, intent: Intent, position: int) -> list[str]:
         """The fields that have a separate value in each pass of the loop at `position`."""
         loop = intent.nodes[position]
         assert isinstance(loop.step, ForEachStep)
-        given = [name for inner in loop.inside for name in desk.fields_given_by(intent.nodes[inner].step)]
+        given = [name for inner in loop.inside for name in specialist.fields_given_by(intent.nodes[inner].step)]
         gathered = loop.step.gather.values()
         own = [name for name in given if name in gathered or (name in self.fields and self.fields[name].per == "task")]
         return list(dict.fromkeys([loop.step.for_each, *own]))
@@ -166,7 +166,7 @@ class Flows:
     def every_intent(self) -> list[Target]:
         return [target for agent in self.specialists for target in self.intents_of(agent)]
 
-    def leads_on(self, one: Target, other: Target) -> bool:
+    def can_transfer_between(self, one: Target, other: Target) -> bool:
         """Whether the steps of either intent can transfer to the other."""
 
         def destinations(target: Target) -> set[Target]:
@@ -209,10 +209,14 @@ class Flows:
     @property
     def calls(self) -> dict[str, Call]:
         """Every call that the bot can make to the company's systems, by where it is declared."""
-        identity, desks = self.settings.identity, self.specialists.items()
+        identity, specialists = self.settings.identity, self.specialists.items()
         own = {"on_escalation": self.settings.on_escalation, "on_unread": self.settings.on_unread}
         own |= {"identity.find": identity.find, "identity.send_code": identity.send_code} if identity else {}
-        actions = {f"{agent}.{name}": action for agent, desk in desks for name, action in desk.actions.items()}
+        actions = {
+            f"{agent}.{name}": action
+            for agent, specialist in specialists
+            for name, action in specialist.actions.items()
+        }
         return {name: call for name, call in (own | actions).items() if call}
 
     def arguments_of(self, agent: str, action: str) -> dict[str, Field]:

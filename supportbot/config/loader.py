@@ -88,10 +88,10 @@ def _read_files(folder: Path) -> tuple[dict[str, YamlFile], list[str]]:
 
 def _assemble(folder: Path, sources: dict[str, YamlFile], *, complete: bool) -> Flows:
     """Builds the flows from the files that are valid, and reports each mistake to the file that has it."""
-    desks = {name: source for name, source in sources.items() if name not in (BOT, TRIAGE)}
+    files = {name: source for name, source in sources.items() if name not in (BOT, TRIAGE)}
     declared = {*_IDENTITY_FIELDS, *(name for source in sources.values() for name in _keys(source.data, "fields"))}
-    destinations = [f"{name}.{intent}" for name, source in desks.items() for intent in _keys(source.data, "intents")]
-    services = [f"{name}.{service}" for name, source in desks.items() for service in _keys(source.data, "services")]
+    destinations = [f"{name}.{intent}" for name, source in files.items() for intent in _keys(source.data, "intents")]
+    services = [f"{name}.{service}" for name, source in files.items() for service in _keys(source.data, "services")]
     names: dict[str, Collection[str]] = {
         "word list": [*language.words(), *language.retired("words")],
         "small talk": language.examples(),
@@ -101,14 +101,14 @@ def _assemble(folder: Path, sources: dict[str, YamlFile], *, complete: bool) -> 
         names |= {
             "field": declared,
             "fact": {*declared, "customer_id"},
-            "destination": {*desks, *destinations, TRIAGE, HUMAN},
+            "destination": {*files, *destinations, TRIAGE, HUMAN},
             "service": services,
         }
 
     settings = (BOT in sources and validate(Settings, sources[BOT], names)) or Settings()
     triage = (TRIAGE in sources and validate(Triage, sources[TRIAGE], names)) or Triage()
     specialists: dict[str, Specialist] = {}
-    for name, source in desks.items():
+    for name, source in files.items():
         actions = _keys(source.data, "actions")
         results = [*actions, *(service.partition(".")[2] for service in services), *_local_names(source.data)]
         own: dict[str, Collection[str]] = {"agent": [name], "action": actions, "identifying": settings.identifying}

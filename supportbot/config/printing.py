@@ -38,7 +38,7 @@ class Printer:
         conventions = self._conventions
         match value:
             case list():
-                return conventions.in_a_row([str(self._printed(each)) for each in value])
+                return conventions.joined_as_list([str(self._printed(each)) for each in value])
             case TemplateText():
                 return value.show(str(value))
             case TemplateMoney():

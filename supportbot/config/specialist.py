@@ -162,7 +162,7 @@ class Intent(Procedure):
         """A prefix is enough, since databases of format 1 stored only the first hash."""
         return version is not None and self.version.startswith(version)
 
-    def goes_on_from(self, version: str | None) -> bool:
+    def can_resume_from(self, version: str | None) -> bool:
         """Whether a task that began under that version can keep its place."""
         return self.has_the_steps_of(version) or self.version.partition(".")[2] == str(version).partition(".")[2]
 

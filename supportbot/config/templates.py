@@ -14,7 +14,7 @@ from supportbot.config.base import declared
 from supportbot.config.syntax import names_beside_item, names_in, names_in_condition
 from supportbot.fields.conventions import price
 from supportbot.fields.postal import PARTS, on_one_line
-from supportbot.formats.text import in_a_row
+from supportbot.formats.text import joined_as_list
 
 Values = Mapping[str, Any]
 _LINK = re.compile(r"\w+://(?:\{\{.*?\}\}|\S)+")
@@ -145,7 +145,7 @@ def _money(amount: Any, currency: str = "USD") -> str:
 
 def _for_people(value: Any) -> Any:
     if isinstance(value, list):
-        return in_a_row([str(_for_people(each)) for each in value])
+        return joined_as_list([str(_for_people(each)) for each in value])
     return value.show(str(value)) if isinstance(value, TemplateText) else value
 
 

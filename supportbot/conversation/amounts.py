@@ -28,7 +28,7 @@ def check(text: str, sources: Sequence[str], state: State, flows: Flows) -> None
         return
     results = [*advice.records(state, flows), *(state.task.answers.values() if state.task else ())]
     said = [words for heard in state.heard for words in (heard.text, *heard.replies.values())]
-    limits = [action.limit or "" for desk in flows.specialists.values() for action in desk.actions.values()]
+    limits = [action.limit or "" for specialist in flows.specialists.values() for action in specialist.actions.values()]
     shown = {*_numbers_in([*results, *values_of(state.at_hand).values(), *sources, *limits, *said])}
     shown |= {each / 100 for each in shown if each == int(each)}  # A backend may count in cents.
     own, counts = [each for each in stated if each in shown], [*_numbers_in(_PRICE.sub("", text))]
@@ -40,7 +40,7 @@ def check(text: str, sources: Sequence[str], state: State, flows: Flows) -> None
         own.append(amount)
 
 
-def are_kept(original: str, translation: str) -> bool:
+def translation_keeps_numbers(original: str, translation: str) -> bool:
     """Whether a translation keeps the original's numbers and makes up none.
 
     A month or "six" may become a number, so a new whole number below 100 is allowed. 5 PM may become 17.

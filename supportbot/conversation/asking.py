@@ -53,7 +53,7 @@ def _for_a_field(move: m.Ask, state: State, flows: Flows) -> Question:
     text = move.wording or field.ask or built_in
     text = text or flows.phrase("ask", label=flows.label(name), choices=field.kind.option_labels)
     if task and name in task.drafts:
-        parts = flows.conventions.in_a_row(field.kind.lacking(task.drafts[name]))
+        parts = flows.conventions.joined_as_list(field.kind.lacking(task.drafts[name]))
         text = flows.phrase("ask_parts", so_far=field.show(task.drafts[name]), parts=parts)
     listing = task.listing(name) if task else None
     among = (

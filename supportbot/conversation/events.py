@@ -205,7 +205,7 @@ class TaskActivated(Record):
 
 
 class TaskShelved(Record):
-    """The task in hand waits while another desk finds out what the customer wants."""
+    """The task in hand waits while another specialist finds out what the customer wants."""
 
     type: Literal["task_shelved"] = "task_shelved"
 

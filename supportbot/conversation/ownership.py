@@ -139,7 +139,7 @@ def _activated(state: State, task_id: str, flows: Flows) -> e.TaskActivated:
     inherited = tuple(name for name in offered if name not in fresh)
     answered = {*state.known, *task.known, *inherited, *state.settled_by_verification(flows)}
     saved = tuple(name for name in flows.needs(task.target) if name in answered and task.version is None)
-    version = task.version if task.version and intent.goes_on_from(task.version) else intent.version
+    version = task.version if task.version and intent.can_resume_from(task.version) else intent.version
     return e.TaskActivated(task_id=task_id, version=version, inherited=inherited, fresh=tuple(fresh), saved=saved)
 
 

@@ -75,7 +75,9 @@ def translated(texts: list[str], state: State) -> Translated:
     if len(texts) != len(state.turn.replies) or not all(0 < len(text.strip()) <= MAX_CHARACTERS for text in texts):
         raise Refused("the translation does not have one text for each reply")
     for original, text in zip(state.turn.replies, texts, strict=True):
-        if set(_ADDRESS.findall(text)) != set(_ADDRESS.findall(original)) or not amounts.are_kept(original, text):
+        if set(_ADDRESS.findall(text)) != set(_ADDRESS.findall(original)) or not amounts.translation_keeps_numbers(
+            original, text
+        ):
             raise Refused("the translation changes a number or an address")
     question = state.question("asked")
     confirmation = question.text if question and question.kind == "action" else None

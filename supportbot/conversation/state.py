@@ -245,7 +245,7 @@ class State:
         return self.is_in_the_queue and is_their_choice and not self.has_open_doubt
 
     @property
-    def just_wrote(self) -> bool:
+    def just_made_a_change(self) -> bool:
         """Whether the last task made a change, so lately that "undo that" can mean nothing else."""
         return any(last.wrote and last.turn >= self.turns - 2 for last in self.ended[-1:])
 

@@ -14,9 +14,9 @@ from supportbot.engine.intake import check_ids, check_text
 from supportbot.engine.runner import TurnRunner
 from supportbot.errors import MessageRefused, StoreError, SupportbotError, UnknownConversation
 from supportbot.store import Escalation, Store
-from supportbot.understanding.redaction import real_cards
+from supportbot.understanding.redaction import genuine_card_numbers
 
-WAIT_FOR_THE_SERVICE_SECONDS = 15
+WAIT_FOR_A_BOT_SECONDS = 15
 LOOK_AGAIN_SECONDS = 0.1
 
 
@@ -86,13 +86,13 @@ class Desk:
         force: bool = False,
         turns_seen: int | None = None,
     ) -> Turn:
-        store, staff, parts = self._store, self.staff, self._runner.services
+        store, staff, parts = self._store, self.staff, self._runner.parts
         agents = [TRIAGE, *parts.flows.specialists]
         if to is not None and to not in agents:
             raise SupportbotError(unknown("agent", to, agents))
         if text is not None:
             check_text(text)
-            if real_cards(text := text.strip(), parts.flows.words):
+            if genuine_card_numbers(text := text.strip(), parts.flows.words):
                 raise MessageRefused("card_number", "That has a card number in it. Give its last four digits only.")
         check_ids(conversation=conversation)
         if not (await store.state(conversation)).turns and conversation not in await store.unfinished():
@@ -125,7 +125,7 @@ class Desk:
     @asynccontextmanager
     async def _after_the_waiting_messages(self, conversation: str) -> AsyncIterator[State]:
         """Holds the lock once no turn is unfinished. A desk-only bot runs no turns, so it waits for one that does."""
-        for _ in range(round(WAIT_FOR_THE_SERVICE_SECONDS / LOOK_AGAIN_SECONDS)):
+        for _ in range(round(WAIT_FOR_A_BOT_SECONDS / LOOK_AGAIN_SECONDS)):
             async with self._store.lock(conversation):
                 if self._runs_turns:
                     await self._runner.drain(conversation)

@@ -60,11 +60,11 @@ class Verifier:
             record = await self.find(customer_id=customer_id) or {}
         except Refused:
             record = {}
-        return signed_in(customer_id, record, self._flows)
+        return sign_in_events(customer_id, record, self._flows)
 
     async def read_again(self, state: State) -> list[e.Event]:
         try:
-            return changed(await self.find(customer_id=state.customer_id) or {}, state, self._flows)
+            return changed_detail_events(await self.find(customer_id=state.customer_id) or {}, state, self._flows)
         except Refused:
             return []
 
@@ -86,7 +86,7 @@ class Verifier:
             for value in () if is_a_miss else spent:
                 await self._store.tries.take_back_try(value)
         return (
-            verified(record, state, self._flows, "details")
+            verification_events(record, state, self._flows, "details")
             if record and not is_a_miss
             else [e.DetailsRejected(details=details)]
         )
@@ -130,14 +130,14 @@ class Verifier:
         if not is_right or not record or state.customer_id not in (None, str(record["customer_id"])):
             return [e.CodeRejected()]
         await self._store.tries.clear(account)
-        return verified(record, state, self._flows, "code")
+        return verification_events(record, state, self._flows, "code")
 
 
-def signed_in(customer_id: str, record: Customer, flows: Flows) -> list[e.Event]:
+def sign_in_events(customer_id: str, record: Customer, flows: Flows) -> list[e.Event]:
     return [e.CustomerVerified(customer_id=customer_id, by="host", expires=None), *_facts(record, "host", flows)]
 
 
-def changed(record: Customer, state: State, flows: Flows) -> list[e.Event]:
+def changed_detail_events(record: Customer, state: State, flows: Flows) -> list[e.Event]:
     """The events for the details that the record has changed. What the customer typed or declined is left alone."""
 
     def is_news(learned: e.FactLearned) -> bool:
@@ -155,7 +155,7 @@ def code_sent(digest: str, by: dict[str, JsonValue], state: State, flows: Flows)
     return e.CodeSent(email=str(by.get(EMAIL, "")), digest=digest, expires=expires, by={} if [*by] == [EMAIL] else by)
 
 
-def verified(record: Customer, state: State, flows: Flows, by: Literal["code", "details"]) -> list[e.Event]:
+def verification_events(record: Customer, state: State, flows: Flows, by: Literal["code", "details"]) -> list[e.Event]:
     """The record fills in unknown facts. It also replaces typed identity details, which would pass for proven ones."""
     identity = flows.settings.identity
     assert identity

@@ -15,7 +15,7 @@ from supportbot.store import OutboxLetter, Store
 from supportbot.system.retrying import pause_after
 
 POLL_SECONDS = 1
-MOMENT_SECONDS = 1
+DELIVERY_WAIT_SECONDS = 1
 GIVE_UP_AFTER = timedelta(hours=24)
 MOST_CRASHES = 3
 
@@ -48,9 +48,9 @@ class Outbox:
         if self._sends and destination in self.destinations and self.destinations[destination].can_send:
             self._sending.start(self._send(conversation, destination), key=(conversation, destination))
 
-    async def wait_a_moment(self, conversation: str, share: float = 1) -> None:
+    async def wait_for_delivery(self, conversation: str, share: float = 1) -> None:
         """Waits briefly for the letters in flight, so that a prompt system hears of a turn before the caller does."""
-        await self._sending.finish(MOMENT_SECONDS * share, [(conversation, name) for name in self.destinations])
+        await self._sending.finish(DELIVERY_WAIT_SECONDS * share, [(conversation, name) for name in self.destinations])
 
     async def keep_sending(self) -> None:
         while True:
@@ -62,7 +62,7 @@ class Outbox:
     async def close(self, *, finish: bool) -> None:
         """What is unsent stays in the store, for the next process."""
         self._sends = False
-        await (self._sending.finish(3 * MOMENT_SECONDS) if finish else self._sending.cancel())
+        await (self._sending.finish(3 * DELIVERY_WAIT_SECONDS) if finish else self._sending.cancel())
 
     async def _send(self, conversation: str, destination: str) -> None:
         with suppress(StoreError):
@@ -71,7 +71,7 @@ class Outbox:
                     if (pause := await self._try(conversation, letter)) is None:
                         await self._letters.remove(letter)
                     else:
-                        await self._letters.put_off(letter, pause)
+                        await self._letters.postpone(letter, pause)
                         await asyncio.sleep(pause if pause < POLL_SECONDS else 0)
 
     async def _try(self, conversation: str, letter: OutboxLetter) -> float | None:

@@ -27,21 +27,21 @@ log = logging.getLogger(__name__)
 
 class TurnRunner:
     def __init__(
-        self, services: EngineParts, verifier: Verifier, store: Store, outbox: Outbox, observer: Observer
+        self, parts: EngineParts, verifier: Verifier, store: Store, outbox: Outbox, observer: Observer
     ) -> None:
-        self.services, self.verifier = services, verifier
+        self.parts, self.verifier = parts, verifier
         """A reload replaces both, which affects only the turns that begin afterwards."""
         self._store, self._inbox, self._outbox, self._observer = store, Inbox(store), outbox, observer
         self._in_flight, self._last_try_lock, self._is_closed = BackgroundTasks(), asyncio.Lock(), False
 
     async def send(self, conversation: str, message: InboxMessage, turns_seen: int | None) -> Turn:
         async def answered() -> Turn:
-            async with self._inbox.accepted(conversation, message, turns_seen, self.services, self.verifier):
+            async with self._inbox.accepted(conversation, message, turns_seen, self.parts, self.verifier):
                 try:
                     turn = await self._turn_for(conversation, message.id)
                 except Overtaken:  # This process stalled, and another has taken over.
                     turn = await self._turn_for(conversation, message.id)
-            await self._outbox.wait_a_moment(conversation)
+            await self._outbox.wait_for_delivery(conversation)
             return turn
 
         if self._is_closed:
@@ -63,7 +63,7 @@ class TurnRunner:
 
         if self._is_closed:
             raise StoreError("The bot has been closed.")
-        if await self._inbox.accept_unawaited(conversation, message, turns_seen, self.services):
+        if await self._inbox.accept_unawaited(conversation, message, turns_seen, self.parts):
             if message.act and message.act.did in ("claim", "reply"):  # This stops a turn in flight.
                 await self._store.claim(conversation, message.act.staff, force=True)
             self._in_flight.start(after_the_burst())
@@ -112,7 +112,7 @@ class TurnRunner:
         """The caller holds the lock. A hand-back that may lead to a write goes via the inbox, to outlast a crash."""
         if act.did == "hand_back" and state.waiting and not act.only_offers:
             await self._inbox.accept_unawaited(
-                state.conversation, InboxMessage(act.id, "", None, 0, act=act), None, self.services
+                state.conversation, InboxMessage(act.id, "", None, 0, act=act), None, self.parts
             )
             await asyncio.shield(self._in_flight.start(self.drain(state.conversation, until=act.id)))
         else:
@@ -133,7 +133,7 @@ class TurnRunner:
             for letter in letters:
                 self._outbox.send(state.conversation, letter.destination)
 
-        return TurnLoop(replace(self.services, save=save), state)
+        return TurnLoop(replace(self.parts, save=save), state)
 
     async def _turn_for(self, conversation: str, message_id: str) -> Turn:
         async with self._store.lock(conversation):

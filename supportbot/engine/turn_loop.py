@@ -29,7 +29,7 @@ from supportbot.engine.long_text import off_the_loop
 from supportbot.engine.outside import Outside
 from supportbot.engine.vault import SecretVault
 from supportbot.errors import Claimed, StoreError
-from supportbot.language import base_of
+from supportbot.language import language_of_tag
 from supportbot.store import InboxMessage
 from supportbot.understanding.concealment import ConcealedMessage, conceal
 from supportbot.understanding.reading.acts import Acts, RequestAct, ValueAct, readings_of
@@ -214,7 +214,7 @@ class TurnLoop:
 
     async def _choose_the_language(self, named: str | None, text: str) -> None:
         """The host's language counts only when it changes, so that the customer can switch to another."""
-        state, named = self.state, base_of(named or "")
+        state, named = self.state, language_of_tag(named or "")
         if named in self.flows.by_language and named != state.named_language:
             self._record(e.LanguageChosen(language=named, by_the_host=True))
         if len(self.flows.by_language) > 1:

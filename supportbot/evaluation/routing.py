@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-from supportbot.config.examples import OUT_OF_SCOPE, read_examples, same_label
+from supportbot.config.examples import OUT_OF_SCOPE, normalised_label, read_examples
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
 from supportbot.errors import SupportbotError
@@ -44,10 +44,10 @@ class Routing:
         for row in read_examples(path, *columns, needs_labels=True):
             if not row["text"] or not row["intent"]:
                 raise SupportbotError(f"{path}:{row.line}: the row needs both a text and an intent.")
-            if same_label(row["intent"]) == OUT_OF_SCOPE:
+            if normalised_label(row["intent"]) == OUT_OF_SCOPE:
                 out_of_scope.append(row["text"])
                 continue
-            label = spellings.setdefault(same_label(row["intent"]), row["intent"])
+            label = spellings.setdefault(normalised_label(row["intent"]), row["intent"])
             examples.setdefault(Target(label, label), [label.replace("_", " ")]).append(row["text"])
         if not examples:
             raise SupportbotError(f"{path}: there is no example of any intent.")
@@ -70,7 +70,7 @@ class Routing:
         """Returns the targets that each label could mean. Two specialists can have intents of the same name."""
         meanings: dict[str, list[Target]] = {}
         for target in self.targets:
-            for name in dict.fromkeys(map(same_label, _names(target))):
+            for name in dict.fromkeys(map(normalised_label, _names(target))):
                 meanings.setdefault(name, []).append(target)
         return meanings
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from supportbot.config.base import unknown
-from supportbot.config.examples import OUT_OF_SCOPE, read_examples, same_label
+from supportbot.config.examples import OUT_OF_SCOPE, normalised_label, read_examples
 from supportbot.config.flows import Target
 from supportbot.config.settings import Thresholds
 from supportbot.errors import SupportbotError
@@ -55,8 +55,8 @@ def read_labelled(path: Path, routing: Routing, columns: tuple[str, str] = ("tex
     labels = routing.labels()
     cases = []
     for row in read_examples(path, *columns):
-        both = same_label(f"{row['agent']}.{row['intent']}")
-        label = both if both in labels else same_label(row["intent"] or row["agent"])
+        both = normalised_label(f"{row['agent']}.{row['intent']}")
+        label = both if both in labels else normalised_label(row["intent"] or row["agent"])
         where = f"{path}:{row.line}"
         if not row["text"] or not label:
             raise SupportbotError(f"{where}: the row needs a text, and a label in a column named intent or agent.")

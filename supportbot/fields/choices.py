@@ -33,7 +33,7 @@ class YesNoKind(FieldKind):
 class ChoiceKind(FieldKind):
     type = "choice"
     own_keys = ("choices",)
-    is_named_after = True
+    name_may_follow_value = True
     names_a_thing = True
     unmistakable_from = EvidenceNeeded.ANSWERING
     is_literal = False

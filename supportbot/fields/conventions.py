@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from supportbot.fields.vocabulary import Vocabulary
-from supportbot.formats.text import in_a_row
+from supportbot.formats.text import joined_as_list
 from supportbot.language import ENGLISH
 
 DateOrder = Literal["DMY", "MDY"]
@@ -72,9 +72,9 @@ class Conventions:
         shown = format_currency(figure, str(currency), locale=locale, decimal_quantization=figure == int(figure))
         return shown.replace("\u00a0", " ")
 
-    def in_a_row(self, things: Sequence[str], last: Literal["and", "or"] = "and") -> str:
+    def joined_as_list(self, things: Sequence[str], last: Literal["and", "or"] = "and") -> str:
         if self.language == ENGLISH:
-            return in_a_row(things, last)
+            return joined_as_list(things, last)
         from babel.lists import format_list
 
         return format_list(things, "or" if last == "or" else "standard", self.locale)

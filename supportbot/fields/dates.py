@@ -26,7 +26,7 @@ class DateKind(FieldKind):
     own_keys = ("when",)
     is_literal = False
     is_ordered = True
-    needs_pointing_at = True
+    is_found_only_when_named = True
     unmistakable_from = EvidenceNeeded.ANSWERING
 
     @property

@@ -74,14 +74,14 @@ class FieldKind:
     """Whether a value tells who somebody is."""
     is_ordered: ClassVar[bool] = False
     """Whether two values can make a range."""
-    is_named_after: ClassVar[bool] = False
+    name_may_follow_value: ClassVar[bool] = False
     """Whether the field's name may directly follow a value, as in "3 seats"."""
     names_a_thing: ClassVar[bool] = False
     """Whether two values in a message mean two things, as two order numbers do, rather than doubt about one."""
     is_a_record: ClassVar[bool] = False
     """Whether a value is a whole item of a list, as an address is, rather than one key of the item."""
     is_yes_or_no: ClassVar[bool] = False
-    needs_pointing_at: ClassVar[bool] = False
+    is_found_only_when_named: ClassVar[bool] = False
     """Whether a field that the task doesn't want is looked for only in messages that have one of its words."""
     unmistakable_from: ClassVar[EvidenceNeeded | None] = EvidenceNeeded.NOTHING
     """A candidate that needs at most this much evidence is surely of the type, whatever the customer calls it."""

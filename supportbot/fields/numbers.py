@@ -23,7 +23,7 @@ _DIGITS = (
 class _Quantity(FieldKind):
     is_literal = False
     is_ordered = True
-    needs_pointing_at = True
+    is_found_only_when_named = True
 
     def _amount(self, parts: dict[str, str]) -> Decimal:
         """The last separator is the decimal mark, unless three digits follow it and it can be a thousands mark."""
@@ -49,7 +49,7 @@ class _Quantity(FieldKind):
 class NumberKind(_Quantity):
     type = "number"
     annotation = FiniteFloat | int
-    is_named_after = True
+    name_may_follow_value = True
 
     def show(self, value: JsonValue) -> str:
         return self.conventions.number(value) if isinstance(value, float) else str(value)
@@ -91,7 +91,7 @@ class MoneyKind(_Quantity):
     type = "money"
     annotation = Annotated[_Money, BeforeValidator(lambda it: it if isinstance(it, dict) else {"amount": it})]
     own_keys = ("currency",)
-    needs_pointing_at = False
+    is_found_only_when_named = False
 
     @property
     def sample(self) -> str | None:

@@ -28,7 +28,7 @@ class TimeKind(FieldKind):
     annotation = Annotated[time, _AS_STORED, WithJsonSchema({"type": "string", "pattern": _STORED})]
     is_literal = False
     is_ordered = True
-    needs_pointing_at = True
+    is_found_only_when_named = True
     unmistakable_from = EvidenceNeeded.EXPECTING
 
     def show(self, value: JsonValue) -> str:

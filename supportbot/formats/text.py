@@ -36,7 +36,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def in_a_row(things: Sequence[str], last: str = "and") -> str:
+def joined_as_list(things: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(things[:-1])} {last} {things[-1]}" if things[1:] else "".join(things)
 
 

@@ -62,7 +62,7 @@ def retired(kind: str) -> Mapping[str, str]:
     return successors
 
 
-def base_of(tag: str) -> str:
+def language_of_tag(tag: str) -> str:
     """The language code in a tag: zh for zh-TW."""
     return tag.strip().lower().replace("_", "-").partition("-")[0]
 
@@ -71,8 +71,12 @@ def checked_code(code: str) -> str:
     if code.lower() != ENGLISH:
         from babel.localedata import exists
 
-        if code.lower() != base_of(code) or not (code.isalpha() and exists(code.lower())):
-            advice = f"use '{base_of(code)}'" if exists(base_of(code)) else "use its ISO 639 code, such as vi or de"
+        if code.lower() != language_of_tag(code) or not (code.isalpha() and exists(code.lower())):
+            advice = (
+                f"use '{language_of_tag(code)}'"
+                if exists(language_of_tag(code))
+                else "use its ISO 639 code, such as vi or de"
+            )
             raise ValueError(f"'{code}' is not the code of a language; {advice}")
     return code.lower()
 

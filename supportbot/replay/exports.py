@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from supportbot.replay.messages import PastMessage, Role, body_as_text, time_in
+from supportbot.replay.messages import PastMessage, Role, body_as_text, parse_timestamp
 
 Json = dict[str, Any]
 _ROLES: dict[object, Role] = {
@@ -59,7 +59,7 @@ def _zendesk(ticket: Json, path: Path, line: int) -> Iterator[PastMessage]:
             rich or html.unescape(comment.get("plain_body") or comment.get("body") or ""), is_html=bool(rich)
         )
         conversation = str(ticket.get("id") or path.stem)
-        yield PastMessage(conversation, str(author), text, line, time_in(comment.get("created_at")), role, True)
+        yield PastMessage(conversation, str(author), text, line, parse_timestamp(comment.get("created_at")), role, True)
 
 
 def _intercom(conversation: Json, line: int) -> Iterator[PastMessage]:
@@ -68,14 +68,14 @@ def _intercom(conversation: Json, line: int) -> Iterator[PastMessage]:
     for part in [first, *(parts.get("conversation_parts") or [] if isinstance(parts, dict) else parts)]:
         if not str(part.get("part_type")).startswith("note"):
             author, text = part.get("author") or {}, body_as_text(part.get("body"), is_html=True)
-            at, role = time_in(part.get("created_at")), _ROLES.get(author.get("type"))
+            at, role = parse_timestamp(part.get("created_at")), _ROLES.get(author.get("type"))
             yield PastMessage(str(conversation.get("id")), str(author.get("id")), text, line, at, role, True)
 
 
 def _chatwoot(message: Json, outer: Json, path: Path, line: int) -> Iterator[PastMessage]:
     if (role := _ROLES.get(message["message_type"])) and not message.get("private"):
         named = message.get("conversation_id") or (message.get("conversation") or {}).get("id") or outer.get("id")
-        at, text = time_in(message.get("created_at")), body_as_text(message.get("content"))
+        at, text = parse_timestamp(message.get("created_at")), body_as_text(message.get("content"))
         yield PastMessage(
             str(named or path.stem), role, text, line, at, role, True, str(path.parent) if named else None
         )
@@ -87,5 +87,5 @@ def _slack(message: Json, path: Path, line: int) -> Iterator[PastMessage]:
         text = re.sub(r"<[@!][^<>]*>", "", str(message.get("text") or ""))
         text = html.unescape(re.sub(r"<(?:[^<>|]*\|)?([^<>]*)>", r"\1", text)).strip()
         role: Role | None = "other" if message.get("bot_id") else None
-        thread, at = f"{path.parent.name}-{message.get('thread_ts') or message['ts']}", time_in(message["ts"])
+        thread, at = f"{path.parent.name}-{message.get('thread_ts') or message['ts']}", parse_timestamp(message["ts"])
         yield PastMessage(thread, str(message.get("user")), text, line, at, role, True, str(path.parent))

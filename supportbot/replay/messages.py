@@ -53,7 +53,7 @@ class ColumnNames:
         return "customer" if not self.customers and (name in CUSTOMERS or name.partition(" ")[0] in CUSTOMERS) else None
 
 
-def time_in(value: object) -> datetime | None:
+def parse_timestamp(value: object) -> datetime | None:
     """Returns None for an ambiguous date such as 01/02/2026. A time with no zone is taken as UTC."""
     from dateutil.parser import parse
 

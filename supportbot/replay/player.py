@@ -160,10 +160,10 @@ class _RecordedOutside:
         return next(filter(fits, nearest), None)
 
     async def sign_in(self, customer_id: str) -> list[e.Event]:
-        return identity.signed_in(customer_id, self._recording.record, self._flows)
+        return identity.sign_in_events(customer_id, self._recording.record, self._flows)
 
     async def read_again(self, state: State) -> list[e.Event]:
-        return identity.changed(self._turn.details, state, self._flows)
+        return identity.changed_detail_events(self._turn.details, state, self._flows)
 
     async def identify(self, details: dict[str, JsonValue], state: State) -> list[e.Event]:
         self._misses -= 1
@@ -171,7 +171,7 @@ class _RecordedOutside:
             return [e.DetailsRejected(details=details)]
         self._refuse_as_recorded("Identify")
         record = {"customer_id": "recorded", **self._recording.record, **details}
-        return identity.verified(record, state, self._flows, "details")
+        return identity.verification_events(record, state, self._flows, "details")
 
     async def send_code(self, by: dict[str, JsonValue], state: State) -> list[e.Event]:
         self._refuse_as_recorded("SendCode")
@@ -184,7 +184,7 @@ class _RecordedOutside:
         if not self._turn.code_was_right:
             return [e.CodeRejected()]
         by = state.challenge.by or {EMAIL: state.challenge.email} if state.challenge else {}
-        return identity.verified(
+        return identity.verification_events(
             {"customer_id": "recorded", **by, **self._recording.record}, state, self._flows, "code"
         )
 

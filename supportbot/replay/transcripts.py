@@ -2,6 +2,7 @@
 
 import html
 import json
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,7 +14,9 @@ from supportbot.errors import SupportbotError
 from supportbot.formats.tables import LAST_RESORTS, Row, read_lines, read_rows
 from supportbot.language.lexicon import plain
 from supportbot.replay.exports import read_export
-from supportbot.replay.messages import ColumnNames, PastMessage, Role, body_as_text, time_in
+from supportbot.replay.messages import ColumnNames, PastMessage, Role, body_as_text, parse_timestamp
+
+log = logging.getLogger(__name__)
 
 MAX_JSON_CHARACTERS = 50_000_000
 MAX_JSON_LINE_CHARACTERS = 5_000_000
@@ -55,6 +58,7 @@ def _from_csv(path: Path, names: ColumnNames) -> Iterator[PastMessage]:
         threads = {_id(row["message_id"]): _id(row[names.reply_to]) for row in rows() if row[names.reply_to]}
     if "" in threads:
         raise SupportbotError(f"{path}: its rows reply to each other, so it needs a message_id or id column too.")
+    has_warned = False
     for row in rows():
         # Spreadsheets give an id only on a conversation's first row.
         conversation = (
@@ -63,14 +67,18 @@ def _from_csv(path: Path, names: ColumnNames) -> Iterator[PastMessage]:
         if row[names.text] and not row[names.speaker]:
             raise SupportbotError(f"{path}:{row.line}: the row has a text but no speaker.")
         text = re.sub(r"^(?:@\w+\s+)+", "", html.unescape(row[names.text])) if threads else row[names.text]
-        role, at = _BY_DIRECTION.get(row["inbound"].lower()), time_in(row[names.time])
+        role, at = _BY_DIRECTION.get(row["inbound"].lower()), parse_timestamp(row[names.time])
+        if row[names.time] and not at and not has_warned:
+            remedy = "Save the column in the form 2026-03-02 09:00 to have the times used."
+            log.warning("%s:%d: '%.40s' is not one clear date and time. %s", path, row.line, row[names.time], remedy)
+            has_warned = True
         is_ticket = bool(threads or row["ticket_id"])
         yield PastMessage(conversation, row[names.speaker], body_as_text(text), row.line, at, role, is_ticket)
 
 
 def _id(cell: str) -> str:
     """A spreadsheet may have made 7 into 7.0."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def _thread_root(message: str, replies_to: dict[str, str]) -> str:
@@ -125,7 +133,7 @@ def _from_text(path: Path, names: ColumnNames) -> Iterator[PastMessage]:
                 conversation = heading["id"] or f"{path.stem}-{count}"
             current = None
             if spoken and not heading:
-                at = time_in((spoken["time"] or "").strip("[]() |-"))
+                at = parse_timestamp((spoken["time"] or "").strip("[]() |-"))
                 current = PastMessage(conversation, spoken["speaker"], spoken["text"].strip(), number, at)
                 is_timed = bool(spoken["time"])
         elif is_timed and re.match(_TIME, line):
@@ -164,7 +172,11 @@ def _from_json(path: Path, names: ColumnNames) -> Iterator[PastMessage]:
                 conversation = str(given) if given is not None else f"{path.stem}-{number}" if number else path.stem
                 text = body_as_text(_text(_lookup(message, names.text, "content", "message", "body")))
                 yield PastMessage(
-                    conversation, speaker, text, line, time_in(_lookup(message, names.time, *LAST_RESORTS["timestamp"]))
+                    conversation,
+                    speaker,
+                    text,
+                    line,
+                    parse_timestamp(_lookup(message, names.time, *LAST_RESORTS["timestamp"])),
                 )
 
 

@@ -87,7 +87,12 @@ def _is_now_right(case: ReviewCase, route: Route | None) -> bool:
 
 def _taught_check(flows: Flows) -> Callable[[ReviewCase, Route | None], bool]:
     """Scrubbing is slow, so a message is scrubbed for the comparison only if it is very like an example."""
-    intents = [it for desk in flows.specialists.values() for intent in desk.intents.values() for it in intent.examples]
+    intents = [
+        it
+        for specialist in flows.specialists.values()
+        for intent in specialist.intents.values()
+        for it in intent.examples
+    ]
     sections = [example for passage in flows.passages for example in passage.examples]
     known, scrubber = {plain(it) for it in (*intents, *sections, *flows.examples[OFF_TOPIC])}, Scrubber(flows)
 

@@ -77,20 +77,20 @@ class Lessons:
     def draft_intent(self, cases: Sequence[ReviewCase], likely: Topic | None) -> str:
         """Returns a new intent as YAML under its specialist's name, for the owner to edit."""
         examples, reply = self._examples(cases), self._reply(cases)
-        desk = (likely and likely.agent) or next(iter(self._flows.specialists), DEFAULT_SPECIALIST)
+        specialist = (likely and likely.agent) or next(iter(self._flows.specialists), DEFAULT_SPECIALIST)
         step = {"say": re.sub(r"\{(?=[{%#])", "{ ", reply)} if reply else {"transfer": "human"}
         intent = {"description": examples[0][:80], "steps": [step], "examples": examples}
-        return as_block({desk: {self._slug(examples[0], "_"): intent}}, 0)  # type: ignore[dict-item]
+        return as_block({specialist: {self._slug(examples[0], "_"): intent}}, 0)  # type: ignore[dict-item]
 
     def add_intent(self, draft: str) -> Edits:
         try:
-            [(desk, intents)] = YAML(typ="base").load(draft).items()
+            [(specialist, intents)] = YAML(typ="base").load(draft).items()
             [(name, intent)] = intents.items()
         except (YAMLError, AttributeError, ValueError):
             raise SupportbotError("Keep the draft's shape: a specialist's name, and one intent under it.") from None
-        if not re.fullmatch(r"\w[\w-]*", desk) or self._flows.intent(Target(desk, name)):
-            raise SupportbotError(f"{desk}.{name} exists already, or is no name. Choose another.")
-        path = file_of(self._flows.folder, desk)
+        if not re.fullmatch(r"\w[\w-]*", specialist) or self._flows.intent(Target(specialist, name)):
+            raise SupportbotError(f"{specialist}.{name} exists already, or is no name. Choose another.")
+        path = file_of(self._flows.folder, specialist)
         return {path: with_value(text_of(path) or _NEW_SPECIALIST_YAML, ("intents", name), intent)}
 
     def draft_article(self, cases: Sequence[ReviewCase]) -> str:

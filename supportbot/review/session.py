@@ -21,7 +21,7 @@ from supportbot.understanding.routing.classifier import Progress
 CONVERSATIONS_REPLAYED = 200
 
 
-async def from_the_store(
+async def stored_cases_and_recordings(
     store: Store, conversations: Sequence[str], flows: Flows, progress: Progress
 ) -> tuple[list[ReviewCase], list[Recording]]:
     """Returns the cases, and recordings of the latest conversations, on which an edit is previewed."""

@@ -14,7 +14,7 @@ from supportbot.formats.json_messages import Failure, Json
 from supportbot.server import backend, chat, errors, pages, webhooks
 from supportbot.server.headers import SafeHeaders
 from supportbot.server.logs import RequestLog
-from supportbot.server.site import Site, ThisSite
+from supportbot.server.site import ServerContext, ThisSite
 
 HEALTH_SECONDS = 3
 
@@ -45,7 +45,7 @@ async def check_readiness(site: ThisSite) -> Health:
     return Health()
 
 
-def create_app(site: Site) -> ASGIApp:
+def create_app(site: ServerContext) -> ASGIApp:
     app = FastAPI(
         title="supportbot",
         version=version("supportbot"),

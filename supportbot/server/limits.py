@@ -12,7 +12,7 @@ from supportbot.server.errors import Refusal
 MAX_CALLERS = 50_000
 
 
-class Rate:
+class RateLimit:
     """A token bucket for each caller. It allows `count` requests at once, and refills over `seconds`."""
 
     def __init__(self, count: int, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:

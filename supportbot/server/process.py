@@ -15,7 +15,7 @@ import uvicorn
 from supportbot import SupportbotError
 from supportbot.bot import guide_of
 from supportbot.server.app import create_app
-from supportbot.server.site import Site
+from supportbot.server.site import ServerContext
 
 STRONG_KEY_CHARACTERS = 24
 CLOSING_SECONDS = 4
@@ -48,7 +48,7 @@ def allow_many_connections() -> None:
 class HttpServer(uvicorn.Server):
     """uvicorn lets a request run on when its client leaves, and waits for it before it stops."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: ServerContext) -> None:
         config = uvicorn.Config(
             create_app(site),
             lifespan="off",

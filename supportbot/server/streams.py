@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from supportbot import StoreError, Turn
 from supportbot.formats.json_messages import TurnNumber
-from supportbot.server.site import Site
+from supportbot.server.site import ServerContext
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,9 @@ async def _resume_after(
 ResumeAfter = Annotated[int, Depends(_resume_after)]
 
 
-async def follow(site: Site, conversation: str, after: int, seconds: float | None = None) -> AsyncIterator[Turn]:
+async def follow(
+    site: ServerContext, conversation: str, after: int, seconds: float | None = None
+) -> AsyncIterator[Turn]:
     """Ends after `seconds`, when the server stops or when the database fails. The client then resumes."""
     turns = site.bot.follow(conversation, after)
     closing = asyncio.create_task(site.closing.wait())

@@ -42,7 +42,7 @@ class OutboxLetters(Queries):
             )
         return None
 
-    async def put_off(self, letter: OutboxLetter, seconds: float) -> None:
+    async def postpone(self, letter: OutboxLetter, seconds: float) -> None:
         query = "UPDATE outbox SET due = :due, cut_short = 0 WHERE position = :position"
         values = self._values(position=letter.position, due=datetime.now(UTC) + timedelta(seconds=seconds))
         await self._database.write(lambda sql: sql(query, values))

@@ -36,8 +36,10 @@ already said. The panes on the right show what a customer would not see.
 
 def welcome(bot: Bot, palette: Palette, customer: str | None) -> Content:
     if not (guide := guide_of(bot)):
-        desks = [Content.assemble(palette.name(name), "  ", text(about)) for name, about in bot.specialists.items()]
-        return Content("\n").join([Content("Write as a customer would. These desks can help:"), *desks])
+        specialists = [
+            Content.assemble(palette.name(name), "  ", text(about)) for name, about in bot.specialists.items()
+        ]
+        return Content("\n").join([Content("Write as a customer would. These specialists can help:"), *specialists])
     flows = flows_of(bot)
     words = guide.welcome(flows.added_language or flows.locale.code, is_signed_in=customer is not None)
     suggestions = (text(f"  {message}\n", "bold $primary") for message in words.suggestions)

@@ -62,6 +62,8 @@ class LanguageDetector:
         best = max(scores, key=scores.__getitem__)
         if self._is_foreign(words, odds, best):
             return LACKING
+        if current and len(words) == 1 and not self._flows[best].locale.phrasebook.kind_of(text):
+            return None  # A lone word such as "Code" or "refund" is borrowed by many languages.
         lead = scores[best] - (
             scores[kept] if best != kept else max(it for it in (*scores.values(), -1e9) if it < scores[best])
         )
@@ -101,8 +103,8 @@ def _words(text: str) -> list[str]:
 
 def _texts_in(flows: Flows) -> Iterable[str]:
     yield from flows.locale.own_texts()
-    for desk in () if flows.locale.first else flows.specialists.values():
-        yield from (text for intent in desk.intents.values() for text in (intent.description, *intent.examples))
+    for specialist in () if flows.locale.first else flows.specialists.values():
+        yield from (text for intent in specialist.intents.values() for text in (intent.description, *intent.examples))
 
 
 def _request_lexicon(flows: Flows) -> Lexicon:

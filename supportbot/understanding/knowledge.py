@@ -29,7 +29,7 @@ class Hit(NamedTuple):
     score: float
 
 
-class Knowledge:
+class ArticleSearch:
     def __init__(
         self, passages: Sequence[Passage], encoder: Encoder | None, progress: Callable[[int, int], None] | None = None
     ) -> None:

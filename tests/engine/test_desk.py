@@ -341,7 +341,7 @@ async def test_a_broken_announcement_costs_the_customer_nothing(announcing, back
 
 
 async def test_the_reply_does_not_wait_for_a_slow_announcement(announcing, backend, gate, tmp_path, monkeypatch):
-    monkeypatch.setattr("supportbot.engine.outbox.MOMENT_SECONDS", 0.01)
+    monkeypatch.setattr("supportbot.engine.outbox.DELIVERY_WAIT_SECONDS", 0.01)
     backend.faults["announce"] = gate
     async with announcing() as bot:
         assert (await bot.send(HUMAN, "chat")).replies and (await bot.desk("Ana").claim("chat")).staff == "Ana"
@@ -360,7 +360,7 @@ async def test_an_escalation_is_announced_after_a_crash(announcing, backend, poi
 
 async def test_announcements_outlast_an_outage_and_keep_their_order(announcing, backend, monkeypatch):
     monkeypatch.setattr("supportbot.system.retrying.FIRST_PAUSE_SECONDS", 0.01)
-    monkeypatch.setattr("supportbot.engine.outbox.MOMENT_SECONDS", 0.01)
+    monkeypatch.setattr("supportbot.engine.outbox.DELIVERY_WAIT_SECONDS", 0.01)
     monkeypatch.setattr("supportbot.engine.outbox.POLL_SECONDS", 0.05)
     backend.faults["announce"] = lambda: 1 / 0
     async with announcing() as bot:
@@ -375,7 +375,7 @@ async def test_announcements_outlast_an_outage_and_keep_their_order(announcing, 
 
 
 async def test_a_desk_on_its_own_finishes_no_turn(chat, backend, clock, monkeypatch):
-    monkeypatch.setattr("supportbot.engine.desk.WAIT_FOR_THE_SERVICE_SECONDS", 0.2)
+    monkeypatch.setattr("supportbot.engine.desk.WAIT_FOR_A_BOT_SECONDS", 0.2)
     await chat.say("I want my deposit back for BK-1234")
     with crashing(lambda passed: passed[-1] == "after return_deposit"), pytest.raises(Crash):
         await chat.say("yes", id="m2")

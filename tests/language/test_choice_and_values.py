@@ -48,6 +48,11 @@ async def test_the_language_sticks_until_the_customer_switches(chat):
     assert [turn.language for turn in chat.turns] == [*["de"] * 5, "en", "de"]
 
 
+async def test_a_borrowed_word_does_not_switch_the_language(chat):
+    await chat.say("Hola, tengo una pregunta sobre mi pedido", "order: TK-1004", "delivery")
+    assert {turn.language for turn in chat.turns} == {"es"}
+
+
 async def test_a_host_names_the_language_and_the_customer_may_still_switch(chat):
     assert (await chat.say("TK-1004", language="zh-TW")).language == "zh"
     assert (await chat.say("Hola, tengo una pregunta sobre mi pedido", language="zh-TW")).language == "es"

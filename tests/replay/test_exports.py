@@ -10,7 +10,7 @@ from supportbot import SupportbotError
 from supportbot.config.examples import read_examples
 from supportbot.config.loader import load_flows
 from supportbot.replay.history import History
-from supportbot.replay.messages import ColumnNames, time_in
+from supportbot.replay.messages import ColumnNames, parse_timestamp
 from tests.support.flows import HOTEL
 
 AT, STAMP = datetime(2026, 3, 2, 9, tzinfo=UTC), 1772442000
@@ -104,6 +104,9 @@ FILES = {
         "help/2026-03-03.json": [slack("U2", "For when?", 2), slack("U1", "<https://a.example|Tomorrow>", 3)],
     },
     "a threaded table": {"a.csv": TWEETS},
+    "a threaded table with decimal commas": {
+        "a.csv": TWEETS.replace("&amp;", "&").replace(",", ";").replace(".0", ",0")
+    },
     "a table of tickets": {
         "a.csv": f'Ticket ID;Author;Body;Created at\n7;Inês;"{RICH}";2026-03-02 09:00\n'
         "7;Ana;For when?;2026-03-02 09:02\n7;Inês;Tomorrow;2026-03-02 09:03\n"
@@ -138,7 +141,15 @@ def test_each_export_gives_the_same_conversation(tmp_path, service):
     ],
 )
 def test_a_time_is_used_only_if_it_can_be_read_in_one_way(text, moment):
-    assert time_in(text) == moment
+    assert parse_timestamp(text) == moment
+
+
+def test_unclear_times_get_one_warning(tmp_path, caplog):
+    table = "speaker,text,timestamp\ncustomer,Hi,02/03/2026 9:00\nagent,Hello,02/03/2026 9:01\n"
+    with closing(History(ColumnNames())) as history:
+        history.add(*written(tmp_path, {"a.csv": table}))
+    [warning] = caplog.messages
+    assert "a.csv:2: '02/03/2026 9:00' is not one clear date" in warning
 
 
 def test_times_are_replayed_and_a_bad_file_stops_no_other(tmp_path, run):

@@ -15,7 +15,7 @@ from supportbot.reports.stats import Stats
 from supportbot.review.cases import ReviewCase, stored_cases
 from supportbot.review.lessons import Lessons
 from supportbot.review.scrubbing import Scrubber
-from supportbot.review.session import Review, from_the_store
+from supportbot.review.session import Review, stored_cases_and_recordings
 from supportbot.tui.review import ReviewApp
 from supportbot.tui.review.dialogs import DraftScreen, PreviewScreen
 from tests.support.chatting import Chat, said
@@ -41,7 +41,7 @@ def folder(edited_hotel, backend):
 
 async def reviewed(bot):
     flows, conversations = load_flows(bot.folder), [each.id for each in await bot.conversations()]
-    return Review(flows, *await from_the_store(bot._store, conversations, flows, quietly), quietly)
+    return Review(flows, *await stored_cases_and_recordings(bot._store, conversations, flows, quietly), quietly)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from supportbot.server.errors import Refusal
 
 def test_a_rate_allows_a_burst_then_refills_and_saves_up_no_more_than_that():
     now = 0
-    rate = limits.Rate(2, seconds=60, clock=lambda: now)
+    rate = limits.RateLimit(2, seconds=60, clock=lambda: now)
 
     def wait_after(count):
         for _ in range(count):
@@ -26,7 +26,7 @@ def test_a_rate_allows_a_burst_then_refills_and_saves_up_no_more_than_that():
 
 def test_a_rate_forgets_the_quietest_callers_and_not_a_busy_one(monkeypatch):
     monkeypatch.setattr(limits, "MAX_CALLERS", 3)
-    rate = limits.Rate(1, seconds=60, clock=lambda: 0)
+    rate = limits.RateLimit(1, seconds=60, clock=lambda: 0)
     rate.spend("busy")
     for caller in range(10):
         rate.spend(str(caller))

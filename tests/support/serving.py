@@ -8,7 +8,7 @@ import httpx2
 
 from supportbot.config.server import Server as Settings
 from supportbot.server import process
-from supportbot.server.site import Site
+from supportbot.server.site import ServerContext
 
 API_KEY = "a-key-that-only-these-tests-know"
 
@@ -23,7 +23,7 @@ WITH_KEY = bearer(API_KEY)
 @asynccontextmanager
 async def serving(bot, api_key=API_KEY, port=0, **settings):
     """Yields a client for the server. Its `site` is the server's."""
-    site = Site(bot, Settings(**settings), api_key)
+    site = ServerContext(bot, Settings(**settings), api_key)
     server = process.HttpServer(site)
     with process.listen("127.0.0.1", port) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"

@@ -2,18 +2,18 @@
 
 from pydantic import JsonValue
 
-from supportbot.understanding.knowledge import Knowledge
+from supportbot.understanding.knowledge import ArticleSearch
 
 PASSAGES_RETURNED = 3
 
 
 class ShownPassages:
-    def __init__(self, agent: str, knowledge: Knowledge) -> None:
+    def __init__(self, agent: str, knowledge: ArticleSearch) -> None:
         self._agent, self._knowledge = agent, knowledge
         self.shown: tuple[str, ...] = ()
 
     def search(self, words: str) -> list[JsonValue]:
-        """The passages that the agent may quote and, if another desk has a better one, where that is."""
+        """The passages that the agent may quote and, if another specialist has a better one, where that is."""
         hits = [hit.passage for hit in self._knowledge.search(words)]
         own = [passage for passage in hits if passage.agent in (None, self._agent)][:PASSAGES_RETURNED]
         self.shown += tuple(passage.text for passage in own)

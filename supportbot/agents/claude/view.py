@@ -32,7 +32,7 @@ def view(message: str, acts: Acts, state: State, finder: ValueFinder, flows: Flo
 
     history = [
         {
-            # An answer to another desk's question is that desk's, whatever form it took.
+            # An answer to another specialist's question is that specialist's, whatever form it took.
             "customer": WITHHELD if heard.asking in flows.fields.keys() - visible else withheld(heard.text),
             "you": withheld(heard.replies[owner]),
         }

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=.schema/specialist.json
 
-# What this desk does. Customers see it when the bot says what it can help with.
+# What this specialist does. Customers see it when the bot says what it can help with.
 description: Questions about $topic.
 
 # For Claude, when there is a key.

@@ -32,7 +32,7 @@ async def post(
     return answer if isinstance(answer, dict) else {}
 
 
-async def problem_with(settings: Chatwoot) -> str | None:
+async def connection_problem(settings: Chatwoot) -> str | None:
     """Tests the token by changing a conversation that can't exist, since an agent bot may not read anything."""
     try:
         refused = "it refused the token. Use the agent bot's access token"

@@ -13,7 +13,7 @@ from supportbot.engine.outbox import Outbox
 from supportbot.engine.runner import TurnRunner
 from supportbot.store import InboxMessage, Store
 from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS
-from supportbot.understanding.redaction import real_cards
+from supportbot.understanding.redaction import genuine_card_numbers
 
 _UNNAMED_STAFF = "Chatwoot"
 _STATUS_EVENTS = ("conversation_status_changed", "conversation_opened", "conversation_resolved")
@@ -72,7 +72,7 @@ class ChatwootReceiver:
         message = InboxMessage(
             f"m{event.id}", text, customer, 0, channel=NAME, place=event.id, language=language or None
         )
-        await self._outbox.wait_a_moment(conversation, 0.25)  # Chatwoot may not have confirmed our last reply yet.
+        await self._outbox.wait_for_delivery(conversation, 0.25)  # Chatwoot may not have confirmed our last reply yet.
         # A webhook can be late. Chatwoot's ids and times show whether the message is older than our latest reply.
         latest = await notes.get(conversation, "latest")
         is_early = latest and event.id < latest["id"] and written < latest["at"] + 1
@@ -103,11 +103,13 @@ class ChatwootReceiver:
             await self._post_act(conversation, id, about.assignee or _UNNAMED_STAFF, "claim")
 
     async def _post_act(self, conversation: str, id: str, staff: str, did: StaffAct, text: str = "") -> None:
-        services, text = self._runner.services, text[:MAX_MESSAGE_CHARACTERS]
-        for card in real_cards(text, services.flows.words):  # The customer has the text already, but we store no card.
+        parts, text = self._runner.parts, text[:MAX_MESSAGE_CHARACTERS]
+        for card in genuine_card_numbers(
+            text, parts.flows.words
+        ):  # The customer has the text already, but we store no card.
             text = text.replace(card, f"[card ending {card[-4:]}]")
         act = StaffActed(
-            id=id, at=services.clock(), staff=staff or _UNNAMED_STAFF, did=did, text=text or None, channel=NAME
+            id=id, at=parts.clock(), staff=staff or _UNNAMED_STAFF, did=did, text=text or None, channel=NAME
         )
         await self._runner.post(conversation, InboxMessage(id, "", None, 0, act=act, channel=NAME), None, 0)
 

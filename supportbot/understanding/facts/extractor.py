@@ -105,7 +105,7 @@ class Extractor:
                 priority[kind] = "wanted"
             elif kind.wording.pointers & text.words:
                 priority[kind] = "named"
-            elif not kind.needs_pointing_at:
+            elif not kind.is_found_only_when_named:
                 priority[kind] = "none"
         rivals = Counter(priority.values())
         return {kind: min(_CANDIDATE_BUDGET // rivals[it] + 1, _MOST_CANDIDATES) for kind, it in priority.items()}

@@ -35,7 +35,7 @@ class Surroundings:
     def names_after(self, kind: FieldKind) -> bool:
         """Whether the field is named after the value, as in "3 seats" and "4471 is my account number"."""
         link = self._lists["value_trailing_links"].opening(self.after)
-        after = self.after[link:] if link or kind.is_named_after else ()
+        after = self.after[link:] if link or kind.name_may_follow_value else ()
         return bool(kind.wording.labels.opening(after) or kind.wording.subjects.opening(after))
 
     def cues(self, kind: FieldKind) -> bool:
@@ -106,7 +106,8 @@ class Surroundings:
         if before[-1:] == ("with",):
             return bool({"replace", "replaced", "swap"}.intersection(self._governing_words))
         is_linked = lists["value_change_links"].closing(before) and not lists["value_old_leads"].closing(before)
-        return bool(is_linked and self._has_change_verb(self._governing_words))
+        closing_verb = self.after[:1] if len(self.after) <= 2 else ()  # German puts it last: "auf 4 ändern lassen".
+        return bool(is_linked and self._has_change_verb(self._governing_words + closing_verb))
 
     @cached_property
     def is_old(self) -> bool:

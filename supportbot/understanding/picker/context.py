@@ -24,7 +24,7 @@ def picker_for(listing: Listing, flows: Flows) -> Picker:
     return Picker(listing, wordbook(field.kind.conventions), is_many=field.many, label=label)
 
 
-def share_of(text: str, listing: Listing, listings: Sequence[Listing], flows: Flows) -> MessageShare:
+def text_for_list(text: str, listing: Listing, listings: Sequence[Listing], flows: Flows) -> MessageShare:
     """Of "the lamp in black and the tent in green", the list of lamps gets only "the lamp in black"."""
     origins = ((each, row) for each in listings if each.key != listing.key for row in _rows_of_subject(listing, each))
     origin, row = next(origins, (None, 0))

@@ -97,7 +97,7 @@ class RequestAct(Act):
     values: tuple[ValueAct, ...] = ()
     """The per-task values that were given with this request."""
     guesses: tuple[Topic, ...] = ()
-    """The topics that may be meant, when the target is only a desk."""
+    """The topics that may be meant, when the target is only a specialist."""
     is_added: bool = False
     """The request is in addition to the task in hand."""
     follows_a_yes: bool = False

@@ -145,12 +145,18 @@ def _may_be_vetoed_as_typed(clauses: Sequence[Clause], utterance: Utterance) -> 
 def _is_plainly_apart(clause: Clause, utterance: Utterance) -> bool:
     """Terms and doubts can resemble another request, as "to my second card" does a change of card."""
     is_further = utterance.lexicon.has(clause.opener, "joins") or clause.kind in ("question", "problem")
-    if utterance.flows.locale.code != ENGLISH:  # Outside English, it must be marked as added and be another topic.
-        is_added = utterance.lexicon.has(f"{clause.opener} {clause.words}", "joins", "additions")
-        if not is_added or utterance.route([clause]).topic == utterance.expected.task:
-            return False
+    if utterance.flows.locale.code != ENGLISH and not _is_surely_another_matter(clause, utterance):
+        return False
     sets_terms = utterance.lexicon.starts(clause.words, "terms") or bool(_figures(clause.text))
     return clause.form.kind not in ("doubt", "condition") and (is_further or not sets_terms)
+
+
+def _is_surely_another_matter(clause: Clause, utterance: Utterance) -> bool:
+    """Other languages have fewer examples to know a doubt by, such as "and do I lose my plan?", so they need more."""
+    route = utterance.route([clause])
+    is_added = utterance.lexicon.has(f"{clause.opener} {clause.words}", "joins", "additions")
+    is_sure = route.decision == ("article" if clause.is_question else "route")
+    return is_added and is_sure and route.topic != utterance.expected.task
 
 
 def _has_other_figures(clause: Clause, utterance: Utterance) -> bool:

@@ -30,8 +30,8 @@ def _question_words(utterance: Utterance) -> list[str]:
     if (
         flows.locale.first
         and task
-        and (desk := flows.specialists.get(task.agent))
-        and (action := desk.actions.get(question.subject or ""))
+        and (specialist := flows.specialists.get(task.agent))
+        and (action := specialist.actions.get(question.subject or ""))
     ):
         names += [wording_of(action.confirm or ""), *question.inputs]
     own = plain(" ".join([utterance.question_words, *names])).split()

@@ -57,7 +57,7 @@ class Expectation:
     """The plain words in which the bot has just answered a question or reported a task done."""
     article: str | None = None
     """The title of the article that the bot has just quoted."""
-    just_wrote: bool = False
+    just_made_a_change: bool = False
     known: Mapping[str, JsonValue] = default(default_factory=dict)
     """The values that the task in hand has or, with none, those of the whole conversation."""
     settled: tuple[str, ...] = ()
@@ -94,7 +94,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
             else None
         )
     was_served = state.last_replies[-1:] == [flows.phrase("anything_else")]
-    desk = flows.specialists.get(state.owner)
+    specialist = flows.specialists.get(state.owner)
     confirming = [each.subject for each in question.parts or [question] if each.kind == "action"] if question else []
     task, intent = state.task, flows.intent(state.task.target) if state.task else None
     unresolved = list(takewhile(lambda heard: heard.is_unresolved, reversed(earlier)))[: MOST_MESSAGES_JOINED - 1]
@@ -104,8 +104,8 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         question=question,
         options=tuple(state.options),
         is_repeated=state.pending is not None and state.pending.repeated,
-        is_irreversible=desk is not None
-        and any(it.irreversible for name, it in desk.actions.items() if name in confirming),
+        is_irreversible=specialist is not None
+        and any(it.irreversible for name, it in specialist.actions.items() if name in confirming),
         awaits_code=state.challenge is not None,
         field=field if field in flows.fields else None,
         previous_field=next((heard.asking for heard in earlier[-1:] if state.at_hand.get(heard.asking or "")), None),
@@ -116,7 +116,7 @@ def expectation_in(state: State, flows: Flows) -> Expectation:
         settled=state.settled_by_verification(flows),
         last_reply=plain(" ".join(state.last_replies[:-1])) if was_served else "",
         article=state.quoted[0] if state.quoted and state.quoted[1] >= state.turns - 2 and not task else None,
-        just_wrote=state.just_wrote,
+        just_made_a_change=state.just_made_a_change,
         known=values_of(state.at_hand) | (task.drafts if task else {}),
         last_values=values_of({name: latest.fact for name, latest in state.latest.items()}),
         lists=_lists(state, task, field, flows) if task else (),

@@ -12,7 +12,7 @@ from supportbot.config.flows import Flows
 from supportbot.understanding.routing.classifier import Classifier, Prediction, Progress
 from supportbot.understanding.routing.encoder import Encoder
 from supportbot.understanding.routing.meaning import Embedded
-from supportbot.understanding.routing.router import GUESSES, OFF_TOPIC
+from supportbot.understanding.routing.router import MOST_GUESSES, OFF_TOPIC
 
 # The encoder finds "it works" much like "it doesn't work", so wording counts for more here than it does for topics.
 _FORMS_WORDING_SHARE = 0.4
@@ -44,7 +44,7 @@ class ClauseForm:
 
     @property
     def scores(self) -> tuple[tuple[str, float], ...]:
-        return tuple(self.shares.items())[:GUESSES]
+        return tuple(self.shares.items())[:MOST_GUESSES]
 
     def share(self, *kinds: str) -> float:
         return sum(self.shares.get(kind, 0.0) for kind in kinds)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from supportbot.config.flows import Target
 from supportbot.conversation.questions import Question, Selection
 from supportbot.language.lexicon import plain
-from supportbot.understanding.picker import PickResult, picker_for, share_of, showing
+from supportbot.understanding.picker import PickResult, picker_for, showing, text_for_list
 from supportbot.understanding.reading import relevance
 from supportbot.understanding.reading.acts import (
     Act,
@@ -147,7 +147,7 @@ def _picks(text: str, utterance: Utterance) -> Iterator[PickAct]:
 def _choice(offered: OfferedList, text: str, utterance: Utterance) -> PickResult | None:
     listing, lists = offered.listing, utterance.expected.lists
     if listing.like is not None or (listing.scope and not offered.is_asked):
-        share = share_of(text, listing, [each.listing for each in lists], utterance.flows)
+        share = text_for_list(text, listing, [each.listing for each in lists], utterance.flows)
         is_another_asked = any(it.is_asked and it is not offered and it.listing.field == listing.field for it in lists)
         text = share.named if is_another_asked else share.possible
     if offered.is_asked:
@@ -180,7 +180,9 @@ def _answer(span: Span, utterance: Utterance, has_picked: bool) -> ListAnswerAct
     question, lists, flows = utterance.text[slice(*span)], utterance.expected.lists, utterance.flows
     asked = next((each.listing for each in lists if each.is_asked and not has_picked), None)
     if asked:
-        own = share_of(question, asked, [each.listing for each in lists], flows).possible if asked.like else question
+        own = (
+            text_for_list(question, asked, [each.listing for each in lists], flows).possible if asked.like else question
+        )
         if found := showing.enquiry(picker_for(asked, flows), own, asked.on_offer):
             return ListAnswerAct(asked.field, found.lines if found.is_news else (), asked.key, found.rows, span=span)
     if utterance.route(utterance.clauses).decision == "article":

@@ -12,7 +12,7 @@ from supportbot.understanding.reading.clauses import Clause, joined
 from supportbot.understanding.reading.forms import LIKELY
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.classifier import Prediction
-from supportbot.understanding.routing.router import GUESSES, Route
+from supportbot.understanding.routing.router import MOST_GUESSES, Route
 
 _ASKING_FORMS = ("request", "question", "doubt")
 _WORDS_IN_A_NOUN = 3
@@ -153,7 +153,9 @@ def _is_separate(earlier: Matter, later: Matter, whole: Matter, utterance: Utter
     are_elsewhere = False
     if isinstance(first, Target) and isinstance(second, Target):
         are_elsewhere = first.agent != second.agent
-        if utterance.flows.leads_on(first, second) or not (are_elsewhere or (first.intent and second.intent)):
+        if utterance.flows.can_transfer_between(first, second) or not (
+            are_elsewhere or (first.intent and second.intent)
+        ):
             return False
         verbs = utterance.flows.verbs_of(first, unlike=second), utterance.flows.verbs_of(second, unlike=first)
         if all(it.asks_with(each) for each, it in zip(verbs, (earlier, later), strict=True)):
@@ -245,7 +247,7 @@ def _as_a_follow_up(text: str, clauses: Sequence[Clause], article: str, utteranc
         return alone
     section = own[0].passage.section
     is_sure = refers_back or own[0].score >= RELEVANT
-    options = (section, *(each for each in alone.options if each != section))[:GUESSES]
+    options = (section, *(each for each in alone.options if each != section))[:MOST_GUESSES]
     return replace(alone, decision="article" if is_sure else "clarify", options=options)
 
 

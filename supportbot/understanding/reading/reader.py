@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from supportbot.config.articles import Section
 from supportbot.config.base import HUMAN
 from supportbot.config.flows import Flows
-from supportbot.conversation.events import ATTACHMENT
+from supportbot.conversation.events import ATTACHMENT, SECRET
 from supportbot.language import ENGLISH
 from supportbot.language.lexicon import plain
 from supportbot.language.spacing import SpacedText, spaced, with_pauses
@@ -39,7 +39,7 @@ from supportbot.understanding.reading.requests import (
 )
 from supportbot.understanding.reading.utterance import ReaderParts, Utterance
 from supportbot.understanding.routing.classifier import Progress
-from supportbot.understanding.routing.router import GUESSES, Route, Router, Topic
+from supportbot.understanding.routing.router import MOST_GUESSES, Route, Router, Topic
 
 MAX_MESSAGE_CHARACTERS = 8_000
 AnyAct = TypeVar("AnyAct", bound=Act)
@@ -71,6 +71,9 @@ class Reader:
         if not self._detector or expectation.owner == HUMAN or text == ATTACHMENT:
             return None
         utterance = Utterance(spaced(text).text, expectation, self._tools)
+        # The words around a code are often pasted from its mail, and are not the customer's own.
+        if current and expectation.awaits_code and SECRET in text:
+            return None
         if picks.pressed(utterance) is not None or (utterance.takes_any_text and not self._detector.asked_for(text)):
             return None
         code = self._detector.language_of(utterance.without_values, current)
@@ -256,4 +259,4 @@ def _guesses_by_value(acts: list[Act], utterance: Utterance) -> list[Act]:
     if expected.task or expected.waiting or "?" not in utterance.text or not all(isinstance(a, ValueAct) for a in acts):
         return []
     takers = tuple(target for target in flows.every_intent() if given.intersection(flows.needs(target)))
-    return [UnsureAct(takers[:GUESSES], span=(0, len(utterance.text)))] if takers else []
+    return [UnsureAct(takers[:MOST_GUESSES], span=(0, len(utterance.text)))] if takers else []

@@ -32,7 +32,7 @@ def stands_apart(matter: Matter, utterance: Utterance) -> bool:
             return route.decision == "route" and not utterance.lexicon.has(matter.words, "keeping")
     if _is_about_the_action(matter, utterance) or _explains_a_solved_problem(matter, utterance):
         return False
-    is_elsewhere = route.desk != expected.owner
+    is_elsewhere = route.specialist != expected.owner
     if matter.asks or has_its_verb:
         return route.decision == "route" or is_elsewhere
     return is_elsewhere and route.is_very_sure and matter.reads_as("problem")
@@ -72,7 +72,9 @@ def looks_back(matter: Matter, utterance: Utterance) -> bool:
     if not matter.is_question:
         is_satisfied = utterance.says("thanks", "bye", "ok", "yes") or matter.reads_as("remark", "aside", "thanks")
         return is_satisfied and not matter.reads_as("request", "problem", "correction")
-    if route.topic and not (expected.last_values.keys() & utterance.flows.needs(route.best) or expected.just_wrote):
+    if route.topic and not (
+        expected.last_values.keys() & utterance.flows.needs(route.best) or expected.just_made_a_change
+    ):
         return False  # To look it up again costs nothing, and may well answer the question.
     said = set(lexicon.substance(matter.words).split())
     echoes = " " not in matter.words or not said.isdisjoint(expected.last_reply.split())
@@ -122,7 +124,7 @@ def _is_about_the_action(matter: Matter, utterance: Utterance) -> bool:
     expected = utterance.expected
     refers_back = utterance.lexicon.has(matter.words, "pronouns", "another", "conditions", "wrong")
     wonders = matter.reads_as("question", "doubt") and not matter.route.is_very_sure
-    is_near = matter.route.desk == expected.owner and (
+    is_near = matter.route.specialist == expected.owner and (
         refers_back or wonders or matter.reads_as("correction", "condition")
     )
     only_tells = matter.is_question and utterance.flows.only_tells(matter.route.best)

@@ -19,7 +19,7 @@ from supportbot.understanding.reading.acts import (
 from supportbot.understanding.reading.clauses import joined
 from supportbot.understanding.reading.matters import Matter
 from supportbot.understanding.reading.utterance import Utterance
-from supportbot.understanding.routing.router import GUESSES, Topic
+from supportbot.understanding.routing.router import MOST_GUESSES, Topic
 
 _WHOLE_MESSAGE_TALK = ("off_topic", "help", "greeting", "thanks", "frustration", "bot", "bye", "cancel", "wrong_route")
 """The talk that may be taken from a whole message, when no clause of it was clear."""
@@ -54,12 +54,12 @@ def _task_asked_for_again(matter: Matter, utterance: Utterance) -> Target | None
 def named_by_its_verb(utterance: Utterance) -> Act | None:
     """With nothing to call off, "cancel it" asks for one of the bot's own ways to cancel something."""
     expected, flows = utterance.expected, utterance.flows
-    if expected.task or expected.waiting or expected.question or expected.just_wrote or not expected.done:
+    if expected.task or expected.waiting or expected.question or expected.just_made_a_change or not expected.done:
         return None
     verbs = {clause.words.split()[0] for clause in utterance.clauses if clause.talk == "cancel"}
     named = tuple(target for target in flows.every_intent() if plain(target.intent or "").partition(" ")[0] in verbs)
     confirms = len(named) == 1 and any(action.confirm for action in flows.actions_of(named[0]))
-    return request_for(named[0], utterance) if confirms else UnsureAct(named[:GUESSES]) if named else None
+    return request_for(named[0], utterance) if confirms else UnsureAct(named[:MOST_GUESSES]) if named else None
 
 
 def request_for(target: Target, utterance: Utterance) -> RequestAct:

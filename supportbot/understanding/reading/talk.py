@@ -60,7 +60,7 @@ def applies(kind: str, utterance: "Utterance") -> bool:
         case "none_of_these":
             return bool(expected.options) and not utterance.takes_yes_or_no
         case "undo":
-            return expected.just_wrote
+            return expected.just_made_a_change
         case "status":
             return expected.ended is not None or expected.asks("action")
         case "cancel" | "wrong_route":

@@ -194,7 +194,7 @@ class Utterance:
         """The span to blank for a value, and a noun to put there: "ORD-1 never came" is read as "order never came"."""
         lexicon, field = self.lexicon, self.flows.fields[found.field]
         counted = re.match(rf"(?i) +{alternation(self.flows.words['heads'])}", self.restored[found.end :])
-        if counted and field.kind.is_named_after and field.kind.is_ordered:
+        if counted and field.kind.name_may_follow_value and field.kind.is_ordered:
             return found.lead, found.end + counted.end(), ""  # "One person" is no request for a person.
         if not field.pattern or lexicon.has(plain(self.text[found.lead : found.start]), "labelling"):
             return found.lead, found.end, ""

@@ -1,5 +1,5 @@
 """Masks private data before a message is stored, logged or sent to a model."""
 
-from supportbot.understanding.redaction.redactor import real_cards, redact
+from supportbot.understanding.redaction.redactor import genuine_card_numbers, redact
 
-__all__ = ["real_cards", "redact"]
+__all__ = ["genuine_card_numbers", "redact"]

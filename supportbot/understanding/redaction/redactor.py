@@ -47,7 +47,7 @@ def redact(
     return text
 
 
-def real_cards(text: str, words: Words) -> list[str]:
+def genuine_card_numbers(text: str, words: Words) -> list[str]:
     """The numbers in the text that are surely card numbers. Nothing else is masked in what staff write."""
     for start, end in find_ibans(text, lambda _: False):
         text = text[:start] + HIDDEN * (end - start) + text[end:]

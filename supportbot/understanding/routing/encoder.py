@@ -120,7 +120,7 @@ def encoder_for(flows: Flows) -> Encoder | None:
     return load_encoder(encoder_name(flows))
 
 
-def load_early(flows: Flows) -> None:
+def start_loading_encoder(flows: Flows) -> None:
     """Starts loading the default encoder in a thread. That needs no GIL, so the caller can go on importing."""
     if (
         (name := encoder_name(flows)) == DEFAULT_ENCODER

@@ -12,7 +12,7 @@ from supportbot.config.articles import Passage, Section
 from supportbot.config.flows import Flows, Target
 from supportbot.config.settings import Thresholds
 from supportbot.language.lexicon import any_of, plain
-from supportbot.understanding.knowledge import Knowledge
+from supportbot.understanding.knowledge import ArticleSearch
 from supportbot.understanding.routing.classifier import Classifier, Prediction, Progress
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
 from supportbot.understanding.routing.meaning import Embedded
@@ -22,7 +22,7 @@ Topic = Target | Section
 
 OFF_TOPIC = "off_topic"
 VERY_SURE = 0.8
-GUESSES = 3
+MOST_GUESSES = 3
 MAX_SECTION_EXAMPLES = 3_000
 """A help centre with more texts is learned from a sample under one label, and search then finds the section."""
 
@@ -30,7 +30,7 @@ _TALK_PREFIX = ":"  # This starts the label of a built-in kind of talk. No agent
 _ANY_ARTICLE = "article:"
 _TALK_EXAMPLES = 12  # A few of each kind keep talk from passing for a request, and more would slow the fit.
 _CHOICE_EXAMPLES = 8
-_DESK_DISCOUNT = 0.75  # A wrong desk costs little, because the desk goes on to ask which request it is.
+_SPECIALIST_DISCOUNT = 0.75  # A wrong specialist costs little, because it goes on to ask which request it is.
 _ARTICLE_MARGIN = 0.06  # A question is always near some section, whether or not that section answers it.
 _OFFER_DISCOUNT = 0.6
 _WORTH_OFFERING = 0.25
@@ -44,14 +44,14 @@ _LETTERS_IN_A_SYLLABLE = 6
 @dataclass(frozen=True)
 class Route:
     decision: Literal["route", "desk", "article", "clarify", "unknown"]
-    """In order: sure of the intent, sure only of the desk, sure of a section, has guesses to offer, or has none."""
+    """In order: sure of the intent, only of the specialist, or of a section; has guesses to offer; has none."""
     ranked: tuple[tuple[Target, float], ...]
     """Every intent with its probability, best first."""
     confidence: float
     familiarity: float
     options: tuple[Topic, ...] = ()
     """The best guesses, intents and sections alike."""
-    desk: str | None = None
+    specialist: str | None = None
     talk: str | None = None
     """The kind of small talk, if the text is no request."""
     scores: tuple[tuple[str, float], ...] = ()
@@ -71,14 +71,14 @@ class Route:
 
     @property
     def topic(self) -> Topic | None:
-        """The intent, desk or section that the router is sure of, if any."""
-        if self.decision == "desk" and self.desk:
-            return Target(self.desk)
+        """The intent, specialist or section that the router is sure of, if any."""
+        if self.decision == "desk" and self.specialist:
+            return Target(self.specialist)
         return self.best if self.decision == "route" else self.options[0] if self.decision == "article" else None
 
     def less_sure(self) -> Self:
-        """The route with its guesses only offered. It keeps its desk if that much is clear."""
-        others = sum(share for target, share in self.ranked[1:] if target.agent == self.desk)
+        """The route with its guesses only offered. It keeps its specialist if that much is clear."""
+        others = sum(share for target, share in self.ranked[1:] if target.agent == self.specialist)
         return replace(self, decision="desk" if self.confidence + others >= VERY_SURE else "clarify")
 
 
@@ -99,7 +99,7 @@ class Router:
         A `glossary`, even an empty one, says that the messages are in another language than the examples.
         """
         self._glossary, self._glossary_pattern = glossary or {}, any_of(glossary or ())
-        self.knowledge = Knowledge(passages, encoder, progress)
+        self.knowledge = ArticleSearch(passages, encoder, progress)
         sections: dict[Section, list[str]] = defaultdict(list)
         for passage, own in zip(passages, self.knowledge.search_texts, strict=True):
             sections[passage.section] += own
@@ -167,7 +167,7 @@ class Router:
         shares = dict(prediction.ranked)
         if (any_article := shares.pop(_ANY_ARTICLE, None)) is None:
             return prediction
-        hits = self.knowledge.search(text, embedded, least=-1)[: 3 * GUESSES]
+        hits = self.knowledge.search(text, embedded, least=-1)[: 3 * MOST_GUESSES]
         # The sample may lack the very section, so a hit that is nearer than any example counts by itself.
         if prediction.ranked[0][0] != _ANY_ARTICLE:
             any_article += math.exp(_SEARCH_SHARPNESS * (hits[0].score - prediction.familiarity - _ARTICLE_MARGIN))
@@ -180,28 +180,32 @@ class Router:
         known = [(self._topics[label], share) for label, share in prediction.ranked if label in self._topics]
         shares = [(topic, share) for topic, share in known if topic not in excluding]
         targets = [(topic, share) for topic, share in shares if isinstance(topic, Target)]
-        desks: dict[str, float] = defaultdict(float)
+        specialists: dict[str, float] = defaultdict(float)
         for target, share in targets:
-            desks[target.agent] += share
-        desk = max(desks, key=desks.__getitem__, default="")
-        is_sure_of_desk = desks[desk] >= max(self.sure * _DESK_DISCOUNT, 2 * (sum(s for _, s in shares) - desks[desk]))
+            specialists[target.agent] += share
+        specialist = max(specialists, key=specialists.__getitem__, default="")
+        is_sure_of_specialist = specialists[specialist] >= max(
+            self.sure * _SPECIALIST_DISCOUNT, 2 * (sum(s for _, s in shares) - specialists[specialist])
+        )
 
-        # A desk's own examples speak for the desk, and take no side among its intents.
+        # A specialist's own examples speak for the specialist, and take no side among its intents.
         vague = {target.agent: share for target, share in targets if not target.intent}
         ranked = [pair for pair in targets if pair[0].intent] or targets or [(next(iter(self._examples_of)), 0.0)]
         guesses = [pair for pair in shares if isinstance(pair[0], Section) or pair[0].intent]
-        if is_sure_of_desk:  # The best guesses are then that desk's.
-            ranked = sorted([*ranked, (Target(desk), 0.0)], key=lambda pair: pair[0].agent != desk)
-            guesses.sort(key=lambda pair: pair[0].agent != desk)
+        if is_sure_of_specialist:  # The best guesses are then that specialist's.
+            ranked = sorted([*ranked, (Target(specialist), 0.0)], key=lambda pair: pair[0].agent != specialist)
+            guesses.sort(key=lambda pair: pair[0].agent != specialist)
         (best, share), familiarity = ranked[0], prediction.familiarity
-        scores = tuple((_shown(self._topics.get(label, label)), share) for label, share in prediction.ranked[:GUESSES])
-        options = tuple(topic for topic, _ in guesses[:GUESSES])
+        scores = tuple(
+            (_shown(self._topics.get(label, label)), share) for label, share in prediction.ranked[:MOST_GUESSES]
+        )
+        options = tuple(topic for topic, _ in guesses[:MOST_GUESSES])
         route = Route("unknown", tuple(ranked), share, familiarity, scores=scores)
 
         label, top_share = prediction.ranked[0]
         if familiarity >= self.familiar:
             backing = vague.get(best.agent, 0.0)
-            if label.startswith(_TALK_PREFIX) and top_share > desks[desk]:
+            if label.startswith(_TALK_PREFIX) and top_share > specialists[specialist]:
                 if top_share >= max(self.sure, VERY_SURE if label == _TALK_PREFIX + OFF_TOPIC else 0):
                     return replace(route, confidence=top_share, talk=label.removeprefix(_TALK_PREFIX))
             elif options and isinstance(options[0], Section):
@@ -209,10 +213,14 @@ class Router:
                     return replace(route, decision="article", confidence=guesses[0][1], options=options)
             elif best.intent and share > backing and share + backing >= self.sure:
                 decision: Literal["route", "clarify"] = "clarify" if self._reports_in_the_past(best, text) else "route"
-                return replace(route, decision=decision, confidence=share + backing, options=options, desk=best.agent)
-            elif is_sure_of_desk:
-                return replace(route, decision="desk", confidence=desks[desk], options=options, desk=desk)
-        likelihood = sum(share for _, share in guesses[:GUESSES]) + max(vague.values(), default=0)
+                return replace(
+                    route, decision=decision, confidence=share + backing, options=options, specialist=best.agent
+                )
+            elif is_sure_of_specialist:
+                return replace(
+                    route, decision="desk", confidence=specialists[specialist], options=options, specialist=specialist
+                )
+        likelihood = sum(share for _, share in guesses[:MOST_GUESSES]) + max(vague.values(), default=0)
         is_likely = familiarity >= self.familiar * _OFFER_DISCOUNT and likelihood >= _WORTH_OFFERING
         # A few short examples lose to the built-in small talk on any story, though they rank well among themselves.
         is_near = any(prediction.nearness.get(_label(option), 0) >= self._near for option in options)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from supportbot import Bot, SupportbotError, demo
-from supportbot.conversation.amounts import are_kept
+from supportbot.conversation.amounts import translation_keeps_numbers
 from supportbot.system import paths
 from tests.support.chatting import Chat, said
 from tests.support.fake_api import call, learn, start
@@ -273,7 +273,7 @@ async def test_a_translation_that_cannot_be_trusted_is_not_shown(hybrid, api, tr
     ],
 )
 def test_a_translation_may_write_a_figure_its_own_way(original, translation, is_kept):
-    assert are_kept(original, translation) == is_kept
+    assert translation_keeps_numbers(original, translation) == is_kept
 
 
 async def test_one_yes_runs_one_write_however_often_claude_reports_it(hybrid, api, backend, edited_hotel):
