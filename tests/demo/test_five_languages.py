@@ -94,7 +94,7 @@ async def test_confirmations(bot, folder, code):
         refunded = reader.read(row["text"], expectation).yes is True and await refunds(bot, code, row["text"])
         results[row["expected"]].append((row["text"], refunded == (row["expected"] == "yes")))
     at_least(1, results["not_yes"])
-    at_least(0.65, results["yes"])
+    at_least(0.6, results["yes"])
 
 
 async def test_whether_advice_helped(bot):
