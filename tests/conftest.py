@@ -18,7 +18,15 @@ from tests.support.fake_api import KEY, FakeApi
 from tests.support.flows import BISTRO, HOTEL, ROOT, UNCHANGING, reader_of
 from tests.support.postgres import cluster, each_database, postgres  # noqa: F401 - fixtures
 
-pytest_plugins = ["tests.bots.garage.fixtures", "tests.bots.library.fixtures"]
+pytest_plugins = ["tests.support.http_backend", "tests.bots.garage.fixtures", "tests.bots.library.fixtures"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that starts the command line or a browser takes seconds, so it is slow without saying so."""
+    for item in items:
+        if "run" in item.fixturenames or "browser" in item.path.parent.name:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)

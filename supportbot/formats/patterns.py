@@ -1,6 +1,7 @@
 """Regular expressions from the config, run under limits so that none can hold up a turn."""
 
 import logging
+import time
 from functools import cache
 from itertools import chain
 
@@ -9,11 +10,14 @@ import regex
 MAX_PATTERN_LENGTH = 500
 MAX_REPEATS = 100_000
 MATCH_SECONDS = 0.1
+_REST_SECONDS = 2
 _MOST_CASE_CHANGES = 64
 _ESCAPE_CLASS_OR_ANCHOR = regex.compile(r"(?P<anchor>[$^]|\\[AZzb])|\\[pP]\{[^}]*\}|\\.|\[\^?\]?(?:\\.|[^\]])*\]")
 _LITERAL_PREFIX = regex.compile(r"(?:\(\?i\))?(?:\((?:\?:|\?P?<\w+>)?)?((?:(?:[\w#/ -]|\\[-.#/ ])(?![?*+{|]))*)")
 
 log = logging.getLogger(__name__)
+_timed_out: dict[str, tuple[float, int]] = {}
+"""For each pattern that ran out of time, when it last did and on how long a text."""
 
 
 def check_pattern(pattern: str) -> str:
@@ -36,9 +40,14 @@ def check_pattern(pattern: str) -> str:
 
 def matches(pattern: str, text: str, *, ignore_case: bool = False) -> list[regex.Match[str]]:
     """Every match in `text`, or none if finding them takes too long."""
+    # One message may hold hundreds of such texts, so a pattern that has just run out of time skips any as long.
+    when, length = _timed_out.get(pattern, (0, 0))
+    if length and len(text) >= length and time.monotonic() < when + _REST_SECONDS:
+        return []
     try:
         return list(_compiled(pattern, ignore_case).finditer(text, timeout=MATCH_SECONDS, concurrent=False))
     except TimeoutError:
+        _timed_out[pattern] = time.monotonic(), len(text)
         log.warning("The pattern %s took over %s s and was given up. Simplify it.", pattern, MATCH_SECONDS)
         return []
 

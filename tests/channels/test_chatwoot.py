@@ -175,6 +175,7 @@ async def test_a_yes_counts_only_after_chatwoot_has_accepted_the_question(woot, 
 
 
 @pytest.mark.usefixtures("each_database")
+@pytest.mark.slow
 async def test_replies_outlast_an_outage_and_a_kill_in_order(woot):
     woot.is_down = True
     with pytest.raises(InterruptedError):

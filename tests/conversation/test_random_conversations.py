@@ -45,6 +45,7 @@ EDITS = [
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 async def test_the_promises_hold_over_lists_and_loops(library, clock, seed):
     chance = random.Random(seed)
     for number in range(14):

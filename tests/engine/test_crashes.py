@@ -7,7 +7,7 @@ import pytest
 
 from supportbot import Bot
 from tests.support.chatting import Chat, said
-from tests.support.crashes import Crash, crash_in, crashing
+from tests.support.crashes import Crash, crash_in, crashing, no_sweep  # noqa: F401 - a fixture
 from tests.support.flows import HOTEL
 from tests.support.hotel import DEPOSIT, TWO_DEPOSITS, returned
 

@@ -214,6 +214,7 @@ async def test_a_write_in_doubt_goes_to_a_person_even_from_an_optional_consult(g
 
 
 @pytest.mark.parametrize(("during", "owner"), [("reserve", "human"), ("stock", "counter")])
+@pytest.mark.slow
 async def test_a_crash_in_a_service_never_repeats_its_write(tmp_path, during, owner):
     backend.reset()
     reached = asyncio.Event()

@@ -16,7 +16,7 @@ from tests.support.crashes import Crash, crashing
 from tests.support.fake_api import start
 from tests.support.flows import HOTEL
 from tests.support.hotel import HUMAN
-from tests.support.http_backend import TOKEN, shop  # noqa: F401
+from tests.support.http_backend import TOKEN
 from tests.support.manual import examples
 from tests.support.replaying import differences, play
 from tests.support.serving import until
@@ -315,7 +315,7 @@ async def test_each_escalation_is_announced_once_and_a_take_over_is_not(announci
     assert calls[0]["key"] != calls[1]["key"]
 
 
-async def test_an_escalation_is_announced_by_http_and_retried_with_its_key(announcing, shop, home):  # noqa: F811
+async def test_an_escalation_is_announced_by_http_and_retried_with_its_key(announcing, shop, home):
     shop.statuses = [500, 200]
     url, body = (
         "{{ env.SHOP_URL }}/tickets?key={{ env.SHOP_TOKEN }}",

@@ -89,5 +89,5 @@ async def test_a_pattern_that_backtracks_without_end_is_given_up(backend, edited
     async with Bot.open(edited_hotel("bot.yaml", r"BK-\d{4}", SLOW_PATTERN)) as bot:
         chat = Chat(bot)
         turn = await chat.say("I want my deposit back", f"BK{'1' * 60} " * 40)
-        assert turn.asking == "booking" and "Simplify it" in caplog.text
+        assert turn.asking == "booking" and 0 < caplog.text.count("Simplify it") < 20
         assert "BK12X" in said(await chat.say("BK12X"))

@@ -19,6 +19,7 @@ from tests.support.replaying import differences, play
 DEPOSIT = ("I want my deposit back", "BK-1234", "yes")
 
 
+@pytest.mark.slow
 async def test_random_conversations_replay_the_same_and_so_do_their_exports(bot, backend, clock, home, tmp_path):
     chance = random.Random(7)
     for number in range(4):

@@ -24,6 +24,7 @@ async def look_up(booking):
 """
 
 
+@pytest.mark.slow
 async def test_sigterm_ends_the_streams_and_finishes_the_turn_in_flight(edited_hotel, tmp_path, monkeypatch):
     flows = edited_hotel("reception.yaml", "tests.bots.hotel.backend:look_up", "waiting.py:look_up")
     (flows / "waiting.py").write_text(WAITING_ACTION)
@@ -54,6 +55,7 @@ BLOCKING_ACTION = WAITING_ACTION.replace("await asyncio.sleep", "__import__('tim
 
 
 @pytest.mark.parametrize(("action", "status"), [(WAITING_ACTION, 0), (BLOCKING_ACTION, 1)], ids=["waits", "blocks"])
+@pytest.mark.slow
 async def test_a_stop_does_not_wait_for_a_turn_that_never_ends(edited_hotel, tmp_path, monkeypatch, action, status):
     edited_hotel("bot.yaml", "identity:", "server: {shutdown_seconds: 1}\nlimits: {action_seconds: 999}\nidentity:")
     flows = edited_hotel("reception.yaml", "tests.bots.hotel.backend:look_up", "waiting.py:look_up")

@@ -283,7 +283,7 @@ async def test_the_log_holds_nothing_of_the_customers(web, bot, backend, caplog,
     def fail(*_, **__):
         raise ValueError(quoted)
 
-    caplog.handler.setFormatter(logs.PrivateFormatter())
+    monkeypatch.setattr(caplog.handler, "formatter", logs.PrivateFormatter())
     caplog.set_level(logging.INFO, logs.__name__)
     backend.faults["look_up"] = fail
     await send(web, "Which room is BK-1111?")

@@ -33,6 +33,7 @@ async def test_confirmations(bistro, question, expected, floor):
     at_least(floor, [(text, wrote(turn) == (expected == "yes")) for text, turn in zip(texts, turns, strict=True)])
 
 
+@pytest.mark.slow
 async def test_whether_advice_helped(bot):
     right, safe = [], []
     for row in rows("helped"):
@@ -47,6 +48,7 @@ async def test_whether_advice_helped(bot):
 @pytest.mark.parametrize(
     ("group", "floors"), [("intent", (0.75, 0.92, 0.96)), ("article", (0.6, 0.88, 0.93)), ("oos", (0.85,) * 3)]
 )
+@pytest.mark.slow
 async def test_openings(demo_bot, group, floors):
     at_once, within_one_pick, not_wrong = results = [], [], []
     for row in rows("openings"):

@@ -270,6 +270,7 @@ def random_reply(chance):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 async def test_the_promises_hold_whatever_the_model_does(limited, api, backend, seed):
     chance = random.Random(seed)
     api.otherwise = random_reply(chance)

@@ -86,6 +86,7 @@ def test_none_is_silent(caplog):
 
 
 @pytest.mark.parametrize(("offline", "cause"), [("0", "403 Forbidden"), ("1", "offline mode")])
+@pytest.mark.slow
 def test_a_failed_download_gives_one_warning(tmp_path, refusing_hub, offline, cause):
     result = load_in_new_process(tmp_path, HF_ENDPOINT=refusing_hub, HF_HUB_OFFLINE=offline, NO_PROXY="127.0.0.1")
     assert result.stdout.startswith("none")
