@@ -12,6 +12,7 @@ from supportbot.config.flows import Flows, Target
 from supportbot.config.templates import shown
 from supportbot.conversation import moves as m
 from supportbot.conversation.state import State, fingerprint
+from supportbot.conversation.task import Task
 from supportbot.understanding.routing.router import MOST_GUESSES
 
 SHORT_MENU = 5
@@ -103,13 +104,19 @@ class AgentPart:
 
     def resume_or_start(self, start: m.Start, options: tuple[Target | Section, ...] = ()) -> Moves:
         """Goes back to a waiting task if it is the same request, and otherwise starts the request."""
+        if task := self.waiting_for(start):
+            yield m.Resume(task.id)
+            yield from (m.Learn.of(name, fact) for name, fact in start.facts.items())
+        else:
+            yield from self.start_request(start, options)
+
+    def waiting_for(self, start: m.Start) -> Task | None:
+        """The waiting task that is the same request, if there is one."""
         for task in self.state.waiting:
             same_values = all(task.known.get(name) in (None, fact) for name, fact in start.facts.items())
             if task.target == start.target and same_values and not start.another:
-                yield m.Resume(task.id)
-                yield from (m.Learn.of(name, fact) for name, fact in start.facts.items())
-                return
-        yield from self.start_request(start, options)
+                return task
+        return None
 
     def take_answer(self, yes: bool) -> Moves:
         """Acts on a yes or no to the open question. The steps act on what is left: a yes to an action, or their own."""

@@ -216,14 +216,16 @@ class Policy(AgentPart):
         quote = self.flows.phrase(
             "article", passage=passage.text, title=passage.shown_title, heading=passage.shown_heading, url=url
         )
-        yield m.Say(quote, passage)
+        is_rejected = quote in state.last_replies and (self.acts.says("no") or self.acts.of(a.DenialAct))
+        yield self.say("question") if is_rejected else m.Say(quote, passage)
         if is_elsewhere:
             yield m.End("done")
 
     def _serve_requests(self) -> Moves:
         state, question = self.state, self.question
         is_given = question is not None and question.kind == "field" and question.subject in state.at_hand
-        is_answered = state.answer is not None or is_given or self.code is not None
+        is_for_the_task = state.answer is not None and not (question and question.kind == "person")
+        is_answered = is_for_the_task or is_given or self.code is not None
         self.understood |= yield from self.requests.serve(is_answered and state.task is not None)
         for decline in self.acts.of(a.DeclineAct):
             if not state.at_hand.get(decline.field) and decline.field != CODE:

@@ -41,14 +41,17 @@ class Remarks(AgentPart):
         understood |= len(state.turn.replies) > said
         just_ended = next((last.outcome for last in state.ended[-1:] if last.turn == state.turns), None)
         were_offered = self.question and self.question.options and not acts.of(a.RequestAct)
+        was_confirming = self.question is not None and self.question.kind == "action"
         if acts.says("undo") or (wants_undo and not just_ended):
             yield m.AskYesNo("undo", self.flows.phrase("too_late"))
         elif acts.says("bye") and not state.task:
+            if just_ended == "cancelled" and was_confirming:  # They must not leave thinking that it was done.
+                yield self.say("not_confirmed")
             yield from self.sign_off("bye")
         elif self.guesses and not (understood and (state.task or just_ended or acts.passages)):
             yield from self._offer_guesses()
         elif just_ended == "cancelled" and not state.task:
-            yield self.say("cancelled")
+            yield self.say("not_confirmed" if was_confirming else "cancelled")
             if self._idle:
                 yield self.say("anything_else")
         elif were_offered and acts.says("cancel") and not state.task:
@@ -141,7 +144,7 @@ class Remarks(AgentPart):
             yield from (m.Say(self._hint(field)), self.say("no_hint"))
         if acts.says("already_told") and field in state.at_hand:
             yield self.say("found_earlier")
-        if acts.says("correction") and not understood:
+        if acts.says("correction") and not (understood or acts.of(a.DenialAct)):
             yield self.say("what_to_change")
         if understood and a.EnquiryAct(None) in acts and not (requests or (self.question and self.question.options)):
             yield self.say("nothing_more")

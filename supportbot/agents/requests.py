@@ -17,7 +17,7 @@ class Requests(AgentPart):
     def __init__(self, state: State, flows: Flows, requests: Sequence[RequestAct]) -> None:
         super().__init__(state, flows)
         self._task = state.task
-        new = [each for each in requests if each.is_added or not (state.task and each.target == state.task.target)]
+        new = [each for each in requests if not self._is_in_hand(each)]
         self._new = sorted(new, key=lambda each: any(flows.goes_after(each.target, it.target) for it in new))
         first = [each for each in self._new if state.task and flows.goes_after(state.task.target, each.target)]
         self._new = [*first, *(each for each in self._new if each not in first)]
@@ -36,11 +36,19 @@ class Requests(AgentPart):
             if self.must_come_first or not can_wait:
                 first = later.pop(0)
                 yield from self.resume_or_start(self._start(first), first.guesses)
-        for request in later:
-            yield m.QueueRequest(replace(self._start(request), target=_likeliest(request)))
+        for start in (replace(self._start(request), target=_likeliest(request)) for request in later):
+            if start.facts or not self.waiting_for(start):
+                yield m.QueueRequest(start)
         if later and state.task and state.answer is None and not self._can_finish_now(state.task.target):
             yield self.say("queued")
         return bool(self._new)
+
+    def _is_in_hand(self, request: RequestAct) -> bool:
+        """An "also" asks for the task in hand once more, unless nothing could differ between the two."""
+        if not self.state.task or request.target != self.state.task.target:
+            return False
+        can_differ = any(self.flows.fields[name].per == "task" for name in self.flows.needs(request.target))
+        return not (request.is_added and (can_differ or not self.flows.has_steps(request.target)))
 
     def _start(self, request: RequestAct) -> m.Start:
         facts = {value.field: Fact(value=value.value, confidence=value.confidence) for value in request.values}

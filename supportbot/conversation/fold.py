@@ -197,6 +197,8 @@ def _end_with_staff(state: State, *, closes: bool) -> None:
     for latest in state.latest.values():
         latest.spent |= dealt and latest.is_with_staff
         latest.is_with_staff = False
+    for heard in state.heard:
+        heard.is_dealt_with |= dealt
 
 
 def _interrupt(state: State, staff: str) -> None:
@@ -288,8 +290,8 @@ def _queue(state: State, event: e.TaskQueued) -> None:
     )
     task.known.update(event.facts)
     task.active_turn = task.requested_turn = state.turns
-    task.requested_with = [heard.text for heard in state.heard[-3:-1] if TRIAGE in heard.replies]
-    task.requested_with += [heard.text for heard in state.heard[-1:]]
+    lead_up = [heard for heard in state.heard[-3:-1] if TRIAGE in heard.replies]
+    task.requested_with = [heard.text for heard in (*lead_up, *state.heard[-1:]) if not heard.is_dealt_with]
     task.said = [*(task.requested_with if event.said is None else event.said)]
     task.given, task.drafts = [*event.facts], {**event.drafts}
     if state.task and state.task.said and state.task.target != task.target and event.said:

@@ -101,6 +101,8 @@ class Exchange:
     """What each agent said in reply."""
     is_unresolved: bool = False
     """The message led nowhere, so the next one may go on with the same thought."""
+    is_dealt_with: bool = False
+    """Staff have seen to it since, so it is no part of any later request."""
 
 
 @dataclass(kw_only=True, slots=True)
@@ -124,7 +126,7 @@ class ThisTurn:
 @with_config(extra="forbid")
 @dataclass(kw_only=True, slots=True)
 class State:
-    shape: Literal[6] = 6
+    shape: Literal[7] = 7
     """Raise this whenever the fold changes, so that each stored snapshot is made again from its events."""
     conversation: str
     channel: str | None = None

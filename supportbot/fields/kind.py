@@ -157,6 +157,10 @@ class FieldKind:
         """Puts together a value, such as an address, that a model has given in parts."""
         return parts
 
+    def for_lookup(self, value: JsonValue) -> JsonValue:
+        """The value as a company's records would have it."""
+        return value
+
     def from_model(self, text: str) -> list[JsonValue] | None:
         """The value in a model's text, as a list of one or none. None means that `find` has to read the text."""
         return None

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from supportbot.fields.kind import GUESS, Candidate, EvidenceNeeded, FieldKind, FieldSituation
 from supportbot.fields.scanned import REACH, ScannedText
-from supportbot.fields.vocabulary import Keys, Vocabulary, key
+from supportbot.fields.vocabulary import Keys, Vocabulary, has_digit, key
 from supportbot.formats.text import unaccented
 from supportbot.language.spacing import is_han
 
@@ -46,6 +46,10 @@ class NameKind(FieldKind):
     @property
     def part(self) -> str | None:
         return min(self.wording.qualifiers & {"first", "last"}, default=None)
+
+    def for_lookup(self, value: JsonValue) -> JsonValue:
+        first, _, rest = str(value).partition(" ")
+        return rest if rest and key(first).rstrip(".") in self.vocabulary["name_titles"] else value
 
     def from_model(self, text: str) -> list[JsonValue]:
         return [text.strip()] if text.strip() else []
@@ -122,6 +126,8 @@ class NameKind(FieldKind):
         is_bare = opens_clause and is_full and is_rare and is_capitalised and run.is_closed
         if is_bare and text.corrects:
             return GUESS, EvidenceNeeded.EXPECTING
+        if is_bare and before[-1:] == (".",) and after[:1] == (",",) and after[1:2] and has_digit(after[1]):
+            return GUESS, EvidenceNeeded.EXPECTING  # A sentence of details: "Ida Berg, 55123."
         return GUESS * (is_bare and not before and len(after) < 2 and "M" not in run.shape), EvidenceNeeded.SILENCE
 
     def _is_declared(self, before: Keys) -> bool:

@@ -385,3 +385,25 @@ async def test_of_two_amounts_the_one_in_the_request_is_put_to_the_customer(till
 async def test_an_amount_in_another_currency_is_asked_for_again(till):
     assert "look like €20.00" in said(await till.say("let me pay", "£190"))
     assert "Charge €190.00?" in said(await till.say("190"))
+
+
+async def test_a_request_beside_a_no_to_a_person_is_served(chat):
+    turn = await chat.say("I need a taxi", "Ida Berg", "wibble", "wobble", "wubble")
+    assert "pass you to a person" in said(turn)
+    assert "seven to ten" in said(await chat.say("no, when is breakfast?"))
+
+
+async def test_an_article_that_was_turned_down_is_not_quoted_again(demo_bot):
+    chat = Chat(demo_bot)
+    assert (await chat.say("Will I lose my notes if I cancel?")).articles
+    turn = await chat.say("No. Will I lose my notes if I cancel?")
+    assert not turn.articles and "A person may" in said(turn)
+
+
+async def test_another_specialists_problem_in_place_of_an_answer_is_not_lost(demo_bot):
+    turn = await Chat(demo_bot).say("The app keeps crashing", "you locked me out over a bill that is overdue")
+    assert turn.owner != "tech" or turn.asking == "clarify"
+
+
+def test_a_typo_that_a_built_in_example_has_too_is_mended():
+    assert reader_of(paths.DEMO_FLOWS).router.mend("cancle the subscripton") == "cancel the subscription"

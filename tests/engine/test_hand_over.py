@@ -39,6 +39,15 @@ async def test_what_staff_dealt_with_ends_with_them(demo_bot):
     assert await replays_the_same(chat)
 
 
+@pytest.mark.parametrize("ending", ["hand_back", "close"])
+async def test_words_that_staff_dealt_with_pick_nothing_from_a_later_list(demo_bot, ending):
+    chat, desk = Chat(demo_bot, customer="8841"), demo_bot.desk("Ana")
+    await chat.say("Please refund INV-1003")
+    await desk.reply("chat", "That is done.")
+    await getattr(desk, ending)("chat")
+    assert (await chat.say("I want a refund")).asking == "invoice_id"
+
+
 async def test_a_value_that_was_talked_over_with_staff_starts_no_later_request(chat):
     await chat.say(PERSON, "It is about BK-1234")
     await chat.bot.desk("Ana").reply("chat", "I have seen to that one.")

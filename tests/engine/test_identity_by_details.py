@@ -9,7 +9,9 @@ from tests.support.chatting import Chat, said
 WREN = "Wren Okafor, card 4410027"
 
 
-@pytest.mark.parametrize("messages", [["wren@example.org"], [WREN], ["Wren Okafor", "4410027"]])
+@pytest.mark.parametrize(
+    "messages", [["wren@example.org"], [WREN], ["Wren Okafor", "4410027"], ["Ms Wren Okafor", "4410027"]]
+)
 async def test_any_one_way_identifies(library, messages):
     assert (await Chat(library).say(RENEW, *messages)).asking == "loans" and backend.codes == {}
 

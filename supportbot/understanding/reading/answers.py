@@ -52,7 +52,9 @@ def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
         utterance.router.mend(utterance.restored.strip()) if len(clauses) == len(utterance.clauses) else joined(clauses)
     )
     outcome = read(text, utterance.embedded)
-    if not outcome.is_exact and clauses[1:] and " " in clauses[-1].words:  # The verdict tends to come last.
+    # The verdict tends to come last, unless the last clause only describes the trouble again.
+    restates = utterance.route(clauses[-1:]).topic == utterance.expected.task and outcome.kind == "unsolved"
+    if not (outcome.is_exact or restates) and clauses[1:] and " " in clauses[-1].words:
         last = read(clauses[-1].text, utterance.embedded)
         odds = {kind: share * (last.share(kind) + 0.01) ** 0.5 for kind, share in outcome.shares.items()}
         outcome = ClauseForm.of(Prediction.of(odds, outcome.familiarity))

@@ -101,4 +101,5 @@ class ClauseSplitter:
         """In "can you also send it", the "also" begins no clause."""
         lexicon, last = self._lexicon, words.split()[-1]
         is_adverb = lexicon.starts(join, "additions")
-        return is_adverb and not lexicon.substance(last) and not lexicon.has(last, "pronouns")
+        is_a_subject = len(words.split()) == 2 and opens_a_question(words, lexicon)  # "Will this also stop it?"
+        return is_adverb and not lexicon.substance(last) and (is_a_subject or not lexicon.has(last, "pronouns"))

@@ -14,8 +14,8 @@ from supportbot.understanding.reading.utterance import Utterance
 
 _HARMLESS, _SURELY_HARMLESS = 0.75, 0.9  # Each is the least probability for that verdict.
 _COURTEOUS = (FILLER, "thanks", "greeting")
-_BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration")
-_AFTER_A_YES = (*_BEFORE_A_YES, "bye", "question", "where", "status", "help", "bot")
+_BEFORE_A_YES = (*_COURTEOUS, "yes", "ok", "remark", "aside", "frustration", "bye")
+_AFTER_A_YES = (*_BEFORE_A_YES, "question", "where", "status", "help", "bot")
 HOLDS_BACK = ("doubt", "condition", "wait", "why", "repeat")
 _TAKES_BACK = (*HOLDS_BACK, "no", "cancel", "denial", "problem")
 

@@ -227,7 +227,10 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     """The answer to the open question, then the talk, then the matters that are raised and the values given."""
     if matters and all(relevance.looks_back(matter, utterance) for matter in matters):
         return [*relevance.talk_in(utterance, None), *(relevance.as_talk(matter, utterance) for matter in matters)]
-    apart = [matter for matter in matters if relevance.stands_apart(matter, utterance)]
+    # In "an exchange, not a return", whatever is named beside the denied task takes its place.
+    is_swapped = any(matter.is_denied and matter.route.best == utterance.expected.task for matter in matters)
+    named = [it for it in matters if is_swapped and it.route.decision == "route" and not it.is_denied]
+    apart = [matter for matter in matters if matter in named or relevance.stands_apart(matter, utterance)]
     own = [clause for clause in utterance.clauses if not any(matter.holds(clause) for matter in apart)]
     answer = answers.answer_in(own, utterance)
     has_values, agrees = bool(utterance.extraction.found), answer == AnswerAct(True)
@@ -239,7 +242,9 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
     only_reports = answer is not None and answers.asks_if_it_helped(utterance) and "?" not in utterance.text
     raised: list[Act] = []
     for matter in matters:
-        if matter in apart or relevance.is_raised(matter, utterance, is_answered):
+        if not (matter in apart or is_answered or has_values) and relevance.may_be_another_problem(matter, utterance):
+            raised.append(UnsureAct(matter.route.options, span=matter.span, scores=matter.route.scores))
+        elif matter in apart or relevance.is_raised(matter, utterance, is_answered):
             raised.append(act_of(matter, utterance))
         elif matter.is_question and (agrees or not has_values) and not only_reports:
             raised.append(question_of(matter, utterance))

@@ -2,6 +2,7 @@
 
 from supportbot.understanding.reading.acts import Act, TalkAct
 from supportbot.understanding.reading.answers import asks_if_it_helped
+from supportbot.understanding.reading.clauses import Clause
 from supportbot.understanding.reading.echoes import names_the_action
 from supportbot.understanding.reading.forms import FILLER
 from supportbot.understanding.reading.matters import Matter
@@ -17,6 +18,8 @@ def stands_apart(matter: Matter, utterance: Utterance) -> bool:
     if matter.is_denied or not route.is_request:
         return False
     if expected.asks("action") and all(names_the_action(clause, utterance) for clause in matter.clauses):
+        return False
+    if _asks_what_the_action_does(matter, utterance):
         return False
     if matter.is_added or route.best == expected.task:
         return matter.is_added
@@ -56,6 +59,15 @@ def is_raised(matter: Matter, utterance: Utterance, is_answered: bool) -> bool:
     return not (route.is_request and expected.task) or matter.asks or (route.is_very_sure and not is_a_detail)
 
 
+def may_be_another_problem(matter: Matter, utterance: Utterance) -> bool:
+    """A problem for another specialist, told in place of an answer, is worth guesses even if it is no sure request."""
+    expected, guesses = utterance.expected, matter.route.options
+    is_elsewhere = bool(guesses) and all(guess.agent not in (None, expected.owner) for guess in guesses)
+    is_a_sentence = len(utterance.lexicon.substance(matter.words).split()) > _WORDS_IN_A_NAME
+    is_sure = matter.route.topic is not None and is_raised(matter, utterance, is_answered=False)
+    return is_elsewhere and is_a_sentence and expected.asks("field") and not (is_sure or matter.is_denied)
+
+
 def looks_back(matter: Matter, utterance: Utterance) -> bool:
     """Whether the matter only remarks on the task just done, or asks more about it. Neither is a new request."""
     expected, route, lexicon = utterance.expected, matter.route, utterance.lexicon
@@ -93,9 +105,7 @@ def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
     is_outcome = answer is not None and asks_if_it_helped(utterance)
     acts: list[Act] = []
     for clause in utterance.clauses:
-        # To "Shall I cancel your plan?", a bare "cancel" could mean either.
-        is_echo = utterance.expected.asks("action") and clause.words.split()[0] in utterance.question_words.split()
-        if not clause.talk or clause.talk in (FILLER, "aside") or (clause.talk == "cancel" and is_echo):
+        if not clause.talk or clause.talk in (FILLER, "aside") or may_mean_go_ahead(clause.talk, clause, utterance):
             continue
         if clause.talk == "frustration" and utterance.says("thanks") and utterance.expected.ended:
             continue  # Beside thanks, the frustration is about trouble that is over.
@@ -104,6 +114,20 @@ def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
             confidence = clause.form.share(clause.talk)
             acts.append(TalkAct(clause.talk, span=clause.span, confidence=confidence, scores=clause.form.scores))
     return acts
+
+
+def may_mean_go_ahead(kind: str, clause: Clause, utterance: Utterance) -> bool:
+    """Words that call a confirmation off count for nothing if they may as well agree, and it is asked again."""
+    if kind not in ("cancel", "bye") or not utterance.expected.asks("action"):
+        return False
+    yeses = [each for each in utterance.clauses if each.talk == "yes"]
+    if any(kind == "bye" or each.start > clause.start for each in yeses):  # "Never mind, go ahead."
+        return True
+    # To "Shall I cancel your plan?", "I said cancel it" could mean either.
+    shared = set(utterance.question_words.split()) & set(clause.words.split())
+    has_its_verb = any(utterance.flows.locale.phrasebook.kind_of(word) == "cancel" for word in shared)
+    opens_with_it = clause.words.split()[0] in utterance.lexicon.substance(utterance.question_words).split()
+    return kind == "cancel" and (has_its_verb or opens_with_it) and not utterance.lexicon.has(clause.words, "negations")
 
 
 def _only_names_a_thing(matter: Matter, utterance: Utterance) -> bool:
@@ -128,4 +152,12 @@ def _is_about_the_action(matter: Matter, utterance: Utterance) -> bool:
         refers_back or wonders or matter.reads_as("correction", "condition")
     )
     only_tells = matter.is_question and utterance.flows.only_tells(matter.route.best)
-    return expected.asks("action") and is_near and not (matter.is_added or only_tells)
+    is_about_it = expected.asks("action") and is_near and not (matter.is_added or only_tells)
+    return is_about_it or _asks_what_the_action_does(matter, utterance)
+
+
+def _asks_what_the_action_does(matter: Matter, utterance: Utterance) -> bool:
+    """At a confirmation, "will this stop the payments?" asks about the action, and is no request to stop them."""
+    lexicon, first = utterance.lexicon, matter.clauses[0]
+    is_about_it = first.is_question and lexicon.starts(first.words, "about_an_effect")
+    return utterance.expected.asks("action") and is_about_it and not utterance.flows.only_tells(matter.route.best)

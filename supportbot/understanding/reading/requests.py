@@ -18,6 +18,7 @@ from supportbot.understanding.reading.acts import (
 )
 from supportbot.understanding.reading.clauses import joined
 from supportbot.understanding.reading.matters import Matter
+from supportbot.understanding.reading.relevance import may_mean_go_ahead
 from supportbot.understanding.reading.utterance import Utterance
 from supportbot.understanding.routing.router import MOST_GUESSES, Topic
 
@@ -35,7 +36,7 @@ def act_of(matter: Matter, utterance: Utterance) -> Act:
         act = EnquiryAct(passage_of(topic, joined(matter.clauses), utterance))
     elif topic:
         act = replace(request_for(topic, utterance), guesses=route.options, is_added=matter.is_added)
-    elif route.talk in _WHOLE_MESSAGE_TALK:
+    elif route.talk in _WHOLE_MESSAGE_TALK and not may_mean_go_ahead(route.talk, matter.clauses[0], utterance):
         act = TalkAct(route.talk)
     elif guesses := _worth_offering(matter, utterance):
         act = UnsureAct(guesses)
@@ -56,7 +57,8 @@ def named_by_its_verb(utterance: Utterance) -> Act | None:
     expected, flows = utterance.expected, utterance.flows
     if expected.task or expected.waiting or expected.question or expected.just_made_a_change or not expected.done:
         return None
-    verbs = {clause.words.split()[0] for clause in utterance.clauses if clause.talk == "cancel"}
+    said = [it for it in utterance.clauses if it.talk == "cancel" and not utterance.lexicon.has(it.words, "negations")]
+    verbs = {word for clause in said for word in utterance.router.mend(clause.words).split()}
     named = tuple(target for target in flows.every_intent() if plain(target.intent or "").partition(" ")[0] in verbs)
     confirms = len(named) == 1 and any(action.confirm for action in flows.actions_of(named[0]))
     return request_for(named[0], utterance) if confirms else UnsureAct(named[:MOST_GUESSES]) if named else None
@@ -66,7 +68,8 @@ def request_for(target: Target, utterance: Utterance) -> RequestAct:
     lexicon, words = utterance.lexicon, utterance.words
     relatives = "|".join(lexicon.phrases("relatives"))
     is_a_relatives = re.search(rf"\bfor (?:my|our) (?:{relatives})\b|\b(?:my|our) (?:{relatives})s \w", words)
-    is_about_their_own = re.search(rf"\bmy (?!(?:{relatives})s?\b|name\b)", words)  # "my bike, for my son"
+    # "My bike, for my son" and "I bought it for my son" are about the customer's own things.
+    is_about_their_own = re.search(rf"\bmy (?!(?:{relatives})s?\b|name\b)|\bi (?:\w{{3,}}ed|bought|got)\b", words)
     whose = lexicon.find(words, "on_behalf")
     is_of_people = whose is not None and lexicon.starts(re.sub(r"s\b", "", whose.after), "relatives")  # "her friends"
     is_on_behalf = whose is not None and not is_of_people and (lexicon.has(words, "relatives") or "behalf" in words)

@@ -37,7 +37,9 @@ def labelled(clause: Clause, utterance: "Utterance") -> Iterator[Clause]:
     elif phrases == [] or _only_introduces_a_value(clause, utterance):
         yield replace(clause, talk=FILLER)
     elif utterance.takes_yes_or_no and _runs_on_from_an_answer(clause, utterance):
-        length = len(flows.lexicon.all_in(clause.words, "answer_words")[0].split())
+        answer = flows.lexicon.find(clause.words, "answer_words")
+        assert answer
+        length = len(f"{answer.before} {answer.phrase}".split())
         *opening, rest = re.split(r"\W+", re.sub(r"^\W+", "", clause.text), maxsplit=length)
         first = " ".join(opening)
         cut, is_question = clause.start + len(first), clause.is_question or opens_a_question(plain(rest), flows.lexicon)
@@ -133,6 +135,6 @@ def _runs_on_from_an_answer(clause: Clause, utterance: "Utterance") -> bool:
     lexicon = utterance.lexicon
     is_first = not lexicon.without(plain(utterance.text[: clause.start]), "answer_words", "courtesies")
     answer = lexicon.find(clause.words, "answer_words")
-    opens_so = answer is not None and not answer.before and bool(answer.after)
+    opens_so = answer is not None and not lexicon.without(answer.before, "courtesies") and bool(answer.after)
     opens_so = opens_so and not lexicon.starts(clause.words, "conditions")  # "Si me llega" has an if, and no yes.
     return is_first and opens_so and not (clause.start and lexicon.starts(clause.words, "negations"))

@@ -1,6 +1,7 @@
 """Mends misspellings of a bot's own words, which the encoder would otherwise take for other words."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from supportbot.understanding.routing.encoder import Encoder
@@ -29,8 +30,11 @@ class Speller:
         candidates = self._by_initial.get(word[0], [])
         if len(word) == _SHORT_WORD:  # So short a word is only mended for swapped letters: any other slip is ambiguous.
             candidates = [each for each in candidates if sorted(each) == sorted(word)]
+        # The built-in examples have typos on purpose, so a word among them may still be a slip for one of the bot's.
+        if word in candidates:
+            candidates = [each for each in candidates if each in self._own and not Counter(word) - Counter(each)]
         near = extractOne(word, candidates, scorer=OSA.distance, score_cutoff=1 + (len(word) >= _LONG_WORD))
-        if not near or not near[1] or (near[1] > 1 and near[0] not in self._own):
+        if not near or (near[1] > 1 and near[0] not in self._own):
             return typed
         is_inflection = word.startswith(near[0]) and word.endswith(("s", "d"))
         return typed if is_inflection else near[0]
