@@ -1,5 +1,6 @@
 """A `collect` step with a list: what was said before it, what may be taken, and how to ask about the rest."""
 
+import logging
 import re
 from collections.abc import Generator
 
@@ -10,6 +11,7 @@ from supportbot.config.base import OTHER_REQUEST
 from supportbot.config.fields import MAX_VALUES, Field
 from supportbot.config.flows import Target
 from supportbot.config.steps import CollectStep
+from supportbot.config.syntax import as_template, values_in
 from supportbot.config.templates import TemplateFault, Values, items, record_in
 from supportbot.conversation import moves as m
 from supportbot.conversation.handoff import Fact
@@ -18,7 +20,9 @@ from supportbot.conversation.questions import MOST_LISTED, MOST_SHOWN, Entry, Li
 from supportbot.conversation.state import values_of
 from supportbot.conversation.task import Task
 from supportbot.language.lexicon import alternation, plain
-from supportbot.understanding.picker import PickResult, picker_for, showing, text_for_list
+from supportbot.understanding.picker import PickResult, picker_for, request_words, showing, text_for_list
+
+log = logging.getLogger(__name__)
 
 
 class Collector(AgentPart):
@@ -64,6 +68,9 @@ class Collector(AgentPart):
         task, name, scope = self.state.task, listing.field, listing.scope
         assert task
         before = self.fact_of(listing, task)
+        if typed and listing.only:
+            yield self._say_unlisted(listing, typed)
+            typed = ()
         values = [*(listing.entries[row].value for row in selection.rows), *typed]
         if self.flows.fields[name].many and len(values) > MAX_VALUES:
             yield self.say("too_many", most=MAX_VALUES)
@@ -86,6 +93,10 @@ class Collector(AgentPart):
     def fact_of(self, listing: Listing, task: Task) -> Fact | None:
         is_apart = task.keeps_apart(listing.field, listing.scope)
         return (task.passes[listing.scope].known if is_apart else self.state.at_hand).get(listing.field)
+
+    def _say_unlisted(self, listing: Listing, names: tuple[JsonValue, ...]) -> m.Say:
+        value = self.flows.conventions.joined_as_list([str(name) for name in names], "or")
+        return self.say("not_listed", label=self.flows.label(listing.field), value=value)
 
     def _can_repeat(self, listing: Listing, task: Task, times: int) -> bool:
         has_room = len(self.state.waiting) + times <= MAX_WAITING_TASKS
@@ -132,14 +143,18 @@ class Collector(AgentPart):
         given = field.each(fact.value) if fact and (is_own or fact.source == "action" or listing.scope) else []
         if (given and not (field.many and is_own)) or listing.field in task.drafts:
             return
-        choice = None
+        # What a request names is looked for in its first list. To a later one, such as of cards, every item is unknown.
+        is_first = not (listing.scope or any(step.collected for step in task.trail) or field.kind.is_a_record)
+        choice, request = None, request_words(task.target, listing, self.flows) if is_first and not given else None
         for text in self._said_about(listing, task):
-            choice = picker.pick(text, "before", choice.selection if choice else Selection()) or choice
+            choice = picker.pick(text, "before", choice.selection if choice else Selection(), request) or choice
         is_the_only_choice = listing.only and len(listing.entries) == 1
         if choice is None and not fact and is_the_only_choice and self._confirms_its_writes(task):
             choice = PickResult(Selection(rows=(0,)))
         if choice:
-            if choice.is_missed:
+            if choice.unlisted:
+                yield self._say_unlisted(listing, choice.unlisted)
+            elif choice.is_missed:
                 yield self.say("none_fits")
             yield from self.take(listing, choice.selection, tuple(listing.lacks(given)))
 
@@ -189,6 +204,8 @@ class Collector(AgentPart):
 def entries_of(expression: str, name: str, key: str | None, values: Values, field: Field) -> list[Entry]:
     """An item is the value itself, or holds it under `key`, under the field's name or under `id`."""
     found = items(expression, values)
+    if not found:
+        _warn_of_missing_keys(expression, values)
     if len(found) > MOST_LISTED:
         raise TemplateFault(f"'{expression}' has over {MOST_LISTED:,} items")
     entries = []
@@ -210,3 +227,17 @@ def entries_of(expression: str, name: str, key: str | None, values: Values, fiel
                 Entry(value=value, record=record or (value if isinstance(value, dict) else None), label=label)
             )
     return entries
+
+
+def _warn_of_missing_keys(expression: str, values: Values) -> None:
+    """A misspelt key counts as an empty list, which would otherwise look like a customer who has nothing."""
+    for path in sorted(values_in(as_template(expression))):
+        root, *keys = path.split(".")
+        parent = values.get(root)
+        for key in keys[:-1]:
+            parent = parent.get(key) if isinstance(parent, dict) else None
+        if keys and isinstance(parent, dict) and keys[-1] not in parent and not hasattr(parent, keys[-1]):
+            name, known = path.rpartition(".")[0], ", ".join(map(str, parent)) or "none"
+            log.warning(
+                "'%s' is taken as empty, since %s has no key '%s'; it has %s", expression, name, keys[-1], known
+            )

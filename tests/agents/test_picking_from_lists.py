@@ -47,6 +47,94 @@ async def test_without_only_a_typed_id_is_taken(tmp_path):
         assert said(await Chat(bot, customer="m1").say(RENEW, "L-999")) == "Shall I renew L-999?"
 
 
+@pytest.mark.parametrize(
+    ("messages", "name", "picked"),
+    [
+        (["please renew the dictionary"], "dictionary", None),
+        (["please renew my loan of the thesaurus, the hardback"], "thesaurus", None),
+        (["please renew the atlas and the dictionary"], "dictionary", ["L-101"]),
+        ([RENEW, "Middlemarch and the shanties"], "Middlemarch", ["L-104"]),
+        ([RENEW, "Whitlock's memoir"], "can't find", None),
+    ],
+)
+async def test_a_name_that_the_list_lacks_is_neither_swapped_nor_passed_over(wren, messages, name, picked):
+    turn = await wren.say(*messages)
+    assert name in said(turn) and turn.facts.get("loans") == picked
+
+
+@pytest.mark.parametrize(
+    ("text", "asking"),
+    [("please renew the dictionary", "loans"), (f"{RENEW}, as I've been in bed with bronchitis", "confirm")],
+)
+async def test_the_only_item_is_picked_unless_another_is_named(wren, monkeypatch, text, asking):
+    monkeypatch.setattr(backend, "LOANS", backend.LOANS[:1])
+    assert (await wren.say(text)).asking == asking
+
+
+@pytest.mark.parametrize(
+    ("text", "fitting"),
+    [
+        ("the atlas, it came with the shanties", ["L-101"]),
+        ("I read Solberg but I liked Whitlock", None),
+        ("the garden book, I wanted hardback", None),
+        ("how long can I have it if I take the atlas?", None),
+    ],
+)
+async def test_what_is_said_in_passing_picks_nothing(wren, text, fitting):
+    assert (await wren.say(RENEW, text)).facts.get("loans") == fitting
+
+
+@pytest.mark.parametrize("text", ["the garden one. I don't want your travel kitchen", "a soup kitchen please"])
+async def test_a_word_within_another_name_neither_picks_nor_rules_out(wren, monkeypatch, text):
+    monkeypatch.setitem(backend.LOANS[2], "title", "Walled Kitchen Garden")
+    assert "loans" not in (await wren.say(RENEW, text)).facts
+
+
+async def test_an_item_can_have_other_names(wren, monkeypatch):
+    monkeypatch.setitem(backend.LOANS[3], "aliases", ["songbook"])
+    assert (await wren.say("please renew the songbook")).facts["loans"] == ["L-104"]
+
+
+async def test_an_ordinal_that_may_be_a_day_or_a_position_is_asked_about(wren, monkeypatch):
+    monkeypatch.setitem(backend.LOANS[3], "due", "2027-03-03")
+    assert offered(await wren.say(RENEW, "the 3rd")) == ["Kitchen Garden", "Sea Shanties"]
+
+
+async def test_a_superlative_is_read_from_the_name_of_a_key(wren, monkeypatch):
+    for loan, thickness in zip(backend.LOANS, ["low", "medium", "high", "medium"], strict=True):
+        monkeypatch.setitem(loan, "thickness", thickness)
+    assert (await wren.say(RENEW, "whichever is thickest")).facts["loans"] == ["L-103"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "no, the atlas is fine",
+        "the atlas suits me, leave it alone",
+        "the atlas is handy, I don't want to swap the atlas",
+    ],
+)
+async def test_one_item_of_a_loop_can_be_dropped(wren, text):
+    turn = await wren.say(SWAP, "the atlas and the shanties", text)
+    assert (turn.asking, turn.facts["loans"]) == ("edition", ["L-104"])
+
+
+async def test_the_same_as_before_keeps_what_was_asked_for_earlier(wren):
+    turn = await wren.say(SWAP, "the atlas", "hardback", "regular, the same as before")
+    assert turn.facts["editions"] == ["L-101-hr"]
+
+
+async def test_a_question_with_no_asks_for_the_thing(wren):
+    await wren.say(SWAP, "the atlas", "regular hardback", "Central", "no large print?", "yes")
+    assert backend.made("swap") == [[["L-101"], ["L-101-hl"], "Central"]]
+
+
+async def test_a_misspelt_key_is_logged_with_the_keys_that_there_are(tmp_path, caplog):
+    async with Bot.open(edited(tmp_path / "flows", "shelf.loans", "shelf.lons")) as bot:
+        assert (await Chat(bot, customer="m1").say(RENEW)).asking is None
+    assert "shelf has no key 'lons'; it has loans, addresses" in caplog.text
+
+
 async def test_a_question_about_the_list_is_answered_from_it(wren):
     turn = await wren.say(RENEW, "how much was each?")
     assert "Sea Shanties, by Tomas Reyes: fee 12" in said(turn) and turn.asking == "loans"

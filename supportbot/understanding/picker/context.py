@@ -1,12 +1,18 @@
 """Which of the customer's words are meant for which list, when a task has several."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from supportbot.config.flows import Flows
+from supportbot.config.flows import Flows, Target
 from supportbot.conversation.questions import Listing
 from supportbot.understanding.picker.choosing import Picker
+from supportbot.understanding.picker.unlisted import RequestWords
 from supportbot.understanding.picker.words import wordbook
+
+# An example names an item of its own with a capital letter or with "the".
+_NAMED_IN_AN_EXAMPLE = re.compile(r"(?<=\bthe )\w+|(?<= )[A-Z]\w+")
+_BEFORE_AN_ITEM = re.compile(r"\w+(?= (?:the|my)\b)")
 
 
 class MessageShare(NamedTuple):
@@ -22,6 +28,16 @@ def picker_for(listing: Listing, flows: Flows) -> Picker:
     field = flows.fields[listing.field]
     label = f"{flows.label(listing.field)} {listing.field.replace('_', ' ')}"
     return Picker(listing, wordbook(field.kind.conventions), is_many=field.many, label=label)
+
+
+def request_words(target: Target, listing: Listing, flows: Flows) -> RequestWords:
+    field, intent = flows.fields[listing.field], flows.intent(target)
+    book = wordbook(field.kind.conventions)
+    description, examples = (intent.description, "\n".join(intent.examples)) if intent else ("", "")
+    verbs = {*book.words(description)[:1], *book.words(" ".join(_BEFORE_AN_ITEM.findall(examples)))}
+    nouns = {*book.words(f"{description} {flows.label(listing.field)} {listing.field}")} - verbs
+    general = {*book.words(examples)}.difference(book.words(" ".join(_NAMED_IN_AN_EXAMPLE.findall(examples))))
+    return RequestWords(verbs - book.grammar, nouns - book.grammar, general.union(book.words(field.ask or "")))
 
 
 def text_for_list(text: str, listing: Listing, listings: Sequence[Listing], flows: Flows) -> MessageShare:

@@ -1,5 +1,6 @@
 """Finds the stretches of a message that say something about a list's items."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ _MOST_TOKENS = 400
 _SHORTEST_ENDING = _SHORTEST_WITH_A_TYPO = 4
 _SHORTEST_WITH_TWO_TYPOS = 9
 _DIGITS_OF_A_QUANTITY = 2  # A longer figure is no position and no count.
+_DEGREE = re.compile(r"(?P<quality>\w{4,}?)e(?:(?P<most>st)|r)")
 
 
 @dataclass
@@ -28,6 +30,8 @@ class ItemMention:
     """The end of the facet's scale that is meant: -1 for "the cheapest", 1 for "the dearest", or 0 for neither."""
     place: int | None = None
     """The position that is meant among the rows which the other words leave: 1 for "the second"."""
+    is_whole: bool = True
+    """The words are all of a value, which the "card" of "gift card" is not."""
 
 
 class MentionFinder:
@@ -65,16 +69,26 @@ class MentionFinder:
             readings = (
                 *self._price_mentions(at),
                 *self._value_mentions(at),
-                *self._position_mentions(at, shown),
+                *(self._day_mentions(at, shown) or self._position_mentions(at, shown)),
                 *self._rank_mentions(at),
             )
             best = max(readings, key=lambda each: (each.end, not each.is_weak), default=None)
             best = best or next(self._key_mentions(at, found), None) or next(self._absent_value_mentions(at), None)
             if best and best.is_head and found and found[-1].end == at and found[-1].rows & best.rows:
                 best.is_weak &= found[-1].is_weak  # Half a name will do after a description that fits it.
-            found += [best] if best else []
+            found += [best] if best and not self._is_in_another_name(best, found) else []
             at = best.end if best else at + 1
         return found
+
+    def _is_in_another_name(self, mention: ItemMention, earlier: Sequence[ItemMention]) -> bool:
+        """Whether a word from the middle of a name follows one that the name lacks: "store credit" is no Visa."""
+        at = mention.start
+        if not (mention.is_head and mention.is_weak) or (earlier and earlier[-1].end == at):
+            return False
+        names = [it for it in self.catalogue.by_word.get(self.words[at], ()) if it.facet.kind == "name"]
+        is_qualified = self.word(at - 1).isalpha() and not self._is_generic(self.word(at - 1))
+        is_asked_for = self.ends_with(at, "pick_wants", "pick_numbering", "value_wishes", "value_fillers")
+        return is_qualified and not is_asked_for and bool(names) and all(it.words[0] != self.words[at] for it in names)
 
     def keyed_at(self, at: int) -> list[Facet]:
         """The facets whose key has the word at token `at`."""
@@ -152,7 +166,8 @@ class MentionFinder:
         )
         is_weak |= self.is_in(start - 1, "pick_doers") and not heads
         is_plural = last.is_plural and not any(term.text.lower().endswith("s") for term in terms)
-        return ItemMention(start, end, rows, (heads or terms)[0].facet, bool(heads), is_plural, is_weak)
+        facet = (heads or terms)[0].facet
+        return ItemMention(start, end, rows, facet, bool(heads), is_plural, is_weak, is_whole=is_whole)
 
     def _ending_in(self, word: str, start: int, end: int) -> list[Term]:
         """The names that end in the word, since a customer may call a headlamp a lamp."""
@@ -242,6 +257,35 @@ class MentionFinder:
                     at, end, frozenset(row for term in fits for row in term.rows), facets[0], is_weak=is_weak
                 )
 
+    def _day_mentions(self, at: int, shown: Sequence[int]) -> list[ItemMention]:
+        """A weekday, or a day of the month. Days come up for many reasons, so one is weak unless tied to an item."""
+        token, facets = self.tokens[at], self.catalogue.of_kind("date")
+        if not facets:
+            return []
+        link = at - 1 - self.is_in(at - 1, "pick_definite")
+        is_linked = self.is_in(link, "pick_before_a_day")
+        is_weak = not (self.word(at + 1) in self.nouns or (is_linked and self.word(link - 1) in self.nouns))
+        weekday = next((int(it) for phrase, it in self.book.meanings("date_weekdays") if phrase == (token.word,)), None)
+        if weekday and not self.is_in(at, "date_lookalikes"):
+            rows = self.catalogue.rows_dated(lambda day: day.isoweekday() == weekday)
+            return [ItemMention(at, at + 1, rows, facets[0], is_weak=is_weak)]
+        if not (token.is_ordinal and token.number):
+            return []
+        rows, listed = (
+            self.catalogue.rows_dated(lambda day: day.day == token.number),
+            shown[int(token.number) - 1 :][:1],
+        )
+        is_a_day = is_linked or self.is_in(at - 1, "date_weekdays")
+        is_a_day |= any(self.words[each] in self._months for each in range(at + 1, min(at + 3, len(self.words))))
+        if self.word(at + 1) in self.nouns or (listed and not is_a_day and (not rows or token.typed.isalpha())):
+            return []
+        # "The 2nd" by itself may be a day or a place in the list.
+        return [ItemMention(at, at + 1, rows if is_a_day else rows.union(listed), facets[0], is_weak=is_weak)]
+
+    @cached_property
+    def _months(self) -> set[str]:
+        return {phrase[0] for phrase, _ in self.book.meanings("date_months")}
+
     def _position_mentions(self, at: int, shown: Sequence[int]) -> Iterator[ItemMention]:
         token, following = self.tokens[at], self.tokens[at + 1].number if self.word(at + 1) else None
         is_last = self.is_in(at, "last") and not (
@@ -294,6 +338,10 @@ class MentionFinder:
                     iter(self._scales(end, phrase) if scale == "size" else self.catalogue.of_kind(scale)), None
                 ):
                     yield self._comparison(at, end, facet, int(f"{meaning[0]}1"), name == "pick_comparisons")
+        if degree := _DEGREE.fullmatch(self.words[at]):  # "Brightest" asks for the most of the key `brightness`.
+            for facet in self._by_key.get(f"{degree['quality']}ness", []):
+                if self.catalogue.measures(facet):
+                    yield self._comparison(at, at + 1, facet, 1, not degree["most"])
 
     def _scales(self, at: int, phrase: tuple[str, ...]) -> list[Facet]:
         """The facet that is named next or, after "biggest", the only one that has sizes."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from supportbot.conversation.questions import Listing, Selection
+from supportbot.understanding.picker.mentions import ItemMention
 from supportbot.understanding.picker.phrasing import ItemPhrase, Phrasing, PickResult, fitting
 from supportbot.understanding.picker.record_index import Facet, Rows
 
@@ -21,12 +22,12 @@ class OwnedItemPicker:
         self.adds = is_joined or said.says("additions", "closing_additions")
 
     def choice(self) -> PickResult | None:
-        phrases = self._describing_phrases() or self._pointing_phrases()
+        phrases = [it for it in self._describing_phrases() if not self._is_taken_back(it)] or self._pointing_phrases()
         if not phrases:
             return self._only_ruling_out()
         rows, groups, is_missed = list[int](), list[Rows](), False
         for phrase in phrases:
-            fits = self._fits(phrase, self.focus - self.ruled_out) or self._fits(phrase, self.all_rows - self.ruled_out)
+            fits = self._fits(phrase, self.focus - self.ruled_out) or self._fits(phrase, self._left)
             if self.moment == "after" and fits & self.held and not (self.adds or (phrase.means_all and phrase.heads)):
                 rows += sorted(fits & self.held)  # "Only the lamp" means the lamp that was picked.
             elif not fits:
@@ -43,10 +44,32 @@ class OwnedItemPicker:
         groups = [group for group in narrowed if is_missed or not self._is_one_value(group)]
         # "The headlamp, the orange one" is one item.
         groups = [group for group in groups if is_missed or not (group & {*rows} or any(it < group for it in groups))]
-        if not self.is_many and phrases[1:] and not self._stand_side_by_side(phrases):
-            fits = self._narrowed_to_one(phrases, frozenset(rows).union(*groups))
-            rows, groups = ([min(fits)], []) if self._is_one_value(fits) else ([], [fits])
+        if phrases[1:] and not (self._stand_side_by_side(phrases) or (self.is_many and self._are_all_items(phrases))):
+            among = frozenset(rows).union(*groups)
+            fits = among if is_missed else self._narrowed_to_one(phrases, among)
+            rows, groups = ([min(fits)], []) if self._is_one_value(fits) and not is_missed else ([], [fits])
         return PickResult(self._merged_with_earlier(rows, groups), is_missed)
+
+    def _is_taken_back(self, phrase: ItemPhrase) -> bool:
+        """In "the tent is nice, don't change the tent", naming it was no way of asking for it."""
+        fits = self._fits(phrase, self.held if self.moment == "after" else self.all_rows)
+        return bool(phrase.heads and fits) and fits <= self.ruled_out and not self._fits(phrase, self._left)
+
+    @property
+    def _left(self) -> Rows:
+        return self.all_rows - self.ruled_out
+
+    def _are_all_items(self, phrases: Sequence[ItemPhrase]) -> bool:
+        """Whether each phrase is about an item of its own. "It is green, but I like blue" may well be about one."""
+        return self.adds or all(phrase.heads or phrase.means_all or self._has_a_noun(phrase) for phrase in phrases)
+
+    def _has_a_noun(self, phrase: ItemPhrase) -> bool:
+        """As "the green one" and "the one by Reyes" have. An id needs none."""
+        finder, first = self.finder, phrase.mentions[0]
+        start = self.said.start_of(first)
+        is_named = not finder.nouns.isdisjoint(map(finder.word, (start - 2, phrase.mentions[-1].end)))
+        is_an_id = first.facet is not None and first.facet.kind == "id"
+        return is_an_id or (is_named and not finder.is_in(start, "pick_indefinite"))
 
     def _narrowed_by_shared(self, group: Rows, picked: set[int]) -> Rows:
         """What "in the same order" leaves of a group: those that share that value with what is picked."""
@@ -95,11 +118,27 @@ class OwnedItemPicker:
         )
         fitted = [each for each in named if fitting([*each.mentions, *phrase.mentions], self.all_rows)]
         is_about_them = is_an_item or self.moment == "asked" or first.start < named[0].mentions[0].start
-        if not fitted and first.rows and (is_an_item or self.moment == "asked"):
+        is_a_passing_day = first.is_weak and first.facet is not None and first.facet.kind == "date"
+        # Where one item is wanted, "my PayPal" is a rival to any other that is named, and is not to be passed over.
+        is_a_rival = not self.is_many and finder.is_in(first.start - 1, "pick_definite") and self._is_in_a_name(first)
+        if (
+            not fitted
+            and first.rows
+            and (is_an_item or is_a_rival or (self.moment == "asked" and not is_a_passing_day))
+        ):
             named.append(phrase)  # "the black headlamp and the orange one"
+        elif not fitted:
+            for each in (it for it in named if fitting([*it.heads, *phrase.mentions], self.all_rows) and it.heads):
+                # "The blanket came in grey, and mine is red" leaves open which of the two the customer has.
+                name = each.heads[0]
+                each.mentions = [it for it in each.mentions if it.start <= name.start or it.facet is not first.facet]
         for each in fitted if is_about_them or (first.facet and first.facet.kind == "id") else ():
             each.mentions += phrase.mentions
             each.means_all &= not is_an_item or phrase.means_all  # "I got two lamps, and the dearer one can go"
+
+    def _is_in_a_name(self, mention: ItemMention) -> bool:
+        terms = self.catalogue.by_word.get(self.finder.words[mention.start], ())
+        return any(term.facet.kind == "name" for term in terms)
 
     def _pointing_phrases(self) -> list[ItemPhrase]:
         """The phrases for "all of them" and "the other one", which point at items without describing them."""

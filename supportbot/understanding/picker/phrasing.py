@@ -20,6 +20,8 @@ class PickResult:
     """The customer described something that the list doesn't have."""
     spans: tuple[tuple[int, int], ...] = ()
     """The stretches of the message that the pick was read from."""
+    unlisted: tuple[str, ...] = ()
+    """The things that the customer named and the list lacks, as they were typed."""
 
 
 @dataclass
@@ -57,16 +59,26 @@ class Phrasing:
     """Sorts a message's mentions into wanted and unwanted, and groups those that describe one item."""
 
     def __init__(
-        self, finder: MentionFinder, mentions: Sequence[ItemMention], moment: Moment, *, is_of_belongings: bool
+        self,
+        finder: MentionFinder,
+        mentions: Sequence[ItemMention],
+        moment: Moment,
+        *,
+        is_of_belongings: bool,
+        is_many: bool = False,
     ) -> None:
         """Among the customer's belongings, "keep the tent" rules it out. In any other list it asks for it."""
         self.finder, self.moment, self._is_of_belongings = finder, moment, is_of_belongings
         self.wanted: list[ItemMention] = []
         self.unwanted: list[ItemMention] = []
         self._covered = {at for mention in mentions for at in range(mention.start, mention.end)}
+        self._heads = [mention for mention in mentions if mention.is_head]
         for mention in self._without_asides(mentions) if is_of_belongings else mentions:
-            if not finder.ends_with(self.start_of(mention), "pick_indifference"):
-                (self.unwanted if self._is_ruled_out(mention) else self.wanted).append(mention)
+            if finder.ends_with(self.start_of(mention), "pick_indifference"):
+                continue
+            if is_many or not self._refers_back(mention):
+                is_unwanted = self._is_ruled_out(mention) or (is_many and self._is_left_alone(mention))
+                (self.unwanted if is_unwanted else self.wanted).append(mention)
 
     def says(self, *names: str) -> bool:
         """Whether a phrase of these lists stands outside of what describes an item."""
@@ -154,6 +166,8 @@ class Phrasing:
 
     def _is_ruled_out(self, mention: ItemMention) -> bool:
         finder, at = self.finder, self.start_of(mention)
+        if finder.is_in(at - 1, "pick_false") and finder.is_edge(at - 2) and finder.word(self._next_edge(at)) == "?":
+            return False  # "No leather?" asks for it.
         if finder.ends_with(at, "pick_negations"):  # After a bare "no" comes what is meant instead, as a rule.
             return not finder.is_in(at - 1, "pick_false") or (at == mention.start and not mention.is_head)
         if finder.ends_with(at, "pick_exceptions", *["pick_removals"] * self._is_of_belongings):
@@ -167,6 +181,34 @@ class Phrasing:
             is_excepted = any(finder.is_in(each, "pick_exceptions", "pick_but") for each in range(previous.start))
             return is_excepted or "," not in finder.words[previous.end : at]
         return self._is_refused(at)
+
+    def _next_edge(self, at: int) -> int:
+        return next(each for each in range(at, len(self.finder.words) + 1) if self.finder.is_edge(each))
+
+    def _refers_back(self, mention: ItemMention) -> bool:
+        """In "not the Visa. That card is full", the card is the one just spoken of, even if the list lacks it."""
+        finder, at = self.finder, mention.start - 1
+        opens_a_later_clause = at > 1 and finder.is_edge(at - 1) and finder.is_in(at, "pick_shared")
+        return opens_a_later_clause and mention.is_head and not mention.is_whole and not finder.is_edge(mention.end)
+
+    def _is_left_alone(self, mention: ItemMention) -> bool:
+        """Whether what follows an item's name takes it out: "the tent is lovely, leave that be"."""
+        finder, words = self.finder, self.finder.words
+        end = mention.end
+        while end in self._covered or finder.word(end) in finder.nouns:
+            end += 1
+        if not any(mention.start <= head.start < end for head in self._heads):
+            return False
+        if self.moment == "after" and finder.is_in(0, "pick_false") and finder.is_in(end, "pick_approvals"):
+            return not finder.is_in(self._next_edge(end), "pick_but")
+        next_name = min((head.start for head in self._heads if head.start >= end), default=len(words))
+        leavings = ((at, finder.book.phrase_at(words, at, "pick_leavings")) for at in range(end, next_name))
+        return self.moment != "before" and any(
+            (finder.is_edge(at + length) or finder.is_in(at + length, "pick_after_leaving", "courtesies"))
+            and (at == end or finder.is_edge(at - 1) or finder.is_in(at - 1, "courtesies", "pick_only"))
+            for at, length in leavings
+            if length
+        )
 
     def _is_a_list_joiner(self, at: int) -> bool:
         return self.finder.is_in(at, "pick_listing", "pick_either") or self.finder.word(at) in self.finder.nouns
@@ -195,15 +237,22 @@ class Phrasing:
                 is_replacement &= not (mention.is_head or (finder.is_in(at, "pick_definite") and at == edge + 1))
             if any(each.is_head for each in kept) and (edge is None or not mention.is_head):
                 is_replacement |= any(self._introduces_a_replacement(each) for each in gap)
+                is_replacement |= finder.ends_with(mention.start, "pick_wishes") and not self._leads_to_a_name(mention)
+            if mention.rank and self.moment == "before" and finder.is_in(mention.start - 1, "pick_indefinite"):
+                continue  # "A brighter lamp" is not the brighter of those that the customer has.
             if mention.rank and finder.is_in(at - 1, "pick_pivots") and not finder.nouns.isdisjoint(finder.words[:at]):
                 is_replacement = True  # "all my items to the cheapest versions"
-            is_beside = finder.ends_with(at, "pick_beside") and (self.moment == "before" or "same" in finder.words[:at])
+            has_named_another = any(each.is_head for each in kept) or "same" in finder.words[:at]
+            is_beside = finder.ends_with(at, "pick_beside") and (self.moment == "before" or has_named_another)
             is_beside |= self.moment == "before" and finder.is_in(at - 1, "pick_with") and at - 2 in self._covered
             if not (is_replacement or (is_beside and mention.is_head and facet and not facet.is_nested)):
                 kept.append(mention)
             elif facet and facet.kind == "id" and not mention.is_head:
                 kept.append(mention)  # "the lamp for a black one, from order 1001"
         return kept
+
+    def _leads_to_a_name(self, mention: ItemMention) -> bool:
+        return any(self.start_of(head) <= mention.start <= head.start for head in self._heads)
 
     def _introduces_a_replacement(self, at: int) -> bool:
         finder = self.finder

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Literal
 
 from pydantic import JsonValue
@@ -23,6 +23,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d? [A-Z][a-z]+ \d{4}|[A-Z][a-z]+ \d\d?, 
 _DATE_FORMS = ("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _LONGEST_VALUE = 300
+_MOST_STEPS = 10  # This many values are enough to tell which scale they are on.
 
 
 @dataclass(eq=False)
@@ -51,7 +52,9 @@ class Term:
 
 
 class RecordIndex:
-    def __init__(self, entries: Sequence[Entry], book: Wordbook) -> None:
+    def __init__(self, entries: Sequence[Entry], book: Wordbook, nouns: Words = ()) -> None:
+        """`nouns` are what the items are called. In a list of medicines, the key `medicine` holds the name."""
+        self._nouns = nouns
         self.entries, self.book, self.all_rows = entries, book, frozenset(range(len(entries)))
         self.facets: dict[tuple[str, bool], Facet] = {}
         self.by_word: dict[str, list[Term]] = defaultdict(list)
@@ -88,7 +91,7 @@ class RecordIndex:
             facet.kind = "date"
         elif book.among(words[-1:], "pick_id_keys") or (key == VALUE and any(map(str.isdecimal, sample))):
             facet.kind = "id"
-        elif key == VALUE or book.among(words[-1:], "pick_name_keys"):
+        elif key == VALUE or book.among(words[-1:], "pick_name_keys") or (words and words[-1] in self._nouns):
             facet.kind = "name"
         return facet
 
@@ -116,9 +119,18 @@ class RecordIndex:
             return day.toordinal() if (day := date_in(text)) else None
         if number := _NUMBER.search(text.replace(",", "")):
             return float(number[0])
+        scale, words = self._scale_of(facet), self.book.words(text)
+        return scale.index(words[0]) if words and words[0] in scale else None
+
+    def _scale_of(self, facet: Facet) -> Words:
+        """The scale that has most of the facet's values, since "medium" is on several."""
         sizes = [family for family in self.book.phrases("pick_families") if "medium" in family]
-        words = self.book.words(text)
-        return next((family.index(words[0]) for family in sizes if words and words[0] in family), None)
+        values = {term.words[0] for term in islice(facet.terms.values(), _MOST_STEPS) if term.words}
+        return max([*sizes, *self.book.phrases("pick_scales")], key=lambda it: len(values.intersection(it)), default=())
+
+    def rows_dated(self, fits: Callable[[date], bool]) -> Rows:
+        terms = (term for facet in self.of_kind("date") for term in facet.terms.values())
+        return frozenset(row for term in terms if (day := date_in(term.text)) and fits(day) for row in term.rows)
 
     def rows_labelled(self, word: str) -> Rows:
         """The rows whose label, as the flow words it, has this word. The records themselves may lack it."""

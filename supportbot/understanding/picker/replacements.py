@@ -33,7 +33,8 @@ class ReplacementPicker:
             if facet not in demands and rows.isdisjoint(ruled_out)
         }
         named, keeps_the_rest = self._facets_to_keep() if None not in demands else ([], False)
-        exact = fits.intersection(*(rows for facet, rows in same.items() if facet in named or keeps_the_rest))
+        kept = [*named, *(facet for facet in same if keeps_the_rest and not self._is_settled(facet))]
+        exact = fits.intersection(*(rows for facet, rows in same.items() if facet in kept))
         if self.is_an_edit and not any(each.rank for each in wanted):  # "Make it blue" changes nothing else, if it can.
             exact = exact.intersection(*same.values()) or exact
         exact = ranked(exact, wanted, self.catalogue)
@@ -45,6 +46,11 @@ class ReplacementPicker:
 
         best = sorted(exact or fits or self.all_rows, key=nearness)
         return PickResult(Selection(open=(tuple(best if exact else best[:MOST_SHOWN]),)), is_missed=not exact)
+
+    def _is_settled(self, facet: Facet) -> bool:
+        """Whether earlier words have left one value of the facet, which a later "the same" doesn't take back."""
+        offered = self.so_far.open[0] if self.so_far.open else ()
+        return len(offered) > 1 and any(term.rows.issuperset(offered) for term in facet.terms.values())
 
     def _by_facet(self, wanted: Sequence[ItemMention]) -> dict[Facet | None, Rows]:
         """Two values of one facet are alternatives, as in "silver or black"."""

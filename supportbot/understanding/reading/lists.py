@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from supportbot.config.flows import Target
-from supportbot.conversation.questions import Question, Selection
+from supportbot.conversation.questions import Listing, Question, Selection
 from supportbot.language.lexicon import plain
-from supportbot.understanding.picker import PickResult, picker_for, showing, text_for_list
+from supportbot.understanding.picker import PickResult, picker_for, request_words, showing, text_for_list
 from supportbot.understanding.reading import relevance
 from supportbot.understanding.reading.acts import (
     Act,
@@ -41,7 +41,8 @@ def acts_in(utterance: Utterance, matters: Sequence[Matter]) -> tuple[list[Act],
         if _asks_about_items(clause, utterance) and text[slice(*clause.span)].strip()
     ]
     asked = [_sentence(clause, utterance) for clause in questions]
-    picks = list(_picks(_blanked(text, asked), utterance))
+    asides = [_sentence(it, utterance) for it in utterance.clauses if _asks(it, utterance, "pick_other_questions")]
+    picks = list(_picks(_blanked(text, [*asked, *asides]), utterance))
     if any(pick.selection.open for pick in picks) and any(_is_a_complaint(it, utterance) for it in matters):
         return [], []
     answers = [answer for span in dict.fromkeys(asked) if (answer := _answer(span, utterance, has_picked=bool(picks)))]
@@ -141,7 +142,11 @@ def _picks(text: str, utterance: Utterance) -> Iterator[PickAct]:
             is_answered |= offered.is_asked or offered.listing.like is not None
             taken.setdefault(field, []).extend(choice.spans)
             span = (choice.spans[0][0], choice.spans[-1][1]) if choice.spans else (0, len(text))
-            yield PickAct(field, offered.listing.key, choice.selection, choice.is_missed, span=span)
+            # A list that takes nothing else refuses by name what is typed beside a pick.
+            typed = choice.unlisted if offered.listing.only and not choice.is_missed else ()
+            is_missed = choice.is_missed or bool(choice.unlisted and not typed)
+            pick = PickAct(field, offered.listing.key, choice.selection, is_missed, span=span)
+            yield replace(pick, typed=typed)
 
 
 def _choice(offered: OfferedList, text: str, utterance: Utterance) -> PickResult | None:
@@ -151,22 +156,34 @@ def _choice(offered: OfferedList, text: str, utterance: Utterance) -> PickResult
         is_another_asked = any(it.is_asked and it is not offered and it.listing.field == listing.field for it in lists)
         text = share.named if is_another_asked else share.possible
     if offered.is_asked:
-        return picker_for(listing, utterance.flows).pick(text, "asked", listing.selection)
+        return _answer_to(listing, text, utterance)
     listing = listing if offered.was_shown_last else listing.model_copy(update={"shown": ()})
     return picker_for(listing, utterance.flows).pick(text, "after", Selection(rows=listing.rows_of(offered.values)))
 
 
+def _answer_to(listing: Listing, text: str, utterance: Utterance) -> PickResult | None:
+    flows, task = utterance.flows, utterance.expected.task
+    picker = picker_for(listing, flows)
+    choice = picker.pick(text, "asked", listing.selection)
+    if choice is None:
+        # The classifier takes a lone word that it has never seen, such as a pet's name, for a greeting.
+        is_a_name = utterance.says("greeting") and picker.is_an_unlisted_name(text)
+        return PickResult(listing.selection, is_missed=True) if is_a_name else None
+    # Unknown names are looked for only beside a pick. Without one, the message may be about anything.
+    return picker.pick(text, "asked", listing.selection, request_words(task, listing, flows)) if task else choice
+
+
 def _asks_about_items(clause: Clause, utterance: Utterance) -> bool:
+    return _asks(clause, utterance, "pick_enquiries") and not _asks(clause, utterance, "pick_other_questions")
+
+
+def _asks(clause: Clause, utterance: Utterance, openers: str) -> bool:
+    """Whether the clause is a question that starts with a phrase of the word list `openers`."""
     lexicon = utterance.lexicon
     words = lexicon.without(clause.words, "courtesies", "before_a_question")
-    is_asked = clause.is_question or " " in lexicon.without(words, "pick_enquiries")
+    is_asked = clause.is_question or " " in lexicon.without(words, openers)
     is_first_word = clause.starts_sentence or clause.is_question
-    return (
-        is_asked
-        and is_first_word
-        and lexicon.starts(words, "pick_enquiries")
-        and not lexicon.starts(words, "pick_proposals")
-    )
+    return is_asked and is_first_word and lexicon.starts(words, openers) and not lexicon.starts(words, "pick_proposals")
 
 
 def _sentence(clause: Clause, utterance: Utterance) -> Span:
