@@ -11,11 +11,13 @@ from supportbot.fields import postal
 from supportbot.fields.kind import Candidate, EvidenceNeeded, FieldKind, FieldSituation
 from supportbot.fields.postal import PARTS, Parts, spelling
 from supportbot.fields.scanned import ScannedText
-from supportbot.fields.vocabulary import Vocabulary, has_digit, key
+from supportbot.fields.vocabulary import Vocabulary, any_form, has_digit, key
 
 _LONGEST_TAIL = 200  # This many characters after the street are searched for the other parts.
 _MOST_WORDS_IN_A_NAME = 5
 _POSTCODE_PART = regex.compile(r"[\p{L}\d]{2,7}(?:-\d{2,4})?")
+_NUMBER = r"(?<![\w.$£€-])\d{1,5}[a-z]?(?![\w-]|[.:]\d)"
+_STATE_AND_ZIP = regex.compile(r"\b(?P<state>\p{L}{2})(?=,? +(?P<zip>\d{5})\b)")
 _SENTENCE_END = regex.compile(r"[!?;(]|\n\n|(?<=\w{4}|\d|\b\p{Lu}{2,3})\.(?!\w)|\s[-–—]\s|$")
 
 
@@ -41,6 +43,11 @@ def _piece_grammar(vocabulary: Vocabulary) -> str:
     label = rf"\b{vocabulary.any_of('address_part_names')}\b(?: is\b|:| should be\b| of\b|(?= \d))"
     link = rf"(?-i:\b{vocabulary.any_of('address_links')}\b)"
     return rf"(?i){link}|(?:{label})? *(?P<words>(?:(?!{label}|{link})[^,\n;!?])+)"
+
+
+def _renumbering_grammar(vocabulary: Vocabulary) -> str:
+    numbers = {name: f"(?P<{name}>{_NUMBER})" for name in ("old", "new")}
+    return rf"(?i)(?<!\w)(?:{'|'.join(any_form(vocabulary.words['address_number_forms'], numbers))})"
 
 
 class AddressKind(FieldKind):
@@ -93,7 +100,7 @@ class AddressKind(FieldKind):
         return postal.countries(self.conventions.language) | self.vocabulary.meanings("address_countries")
 
     def _find_typed(self, text: ScannedText, current: Parts | None, is_asked: bool) -> Iterator[Candidate]:
-        typed, draft = text.typed, current if current and postal.lacking(current) else None
+        typed, draft = self._with_state_codes(text.typed), current if current and postal.lacking(current) else None
         streets = list(self.vocabulary.compiled(_street_grammar).finditer(typed)) if text.has_digits else []
         streets, found = [each for each in streets if each["sure"]] or streets[:1], False
         for street, following in zip(streets, [*streets[1:], None], strict=False):
@@ -103,11 +110,14 @@ class AddressKind(FieldKind):
             if unit := regex.search(unit_before, typed[max(start - 30, 0) : start], regex.I):
                 start, parts["line2"] = start - len(unit[0]), unit[1]
             read, end = self._read(tail, street.end(), draft or {}, follows_a_street=True)
-            address = self._with_all_parts({**(draft or {}), **parts, **read})
+            is_next_door = current and read.keys() <= {"line2"} and self._is_same_street(street[0], current["line1"])
+            address = self._with_all_parts({**((current if is_next_door else draft) or {}), **parts, **read})
             if street["sure"] or read.keys() & {"region", "postcode", "country"}:
                 found, is_plain = True, bool(street["sure"] and "city" in read) or not postal.lacking(address)
                 yield Candidate(start, end, address, EvidenceNeeded.NOTHING if is_plain else EvidenceNeeded.EXPECTING)
-        if not found and (is_asked or current):
+        if not found and current and (renumbered := self._renumbered(typed, current)):
+            yield Candidate(0, len(typed.rstrip()), renumbered, EvidenceNeeded.NOTHING)
+        elif not found and (is_asked or current):
             read, _ = self._read(typed[:_LONGEST_TAIL], 0, current or {}, follows_a_street=False)
             country = self._with_all_parts(current or {})["country"]
             if not draft and not postal.is_postcode(read.get("postcode", ""), country):
@@ -116,6 +126,42 @@ class AddressKind(FieldKind):
                 yield Candidate(
                     0, len(typed.rstrip()), self._with_all_parts({**(current or {}), **read}), EvidenceNeeded.NOTHING
                 )
+
+    def _with_state_codes(self, text: str) -> str:
+        """Puts "id", "or" and "me" in capitals before a zip code of that state, where they are no ordinary words."""
+        country = self.conventions.region
+
+        def in_capitals(match: regex.Match[str]) -> str:
+            state = postal.regions(country).get(spelling(match["state"]))
+            is_a_code = state == match[0].upper() and postal.is_postcode(match["zip"], country, state)
+            return match[0].upper() if is_a_code else match[0]
+
+        return _STATE_AND_ZIP.sub(in_capitals, text)
+
+    def _is_same_street(self, typed: str, known: str | None) -> bool:
+        """Whether only the number differs. "Ave" is "Avenue", but "Maple Road" is not "Maple Avenue"."""
+        short_forms = self.vocabulary.meanings("pick_synonyms")
+        one, other = (
+            [short_forms.get(word, word) for word in spelling(line).split() if not regex.fullmatch(_NUMBER, word)]
+            for line in (typed, known or "")
+        )
+        return one == other
+
+    def _renumbered(self, text: str, address: Parts) -> Parts | None:
+        """The address with the number that the text puts right, as "65, not 56" does."""
+        if not (said := self.vocabulary.compiled(_renumbering_grammar).search(text)):
+            return None
+        old = said.groupdict().get("old")
+        places = [
+            (part, number)
+            for part in (("line1", "line2", "postcode") if old else ("line1",))
+            for number in regex.finditer(_NUMBER, address[part] or "", regex.I)
+            if not old or number[0].casefold() == old.casefold()
+        ]
+        if len(places) != 1:
+            return None
+        [(part, number)] = places
+        return address | {part: address[part][: number.start()] + said["new"] + address[part][number.end() :]}
 
     def _with_all_parts(self, parts: Mapping[Any, Any]) -> Parts:
         return {part: parts.get(part) for part in PARTS} | {"country": parts.get("country") or self.conventions.region}

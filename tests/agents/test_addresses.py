@@ -23,6 +23,9 @@ def posted():
         ("18 Birch Road, Apt 4, Dayton, OH, 45402", BIRCH | {"line2": "Apt 4"}),
         ("7 King Street, Toronto, ON m5h 1a1, Canada", {"region": "ON", "postcode": "M5H 1A1", "country": "CA"}),
         ("3 Mill Lane, Leeds LS1 4AB, United Kingdom", {"city": "Leeds", "postcode": "LS1 4AB", "country": "GB"}),
+        ("5 elm st apt 2, bend or 97701", {"city": "bend", "region": "OR", "postcode": "97701"}),
+        ("5 elm st, gary in 46402", {"city": "gary", "region": "IN", "postcode": "46402"}),
+        ("home, I'm there after 5", {"line1": "4 Larch Lane"}),
         ("home", {"line1": "4 Larch Lane"}),
         ("the one in Eugene", {"line1": "900 Mill Street", "line2": "Suite 12"}),
     ],
@@ -45,6 +48,30 @@ async def test_a_postcode_from_another_state_is_not_taken(wren):
 async def test_one_part_can_be_corrected_at_the_confirmation(wren):
     await wren.say(POST, "18 Birch Road, Dayton, OH 45402", "no, the zip is 45403", "yes")
     assert posted() == BIRCH | {"postcode": "45403", "country": "US"}
+
+
+@pytest.mark.parametrize(
+    ("text", "change"),
+    [
+        ("oops, 81 not 18", {"line1": "81 Birch Road"}),
+        ("not 18, it's 81", {"line1": "81 Birch Road"}),
+        ("the house number is 81", {"line1": "81 Birch Road"}),
+        ("81 Birch Rd", {"line1": "81 Birch Rd"}),
+        ("7 rather than 4", {"line2": "Apt 7"}),
+    ],
+)
+async def test_a_number_can_be_corrected_at_the_confirmation(wren, text, change):
+    await wren.say(POST, "18 Birch Road, Apt 4, Dayton, OH 45402", text, "yes")
+    assert posted() == BIRCH | {"line2": "Apt 4", "country": "US"} | change
+
+
+async def test_another_street_is_not_taken_to_be_in_the_same_town(wren):
+    assert (await wren.say(POST, "18 Birch Road, Dayton, OH 45402", "18 Birch Avenue")).asking == "address"
+
+
+@pytest.mark.parametrize("text", ["home, though we're at number 6 these days", "home, but make it 6"])
+async def test_an_address_on_file_is_not_proposed_with_a_number_that_has_changed(wren, text):
+    assert (await wren.say(POST, text)).asking == "address"
 
 
 async def test_the_fields_own_name_picks_nothing(wren):
