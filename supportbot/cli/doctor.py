@@ -11,15 +11,18 @@ def doctor(flows: FlowsOption = None, db: DbOption = None) -> None:
     import logging
 
     from supportbot.authoring.diagnosis import diagnose
+    from supportbot.authoring.warnings import warning_lines
     from supportbot.config.loader import load_flows
 
     logging.getLogger("supportbot.engine.claude_client").disabled = True  # The report gives the same errors.
 
     async def report() -> int:
-        faults = 0
-        async for finding in diagnose(load_flows(flows), db):
+        loaded, faults = load_flows(flows), 0
+        async for finding in diagnose(loaded, db):
             print(printable(f"{'✓' if finding.is_fine else '✗'} {finding.subject}: {finding.detail}"), flush=True)
             faults += not finding.is_fine
+        for warning in warning_lines(loaded):
+            print(f"! {warning}")
         return faults
 
     if faults := asyncio.run(report()):

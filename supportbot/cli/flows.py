@@ -37,13 +37,13 @@ def new(name: Annotated[str, Argument(help="Such as shipping.")], flows: FlowsOp
 
 def check(flows: FlowsOption = None) -> None:
     """Report every mistake in the flows. It also warns of what is probably not meant, which doesn't fail it."""
-    from supportbot.authoring.rivals import rival_examples
+    from supportbot.authoring.warnings import warning_lines
     from supportbot.config.loader import load_flows
 
     loaded = load_flows(flows)
-    warnings = [*loaded.warnings, *loaded.notices, *rival_examples(loaded)]
+    warnings = warning_lines(loaded)
     for warning in warnings:
-        print(printable(warning.replace(": ", ": warning: ", 1)), file=sys.stderr)
+        print(warning, file=sys.stderr)
     print(f"{loaded.folder}: no mistakes" + (f", {counted(len(warnings), 'warning')}." if warnings else "."))
     for name, specialist in loaded.specialists.items():
         print(f"  {name}: {', '.join(specialist.intents) or 'no intents'}")

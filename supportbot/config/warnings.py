@@ -14,6 +14,7 @@ from supportbot.config.syntax import as_template, compared_in, guarded_by, names
 from supportbot.config.values import Value
 
 ENOUGH_EXAMPLES = 3
+_MONEY_WITHOUT_CURRENCY = re.compile(r"([\w.]*)\s*\|\s*money\b(?!\s*\(\s*[^\s)])")
 
 
 class Finding(NamedTuple):
@@ -32,9 +33,10 @@ def review(specialist: Specialist, flows: Flows) -> Iterator[Finding]:
             yield Finding(("actions", name, "requires"), f"nothing can verify a customer; {advice}")
         texts = [action.confirm or "", as_template(action.allow_if or "true")]
         yield from _mistyped_choices(("actions", name), texts, _choices(Procedure(), flows))
+        yield from _unmeant_dollars(("actions", name), texts, flows)
     for name, intent in specialist.intents.items():
         if len(set(intent.examples)) < ENOUGH_EXAMPLES:
-            advice = f"give at least {ENOUGH_EXAMPLES}, and ten work better"
+            advice = f"give at least {ENOUGH_EXAMPLES}, and about 25 work well"
             yield Finding(("intents", name), f"'{name}' has too few examples to be recognised well; {advice}")
         yield from _check_paths(specialist, intent, flows)
         yield from _overwritable_fields(specialist, intent, flows)
@@ -49,6 +51,7 @@ def review(specialist: Specialist, flows: Flows) -> Iterator[Finding]:
             yield from _mistyped_choices(
                 node.place, [*step.texts, *map(as_template, step.expressions), *texts], choices
             )
+            yield from _unmeant_dollars(node.place, [*step.texts, getattr(step, "show", None) or ""], flows)
     for name in (name for name in specialist.routines if name not in called):
         yield Finding(("routines", name), f"nothing calls '{name}'; add '- call: {name}' to an intent, or remove it")
 
@@ -66,6 +69,18 @@ def _mistyped_choices(place: s.Place, texts: Sequence[str], choices: Mapping[str
     for name, literal in (pair for text in texts for pair in compared_in(text)):
         if name in choices and literal not in choices[name]:
             yield Finding(place, f"{name} is never that: {unknown('choice', literal, choices[name])}")
+
+
+def _unmeant_dollars(place: s.Place, texts: Sequence[str], flows: Flows) -> Iterator[Finding]:
+    """A money field has a currency of its own. Any other value may be a plain number, which has none."""
+    printed, region = _MONEY_WITHOUT_CURRENCY.findall(" ".join(texts)), flows.settings.region.upper()
+    if region == "US" or all(name in flows.fields and flows.fields[name].type == "money" for name in printed):
+        return
+    from babel.numbers import get_currency_name, get_territory_currencies
+
+    currencies = get_territory_currencies(region)
+    if currencies and not any("Dollar" in get_currency_name(each, locale="en") for each in currencies):
+        yield Finding(place, f"'| money' prints a number as dollars; for {region}, write money('{currencies[0]}')")
 
 
 def _overwritable_fields(specialist: Specialist, intent: Intent, flows: Flows) -> Iterator[Finding]:

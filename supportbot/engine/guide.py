@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import NamedTuple, Protocol
 
+from supportbot.config.calls import Call
 from supportbot.config.flows import Flows
 from supportbot.conversation.turn import Turn
 
@@ -43,6 +44,23 @@ class Guide(Protocol):
 
 def guide_for(flows: Flows) -> Guide | None:
     """Flows are the demo's as long as its backend finds their customers."""
-    identity = flows.settings.identity
-    is_demo = identity is not None and (identity.find.python or "").startswith(f"{_DEMO}.")
-    return import_module(f"{_DEMO}.guide").DemoGuide() if is_demo else None
+    return import_module(f"{_DEMO}.guide").DemoGuide() if _has_demo_customers(flows) else None
+
+
+def leftover_demo_warning(flows: Flows) -> str | None:
+    """A copy of the demo that has real customers would tell them of refunds that were never made."""
+    left = [name for name, call in flows.calls.items() if _calls_the_demo(call)]
+    if not left or _has_demo_customers(flows):
+        return None
+    return (
+        f"{flows.folder}: real customers would be told of things that never happened, as these still call the demo's "
+        f"pretend backend: {', '.join(left)}; replace or remove each, and the demo's help articles"
+    )
+
+
+def _has_demo_customers(flows: Flows) -> bool:
+    return flows.settings.identity is not None and _calls_the_demo(flows.settings.identity.find)
+
+
+def _calls_the_demo(call: Call) -> bool:
+    return (call.python or "").startswith(f"{_DEMO}.")

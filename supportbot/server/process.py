@@ -13,7 +13,8 @@ from types import FrameType
 import uvicorn
 
 from supportbot import SupportbotError
-from supportbot.bot import guide_of
+from supportbot.bot import flows_of, guide_of
+from supportbot.engine.guide import leftover_demo_warning
 from supportbot.server.app import create_app
 from supportbot.server.site import ServerContext
 
@@ -72,6 +73,8 @@ class HttpServer(uvicorn.Server):
             _notice(f"Chat at {url}/ and read about the API at {url}/docs. Ctrl+C stops the server.")
         if guide := guide_of(self._site.bot):
             _notice(guide.warning)
+        if warning := leftover_demo_warning(flows_of(self._site.bot)):
+            _notice(warning.replace(": ", ": warning: ", 1))
         if not self._site.api_key:
             _notice("SUPPORTBOT_API_KEY is not set, so the routes for your backend are closed.")
         elif len(self._site.api_key) < STRONG_KEY_CHARACTERS:

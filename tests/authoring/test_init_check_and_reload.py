@@ -1,5 +1,6 @@
 """Starting a bot, checking it, and editing it while it runs."""
 
+import asyncio
 import json
 
 import jsonschema
@@ -11,10 +12,14 @@ from supportbot.authoring import scaffold
 from supportbot.authoring.graph import mermaid
 from supportbot.authoring.reference import reference, schema_of
 from supportbot.authoring.rivals import rival_examples
+from supportbot.authoring.warnings import warning_lines
 from supportbot.config.loader import load_flows
+from supportbot.server.process import HttpServer, listen
+from supportbot.server.site import ServerContext
 from supportbot.system import paths
 from tests.support.chatting import Chat, said
 from tests.support.flows import HOTEL, ROOT
+from tests.support.serving import until
 from tests.support.terminal import window
 
 DEPOSIT = "Return the deposit for BK-1234"
@@ -176,3 +181,50 @@ def test_two_blank_bots_do_not_share_their_conversations(tmp_path):
         scaffold.init(folder, blank=True)
         scaffold.new_specialist("shipping", folder)
     assert [load_flows(folder).settings.company for folder in folders] == ["Bike Hire", "True"]
+
+
+@pytest.fixture
+def half_replaced_demo(tmp_path):
+    scaffold.init(folder := tmp_path / "flows", blank=False)
+    assert warning_lines(load_flows(folder)) == []
+    own = 'http: {url: "{{ env.UNSET_SHOP_URL }}/customers"}'
+    settings = (folder / "bot.yaml").read_text()
+    (folder / "bot.yaml").write_text(settings.replace('python: "supportbot.demo.accounts:find_customer"', own))
+    return folder
+
+
+@pytest.mark.parametrize("command", ["check", "doctor"])
+def test_check_and_doctor_warn_of_demo_actions_and_unset_variables(half_replaced_demo, run, command):
+    result = run(command, "--flows", half_replaced_demo)
+    for part in ("pretend backend: identity.send_code", "billing.refund_invoice", "UNSET_SHOP_URL is not set"):
+        assert part in result.stdout + result.stderr
+    assert result.returncode == 0
+
+
+async def test_the_server_warns_of_demo_actions_as_it_starts(half_replaced_demo, capsys):
+    async with Bot.open(half_replaced_demo) as bot:
+        server = HttpServer(ServerContext(bot, bot._flows.settings.server, ""))
+        with listen("127.0.0.1", 0) as listener:
+            serving = asyncio.create_task(server.serve([listener]))
+            await until(lambda: server.started)
+            server.should_exit = True
+            await serving
+    assert "warning: real customers would be told of things that never happened" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("region", "price", "is_warned_of"),
+    [
+        ("GB", "5 | money", True),
+        ("gb", "(2 + 3)|money()", True),
+        ("GB", "5 | money('GBP')", False),
+        ("GB", "tip | money", False),
+        ("CA", "5 | money", False),
+    ],
+)
+def test_dollars_are_warned_of_where_the_region_has_none(tmp_path, region, price, is_warned_of):
+    (tmp_path / "bot.yaml").write_text(f"region: {region}")
+    intent = {"examples": ["a", "b", "c"], "steps": [{"collect": "tip"}, {"say": f"It is {{{{ {price} }}}}."}]}
+    shop = {"description": "A shop.", "fields": {"tip": {"type": "money"}}, "intents": {"price": intent}}
+    (tmp_path / "shop.yaml").write_text(json.dumps(shop))
+    assert ["write money('GBP')" in each for each in load_flows(tmp_path).warnings] == [True] * is_warned_of

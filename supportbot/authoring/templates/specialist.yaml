@@ -26,7 +26,7 @@ fields:
 intents:
   question:
     description: Ask about $topic.
-    examples:  # in your customers' words; ten varied ones work well
+    examples:  # in your customers' words; about 25 varied ones work well
       - I have a question about $topic
       - can you help me with $topic
       - there is a problem with my $topic
