@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +14,14 @@ from supportbot.config.flows import Flows
 from supportbot.language.lexicon import plain
 from supportbot.review.cases import ReviewCase
 from supportbot.review.scrubbing import Scrubber
+from supportbot.understanding.reading.expectation import Expectation
+from supportbot.understanding.reading.reader import MAX_MESSAGE_CHARACTERS, Reader
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
-from supportbot.understanding.routing.router import OFF_TOPIC, Route, Router, Topic
+from supportbot.understanding.routing.router import OFF_TOPIC, Route, Topic
 
 MIN_SIMILARITY = 0.35
 MIN_TEXT_SIMILARITY = 0.4  # This applies with no encoder, when messages are compared by their letters.
+MOST_REREAD = 1_000  # That takes about ten seconds.
 _BLOCK, _BUCKETS, _CHARACTERS_READ = 512, 1_024, 400
 Vectors = NDArray[np.float32]
 
@@ -42,7 +46,7 @@ def topics_of(flows: Flows) -> list[Topic]:
 
 
 def grouped(
-    cases: Sequence[ReviewCase], flows: Flows, router: Router | None, progress: Callable[[int, int], None]
+    cases: Sequence[ReviewCase], flows: Flows, reader: Reader | None, progress: Callable[[int, int], None]
 ) -> list[Group]:
     """Returns the groups, the largest first. What the bot has since been taught, or now gets right, is left out."""
     texts, encoder = [*dict.fromkeys(case.text for case in cases)], encoder_for(flows)
@@ -51,11 +55,13 @@ def grouped(
     with ThreadPoolExecutor(2) as threads:
         for text, vector in zip(texts, threads.map(lambda text: vector_of(text, encoder), texts), strict=True):
             vectors[text] = vector
-            if router:
-                routes[text] = router.decide(router.predict(text, {text: vector} if encoder else {}), text)
+            if reader:
+                prediction = reader.router.predict(text, {text: vector} if encoder else {})
+                routes[text] = reader.router.decide(prediction, text)
             progress(len(vectors), len(texts))
     is_taught, topics = _taught_check(flows), {str(topic): topic for topic in topics_of(flows)}
-    left = [it for it in cases if not (_is_now_right(it, routes.get(it.text)) or is_taught(it, routes.get(it.text)))]
+    untaught = [case for case in cases if not is_taught(case, routes.get(case.text))]
+    left = _still_missed(untaught, routes, reader, progress) if reader else untaught
     clusters = _clusters(
         np.array([vectors[case.text] for case in left]), MIN_SIMILARITY if encoder else MIN_TEXT_SIMILARITY
     )
@@ -76,8 +82,28 @@ def vector_of(text: str, encoder: Encoder | None) -> Vectors:
     return counts / float(np.linalg.norm(counts))
 
 
-def _is_now_right(case: ReviewCase, route: Route | None) -> bool:
-    if not route or case.why == "to a person":
+def _still_missed(
+    cases: Sequence[ReviewCase], routes: dict[str, Route], reader: Reader, progress: Callable[[int, int], None]
+) -> list[ReviewCase]:
+    """A turn weighs each clause too, so it can be unsure where the router alone is sure.
+
+    That reading is several times slower, so it is only given to the messages that would otherwise be left out. Of too
+    many, it takes the most frequent, and then those that the router is least sure of.
+    """
+    opening = Expectation(today=reader.flows.settings.today(datetime.now(UTC)))
+    times = Counter(case.text for case in cases if _is_now_right(case, routes[case.text]))
+    texts = sorted(times, key=lambda text: (-times[text], routes[text].confidence))[:MOST_REREAD]
+    in_a_turn: dict[str, Route] = {}
+    with ThreadPoolExecutor(2) as threads:
+        read = threads.map(lambda text: reader.route(text[:MAX_MESSAGE_CHARACTERS], opening), texts)
+        for text, route in zip(texts, read, strict=True):
+            in_a_turn[text] = route
+            progress(len(in_a_turn), len(texts))
+    return [case for case in cases if not _is_now_right(case, in_a_turn.get(case.text, routes[case.text]))]
+
+
+def _is_now_right(case: ReviewCase, route: Route) -> bool:
+    if case.why == "to a person":
         return False
     is_sure = route.decision in ("route", "article")
     if case.rejected or case.meant:

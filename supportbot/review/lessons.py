@@ -39,17 +39,18 @@ class Lessons:
         self._flows, self._scrubber = flows, Scrubber(flows)
         self._served = [case for case in served if flows.intent(Target.parse(case.meant or ""))][:MOST_SERVED]
 
-    def teach(self, cases: Sequence[ReviewCase], topic: Topic) -> Edits:
+    def teach(self, cases: Sequence[ReviewCase], topic: Topic, *, balanced: bool = True) -> Edits:
         """Adds the messages as examples of a topic, except those whose customer rejected that topic."""
         examples = self._examples([case for case in cases if case.rejected != str(topic)])
-        edits = self._counterweights(cases, str(topic))
+        edits = self._counterweights(cases, str(topic)) if balanced else {}
         if isinstance(topic, Section):
             return self._with_examples(edits, BOT, ("article_examples", topic.article, topic.heading), examples)
         return self._with_examples(edits, topic.agent, ("intents", topic.intent or "", "examples"), examples)
 
-    def rule_out(self, cases: Sequence[ReviewCase]) -> Edits:
+    def rule_out(self, cases: Sequence[ReviewCase], *, balanced: bool = True) -> Edits:
         examples = [*([] if OFF_TOPIC in self._flows.settings.examples else [KEEP_BUILT_IN]), *self._examples(cases)]
-        return self._with_examples(self._counterweights(cases, OFF_TOPIC), BOT, ("examples", OFF_TOPIC), examples)
+        edits = self._counterweights(cases, OFF_TOPIC) if balanced else {}
+        return self._with_examples(edits, BOT, ("examples", OFF_TOPIC), examples)
 
     def _counterweights(self, cases: Sequence[ReviewCase], topic: str) -> Edits:
         """Adds the nearest messages that other intents got right, so that the new examples don't draw those away."""

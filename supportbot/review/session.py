@@ -42,7 +42,7 @@ class Review:
     ) -> None:
         self._stored, self.served = stored, [case for case in cases if case.why == "served"]
         misses = [case for case in cases if case.why != "served"]
-        self.groups = grouped(misses, flows, reader.router if (reader := self._switch_to(flows)) else None, progress)
+        self.groups = grouped(misses, flows, self._switch_to(flows), progress)
 
     def save(self, preview: Preview) -> None:
         preview.save(self.flows.folder)

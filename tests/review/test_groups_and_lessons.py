@@ -13,6 +13,7 @@ from supportbot.config.flows import Target
 from supportbot.config.loader import load_flows
 from supportbot.reports.stats import Stats
 from supportbot.review.cases import ReviewCase, stored_cases
+from supportbot.review.groups import grouped
 from supportbot.review.lessons import Lessons
 from supportbot.review.scrubbing import Scrubber
 from supportbot.review.session import Review, stored_cases_and_recordings
@@ -189,3 +190,39 @@ def test_a_lesson_takes_along_the_nearest_message_that_was_served_well():
         [ReviewCase("get me a cab back", "missed")], Target("reception", "taxi")
     )
     assert "cab deposit" in edits[HOTEL / "accounts.yaml"] and "money back now" not in edits[HOTEL / "accounts.yaml"]
+
+
+@pytest.mark.parametrize("is_sure_in_a_turn", [False, True])
+def test_a_miss_is_left_out_only_if_a_turn_would_now_get_it_right(monkeypatch, is_sure_in_a_turn):
+    reader, text = reader_of(HOTEL), "could you please book a taxi for me"
+    route = reader.router.route(text)
+    assert route.decision == "route"
+    monkeypatch.setattr(reader, "route", lambda *_: route if is_sure_in_a_turn else route.less_sure())
+    groups = grouped([ReviewCase(text, "picked", "reception.taxi")], reader.flows, reader, quietly)
+    assert len(groups) == (0 if is_sure_in_a_turn else 1)
+
+
+async def test_the_highlighted_message_is_shown_whole_and_a_preview_leads_with_the_lesson(folder):
+    texts = [f"get me a cab back {when}, as the walk up the hill is too far with all of our bags" for when in "AB"]
+    cases = [ReviewCase(text, "to a person", "reception.taxi") for text in texts]
+    served = ReviewCase("give back the cab deposit for the walk with our bags", "served", "accounts.deposit")
+    app = ReviewApp(Review(load_flows(folder), [*cases, served], [], quietly), can_save=True)
+    async with app.run_test(size=(80, 24)) as pilot:
+        await pilot.press("tab", "down", "down", "end")
+        message = app.query_one("#message")
+        assert str(message.content) == app.groups[0].cases[1].text
+        assert message.size.height > 1 and app.query_one("#whole").region.contains_region(message.region)
+        await pilot.press("y")
+        await until(lambda: isinstance(app.screen, PreviewScreen))
+        shown = "\n".join(map(str, app.screen._lines()))
+        assert shown.index("up the hill") < shown.index("other intents keep") < shown.index("cab deposit")
+
+
+def test_of_too_many_messages_the_most_frequent_are_read_as_in_a_turn(monkeypatch):
+    reader, rare, frequent = reader_of(HOTEL), "could you please book a taxi for me", "I need a taxi right now please"
+    monkeypatch.setattr("supportbot.review.groups.MOST_REREAD", 1)
+    monkeypatch.setattr(reader, "route", lambda text, _: reader.router.route(text).less_sure())
+    [group] = grouped(
+        [ReviewCase(text, "missed") for text in (rare, frequent, frequent)], reader.flows, reader, quietly
+    )
+    assert [case.text for case in group.cases] == [frequent, frequent]

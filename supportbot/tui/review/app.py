@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, OptionList, SelectionList, Static
 from textual.widgets.option_list import Option
@@ -41,11 +42,12 @@ class ReviewApp(Themed):
         self._review, self._can_save, self._is_busy = review, can_save, False
         self.groups = review.groups[:GROUPS_SHOWN]
         self._list, self._about, self._status = OptionList(id="groups"), Static(id="about"), Static(id="heading")
-        self._messages = SelectionList[int](id="messages")
+        self._messages, self._message = SelectionList[int](id="messages"), Static(id="message")
 
     def compose(self) -> ComposeResult:
         yield self._status
-        yield Horizontal(self._list, Vertical(self._about, self._messages, id="group"))
+        whole = VerticalScroll(self._message, id="whole", can_focus=False)
+        yield Horizontal(self._list, Vertical(self._about, whole, self._messages, id="group"))
         yield Footer(show_command_palette=False, compact=True)
 
     def on_mount(self) -> None:
@@ -60,6 +62,9 @@ class ReviewApp(Themed):
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_list is self._list:
             self._show(self._group)
+
+    def on_selection_list_selection_highlighted(self) -> None:
+        self._show_the_message()
 
     @work
     async def action_learn(self, lesson: str) -> None:
@@ -76,12 +81,14 @@ class ReviewApp(Themed):
                 group.cases = [group.cases[row] for row in sorted(left_out)]
                 self.groups = [each for each in self.groups if each.cases]
                 self._draw(at)
+                self.clear_notifications()
                 self.notify("Saved.", timeout=2)
         except SupportbotError as error:
             self._show_error(error)
         finally:
             self._is_busy = False
-            self._update_heading()
+            if self.screen_stack:  # Quitting from a dialog ends up here too, with no screen left.
+                self._update_heading()
 
     async def _learn(self, lesson: str, group: Group, cases: list[ReviewCase]) -> bool:
         lessons = self._review.lessons
@@ -90,9 +97,13 @@ class ReviewApp(Themed):
         if lesson == "article":
             return await self._edit("A new article", lessons.draft_article(cases), lessons.add_article)
         if lesson == "out":
-            return await self._preview_and_save(await asyncio.to_thread(lessons.rule_out, cases))
+            return await self._add_examples(partial(lessons.rule_out, cases))
         topic = group.likely if lesson == "likely" else await self.push_screen_wait(TopicScreen(self._review.topics))
-        return topic is not None and await self._preview_and_save(await asyncio.to_thread(lessons.teach, cases, topic))
+        return topic is not None and await self._add_examples(partial(lessons.teach, cases, topic))
+
+    async def _add_examples(self, lesson: Callable[..., Edits]) -> bool:
+        edits, own = await asyncio.to_thread(lambda: (lesson(), lesson(balanced=False)))
+        return await self._preview_and_save(edits, own)
 
     async def _edit(self, title: str, draft: str | None, edits_of: Callable[[str], Edits]) -> bool:
         """The editor opens again with the draft as it was left, if the draft has a mistake or its preview is closed."""
@@ -104,11 +115,11 @@ class ReviewApp(Themed):
                 self._show_error(error)
         return False
 
-    async def _preview_and_save(self, edits: Edits) -> bool:
+    async def _preview_and_save(self, edits: Edits, own: Edits | None = None) -> bool:
         self._update_heading("Trying it on the tests and conversations…")
         preview = await asyncio.to_thread(self._review.preview, edits)
         self._update_heading()
-        if not await self.push_screen_wait(PreviewScreen(preview, self._review.recordings)):
+        if not await self.push_screen_wait(PreviewScreen(preview, own or edits, self._review.recordings)):
             return False
         self._update_heading("Saving…")
         await asyncio.to_thread(self._review.save, preview)
@@ -137,8 +148,14 @@ class ReviewApp(Themed):
         self._show(self._group)
         self._update_heading()
 
+    def _show_the_message(self) -> None:
+        """Both lists cut a message to one line, so the highlighted one is shown whole."""
+        cases, at = self._group.cases if self._group else [], self._messages.highlighted or 0
+        self._message.update(text(cases[at].text if at < len(cases) else ""))
+
     def _show(self, group: Group | None) -> None:
         self._messages.clear_options()
+        self._show_the_message()
         self.refresh_bindings()
         if not group:
             self._about.update(muted("Nothing is left to review."))

@@ -13,6 +13,7 @@ from textual.widgets.option_list import Option
 from supportbot.config.articles import Section
 from supportbot.formats.text import counted, one_line
 from supportbot.replay.recording import Recording
+from supportbot.review.lessons import Edits
 from supportbot.review.preview import Preview
 from supportbot.tui.screens import Dialog
 from supportbot.tui.style import muted, text
@@ -80,9 +81,10 @@ class PreviewScreen(Dialog[bool]):
     # The key is not Enter, which may have been pressed twice to get here.
     BINDINGS = [Binding("s", "dismiss(True)", "Save")]
 
-    def __init__(self, preview: Preview, tried: Sequence[Recording]) -> None:
+    def __init__(self, preview: Preview, own: Edits, tried: Sequence[Recording]) -> None:
+        """`own` is the lesson's edit without the examples that balance it."""
         super().__init__()
-        self._preview, self._tried = preview, tried
+        self._preview, self._own, self._tried = preview, own, tried
 
     def compose(self) -> ComposeResult:
         body = VerticalScroll(Static(Content("\n").join(self._lines())))
@@ -99,7 +101,15 @@ class PreviewScreen(Dialog[bool]):
             yield Content.assemble(
                 where, text(one_line(change.text, 60)), muted(f"\n    {change.before} → "), text(change.after)
             )
-        for path, new in self._preview.edits.items():
+        yield from _diff(self._preview.originals, self._own)
+        if balancing := [*_diff(self._preview.originals | self._own, self._preview.edits)]:
+            yield text("\nAlso, so that other intents keep similar messages they got right:", "bold")
+            yield from balancing
+
+
+def _diff(before: Edits, after: Edits) -> Iterator[Content]:
+    for path, new in after.items():
+        if new != before[path]:
             yield text(f"\n{path}", "bold $primary")
-            for line in [*unified_diff(self._preview.originals[path].splitlines(), new.splitlines(), n=1)][3:]:
+            for line in [*unified_diff(before[path].splitlines(), new.splitlines(), n=1)][3:]:
                 yield text(line.rstrip(), {"+": "$text-success", "-": "$text-error"}.get(line[:1], "$foreground 60%"))
