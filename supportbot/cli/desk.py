@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from supportbot.cli.options import DbOption, FlowsOption, JsonOption
-from supportbot.formats.text import one_line
 
 if TYPE_CHECKING:
     from supportbot.store import Escalation
@@ -23,7 +22,7 @@ def desk(
     import asyncio
 
     from supportbot.engine.desk import login_name
-    from supportbot.store import existing_store
+    from supportbot.store import existing_store, open_store
 
     async def on_screen() -> None:
         from supportbot import Bot
@@ -33,15 +32,20 @@ def desk(
         check_ids(staff=staff)
         with Notices() as notices:
             async with Bot.open(flows, db, desk_only=True) as bot:
-                await DeskApp(bot, staff or login_name(), notices).run_async()
+                async with open_store(db, bot.company) as store:
+                    note = await store.directory.other_companies_note()
+                await DeskApp(bot, staff or login_name(), notices, note).run_async()
 
     async def as_a_list() -> None:
         async with existing_store(flows, db) as store:
             queue = await store.directory.escalations()
+            note = "" if queue else await store.directory.other_companies_note()
         if as_json:
             sys.stdout.writelines(f"{json.dumps(each.model_dump(mode='json'))}\n" for each in queue)
         else:
             _print_table(queue, store.name)
+        if note:
+            print(note, file=sys.stderr)
 
     asyncio.run(on_screen() if sys.stdin.isatty() and sys.stdout.isatty() and not as_json else as_a_list())
 
@@ -55,7 +59,7 @@ def _print_table(queue: "list[Escalation]", database: str) -> None:
             f"{each.handoff.at.astimezone():%d %b %H:%M}",
             each.staff or "",
             "yes" if each.has_written else "",
-            one_line(each.handoff.reason),
+            tables.queue_reason(each.handoff, 70),
         )
         for each in queue
     ]

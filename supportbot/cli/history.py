@@ -1,6 +1,7 @@
 """The commands that look back over stored conversations."""
 
 import json
+import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -38,6 +39,8 @@ def log(
 
     if conversation:
         events = _with_store(flows, db, lambda store: store.events(conversation))
+        if not events:
+            mention_other_companies(flows, db)
         _show_turns(conversation, [turn_from(conversation, turn) for turn in by_turn(events)], as_json, as_csv)
         return
     found = _with_store(flows, db, lambda store: store.directory.search(limit, search, since_days(days)))
@@ -63,6 +66,8 @@ def log(
         tables.show(tables.table("", ["Id", "Updated", "Customer", "Owner", "Turns", "Opening"], shown))
     else:
         print("No conversation matches." if search or days else "This bot has no stored conversation yet.")
+    if not found:
+        mention_other_companies(flows, db)
 
 
 def _show_turns(conversation: str, turns: "list[Turn]", as_json: bool, as_csv: bool) -> None:
@@ -106,6 +111,13 @@ def stats(
         tables.write_csv(["measure", "item", "value"], as_rows(summary))
     else:
         tables.show(*as_tables(summary))
+    if not summary["conversations"]:
+        mention_other_companies(flows, db)
+
+
+def mention_other_companies(flows: Path | None, db: str | None) -> None:
+    if note := _with_store(flows, db, lambda store: store.directory.other_companies_note()):
+        print(note, file=sys.stderr)
 
 
 def since_days(days: int | None) -> "datetime | None":

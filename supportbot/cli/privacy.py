@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from supportbot.cli.history import mention_other_companies
 from supportbot.cli.options import DbOption, FlowsOption
 from supportbot.errors import SupportbotError
 from supportbot.formats.text import counted
@@ -29,6 +30,7 @@ def forget(
     erasing = privacy.forget(flows, db, customer=customer, email=email, conversation=conversation, dry_run=dry_run)
     erased = asyncio.run(erasing)
     if not erased:
+        mention_other_companies(flows, db)
         raise SupportbotError("No conversation of this bot matches. Check the id, --flows and --db.")
     _report(erased, dry_run)
 
@@ -47,7 +49,10 @@ def prune(
 
     from supportbot.store import privacy
 
-    _report(asyncio.run(privacy.prune(flows, db, older_than=timedelta(days=days), dry_run=dry_run)), dry_run)
+    erased = asyncio.run(privacy.prune(flows, db, older_than=timedelta(days=days), dry_run=dry_run))
+    _report(erased, dry_run)
+    if not erased:
+        mention_other_companies(flows, db)
 
 
 def _report(conversations: list[str], dry_run: bool) -> None:

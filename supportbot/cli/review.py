@@ -65,6 +65,8 @@ def review(
                 )
         async with existing_store(loaded, db) as store:
             conversations = [each.id for each in await store.directory.search(None, since=since_days(days))]
+            if not conversations and (note := await store.directory.other_companies_note()):
+                print(note, file=sys.stderr)
             cases, stored = await session.stored_cases_and_recordings(
                 store, conversations, loaded, progress_bar("Reading")
             )

@@ -37,6 +37,7 @@ class Outcomes:
         self._active: CustomerRequest | None = None
         self._question: Question | None = None
         self._at = now
+        self._before_silence = 0  # So many requests came before the latest long silence.
         for turn in by_turn(events):
             self._add_turn(turn)
         if now - self._at > GIVEN_UP_AFTER:
@@ -49,6 +50,8 @@ class Outcomes:
         for event in turn:
             match event:
                 case e.MessageReceived() | e.StaffActed():
+                    if event.at - self._at > GIVEN_UP_AFTER:
+                        self._before_silence = len(self.requests)
                     self._at = event.at
                 case e.MessageRead() if any(it.about == "wrong_route" for it in event.readings) and not self._active:
                     self._reopen_last()
@@ -100,8 +103,10 @@ class Outcomes:
             self._unidentified, request.intent, request.ending, request.step = request, UNKNOWN, "open", "misread"
 
     def _to_a_person(self, code: str | None) -> None:
-        if not self._unidentified and self.requests and self.requests[-1].ending == "unsolved":
-            self.requests[-1].ending = "to_a_person"
+        """Staff inherit the request that the bot has just left unsolved. Any other escalation is a request itself."""
+        recent = self.requests[self._before_silence :]
+        if not self._unidentified and recent and recent[-1].ending == "unsolved":
+            recent[-1].ending = "to_a_person"
         else:
             self._identify(UNKNOWN if self._unidentified else f"({code})".replace("_", " ")).ending = "to_a_person"
 

@@ -51,7 +51,7 @@ def as_tables(summary: Mapping[str, Any]) -> list[Table]:
         ("Abandoned", share("abandoned")),
         ("Unsolved: refused, cancelled or no help", share("unsolved")),
         ("Still open: active in the last 30 min", share("open")),
-        ("Questions saved by already_asked", f"{summary['questions_saved']:,}"),
+        ("Questions saved: answer already known", f"{summary['questions_saved']:,}"),
         ("Time for a turn", f"median {summary['median_ms']:,} ms, p95 {summary['p95_ms']:,} ms"),
         ("Claude", f"{counted(summary['model_calls'], 'call')}, {counted(summary['tokens'], 'token')}, {cost}"),
     ]

@@ -1,6 +1,7 @@
 """Tables and trees for a terminal, and CSV for a spreadsheet. No cell is ever read as markup or as a formula."""
 
 import csv
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -42,11 +43,16 @@ def write_csv(headers: Sequence[str], rows: Rows) -> None:
     csv.writer(sys.stdout, lineterminator="\n").writerows([headers, *(map(spreadsheet_safe, row) for row in rows)])
 
 
+def queue_reason(handoff: Handoff, width: int) -> str:
+    """An escalation's reason for a narrow column. A limit goes before its action's name, which says less."""
+    return one_line(re.sub(r"(?s)^(\S+) is not allowed here: (.+)", r"\2 (\1)", handoff.reason), width)
+
+
 def conversation_tree(conversation: str, turns: Sequence[Turn]) -> Tree:
     """Draws each message with the handoffs, actions and replies of its turn under it."""
     tree = Tree(Text(printable(conversation), "bold"))
     for turn in turns:
-        branch = tree.add(Text(one_line(f"{turn.number}. {turn.text or f'({turn.staff}, of the staff)'}", 500), "bold"))
+        branch = tree.add(Text(printable(f"{turn.number}. {turn.text or f'({turn.staff}, of the staff)'}"), "bold"))
         nodes: dict[str | None, Tree] = {None: branch}
         for handoff in turn.handoffs:
             nodes[handoff.id] = nodes[handoff.parent_id].add(Text(printable(_headline(handoff)), "cyan"))
@@ -58,7 +64,7 @@ def conversation_tree(conversation: str, turns: Sequence[Turn]) -> Tree:
             inputs = ", ".join(f"{name}={value}" for name, value in action.inputs.items())
             branch.add(Text(one_line(f"{action.name}({inputs}): {action.status}", 200), "yellow"))
         for reply in turn.replies:
-            branch.add(Text(f"{reply.agent}: {one_line(reply.text, 500)}"))
+            branch.add(Text(f"{reply.agent}: {printable(reply.text)}"))
     return tree
 
 

@@ -5,13 +5,14 @@ from datetime import datetime
 
 from supportbot.conversation.handoff import Handoff
 from supportbot.conversation.state import State, values_of
-from supportbot.formats.text import unaccented
+from supportbot.formats.text import joined_as_list, one_line, unaccented
 from supportbot.store.listeners import ESCALATIONS
 from supportbot.store.queries import BY_ID, Queries, parse_time
 from supportbot.store.records import Conversation, Escalation
 
 _IS_READ = "CASE WHEN replied > 0 THEN turns_read >= replied END"
 _MOST_WORDS = 8
+_MOST_COMPANIES = 5
 
 
 def searchable_names(state: State) -> str:
@@ -73,6 +74,13 @@ class ConversationDirectory(Queries):
             )
             for id, customer, owner, turns, at, is_read, opening in rows
         ]
+
+    async def other_companies_note(self) -> str:
+        """Explains an empty result, since a change of `company` hides what was stored. Empty if nothing is hidden."""
+        query = "SELECT DISTINCT company FROM conversations WHERE company <> :company ORDER BY company LIMIT :limit"
+        names = [f"'{one_line(name)}'" for name in await self._ids(query, limit=_MOST_COMPANIES)]
+        advice = "If that was this bot, put the name back as company in bot.yaml."
+        return f"The database has conversations under {joined_as_list(names)}. {advice}" if names else ""
 
     async def ids_like(self, pattern: str) -> list[str]:
         return await self._ids("SELECT id FROM conversations WHERE company = :company AND id LIKE :like", like=pattern)

@@ -7,10 +7,12 @@ import pytest
 from textual.widgets import OptionList
 
 from supportbot import Bot, forget
+from supportbot.reports import tables
 from supportbot.reports.stats import Stats
 from supportbot.tui.playback import PlaybackScreen
 from tests.support.chatting import Chat, stored
 from tests.support.flows import HOTEL
+from tests.support.hotel import DEPOSIT, HUMAN
 from tests.support.terminal import window
 
 
@@ -55,7 +57,8 @@ async def test_the_statistics_add_up(past, run):
     assert stats["routes"] == {"triage → reception": 1, "reception → accounts": 1, "triage → human": 1}
     assert stats["escalations"] == {"the customer asked for a person": 1}
     assert stats["saved_by_field"] == {"booking": 2} and stats["not_understood"]["wibble"] == 1
-    assert "Passed to a person" in run("stats", "--flows", HOTEL).stdout
+    report = run("stats", "--flows", HOTEL).stdout
+    assert "Passed to a person" in report and "already_asked" not in report
 
 
 async def test_a_past_conversation_is_found_stepped_through_and_resumed(past, edited_hotel):
@@ -84,3 +87,31 @@ async def test_a_task_that_only_transfers_saves_no_question_twice(demo_bot):
     stats = Stats()
     stats.add(await demo_bot._store.events("chat"))
     assert stats.saved["email"] == 1
+
+
+@pytest.mark.parametrize(
+    "command", ["log", "log room", "stats", "review", "desk", "forget --conversation room", "prune --older-than 0"]
+)
+async def test_an_empty_result_names_the_company_that_has_the_conversations(past, edited_hotel, run, command):
+    renamed = edited_hotel("bot.yaml", f"company: {past.company}", "company: Renamed")
+    assert f"has conversations under '{past.company}'" in run(*command.split(), "--flows", renamed).stderr
+
+
+async def test_no_other_company_is_named_if_there_is_none(past):
+    assert await past._store.directory.other_companies_note() == ""
+
+
+async def test_the_log_keeps_the_lines_of_a_reply(past, capsys):
+    await past.desk("Ana").reply("odd", "Two ways:\n1. By post\n2. By hand")
+    tables.show(tables.conversation_tree("odd", await past.history("odd")))
+    assert [line.strip() for line in capsys.readouterr().out.splitlines()[-2:]] == ["1. By post", "2. By hand"]
+
+
+@pytest.mark.parametrize(("minutes", "endings"), [(1, ["to_a_person"]), (31, ["unsolved", "to_a_person"])])
+async def test_an_unsolved_request_passes_to_a_person_only_in_the_same_sitting(bot, clock, minutes, endings):
+    await Chat(bot).say(DEPOSIT, "no")
+    clock.advance(minutes=minutes)
+    await Chat(bot).say(HUMAN)
+    stats = Stats()
+    stats.add(await bot._store.events("chat"))
+    assert [request.ending for request in stats.requests] == endings

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from textual.widgets import OptionList
 
-from supportbot import StoreError, forget
+from supportbot import Bot, StoreError, forget
 from supportbot.tui import DeskApp
 from supportbot.tui.desk import DeskScreen
 from supportbot.tui.desk.queue import waited
@@ -148,7 +148,7 @@ async def test_a_draft_stays_with_its_conversation_however_the_queue_changes(wai
         await waiting.desk("Ben").close("first")
         await waiting.send(HUMAN, "third")
         await ui.until(lambda: len(ui.rows()) == 3)
-        assert ui.rows()[0] == "first the bot ✎ draft"
+        assert ui.rows()[0] == "first ✓ done ✎ draft"
         await ui.finish("enter", "up")
         assert (await last_said(waiting, "second")) == "two" and ui.desk.reply_box.text == "one"
         await ui.press("ctrl+u", "down")
@@ -198,6 +198,7 @@ async def test_one_is_closed_and_another_handed_to_a_specialist(waiting):
         await ui.asked()
         await ui.finish("enter")
         assert "The bot has this one: triage" in ui.text("#details")
+        await ui.until(lambda: ui.rows()[0] == "▸ first ✓ done")
         await ui.press("down")
         await ui.until(lambda: ui.desk.case.escalation)
         await ui.press("ctrl+g")
@@ -287,3 +288,42 @@ async def test_an_erased_conversation_leaves_the_screen_and_its_successor_is_fol
         await ui.until(lambda: "Chidi" not in ui.text())
         await Chat(bot).say("Back again, I want a human")
         await ui.until(lambda: "Back again" in ui.text())
+
+
+@pytest.mark.parametrize("keys", [(), ("x", "down")], ids=["open", "with a draft"])
+@pytest.mark.parametrize("is_closed", [False, True])
+async def test_an_erased_customers_address_leaves_the_queue(bot, clock, keys, is_closed):
+    await Chat(bot, customer="g1").say(HUMAN)
+    clock.advance(minutes=1)
+    await bot.send(HUMAN, "other")
+    async with desk(bot) as ui:
+        await ui.press(*keys)
+        if is_closed:
+            await bot.desk("Ana").close("chat")
+            await ui.until(lambda: "done" in ui.rows()[0])
+        assert "ines@" in ui.rows()[0]
+        await forget(HOTEL, conversation="chat")
+        await ui.until(lambda: "chat erased" in ui.rows()[0])
+        assert "ines@" not in ui.app.export_screenshot()
+
+
+async def test_a_failures_notice_goes_when_the_retry_works(waiting):
+    async with desk(waiting) as ui:
+        await ui.finish(*"4111111111111111", "enter")
+        assert ui.toasts()[0].startswith("Not sent")
+        await ui.finish("ctrl+u", *"Hi", "enter")
+        assert ui.toasts() == [] and await last_said(waiting, "first") == "Hi"
+
+
+async def test_the_queue_gives_a_limit_before_the_name_of_its_action(edited_hotel, backend):
+    async with Bot.open(edited_hotel("accounts.yaml", "<= 200", "<= 50")) as bot:
+        [*_, handoff] = (await Chat(bot, customer="g1").say(DEPOSIT)).handoffs
+        limit = handoff.reason.removeprefix("return_deposit is not allowed here: ")
+        async with desk(bot) as ui:
+            assert ui.rows()[0].endswith(f"unclaimed {limit} (return_deposit)")
+
+
+async def test_an_empty_queue_shows_its_note_whole(bot):
+    note = "A note that is too long for one line. " * 3
+    async with DeskApp(bot, "Ana", note_if_empty=note).run_test(size=(80, 24)) as pilot:
+        assert " ".join(pilot.app.screen.queue.render_line(y).text for y in (1, 2)).split() == note.split()

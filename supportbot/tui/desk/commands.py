@@ -21,6 +21,7 @@ class StaffCommands:
     def __init__(self, app: App[object], bot: Bot, desk: Desk, palette: Palette) -> None:
         self._app, self._bot, self._desk, self._palette = app, bot, desk, palette
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._last_failed: str | None = None
 
     async def claim(self, conversation: str) -> bool:
         return await self._attempt(conversation, self._desk.claim, "Not claimed", may_take_over=True)
@@ -62,7 +63,11 @@ class StaffCommands:
                     await act(conversation)
             except SupportbotError as error:
                 self._app.notify(one_line(str(error), 300), title=failure, severity="error", markup=False)
+                self._last_failed = conversation
                 return False
+        if self._last_failed == conversation:  # A success elsewhere must not hide that this one failed.
+            self._last_failed = None
+            self._app.clear_notifications()
         return True
 
     async def _stays_with_the_bot(self, conversation: str) -> bool:

@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import islice
+from textwrap import wrap
+from typing import Literal
 
 from textual.content import Content
 from textual.events import Click
@@ -16,9 +18,10 @@ from textual.visual import Visual
 from supportbot import Escalation
 from supportbot.config.specialist import EMAIL
 from supportbot.formats.text import one_line
+from supportbot.reports.tables import queue_reason
 from supportbot.tui.style import muted, text
 
-EMPTY = " Nobody is waiting. Ctrl+O finds any conversation."
+EMPTY = "Nobody is waiting. Ctrl+O finds any conversation."
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class QueueRow:
     customer: str
     escalation: Escalation | None = None
     """This is None while the bot has the conversation."""
+    ending: Literal["done", "erased"] | None = None
+    """How it left the queue, if it has."""
 
     @classmethod
     def of(cls, escalation: Escalation) -> "QueueRow":
@@ -51,9 +56,9 @@ class QueueList(ScrollView, can_focus=False):
     class Clicked(Message):
         conversation: str
 
-    def __init__(self, staff: str) -> None:
+    def __init__(self, staff: str, note_if_empty: str) -> None:
         super().__init__()
-        self._staff = staff
+        self._staff, self._note_if_empty = staff, note_if_empty
         self.rows: dict[str, QueueRow] = {}
         self._selected: str | None = None
         self._drafts: Collection[str] = ()
@@ -64,8 +69,12 @@ class QueueList(ScrollView, can_focus=False):
         rows, queued = list(queue), {row.conversation for row in queue}
         for place, row in enumerate(self.rows.values()):
             if row.conversation not in queued:
-                rows.insert(place, replace(row, escalation=None))
+                rows.insert(place, replace(row, escalation=None, ending="done") if row.escalation else row)
         self.rows = {row.conversation: row for row in rows}
+
+    def mark_erased(self, conversation: str) -> None:
+        if conversation in self.rows:
+            self.rows[conversation] = QueueRow(conversation, conversation, ending="erased")
 
     def neighbour_of(self, conversation: str, step: int) -> str:
         conversations = list(self.rows)
@@ -97,15 +106,21 @@ class QueueList(ScrollView, can_focus=False):
 
     def render_line(self, y: int) -> Strip:
         row, width = self._row_at(y), self.scrollable_content_region.width
-        line = self.line(row) if row else muted(EMPTY if y == 0 and not self.rows else "")
+        line = self.line(row) if row else muted("" if self.rows else self._line_when_empty(y, width))
         is_selected = row is not None and row.conversation == self._selected
         style = self.get_visual_style("queue--selected") if is_selected else self.visual_style
         return Visual.to_strips(self, line.truncate(width, ellipsis=True, pad=True), width, 1, style)[0]
 
+    def _line_when_empty(self, y: int, width: int) -> str:
+        lines = [EMPTY, *wrap(self._note_if_empty, max(width - 1, 1))]
+        return f" {lines[y]}" if y < len(lines) else ""
+
     def line(self, row: QueueRow) -> Content:
         escalation, is_selected = row.escalation, row.conversation == self._selected
-        if escalation is None:
-            holder = muted("the bot")
+        if row.ending == "done":
+            holder = text("✓ done", "$text-success")
+        elif escalation is None:
+            holder = muted(row.ending or "the bot")
         elif escalation.staff is None:
             holder = text("unclaimed", "$text-warning")
         else:
@@ -118,7 +133,7 @@ class QueueList(ScrollView, can_focus=False):
             text("● wrote  ", "bold $text-success") if escalation and escalation.has_written else "",
             muted("○ unread  ") if escalation and escalation.is_read is False else "",
             text("✎ draft  ", "$primary") if row.conversation in self._drafts else "",
-            muted(one_line(escalation.handoff.reason, 200)) if escalation else "",
+            muted(queue_reason(escalation.handoff, 200)) if escalation else "",
         )
 
 

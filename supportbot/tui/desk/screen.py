@@ -26,6 +26,7 @@ from supportbot.tui.transcript import Transcript
 from supportbot.tui.window import Window
 
 REDRAW_SECONDS = 20
+ERASURE_CHECK_SECONDS = 3
 HELP = """\
 The queue holds each conversation that is with a person, the oldest first. [$text-success]● wrote[/] marks one \
 where the customer has written since the escalation, or since staff last acted.
@@ -60,13 +61,13 @@ class DeskScreen(Screen[None]):
         Binding("pagedown", "page(1)", show=False),
     ]
 
-    def __init__(self, bot: Bot, staff: str, palette: Palette) -> None:
+    def __init__(self, bot: Bot, staff: str, palette: Palette, note_if_empty: str = "") -> None:
         super().__init__()
         self._bot, self._desk, self._palette = bot, bot.desk(staff), palette
         self._commands = StaffCommands(self.app, bot, self._desk, palette)
         self._in_flight: Counter[str] = Counter()
         self.conversation: str | None = None
-        self.queue, self.case, self.reply_box = QueueList(staff), CasePane(palette), ReplyBox()
+        self.queue, self.case, self.reply_box = QueueList(staff, note_if_empty), CasePane(palette), ReplyBox()
         self.transcript = Transcript(palette, shows_usage=False, for_staff=True)
         self._queue_feed, self._turn_feed = Feed(), TurnFeed(bot, self._show)
         self.reply_box.id = "reply"
@@ -82,6 +83,7 @@ class DeskScreen(Screen[None]):
         self._queue_feed.start(self._watch_queue)
         self.set_interval(REDRAW_SECONDS, self._draw)
         self.set_interval(REDRAW_SECONDS, self._show_whether_read)
+        self.set_interval(ERASURE_CHECK_SECONDS, self._look_for_erasures)
 
     async def _watch_queue(self) -> None:
         async for escalations in self._desk.watch():
@@ -96,11 +98,22 @@ class DeskScreen(Screen[None]):
             self._draw()
             self._show_whether_read()
 
+    @work(exclusive=True, group="erasures")
+    async def _look_for_erasures(self) -> None:
+        """Erasing a conversation that is out of the queue doesn't change the queue, so nothing announces it."""
+        with suppress(StoreError):  # The feeds report the failure.
+            await self._clear_if_erased()
+
     async def _clear_if_erased(self) -> None:
         conversation, shown = self.conversation, self._turn_feed.turns_shown
         is_gone = conversation and shown and not await self._bot.history(conversation, shown - 1)
         if conversation and is_gone and conversation == self.conversation:
             self.select(conversation, afresh=True)
+        # A row outlives its place in the queue while it is open or has a draft, and it shows the customer's address.
+        for row in [row for row in self.queue.rows.values() if row.ending == "done"]:
+            if not await self._bot.history(row.conversation):
+                self.queue.mark_erased(row.conversation)
+                self._draw()
 
     def select(self, conversation: str, *, afresh: bool = False) -> None:
         if afresh or conversation != self.conversation:
@@ -135,6 +148,8 @@ class DeskScreen(Screen[None]):
             self.reply_box.placeholder = text(self._what_enter_does(row))
 
     def _what_enter_does(self, row: QueueRow) -> str:
+        if row.ending:
+            return "Done. Up or Down opens another" if row.ending == "done" else "This one has been erased"
         if row.escalation is None:
             return "Enter takes it from the bot"
         if row.escalation.staff is None:
@@ -201,12 +216,12 @@ class DeskScreen(Screen[None]):
 class DeskApp(Window):
     """The desk with no chat behind it."""
 
-    def __init__(self, bot: Bot, staff: str, notices: Notices | None = None) -> None:
+    def __init__(self, bot: Bot, staff: str, notices: Notices | None = None, note_if_empty: str = "") -> None:
         super().__init__(bot, notices)
-        self._staff = staff
+        self._staff, self._note_if_empty = staff, note_if_empty
 
     def get_default_screen(self) -> DeskScreen:
-        return DeskScreen(self.bot, self._staff, self._palette)
+        return DeskScreen(self.bot, self._staff, self._palette, self._note_if_empty)
 
     def on_mount(self) -> None:
         self.set_interval(1, self._show_notices)
