@@ -1,9 +1,11 @@
 import logging
 import os
 import shutil
+import ssl
 import subprocess
 import sys
 import threading
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -23,9 +25,9 @@ pytest_plugins = ["tests.support.http_backend", "tests.bots.garage.fixtures", "t
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test that starts the command line or a browser takes seconds, so it is slow without saying so."""
+    """A test that drives the command line, a screen or a browser takes seconds, so it is slow without saying so."""
     for item in items:
-        if "run" in item.fixturenames or "browser" in item.path.parent.name:
+        if "run" in item.fixturenames or item.path.parent.name in ("browser", "tui"):
             item.add_marker(pytest.mark.slow)
 
 
@@ -124,11 +126,15 @@ def edited_hotel(tmp_path):
     return edit
 
 
+shared_tls_context = cache(ssl.create_default_context)  # Each new client would otherwise read every certificate again.
+
+
 @pytest.fixture
 def api(monkeypatch):
     """A scripted Claude. A request that the real API would refuse, or a reply left unused, fails the test."""
     with FakeApi() as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setattr(ssl, "create_default_context", shared_tls_context)
         monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
         monkeypatch.setattr("supportbot.system.retrying.FIRST_PAUSE_SECONDS", 0)

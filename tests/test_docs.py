@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 import supportbot
 from supportbot import Bot
 from supportbot.system import paths
@@ -57,6 +59,7 @@ async def test_the_service_answers_its_consult(tmp_path):
     assert (turn.handoffs[1].result["ready"], len(turn.handoffs[1].open_questions)) == ("2027-01-04", 1)
 
 
+@pytest.mark.slow
 def test_the_python_example_makes_its_refund(tmp_path):
     command = [sys.executable, "-c", examples("docs/api.md", "python")[0]]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.endswith("?\ndone\n")

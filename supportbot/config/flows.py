@@ -70,7 +70,7 @@ class Flows:
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     notices: Sequence[str] = ()
-    """Remarks on the help articles and translations. There may be many, so only `check` shows them."""
+    """Remarks on the help articles and translations. There may be many, so only `check` and `doctor` show them."""
 
     def function(self, reference: str) -> Callable[..., Any]:
         """A function from a file is the one loaded with the flows, even if the file has changed since."""

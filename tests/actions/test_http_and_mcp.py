@@ -137,6 +137,7 @@ def test_a_mistake_in_a_request_is_found(flows, edited_hotel, old, new, problem)
         ("BK-6666", "unknown", "couldn't confirm"),
     ],
 )
+@pytest.mark.slow
 async def test_an_mcp_tool_is_an_action(tmp_path, monkeypatch, booking, status, reply):
     monkeypatch.setenv("SPA_LEDGER", str(ledger := tmp_path / "ledger"))
     command = json.dumps([sys.executable, mcp_server.__file__])
@@ -174,6 +175,7 @@ def spa(tool):
     return {"command": [sys.executable, mcp_server.__file__], "tool": tool}
 
 
+@pytest.mark.slow
 async def test_an_mcp_server_can_be_reached_by_its_url(call, tmp_path, monkeypatch):
     monkeypatch.setenv("LEDGER", str(tmp_path / "ledger"))
     server = uvicorn.Server(uvicorn.Config(mcp_server.server.streamable_http_app(), log_config=None))
@@ -197,6 +199,7 @@ def test_doctor_asks_an_mcp_server_for_its_tools(edited_hotel, run):
     assert "✓ reception.book" in report and "✗ reception.bok: unknown MCP tool" in report
 
 
+@pytest.mark.slow
 async def test_an_mcp_command_stays_running_and_is_started_again_if_it_has_died(call):
     first = await call(mcp=spa("process"), timeout=60)
     assert await call({"customer_id": "nobody"}, mcp=spa("find")) == {}

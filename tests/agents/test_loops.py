@@ -80,6 +80,7 @@ async def test_more_values_than_the_limit_are_refused(wren, monkeypatch):
 
 @pytest.mark.usefixtures("each_database")
 @pytest.mark.parametrize("idempotent", ["false", "true"])
+@pytest.mark.slow
 async def test_a_crash_anywhere_in_a_loop_repeats_no_write_and_fakes_no_outcome(tmp_path, idempotent):
     owners = set()
     async with Bot.open(edited(tmp_path / "flows", "idempotent: false", f"idempotent: {idempotent}")) as bot:

@@ -192,6 +192,7 @@ async def test_replies_outlast_an_outage_and_a_kill_in_order(woot):
 
 
 @pytest.mark.parametrize(("echoes", "copies"), [(True, 1), (False, 2)])
+@pytest.mark.slow
 async def test_a_reply_whose_answer_was_lost_is_sent_again_only_without_its_echo(woot, monkeypatch, echoes, copies):
     monkeypatch.setattr("supportbot.channels.chatwoot.outgoing.ECHO_SECONDS", 0.9)
     woot.failures = ["loses the answer"]

@@ -15,6 +15,7 @@ from tests.support.random_chats import check_each_event, next_message
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 async def test_the_promises_hold_in_random_conversations(bot, backend, clock, seed):
     chance = random.Random(seed)
     async with open_store(None, bot.company) as store:

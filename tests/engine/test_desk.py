@@ -331,6 +331,7 @@ async def test_an_escalation_is_announced_by_http_and_retried_with_its_key(annou
 
 
 @pytest.mark.parametrize("fault", ["fails", "hangs"])
+@pytest.mark.slow
 async def test_a_broken_announcement_costs_the_customer_nothing(announcing, backend, gate, caplog, fault):
     backend.faults["announce"] = gate if fault == "hangs" else lambda: 1 / 0
     async with announcing("{python: 'announcer.py:announce', timeout: 0.2}") as bot:
@@ -403,6 +404,7 @@ async def test_the_command_prints_the_queue_when_piped(bot, run):
     ]
 
 
+@pytest.mark.slow
 def test_the_example_in_the_docs_works(tmp_path):
     command = [sys.executable, "-c", examples("docs/desk.md", "python")[0]]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout == "billing\n"

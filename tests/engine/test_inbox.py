@@ -83,6 +83,7 @@ async def test_a_yes_sent_before_the_question_confirms_nothing(chat, backend):
     assert early.asking == "confirm" and returned(backend) == []
 
 
+@pytest.mark.slow
 def test_a_yes_written_twice_to_the_json_chat_confirms_one_thing():
     _, first, second = json_chat({"text": TWO_DEPOSITS}, {"text": "yes"}, {"text": "yes"})
     writes = [run for run in first["actions"] + second["actions"] if run["name"] == "return_deposit"]

@@ -31,6 +31,7 @@ async def test_any_message_up_to_the_limit_is_answered(bot):
         assert (await bot.send((piece * 8_000)[:8_000], conversation=repr(piece), id="m" * 200)).replies
 
 
+@pytest.mark.slow
 def test_the_json_chat_refuses_a_bad_line_and_goes_on():
     lines = [b"hello", b"[" * 50_000, {"text": 5}, {"text": "hi", "id": []}, b"\xff", {"text": "x" * 8_001}]
     *refusals, turn = json_chat(*lines, b"x" * 500_000, {"text": DEPOSIT})

@@ -61,6 +61,7 @@ async def test_the_statistics_add_up(past, run):
     assert "Passed to a person" in report and "already_asked" not in report
 
 
+@pytest.mark.slow
 async def test_a_past_conversation_is_found_stepped_through_and_resumed(past, edited_hotel):
     flows = edited_hotel("accounts.yaml", "<= 200", "<= 50")
     async with Bot.open(flows) as bot, window(bot) as ui:

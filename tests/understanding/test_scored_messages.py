@@ -27,6 +27,7 @@ def wrote(turn):
 
 @pytest.mark.parametrize("question", CONFIRMING)
 @pytest.mark.parametrize(("expected", "floor"), [("yes", 0.72), ("not_yes", 1)])
+@pytest.mark.slow
 async def test_confirmations(bistro, question, expected, floor):
     texts = [row["text"] for row in rows("confirmations", question=question, expected=expected)]
     turns = [await after(bistro.bot, *CONFIRMING[question], text) for text in texts]

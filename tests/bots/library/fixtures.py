@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -37,6 +38,7 @@ async def wren(library, tmp_path):
     """A member's chat. Whatever a test does with it has to replay the same, as has its export."""
     yield Chat(library, customer="m1")
     assert [turn.differences for turn in await library.replay("chat") if turn.differences] == []
-    test = read_test(await library.export("chat", tmp_path / "exported.yaml"))
-    assert [turn.differences async for turn in Player(library._reader()).play(test) if turn.differences] == []
+    if os.environ.get("CI"):  # An export replays the chat many times, to trim it.
+        test = read_test(await library.export("chat", tmp_path / "exported.yaml"))
+        assert [turn.differences async for turn in Player(library._reader()).play(test) if turn.differences] == []
     assert await library._store.state("chat") == fold("chat", await library._store.events("chat"))

@@ -58,6 +58,7 @@ def by_the_book(weights, ids):
     return norm(x + dense(wide * (1 + np.vectorize(math.erf)(wide / 2**0.5)) / 2, "output.dense"), f"{LAYER}.output")
 
 
+@pytest.mark.slow
 def test_a_converted_model_computes_what_the_weights_say_with_its_own_pooling_and_prefix(tiny_bert):
     folder, weights = tiny_bert
     (folder / "1_Pooling").mkdir()
@@ -68,12 +69,14 @@ def test_a_converted_model_computes_what_the_weights_say_with_its_own_pooling_an
     assert encoder._pooled("refund my order") @ expected / np.linalg.norm(expected) > 0.995
 
 
+@pytest.mark.slow
 def test_a_model_of_another_kind_is_refused_with_the_reason(tiny_bert):
     (tiny_bert[0] / "config.json").write_text('{"model_type": "t5"}')
     with pytest.raises(SupportbotError, match="no BERT"):
         load_encoder(str(tiny_bert[0]))
 
 
+@pytest.mark.slow
 @pytest.mark.slow
 def test_a_model_that_puts_all_texts_close_together_gets_the_usual_scale():
     encoder = load_encoder("intfloat/e5-small-v2") or pytest.skip("the encoder can't be downloaded")
