@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from supportbot.config.source import read_text
 from supportbot.errors import ConfigError
@@ -103,7 +104,8 @@ def _files_in(folder: Path) -> Iterator[Path]:
 def _add(centre: HelpCentre, path: Path, agent: str | None) -> None:
     name, suffix = path.parent.name if path.stem.lower() in ("index", "readme") else path.stem, path.suffix.lower()
     try:
-        source = read_text(path, "split it", MAX_ARTICLE_BYTES)
+        # Editors leave no-break spaces, after which "#" would start no heading.
+        source = normalize("NFC", read_text(path, "split it", MAX_ARTICLE_BYTES)).replace("\xa0", " ")
         parsed = cached((METHOD_VERSION, name, suffix, source), lambda: [*_passages(source, name, suffix)])
     except ConfigError as error:
         centre.problems += error.problems

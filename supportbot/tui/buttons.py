@@ -9,7 +9,7 @@ from textual.widgets import Button
 from supportbot import Option, Turn
 from supportbot.tui.style import text
 
-PADDING_COLUMNS = 2
+SPARE_COLUMNS = 3  # A button has two of padding, and the grid takes its gutter out of each column.
 
 
 class OptionButton(Button):
@@ -55,9 +55,9 @@ class OptionButtons(VerticalScroll, can_focus=False):
         self.buttons = [OptionButton(option, turn) for option in turn.options] if turn else []
         self.display = bool(self.buttons)
         if self.buttons:
-            width = max(text(button.label).cell_length for button in self.buttons) + PADDING_COLUMNS
+            width = max(text(button.label).cell_length for button in self.buttons) + SPARE_COLUMNS
             grid = ItemGrid(*self.buttons, min_column_width=width, stretch_height=False)
             # `max_column_width` would make a long label run off the edge instead of wrapping.
-            grid.styles.max_width = (width + 1) * len(self.buttons)
+            grid.styles.max_width = width * len(self.buttons)
             self.mount(grid)
             self.scroll_home(animate=False)

@@ -119,3 +119,9 @@ async def test_an_answer_is_the_part_that_matters_with_its_link_and_a_follow_up_
         assert "nine in the evening" in said(await chat.say("When does it close?"))
         assert "handed out" in said(await chat.say("and towels?"))
         assert (await chat.say("I want my deposit back")).intent == "deposit"
+
+
+def test_no_break_spaces_and_split_accents_are_read_as_plain_text(tmp_path):
+    (tmp_path / "knowledge").mkdir()
+    (tmp_path / "knowledge/a.md").write_text("##\xa0Is there a cafe\u0301?\n\nYes.", encoding="utf-8")
+    assert [each.heading for each in read_articles(tmp_path, []).passages] == ["Is there a café?"]

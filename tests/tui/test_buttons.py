@@ -121,10 +121,12 @@ async def test_playback_has_readings_but_no_buttons_until_it_is_resumed(bot):
         await ui.press("enter")
         await ui.until(lambda: isinstance(ui.app.screen, PlaybackScreen) and ui.app.screen.shown)
         await ui.press("tab", "enter", "f3")
+        await ui.until(lambda: ui.text(".message"))
         assert DEPOSIT in ui.text(".message") and "TV" not in ui.text(".message")
         await ui.press("escape")
         assert labels(ui) == [] and [each.turns for each in await bot.conversations()] == [1, 1]
         await ui.press("r")
+        await ui.until(lambda: ui.app.conversation == "earlier" and labels(ui))
         assert await sent(ui) == [DEPOSIT] and labels(ui) == ["Yes", "No"]
 
 
