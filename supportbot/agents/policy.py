@@ -142,8 +142,8 @@ class Policy(AgentPart):
     def _verify(self) -> Moves:
         state = self.state
         if self.flows.settings.identity and state.challenge and not state.meets("code"):
-            said, declines = len(state.turn.replies), any(each.field == CODE for each in self.acts.of(a.DeclineAct))
-            yield from Verification(state, self.flows).take(self.code, self.acts.says("resend"), declines)
+            said = len(state.turn.replies)
+            yield from Verification(state, self.flows).take(self.code, self.acts)
             self.understood |= len(state.turn.replies) > said
 
     def _answer(self) -> Moves:

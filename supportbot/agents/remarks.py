@@ -48,7 +48,7 @@ class Remarks(AgentPart):
             if just_ended == "cancelled" and was_confirming:  # They must not leave thinking that it was done.
                 yield self.say("not_confirmed")
             yield from self.sign_off("bye")
-        elif self.guesses and not (understood and (state.task or just_ended or acts.passages)):
+        elif self.guesses and not (understood and (state.task or just_ended or self._are_guesses_answered)):
             yield from self._offer_guesses()
         elif just_ended == "cancelled" and not state.task:
             yield self.say("not_confirmed" if was_confirming else "cancelled")
@@ -97,6 +97,12 @@ class Remarks(AgentPart):
         acts = self.acts
         is_unclear = any(isinstance(act, a.UnsureAct | a.EnquiryAct) for act in acts) or acts.says("off_topic")
         return is_unclear and (acts.yes is False or max(act.span[1] for act in acts) > _FRAGMENT_CHARACTERS)
+
+    @property
+    def _are_guesses_answered(self) -> bool:
+        """An article settles the doubts of its message, but not a further question that follows it."""
+        quoted = [act.span[1] for act in self.acts.of(a.EnquiryAct) if act.passage]
+        return bool(quoted) and all(act.span[0] < max(quoted) for act in self.acts.of(a.UnsureAct))
 
     def _offer_guesses(self) -> Moves:
         yield from self.apologise(None)

@@ -7,6 +7,7 @@ from supportbot.config.settings import Identity
 from supportbot.config.specialist import CODE, EMAIL
 from supportbot.conversation import moves as m
 from supportbot.conversation.state import values_of
+from supportbot.understanding.reading.acts import Acts, DeclineAct
 
 Details = dict[str, JsonValue]
 
@@ -42,10 +43,12 @@ class Verification(AgentPart):
         was_asked = identity is not None and state.heard[-1].asking in identity.details
         return bool(identity and was_asked and not (state.verified or state.challenge) and self._details(identity))
 
-    def take(self, code: JsonValue, wants_another: bool, declines: bool) -> Moves:
+    def take(self, code: JsonValue, acts: Acts) -> Moves:
         """Responds to a message that comes while a code is out."""
         state = self.state
         assert state.challenge
+        declines, where = any(each.field == CODE for each in acts.of(DeclineAct)), self.say("code_where")
+        may_yet_find_it = declines and not (acts.says("no_mailbox") or where.text in state.last_replies)
         if code and state.challenge.expires < state.now:
             yield self.say("code_expired")
         elif code:
@@ -55,8 +58,10 @@ class Verification(AgentPart):
                 yield from self._give_up(refusal)
             else:
                 yield self.say("verified" if state.meets("code") else "code_wrong")
-        elif wants_another:
+        elif acts.says("resend"):
             yield from self._send_code(state.challenge.by or {EMAIL: state.challenge.email})
+        elif may_yet_find_it or (acts.says("where") and not declines):
+            yield where
         elif declines:
             yield self.say("field_declined")
             yield m.Escalate("the customer could not give the verification code", "verification_failed")

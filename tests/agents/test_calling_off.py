@@ -48,3 +48,8 @@ async def test_a_request_that_is_made_again_is_served_once(dana):
 async def test_a_denied_task_gives_way_to_the_one_named_beside_it(dana):
     turn = await dana.say(REFUND, "It should be a copy of the invoice, not a refund")
     assert not wrote(turn) and [action.name for action in turn.actions][-1].startswith("mail_invoice")
+
+
+async def test_a_request_that_is_dropped_by_name_gives_way_to_the_next(dana):
+    turn = await dana.say("I want a refund", "scrap the refund and just email me my invoices")
+    assert ([action.name for action in turn.actions], turn.asking) == (["mail_invoices"], None)

@@ -407,3 +407,16 @@ async def test_another_specialists_problem_in_place_of_an_answer_is_not_lost(dem
 
 def test_a_typo_that_a_built_in_example_has_too_is_mended():
     assert reader_of(paths.DEMO_FLOWS).router.mend("cancle the subscripton") == "cancel the subscription"
+
+
+async def test_whoever_cant_find_the_code_is_told_where_to_look_before_a_person_is_called(demo_bot):
+    chat = Chat(demo_bot)
+    turn = await chat.say("I was charged twice", "dana@example.com", "I can't find it")
+    assert turn.asking == "code" and "spam folder" in said(turn)
+    assert (await chat.say("I can't find it")).owner == "human"
+
+
+async def test_a_plea_for_help_above_a_forwarded_mail_gets_guesses_from_the_mail(demo_bot):
+    mail = "Can you help?\n\n---------- Forwarded message ---------\nFrom: Al <al@example.org>\n\nWe were billed twice."
+    turn = await Chat(demo_bot).say(mail)
+    assert "billing.duplicate_charge" in [option.leads_to for option in turn.options]

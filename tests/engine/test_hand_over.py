@@ -228,3 +228,8 @@ async def test_the_company_is_told_once_of_replies_that_stay_unread(edited_hotel
 async def test_every_key_in_the_reference_has_a_meaning(bot):
     async with serving(bot) as web:
         assert "<td></td>" not in (await web.get("/docs")).text
+
+
+async def test_a_customer_who_lacked_a_value_may_leave_the_queue(chat):
+    assert (await chat.say("I need a taxi", "I'd rather not say")).owner == "human"
+    assert (await chat.say("Leave the queue")).owner != "human"

@@ -59,7 +59,10 @@ def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
         odds = {kind: share * (last.share(kind) + 0.01) ** 0.5 for kind, share in outcome.shares.items()}
         outcome = ClauseForm.of(Prediction.of(odds, outcome.familiarity))
     share, span = outcome.share(outcome.kind), (clauses[0].start, clauses[-1].end)
-    if share < _CLEAR_OUTCOME or outcome.familiarity < utterance.router.familiar * _OUTCOME_DISCOUNT:
+    if (
+        share < (LIKELY if restates else _CLEAR_OUTCOME)
+        or outcome.familiarity < utterance.router.familiar * _OUTCOME_DISCOUNT
+    ):
         only_agrees = all(clause.talk == "yes" and "yes" in clause.words.split() for clause in clauses)
         return _answer(True, clauses[0]) if only_agrees else None
     if outcome.kind != "later":

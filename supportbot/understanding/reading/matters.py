@@ -89,7 +89,7 @@ def matters_in(utterance: Utterance) -> list[Matter]:
 def _denial(clause: Clause, utterance: Utterance) -> Matter | None:
     """The encoder barely notices a negation, so the clause is compared with what it would say without."""
     lexicon = utterance.lexicon
-    negation = lexicon.find(clause.words, "negations")
+    negation = lexicon.find(clause.words, "negations") or lexicon.find(clause.words, "dropping")
     if not negation or not negation.after or clause.is_question or clause.words in utterance.router.examples:
         return None
     is_noun = lexicon.starts(negation.after, "noun_openers") and len(negation.after.split()) <= 1 + _WORDS_IN_A_NOUN

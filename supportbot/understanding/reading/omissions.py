@@ -11,7 +11,7 @@ from supportbot.understanding.facts import GUESS, Extraction
 from supportbot.understanding.reading.acts import Act, DeclineAct, RequestAct, TalkAct, ValueAct, WrongAct
 from supportbot.understanding.reading.utterance import Utterance
 
-_SURELY_A_CORRECTION = 0.6
+_SURELY_A_CORRECTION, _SURELY_A_DECLINE = 0.6, 0.9
 _TYPO_LIKENESS = 0.75  # A word this similar to one in a known value is taken as a new try at spelling it.
 
 
@@ -42,7 +42,10 @@ def _declined(utterance: Utterance, wanted: Sequence[str], asked: str | None) ->
     named = [name for name in _named_in(words, utterance) if name in wanted]
     may_say_no = utterance.lexicon.starts(utterance.question_words, "yes_no_openers")  # "Do you have the number?"
     says_no = may_say_no and {clause.talk for clause in utterance.clauses} == {"no"}
-    return named or ([asked] if asked and (says_no or utterance.says("decline", "no_mailbox")) else [])
+    # With its choices on the screen, a field can hardly be lacking: "I forgot that I had one" gives a reason.
+    least = _SURELY_A_DECLINE if asked and utterance.flows.fields[asked].choices else 0
+    declines = any(it.talk in ("decline", "no_mailbox") and it.form.share(it.talk) >= least for it in utterance.clauses)
+    return named or ([asked] if asked and (says_no or declines) else [])
 
 
 def _called_wrong(utterance: Utterance, known: Sequence[str]) -> list[str]:

@@ -185,7 +185,7 @@ def _with_guesses_from_the_quote(acts: list[Act], text: str, utterance: Utteranc
     is_unclear = all(isinstance(act, UnsureAct | TalkAct | ValueAct) or act == EnquiryAct(None) for act in acts)
     quote = utterance.tools.mail.quoted_words(text) if is_unclear and not utterance.expected.task else ""
     route = utterance.router.route(quote) if quote else None
-    if not (route and route.topic and utterance.content):
+    if not (route and route.topic and (utterance.content or utterance.says("help"))):
         return acts
     guesses = UnsureAct(route.options, span=(0, len(text)), confidence=route.confidence, scores=route.scores)
     return [guesses, *(act for act in acts if isinstance(act, TalkAct | ValueAct))]

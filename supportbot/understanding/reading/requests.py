@@ -72,7 +72,10 @@ def request_for(target: Target, utterance: Utterance) -> RequestAct:
     is_about_their_own = re.search(rf"\bmy (?!(?:{relatives})s?\b|name\b)|\bi (?:\w{{3,}}ed|bought|got)\b", words)
     whose = lexicon.find(words, "on_behalf")
     is_of_people = whose is not None and lexicon.starts(re.sub(r"s\b", "", whose.after), "relatives")  # "her friends"
-    is_on_behalf = whose is not None and not is_of_people and (lexicon.has(words, "relatives") or "behalf" in words)
+    is_given = whose is not None and whose.before.endswith(" me")  # "My son gave me his old one."
+    is_on_behalf = (
+        whose is not None and not (is_of_people or is_given) and (lexicon.has(words, "relatives") or "behalf" in words)
+    )
     return RequestAct(
         target,
         follows_a_yes=utterance.expected.asks("action") and any(each.talk == "yes" for each in utterance.clauses[:1]),
