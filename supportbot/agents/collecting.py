@@ -44,7 +44,8 @@ class Collector(AgentPart):
     def ask(self, listing: Listing, task: Task) -> Moves:
         if listing.field in task.drafts:  # The question is for the missing part.
             return (yield m.Ask(listing.field))
-        rows, catalogue = tuple(listing.on_offer), picker_for(listing, self.flows).catalogue
+        catalogue = picker_for(listing, self.flows).catalogue
+        rows, every_row = catalogue.offered(listing.on_offer), catalogue.offered(range(len(listing.entries)))
         if len(rows) > MOST_SHOWN:
             key, groups = showing.narrowing(catalogue, rows)
             answers = self.flows.conventions.joined_as_list([*groups], "or")
@@ -57,7 +58,7 @@ class Collector(AgentPart):
         was_listed = not listing.selection.open and all(
             f" {plain(str(it.value))} " in f" {told} " for it in listing.entries
         )
-        is_narrowed = len(rows) < len(listing.entries) and listing.like is None
+        is_narrowed = {*rows} != {*every_row} and listing.like is None
         which = self.flows.phrase("which_of_these") if is_narrowed else None
         yield m.Ask(listing.field, which, rows, is_listed=not (was_listed and len(rows) > 1))
 
@@ -148,9 +149,10 @@ class Collector(AgentPart):
         choice, request = None, request_words(task.target, listing, self.flows) if is_first and not given else None
         for text in self._said_about(listing, task):
             choice = picker.pick(text, "before", choice.selection if choice else Selection(), request) or choice
-        is_the_only_choice = listing.only and len(listing.entries) == 1
+        offered = picker.catalogue.offered(range(len(listing.entries)))
+        is_the_only_choice = listing.only and len(offered) == 1
         if choice is None and not fact and is_the_only_choice and self._confirms_its_writes(task):
-            choice = PickResult(Selection(rows=(0,)))
+            choice = PickResult(Selection(rows=offered))
         if choice:
             if choice.unlisted:
                 yield self._say_unlisted(listing, choice.unlisted)

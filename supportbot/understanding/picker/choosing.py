@@ -33,7 +33,7 @@ class Picker:
     ) -> PickResult | None:
         """None if the message says nothing about the list, or nothing new. `request` finds unlisted names too."""
         listing, finder = self.listing, self.mention_finder(text)
-        numbered = {"before": (), "asked": listing.on_offer, "after": listing.shown}[moment]
+        numbered = {"before": (), "asked": self.catalogue.offered(listing.on_offer), "after": listing.shown}[moment]
         found = finder.mentions(numbered)
         unlisted = self._unlisted(finder, found, request)
         mentions = [
@@ -88,5 +88,11 @@ class Picker:
         if self.listing.like is not None:
             is_a_size = finder.is_in(mention.start - 1, "pick_before_a_size") and finder.is_edge(mention.end)
             return not mention.is_weak or is_a_size or finder.words[mention.start].isalpha()
+        if (
+            mention.end == mention.start + 1
+            and not mention.is_whole
+            and finder.is_in(mention.start, "pick_not_the_item")
+        ):
+            return False  # "The wrong card" is not the gift card, even if that is the only card to choose from.
         following = finder.word(mention.end)
         return following in finder.nouns or following in self.catalogue.by_word if mention.rank else not mention.is_weak

@@ -32,6 +32,8 @@ class ItemMention:
     """The position that is meant among the rows which the other words leave: 1 for "the second"."""
     is_whole: bool = True
     """The words are all of a value, which the "card" of "gift card" is not."""
+    fits_the_old: bool = False
+    """The words are true of the item to be exchanged, though its record lacks them, as "big" is of 2 litres."""
 
 
 class MentionFinder:
@@ -71,6 +73,7 @@ class MentionFinder:
                 *self._value_mentions(at),
                 *(self._day_mentions(at, shown) or self._position_mentions(at, shown)),
                 *self._rank_mentions(at),
+                *self._plain_size_mentions(at),
             )
             best = max(readings, key=lambda each: (each.end, not each.is_weak), default=None)
             best = best or next(self._key_mentions(at, found), None) or next(self._absent_value_mentions(at), None)
@@ -100,7 +103,14 @@ class MentionFinder:
         for facet in self.catalogue.facets.values():
             for word in set(facet.words) - self.book.grammar if facet.kind != "name" else ():
                 index.setdefault(word, []).append(facet)
+        if self._like and len(self._measured) == 1:  # A capacity or a length is the size, where nothing else can be.
+            for phrase in self.book.phrases("pick_size_keys"):
+                index.setdefault(phrase[0], self._measured)
         return index
+
+    @cached_property
+    def _measured(self) -> list[Facet]:
+        return [facet for facet in self.catalogue.of_kind("attribute") if self.catalogue.measures(facet)]
 
     def _keys_beside(self, start: int, end: int) -> list[Facet]:
         before = start - 1 - (self.word(start - 1) in self.book.grammar)  # "size of 8"
@@ -160,7 +170,9 @@ class MentionFinder:
         terms = heads if heads and not is_whole else terms
         last, rows = self.tokens[end - 1], frozenset(row for term in terms for row in term.rows)
         is_noun = any(term.words[-1].endswith(self._respelt(end - 1)) for term in heads)
-        is_led = self.is_in(start - 1, "pick_determiners") and bool(heads)
+        # The start of an alias says too little: "the store" is not "store credit".
+        is_a_name = any(not self.book.among(term.facet.words, "pick_alias_keys") for term in heads)
+        is_led = self.is_in(start - 1, "pick_determiners") and is_a_name
         is_weak = not (
             is_whole or is_noun or is_led or end > start + 1 or (len(last.word) > 3 and last.word.isdecimal())
         )
@@ -343,9 +355,25 @@ class MentionFinder:
                 if self.catalogue.measures(facet):
                     yield self._comparison(at, at + 1, facet, 1, not degree["most"])
 
+    def _plain_size_mentions(self, at: int) -> Iterator[ItemMention]:
+        """In "the big one", the upper half of the sizes on offer. "It is too big" and "a big help" ask for none."""
+        meaning = next((it for phrase, it in self.book.meanings("pick_plain_sizes") if phrase == (self.word(at),)), "")
+        if not (meaning and self._like and (self.is_edge(at - 1) or self.is_in(at - 1, "pick_determiners"))):
+            return
+        following = self.word(at + 1)
+        is_of_an_item = following in self.nouns or following in self.catalogue.by_word or self.keyed_at(at + 1)
+        if not (is_of_an_item or self.is_edge(at + 1) or self.is_in(at + 1, "courtesies")):
+            return
+        for facet in self._scales(at + 1, (self.words[at],))[:1]:
+            sizes, own = self.catalogue.measures(facet), self.catalogue.measure(facet, self._like.get(facet, ""))
+            steps = sorted({*sizes.values(), *([] if own is None else [own])}, reverse=meaning[0] == "+")
+            half = steps[: len(steps) // 2]
+            rows = frozenset(row for row, size in sizes.items() if size in half)
+            yield ItemMention(at, at + 1, rows, facet, fits_the_old=own in half)
+
     def _scales(self, at: int, phrase: tuple[str, ...]) -> list[Facet]:
         """The facet that is named next or, after "biggest", the only one that has sizes."""
-        scales = [facet for facet in self.catalogue.of_kind("attribute") if self.catalogue.measures(facet)]
+        scales = self._measured
         named = [facet for facet in (*self.keyed_at(at), *self.keyed_at(at + 1)) if facet in scales]
         return named or (scales if len(scales) == 1 and phrase[0] not in self.book.grammar else [])
 

@@ -85,7 +85,9 @@ class OwnedItemPicker:
         return [facet for facets in keys for facet in facets if facet.kind == "id"]
 
     def _fits(self, phrase: ItemPhrase, among: Rows) -> Rows:
-        return phrase.rows(self.catalogue, among)
+        is_named = any(it.is_head or (it.facet and it.facet.kind == "id") for it in phrase.mentions)
+        offered = phrase.rows(self.catalogue, frozenset(self.catalogue.offered([*among])))
+        return phrase.rows(self.catalogue, among) if is_named and not offered else offered
 
     def _describing_phrases(self) -> list[ItemPhrase]:
         """Beside the names of items, what names none only narrows them down, as "from my March order" does."""
@@ -118,9 +120,11 @@ class OwnedItemPicker:
         )
         fitted = [each for each in named if fitting([*each.mentions, *phrase.mentions], self.all_rows)]
         is_about_them = is_an_item or self.moment == "asked" or first.start < named[0].mentions[0].start
+        is_about_them |= finder.is_in(phrase.mentions[-1].end, "pick_pivots") and finder.is_edge(first.start - 1)
         is_a_passing_day = first.is_weak and first.facet is not None and first.facet.kind == "date"
         # Where one item is wanted, "my PayPal" is a rival to any other that is named, and is not to be passed over.
-        is_a_rival = not self.is_many and finder.is_in(first.start - 1, "pick_definite") and self._is_in_a_name(first)
+        is_pointed_at = finder.is_in(first.start - 1, "pick_definite", "pick_pivots")
+        is_a_rival = not self.is_many and is_pointed_at and self._is_in_a_name(first)
         if (
             not fitted
             and first.rows
@@ -168,7 +172,9 @@ class OwnedItemPicker:
         if self.ruled_out.isdisjoint(self.all_rows if is_asked else self.held):
             return None
         kept = tuple(row for row in so_far.rows if row not in self.ruled_out)
-        rest = tuple(row for row in self.listing.on_offer if is_asked and row not in self.ruled_out)
+        rest = tuple(
+            row for row in self.catalogue.offered(self.listing.on_offer) if is_asked and row not in self.ruled_out
+        )
         if len(rest) == 1:
             return PickResult(Selection(rows=(*kept, *rest), open=so_far.open[1:]))
         return PickResult(Selection(rows=kept, open=(rest, *so_far.open[1:]) if rest else ()))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from supportbot.conversation.questions import Selection
 from supportbot.understanding.picker.mentions import ItemMention, MentionFinder
-from supportbot.understanding.picker.record_index import RecordIndex, Rows
+from supportbot.understanding.picker.record_index import Facet, RecordIndex, Rows, Term
 
 Moment = Literal["before", "asked", "after"]
 """When a message came: before the list was shown, in answer to it, or after a pick had been made."""
@@ -69,10 +69,12 @@ class Phrasing:
     ) -> None:
         """Among the customer's belongings, "keep the tent" rules it out. In any other list it asks for it."""
         self.finder, self.moment, self._is_of_belongings = finder, moment, is_of_belongings
+        self._is_many = is_many
         self.wanted: list[ItemMention] = []
         self.unwanted: list[ItemMention] = []
         self._covered = {at for mention in mentions for at in range(mention.start, mention.end)}
         self._heads = [mention for mention in mentions if mention.is_head]
+        self._is_scope_in_doubt = is_of_belongings and self._points_at_no_one_group(mentions)
         for mention in self._without_asides(mentions) if is_of_belongings else mentions:
             if finder.ends_with(self.start_of(mention), "pick_indifference"):
                 continue
@@ -105,7 +107,8 @@ class Phrasing:
         all_rows, parts = self.finder.catalogue.all_rows, list[ItemPhrase]()
         for previous, mention in zip([None, *mentions], mentions, strict=False):
             is_broken = previous is None or self._between(previous, mention, "pick_breaks", "pick_stops")
-            if is_broken or (mention.is_head and not fitting([*parts[-1].heads, mention], all_rows)):
+            is_a_name = mention.is_head or self._is_a_destination(mention, ())
+            if is_broken or (is_a_name and not fitting([*parts[-1].heads, mention], all_rows)):
                 parts.append(ItemPhrase())
             parts[-1].mentions.append(mention)
         phrases = parts[:1]
@@ -125,6 +128,8 @@ class Phrasing:
     def means_everything(self) -> bool:
         """Whether the message says "all of them" or the like, which "that's all" and "first of all" don't."""
         finder, is_an_answer = self.finder, self.moment != "before"
+        if self._is_scope_in_doubt:
+            return False
         for at in (at for at in range(len(finder.words)) if at not in self._covered):
             if finder.is_in(at - 1, "pick_negations", "pick_before_an_idle_all"):
                 continue
@@ -145,6 +150,8 @@ class Phrasing:
     def _means_all(self, phrase: ItemPhrase) -> bool:
         finder, first, last = self.finder, phrase.mentions[0], phrase.mentions[-1]
         if any(mention.rank or mention.place is not None for mention in phrase.mentions):
+            return False
+        if self._is_scope_in_doubt and not phrase.heads:
             return False
         words_before = range(first.start - 1, max(first.start - 2 - _LEAD_IN_WORDS, -1), -1)
         nearest = next(
@@ -168,6 +175,8 @@ class Phrasing:
         finder, at = self.finder, self.start_of(mention)
         if finder.is_in(at - 1, "pick_false") and finder.is_edge(at - 2) and finder.word(self._next_edge(at)) == "?":
             return False  # "No leather?" asks for it.
+        if self._is_negated_state(mention, at) or self._is_retained(mention, at):
+            return True
         if finder.ends_with(at, "pick_negations"):  # After a bare "no" comes what is meant instead, as a rule.
             return not finder.is_in(at - 1, "pick_false") or (at == mention.start and not mention.is_head)
         if finder.ends_with(at, "pick_exceptions", *["pick_removals"] * self._is_of_belongings):
@@ -181,6 +190,23 @@ class Phrasing:
             is_excepted = any(finder.is_in(each, "pick_exceptions", "pick_but") for each in range(previous.start))
             return is_excepted or "," not in finder.words[previous.end : at]
         return self._is_refused(at)
+
+    def _is_negated_state(self, mention: ItemMention, at: int) -> bool:
+        """As in "the one that has not yet been paid"."""
+        start = at
+        while self.finder.is_in(start - 1, "pick_auxiliaries"):
+            start -= 1
+        is_a_no = self.finder.is_in(start - 1, "pick_false")
+        return start < at and not (mention.is_head or is_a_no) and self.finder.ends_with(start, "pick_negations")
+
+    def _is_retained(self, mention: ItemMention, at: int) -> bool:
+        """Alone, "I still need the atlas" may ask for it. It doesn't where just another item is asked for."""
+        has_a_rival = any(
+            head.rows.isdisjoint(mention.rows) and not self.finder.ends_with(self.start_of(head), "pick_retaining")
+            for head in self._heads
+        )
+        is_contrasted = has_a_rival and self.says("pick_only", "pick_instead")
+        return self._is_of_belongings and self.finder.ends_with(at, "pick_retaining") and is_contrasted
 
     def _next_edge(self, at: int) -> int:
         return next(each for each in range(at, len(self.finder.words) + 1) if self.finder.is_edge(each))
@@ -227,29 +253,63 @@ class Phrasing:
         return False
 
     def _without_asides(self, mentions: Sequence[ItemMention]) -> list[ItemMention]:
-        """Leaves out what an item is to be exchanged for, and the item in "the order with the tent"."""
+        """Leaves out what an item is to be exchanged for. The tent of "the order with the tent" means its order."""
         finder, kept, is_replacement = self.finder, list[ItemMention](), False
         for previous, mention in zip([None, *mentions], mentions, strict=False):
             at, facet = self.start_of(mention), mention.facet
             gap = range(previous.end, mention.start) if previous else range(0)
             edge = max((each for each in gap if finder.is_edge(each)), default=None)
-            if edge is not None:
-                is_replacement &= not (mention.is_head or (finder.is_in(at, "pick_definite") and at == edge + 1))
-            if any(each.is_head for each in kept) and (edge is None or not mention.is_head):
+            starts_an_item = edge is not None and (
+                mention.is_head or (finder.is_in(at, "pick_definite") and at == edge + 1)
+            )
+            is_replacement &= not starts_an_item
+            if any(each.is_head for each in kept) and not (starts_an_item and self._leads_to_a_name(mention)):
                 is_replacement |= any(self._introduces_a_replacement(each) for each in gap)
                 is_replacement |= finder.ends_with(mention.start, "pick_wishes") and not self._leads_to_a_name(mention)
             if mention.rank and self.moment == "before" and finder.is_in(mention.start - 1, "pick_indefinite"):
                 continue  # "A brighter lamp" is not the brighter of those that the customer has.
             if mention.rank and finder.is_in(at - 1, "pick_pivots") and not finder.nouns.isdisjoint(finder.words[:at]):
                 is_replacement = True  # "all my items to the cheapest versions"
-            has_named_another = any(each.is_head for each in kept) or "same" in finder.words[:at]
+            is_replacement &= not self._is_a_destination(mention, kept)
+            is_of_all = any(finder.is_in(each, "pick_everything", "pick_all") for each in range(at))
+            has_named_another = any(each.is_head for each in kept) or "same" in finder.words[:at] or is_of_all
             is_beside = finder.ends_with(at, "pick_beside") and (self.moment == "before" or has_named_another)
             is_beside |= self.moment == "before" and finder.is_in(at - 1, "pick_with") and at - 2 in self._covered
             if not (is_replacement or (is_beside and mention.is_head and facet and not facet.is_nested)):
                 kept.append(mention)
             elif facet and facet.kind == "id" and not mention.is_head:
                 kept.append(mention)  # "the lamp for a black one, from order 1001"
+            elif is_beside and (groups := self._groups_holding(mention)):
+                rows = frozenset(row for term in groups for row in term.rows)
+                kept.append(ItemMention(mention.start, mention.end, rows, groups[0].facet))
         return kept
+
+    def _is_a_destination(self, mention: ItemMention, earlier: Sequence[ItemMention]) -> bool:
+        """Where one item is wanted, another's name is a rival and no replacement: "from the voucher to PayPal"."""
+        names = (it.facet for it in self.finder.catalogue.by_word.get(self.finder.words[mention.start], ()))
+        is_named = any(facet.kind == "name" and not facet.is_nested for facet in names)
+        is_named &= self.finder.is_in(self.start_of(mention) - 1, "pick_pivots")
+        is_another = all(each.rows.isdisjoint(mention.rows) for each in earlier if each.is_head)
+        return is_named and is_another and not self._is_many
+
+    def _group_keys_before(self, at: int) -> list[Facet]:
+        """The ids that items share, if the words before token `at` name one, as "the order with" does."""
+        length = self.finder.book.phrase_before(self.finder.words, at, "pick_beside")
+        keys = (facet for each in range(at - length, at) for facet in self.finder.keyed_at(each))
+        return [facet for facet in keys if facet.kind == "id"]
+
+    def _groups_holding(self, mention: ItemMention) -> list[Term]:
+        keys = self._group_keys_before(self.start_of(mention))[:1]
+        return [term for facet in keys for term in facet.terms.values() if term.rows & mention.rows]
+
+    def _points_at_no_one_group(self, mentions: Sequence[ItemMention]) -> bool:
+        """Whether "the order with the tent" fits no order or several, so that "everything" in it is unknown."""
+        for at in (at for at in range(len(self.finder.words)) if self._group_keys_before(at)):
+            described = [it for it in mentions if self.start_of(it) == at]
+            rows = fitting(described, self.finder.catalogue.all_rows)
+            if sum(bool(term.rows & rows) for term in self._group_keys_before(at)[0].terms.values()) != 1:
+                return True
+        return False
 
     def _leads_to_a_name(self, mention: ItemMention) -> bool:
         return any(self.start_of(head) <= mention.start <= head.start for head in self._heads)

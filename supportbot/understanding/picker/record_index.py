@@ -22,6 +22,7 @@ _PRICE = re.compile(r"-?[$£€] ?([\d,]*\d(?:\.\d+)?)|([\d,]*\d(?:\.\d+)?) ?(?:
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d? [A-Z][a-z]+ \d{4}|[A-Z][a-z]+ \d\d?, \d{4}")
 _DATE_FORMS = ("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_UNOFFERED = "_unoffered"
 _LONGEST_VALUE = 300
 _MOST_STEPS = 10  # This many values are enough to tell which scale they are on.
 
@@ -56,6 +57,8 @@ class RecordIndex:
         """`nouns` are what the items are called. In a list of medicines, the key `medicine` holds the name."""
         self._nouns = nouns
         self.entries, self.book, self.all_rows = entries, book, frozenset(range(len(entries)))
+        self.unoffered = frozenset(row for row, it in enumerate(entries) if (it.record or {}).get(_UNOFFERED))
+        """The rows that are left out of the question, and are picked only by a name or an id that no other fits."""
         self.facets: dict[tuple[str, bool], Facet] = {}
         self.by_word: dict[str, list[Term]] = defaultdict(list)
         for row, entry in enumerate(entries):
@@ -99,6 +102,10 @@ class RecordIndex:
         """The facets of one kind. Those that are not nested come first, and a total before any other price."""
         own = (facet for facet in self.facets.values() if facet.kind == kind)
         return sorted(own, key=lambda facet: (facet.is_nested, "total" not in facet.words))
+
+    def offered(self, rows: Sequence[int]) -> tuple[int, ...]:
+        """Those of the rows that a question shows. With no others, these are the unoffered ones."""
+        return tuple(row for row in rows if row not in self.unoffered) or tuple(rows)
 
     def facets_of(self, record: JsonValue) -> dict[Facet, str]:
         """What a record, which need not be in the list, has under each of the list's keys."""

@@ -73,7 +73,7 @@ class ReplacementPicker:
         def is_old(mention: ItemMention) -> bool:
             own_words = finder.book.words(old[mention.facet]) if mention.facet in old and mention.facet else ()
             typed = {*filter(str.isalnum, finder.words[mention.start : mention.end])}
-            return not mention.rank and typed <= {*own_words}
+            return mention.fits_the_old or (not mention.rank and typed <= {*own_words})
 
         new = [each for each in narrowing if not is_old(each)]
         if not new:

@@ -157,7 +157,10 @@ def _choice(offered: OfferedList, text: str, utterance: Utterance) -> PickResult
         text = share.named if is_another_asked else share.possible
     if offered.is_asked:
         return _answer_to(listing, text, utterance)
-    listing = listing if offered.was_shown_last else listing.model_copy(update={"shown": ()})
+    # While several writes are being confirmed, "the first one" is one of those.
+    question = utterance.expected.question
+    is_numbered = offered.was_shown_last and not (question and question.parts[1:])
+    listing = listing if is_numbered else listing.model_copy(update={"shown": ()})
     return picker_for(listing, utterance.flows).pick(text, "after", Selection(rows=listing.rows_of(offered.values)))
 
 
