@@ -11,14 +11,14 @@ instructions: |  # For Claude. The steps below hold the same policy.
 
 fields:
   order_id: {pattern: '#W\d{7}', per: task, label: order, ask: "Which order is it?"}
-  order_ids: {pattern: '#W\d{7}', many: true, per: task, label: orders, ask: "Which of these pending orders? You can name several."}
+  order_ids: {pattern: '#W\d{7}', many: true, per: task, label: orders, ask: "Which of these orders? You can name several."}
   returning: {many: true, per: task, label: items, ask: "Which of these delivered items are you returning? You can name several."}
   changing: {many: true, per: task, label: items, ask: "Which items would you like to change? You can name several."}
   line: {per: task}
   lines: {many: true, per: task}
   new_item: {per: task, label: replacement, ask: "Which would you like instead?"}
   new_items: {many: true, per: task, label: replacements}
-  payment: {per: task, label: payment method, ask: "Which payment method shall I use?"}
+  payment: {per: task, label: payment method, ask: "Which payment method shall I use?", why: "It pays what you owe for the order's items, or receives your refund. Nothing happens until you confirm the amount."}
   product: {per: task, ask: "Which product is it?"}
   address: {type: address, per: task, ask: "What should the address be? You can type a new one in full."}
   reason:
@@ -129,10 +129,18 @@ intents:
       - lastly, cancel the order for the blender as it was a mistake
       - I found it cheaper somewhere else, so please cancel
     steps:
-      - call: pick_pending_orders
+      - run: account
+      - {collect: order_ids, among: account.orders_to_cancel, key: order_id, show: *order, only: true}
+      - if: order_ids | rejectattr('status', 'eq', 'pending') | list
+        then:
+          - say: >-
+              {% for it in order_ids if it.status != 'pending' %}Order {{ it.order_id }} ({{ it.lines | map(attribute='name') | list }})
+              is already {{ it.status }}. {% endfor %}
+      - if: not order_ids | selectattr('status', 'eq', 'pending') | list
+        then: [refuse: "I can cancel an order only while it is pending and unchanged. Delivered items can be returned instead."]
       - collect: reason
       - for_each: order_id
-        in: order_ids
+        in: order_ids | selectattr('status', 'eq', 'pending')
         steps:
           - run: order
           - run: cancel
@@ -174,6 +182,7 @@ intents:
         steps:
           - run: order
           - set: {lines: "{{ returning | selectattr('order_id', 'eq', order_id) | list }}"}
+          - say: The refund for {{ order_id }} would be {{ returning | selectattr('order_id', 'eq', order_id) | sum(attribute='price') | money }}.
           - collect: payment
             among: order.payments
             show: &payment >-
@@ -205,6 +214,7 @@ intents:
       - the shirt is too small, I need a different size
       - I'd like to upgrade the speaker I just ordered to a better one
       - change two items in an order
+      - the rug I bought is lovely but too short for the hall, so may I trade it in for a longer one
       - use my gift card for any price difference
       - I'd like to change an item to another item number
       - I also want to change my watch to one with a steel strap
@@ -246,7 +256,12 @@ intents:
                 if_declined: [say: "I'll leave the {{ line.name }} as it is."]
           - if: lines
             then:
+              - say: >-
+                  {% set difference = new_items | sum(attribute='price') - lines | sum(attribute='price') %}
+                  That leaves {{ difference | abs | money }} {{ 'to pay' if difference > 0 else 'to refund' }}.
               - {collect: payment, among: order.payments, show: *payment, only: true}
+              - if: payment.balance is defined and payment.balance < (new_items | sum(attribute='price') - lines | sum(attribute='price')) | round(2)
+                then: &too_little [{refuse: "That gift card has only {{ payment.balance | money }} left, which isn't enough.", choose_again: payment}]
               - {run: swap, choose_again: payment}
               - say: >-
                   Order {{ order_id }} is {{ swap.status }}, and {{ swap.difference | abs | money }} is
@@ -331,7 +346,9 @@ intents:
             among: order.payments | rejectattr('original')
             show: *payment
             only: true
+          - {if: payment.balance is defined and payment.balance < order.total, then: *too_little}
           - {run: repay, choose_again: payment}
+          - say: I've charged {{ order.total | money }} to your {{ payment.name }}.
           - call: say_when_the_refund_comes
 
   track_order:
@@ -339,6 +356,12 @@ intents:
     examples:
       - where is my order
       - what's the tracking number
+      - where is my lantern
+      - where is my kettle? It should be here by now
+      - track the parcel with my tent in it
+      - where have my boots got to, I ordered them weeks ago
+      - I'm still waiting for the green scarf I paid for
+      - my radio hasn't come yet, when will it get here
       - how much did I pay for my last order
       - what is the status of my order
       - show me my orders
@@ -400,7 +423,7 @@ intents:
           {% endfor %}
 
   beyond_the_policy:
-    description: Undo a cancellation, place an order, or report a lost item.
+    description: Undo a cancellation, place an order, or report a lost or stolen parcel.
     examples:
       - undo the cancellation of my order
       - I want my cancelled order back
@@ -410,7 +433,10 @@ intents:
       - can you reorder it for me
       - I cancelled an order by mistake and need it reinstated and delivered
       - I can't find the clock I received, could you send another or refund it
+      - my parcel was stolen from the doorstep
+      - it's marked as delivered but I never got it
+      - the package has gone missing, I think somebody took it
     steps:
       - verify: identity
-      - ask: I can't place an order, add to one, bring back a cancelled one or replace something lost. Would you like a person?
+      - ask: I can't place an order, add to one, bring back a cancelled one or replace something lost or stolen. Would you like a person?
         then: [escalate: The request is outside what the bot may do.]

@@ -29,11 +29,14 @@ def find(email: str = "", name: str = "", zip: str = "", customer_id: str = "") 
 def account(customer_id: str) -> Record:
     user = RECORDS["users"][customer_id]
     orders = [order(customer_id, order_id) for order_id in user["orders"]]
+    summaries = [{key: each[key] for key in ("order_id", "status", "total", "address", "lines")} for each in orders]
     return {
         "email": user["email"],
         "address": _address(user["address"]),
         "payments": [_payment(user, payment) for payment in user["payment_methods"]],
-        "orders": [{key: each[key] for key in ("order_id", "status", "total", "address", "lines")} for each in orders],
+        "orders": summaries,
+        # A customer can name an order that is past cancelling, and so hear why, but isn't offered it.
+        "orders_to_cancel": [each | {"_unoffered": each["status"] != "pending"} for each in summaries],
         "lines": [
             line | {"order_id": each["order_id"], "status": each["status"]} for each in orders for line in each["lines"]
         ],
@@ -52,7 +55,7 @@ def order(customer_id: str, order_id: str) -> Record:
         "lines": [item | {"line": f"{order_id}/{number}"} for number, item in enumerate(found["items"], 1)],
         "total": round(sum(item["price"] for item in found["items"]), 2),
         "paid_with": _payment(user, paid_with),
-        "payments": [_payment(user, each) | {"original": each == paid_with} for each in user["payment_methods"]],
+        "payments": [_payment_choice(user, each, is_original=each == paid_with) for each in user["payment_methods"]],
         "tracking": [number for parcel in found["fulfillments"] for number in parcel["tracking_id"]],
     }
 
@@ -160,6 +163,12 @@ def _payment(user: Record, payment: str) -> Record:
     names = {"gift_card": "gift card", "paypal": "PayPal account"}
     name = names.get(method["source"]) or f"{method['brand'].title()} credit card ending {method['last_four']}"
     return {"name": name} | {key: method[key] for key in ("id", "source", "balance") if key in method}
+
+
+def _payment_choice(user: Record, payment: str, *, is_original: bool) -> Record:
+    method = _payment(user, payment)
+    aliases = ["store credit", "voucher"] * (method["source"] == "gift_card") + ["used before"] * is_original
+    return method | {"original": is_original, "aliases": aliases}
 
 
 def _check_balance(customer_id: str, payment: str, amount: float) -> None:

@@ -7,8 +7,10 @@ from tests.bots.library import backend
 from tests.bots.library.fixtures import POST, RENEW, SWAP, edited, renewed
 from tests.support.chatting import Chat, said
 from tests.support.fake_api import learn
-from tests.support.flows import LIBRARY
+from tests.support.flows import LIBRARY, ROOT, share_reader
 from tests.support.scoring import at_least, rows
+
+SHOP = share_reader(ROOT / "examples/shop")
 
 
 def offered(turn):
@@ -229,3 +231,61 @@ async def test_claude_sees_the_list_and_picks_only_from_it(api):
         turn = await Chat(bot, customer="m1").say("the maps and the songs")
     assert "Sea Shanties, by Tomas Reyes" in str(api.requests[0]) and "not in the list" in str(api.requests[1])
     assert (turn.facts["loans"], renewed()) == (["L-101", "L-104"], [])
+
+
+@pytest.fixture
+async def nora():
+    """The shop's records outlive a test, so none of these confirms a write."""
+    async with Bot.open(SHOP, mode="local") as bot:
+        yield Chat(bot, customer="nora_quill")
+
+
+@pytest.mark.parametrize(
+    ("messages", "field", "picked"),
+    [
+        (["what's the status of my mug order", "the one that has not yet been delivered"], "order_id", "#W2000005"),
+        (["return everything in the order with the boots"], "returning", ["#W2000002/1", "#W2000002/2"]),
+        (["return everything in the order with the rucksack"], "returning", None),
+        (["I still need the boots, I just want to exchange the kettle"], "changing", ["#W2000001/1"]),
+        (["swap the kettle for the steel one and the blue mug for white"], "changing", ["#W2000001/1", "#W2000001/2"]),
+        (["exchange the kettle", "the big steel one"], "new_items", ["7100006"]),
+        (["exchange the kettle", "cream or steel", "steel, and the same size"], "new_items", ["7100003"]),
+        (["exchange the kettle for a steel one, it is too big"], "new_items", None),
+        (["cancel all my orders"], "order_ids", ["#W2000003", "#W2000004"]),
+        (["cancel the lantern order"], "order_ids", ["#W2000003"]),
+        (["cancel my order before it is delivered"], "order_ids", None),
+        (["cancel my order", "1"], "order_ids", ["#W2000003"]),
+    ],
+)
+async def test_the_shop_picks_what_is_meant_or_asks(nora, messages, field, picked):
+    turn = await nora.say(*messages)
+    assert turn.facts.get(field) == picked and turn.asking != "clarify"
+
+
+@pytest.mark.parametrize(
+    ("messages", "method"),
+    [
+        (["I paid for the rucksack with the wrong card, please switch the payment to PayPal"], "PayPal"),
+        (["change the payment of the rucksack order from a gift card to paypal"], "PayPal"),
+        (["I want to pay for the rucksack order with another card"], None),
+        (["exchange the blue mug for the cheapest one in the store, as I said before"], None),
+        (["return the kettle", "I'll take store credit"], "gift card"),
+        (["return the kettle", "whatever I used before"], "Visa"),
+        (["return the kettle and the boots", "gift card", "no, just the first one"], "gift card"),
+    ],
+)
+async def test_the_shop_proposes_the_payment_method_that_is_meant_or_asks(nora, messages, method):
+    turn = await nora.say(*messages)
+    assert turn.asking == ("confirm" if method else "payment")
+    assert not method or f"to your {method}" in said(turn)
+
+
+async def test_an_unoffered_item_is_not_listed_but_can_be_named(nora):
+    assert offered(await nora.say("cancel my order")) == ["#W2000003", "#W2000004"]
+    assert "#W2000002 (Wool Blanket and Walking Boots) is already delivered" in said(await nora.say("the boots"))
+
+
+async def test_the_shop_names_the_amount_and_checks_a_gift_card_before_confirming(nora):
+    assert "$35.00 to pay" in said(await nora.say("exchange the kettle", "1.7L steel"))
+    turn = await nora.say("gift card")
+    assert "isn't enough" in said(turn) and turn.asking == "payment"

@@ -11,12 +11,12 @@ turns:
   - say: nora@example.com
     results:
       account:
-        orders:
-          - {order_id: '#W2000001', status: delivered, address: {city: Burlington}}
-          - {order_id: '#W2000002', status: delivered, address: {city: Portland}}
+        orders_to_cancel:
+          - {order_id: '#W2000001', status: delivered, address: {city: Burlington}, _unoffered: true}
+          - {order_id: '#W2000002', status: delivered, address: {city: Portland}, _unoffered: true}
           - {order_id: '#W2000003', status: pending, address: {city: Burlington}}
           - {order_id: '#W2000004', status: pending, address: {city: Portland}}
-          - {order_id: '#W2000005', status: processed, address: {city: Burlington}}
+          - {order_id: '#W2000005', status: processed, address: {city: Burlington}, _unoffered: true}
     expect:
       owner: orders
       intent: cancel_orders
