@@ -117,6 +117,7 @@ async def test_the_bot_answers_only_about_the_wait_and_only_until_staff_come(cha
     await chat.say(PERSON)
     assert (await chat.say("It's about BK-1234. Is anybody there?")).replies
     assert (await chat.bot.desk("Ana").queue())[0].has_written
+    assert not (await chat.say("Hello? I need a taxi")).replies
     assert not (await chat.say("When is breakfast?")).replies and not (await chat.say("cancel my taxi")).replies
     await chat.bot.desk("Ana").claim("chat")
     assert not (await chat.say("How long will this take?")).replies and not (await chat.say("never mind")).replies

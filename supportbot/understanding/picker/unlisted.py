@@ -62,6 +62,7 @@ class UnlistedNameFinder:
         is_common = any(map(book.vocabulary.is_common, (word, finder.tokens[at].typed.lower())))
         is_known = word in finder.catalogue.by_word or finder.keyed_at(at) or finder.catalogue.rows_labelled(word)
         is_talk = finder.is_in(at, "courtesies", "fillers", "value_fillers", "answer_words", "relatives")
+        is_talk |= finder.is_in(at, "pick_after_a_name")
         return not (is_common or is_known or is_talk or word in self.request.general or word in finder.nouns)
 
     def _is_free(self, at: int) -> bool:

@@ -18,6 +18,8 @@ def talk_in(utterance: Utterance) -> list[Act]:
     if utterance.words == plain(utterance.flows.phrase("option_leave")):
         return [TalkAct("leave_the_queue", span=span)]
     sentences = re.findall(r"[^.?!\n]*\w[^.?!\n]*[.?!]*", text)[-_LAST_SENTENCES:]
+    if sentences[1:] and utterance.flows.locale.phrasebook.kind_of(sentences[0]) == "greeting":
+        sentences = sentences[1:]  # Alone, "Hello?" asks if anyone is there. Before more, it only opens the message.
     for kind, parts, least in ("leave_the_queue", [text], VERY_SURE), ("about_the_wait", [text, *sentences], LIKELY):
         for part in map(str.strip, parts):
             form = utterance.tools.forms.while_waiting(part, utterance.embedded)
