@@ -15,6 +15,7 @@ from supportbot.conversation.moves import Refused
 from supportbot.conversation.state import State, values_of
 
 _MOST_TERMS = 12  # A longer list is only added up whole.
+_MOST_NETTED = 6  # More terms would make up nearly any amount.
 _MOST_PAIRED = 300
 _NUMBER = r"(?<!\d)(?:\d{1,3}(?:[.,' ]\d{3})+(?!\d)|\d+)(?:[.,]\d\d?(?![.,]?\d))?"
 _PRICE = re.compile(rf"[$£€] ?({_NUMBER})|({_NUMBER}) ?(?:[$£€]|(?:dollar|euro|pound)s?\b|USD|EUR|GBP)")
@@ -75,10 +76,12 @@ def _columns(results: list[JsonValue]) -> Iterator[list[Decimal]]:
 
 
 def _combined(terms: Iterable[Decimal]) -> set[Decimal]:
-    """The sum of any of the terms, the difference between two, and the largest less any such sum."""
+    """The sum of any of the terms, the difference between two terms or two such sums, and the largest less a sum."""
     terms, sums = [*terms], {Decimal(0)}
     for term in terms if len(terms) <= _MOST_TERMS else ():
         sums |= {each + term for each in sums}
     pairs = [*combinations(set(terms[-_MOST_PAIRED:]), 2)]
     rests = {max(terms) - each for each in sums} if terms else set()
+    if len(terms) <= _MOST_NETTED:  # An exchange nets its new prices against the old ones.
+        rests |= {one - other for one in sums for other in sums}
     return {*sums, *rests, sum(terms, Decimal(0)), *(a + b for a, b in pairs), *(abs(a - b) for a, b in pairs)}

@@ -72,8 +72,9 @@ def decide(move: m.Move, state: State, flows: Flows) -> list[e.Event]:
         case m.Propose(action, arguments):
             try:
                 permission.confirmation(action, state, flows, arguments)
-            except TemplateFault as fault:
-                raise Refused(f"look up each argument's record first, as the confirmation needs it: {fault}") from None
+            except TemplateFault:
+                advice = f"first run the lookups whose results hold {', '.join(arguments or ()) or 'its inputs'}"
+                raise Refused(f"the confirmation shows the records behind its arguments, so {advice}") from None
             return []
         case m.SpendAnswer():
             return [e.AnswerSpent()]

@@ -203,6 +203,7 @@ async def test_a_long_request_stays_whole(chat, api):
         ("Your fees come to $19.75.", True),
         ("The atlas is $1.50 and the shanties $12, which makes $13.50.", True),
         ("Your fees come to $21.10.", False),
+        ("The fees of $12, $6.25 and $1.50 leave $16.75 once the last is taken off the others.", True),
     ],
 )
 async def test_prose_may_say_what_is_true(chat, api, text, is_sent):
