@@ -159,7 +159,7 @@ class Remarks(AgentPart):
                 yield self.say("invalid_kept", label=self.flows.label(invalid.field))
             elif requests and state.task and invalid.field in self.flows.needs(state.task.target) and understood:
                 yield self.say("invalid", label=self.flows.label(invalid.field), hint=self._hint(invalid.field))
-        if acts.says("repeat") and not understood:
+        if acts.says("repeat") and not (understood or self.guesses):  # A "what?" before more words is only surprise.
             yield from (m.Say(text) for text in state.last_replies if not self.question or text != self.question.text)
         is_more = self.guesses or any(isinstance(act, a.DenialAct | a.EnquiryAct) for act in acts)
         if acts.says("wait") and not (understood or is_more or acts.says("cancel", "undo")):

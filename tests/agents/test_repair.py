@@ -420,3 +420,13 @@ async def test_a_plea_for_help_above_a_forwarded_mail_gets_guesses_from_the_mail
     mail = "Can you help?\n\n---------- Forwarded message ---------\nFrom: Al <al@example.org>\n\nWe were billed twice."
     turn = await Chat(demo_bot).say(mail)
     assert "billing.duplicate_charge" in [option.leads_to for option in turn.options]
+
+
+async def test_a_no_to_going_back_stands_though_it_names_the_request(demo_bot):
+    chat = Chat(demo_bot, customer="8841")
+    assert "go back" in said(await chat.say("The app keeps crashing", "I want a refund of INV-1004", "yes"))
+    assert (await chat.say("no, the app never crashed")).asking is None
+
+
+async def test_an_exclamation_beside_thanks_is_no_frustration(demo_bot):
+    assert "frustrating" not in said(await Chat(demo_bot).say("Are my notes encrypted?", "omg, thank you"))

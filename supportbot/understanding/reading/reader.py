@@ -250,6 +250,8 @@ def _in_full(utterance: Utterance, matters: list[Matter]) -> list[Act]:
             raised.append(question_of(matter, utterance))
         elif matter.route.topic == utterance.expected.task and not is_answered:
             raised.append(act_of(matter, utterance))
+    if answer == AnswerAct(False) and utterance.expected.asks("resume"):  # Words beside the no only explain it.
+        raised = [it for it in raised if not (isinstance(it, RequestAct) and it.target == utterance.expected.waiting)]
     talk = relevance.talk_in(utterance, answer)
     if TalkAct("cancel") in talk and (request := named_by_its_verb(utterance)):
         talk, raised = [], [request]

@@ -107,7 +107,7 @@ def talk_in(utterance: Utterance, answer: Act | None) -> list[Act]:
     for clause in utterance.clauses:
         if not clause.talk or clause.talk in (FILLER, "aside") or may_mean_go_ahead(clause.talk, clause, utterance):
             continue
-        if clause.talk == "frustration" and utterance.says("thanks") and utterance.expected.ended:
+        if clause.talk == "frustration" and utterance.says("thanks") and not utterance.expected.task:
             continue  # Beside thanks, the frustration is about trouble that is over.
         # What a reply about advice seems to call off or turn down is the trouble, and not the task.
         if clause.talk in ("person", "bot") or not is_outcome:
