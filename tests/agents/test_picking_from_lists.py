@@ -17,6 +17,7 @@ def offered(turn):
     return [option.label.partition(",")[0] for option in turn.options]
 
 
+@pytest.mark.slow
 async def test_picks_are_mostly_made_and_never_wrong(library):
     made, safe = [], []
     for number, row in enumerate(rows("picks")):

@@ -22,6 +22,8 @@ from tests.support.flows import HOTEL, ROOT
 from tests.support.serving import until
 from tests.support.terminal import window
 
+pytestmark = pytest.mark.slow
+
 DEPOSIT = "Return the deposit for BK-1234"
 
 

@@ -33,6 +33,7 @@ def test_the_demo_is_translated_whole_and_has_only_english_until_asked(tmp_path)
     assert [*load_flows(paths.DEMO_FLOWS).by_language] == ["en"]
 
 
+@pytest.mark.slow
 async def test_a_translation_is_used_and_what_is_missing_falls_back(folder):
     write_catalogue(folder, "Soll ich 12,00 $ für {{ order }} auf die Karte 4242 erstatten?")
     async with Bot.open(folder) as bot:

@@ -16,6 +16,8 @@ from tests.support.fake_chatwoot import SECRET, TOKEN, FakeChatwoot
 from tests.support.hotel import DEPOSIT, TWO_DEPOSITS, returned
 from tests.support.serving import serving, until
 
+pytestmark = pytest.mark.slow
+
 CHAT, PERSON = "chatwoot-1-18", "I want to talk to a person"
 ACCESS = 'url: "{{ env.CHATWOOT_URL }}", token: "{{ env.CHATWOOT_TOKEN }}", secret: "{{ env.CHATWOOT_SECRET }}"'
 STAFF = {"message_type": "outgoing", "sender": {"id": 2, "name": "Ana", "type": "user"}}
@@ -175,7 +177,6 @@ async def test_a_yes_counts_only_after_chatwoot_has_accepted_the_question(woot, 
 
 
 @pytest.mark.usefixtures("each_database")
-@pytest.mark.slow
 async def test_replies_outlast_an_outage_and_a_kill_in_order(woot):
     woot.is_down = True
     with pytest.raises(InterruptedError):
@@ -192,7 +193,6 @@ async def test_replies_outlast_an_outage_and_a_kill_in_order(woot):
 
 
 @pytest.mark.parametrize(("echoes", "copies"), [(True, 1), (False, 2)])
-@pytest.mark.slow
 async def test_a_reply_whose_answer_was_lost_is_sent_again_only_without_its_echo(woot, monkeypatch, echoes, copies):
     monkeypatch.setattr("supportbot.channels.chatwoot.outgoing.ECHO_SECONDS", 0.9)
     woot.failures = ["loses the answer"]

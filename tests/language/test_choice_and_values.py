@@ -134,6 +134,7 @@ async def test_a_team_adds_a_language_with_no_code(tmp_path):
         load_flows(folder)
 
 
+@pytest.mark.slow
 def test_an_english_bot_loads_nothing_for_other_languages():
     script = f"""import asyncio, sys, supportbot
 async def main():

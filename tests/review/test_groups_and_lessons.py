@@ -24,6 +24,8 @@ from tests.support.flows import HOTEL, reader_of
 from tests.support.hotel import DEPOSIT
 from tests.support.serving import until
 
+pytestmark = pytest.mark.slow
+
 DOGS = ["Can I bring my dog?", "are dogs allowed in the hotel", "May my dog stay with me? I'm ines@example.org"]
 PERSON = "I want to talk to a person"
 

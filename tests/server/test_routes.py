@@ -18,6 +18,8 @@ from supportbot.server.tokens import grant_of
 from tests.support.flows import HOTEL, ROOT
 from tests.support.serving import API_KEY, WITH_KEY, bearer, events, refusal, serving, until
 
+pytestmark = pytest.mark.slow
+
 MESSAGES = "/conversations/stay/messages"
 
 

@@ -148,6 +148,7 @@ async def test_a_lock_leaves_no_file(chat, path):
     assert {each.name for each in file.locks_folder(path).iterdir()} <= {"setup"}
 
 
+@pytest.mark.slow
 async def test_a_current_database_opens_without_the_migration_library(path):
     await create(path)
     script = """

@@ -79,6 +79,7 @@ async def test_after_a_no_claude_goes_on_with_the_same_request(chat, api):
     assert renewed() == ["L-101"]
 
 
+@pytest.mark.slow
 async def test_a_crash_between_writes_that_share_a_yes_repeats_none(api):
     def reply(request):
         view = json.loads(request["messages"][0]["content"])
@@ -183,6 +184,7 @@ async def test_buttons_bare_values_and_a_plain_yes_need_no_call(chat):
     assert renewed() == ["L-102"] and not any(turn.model_calls for turn in chat.turns)
 
 
+@pytest.mark.slow
 async def test_a_long_request_stays_whole(chat, api):
     request = f"{VAGUE}. {'It is a long story. ' * 250}The last word is xylophone."
     api.script = [LEAD, *["Which one?"] * 11]

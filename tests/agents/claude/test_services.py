@@ -54,6 +54,7 @@ async def test_a_bad_model_degrades_its_consult_and_no_more(api, garage, script)
     assert (turn.owner, delegation(turn).status) == ("counter", "degraded") and said(turn).startswith("Moving on.")
 
 
+@pytest.mark.slow
 async def test_a_model_call_that_hangs_is_cut_short_and_tried_again(api, garage):
     chat = await garage(OPINION, "limits: {consult_seconds: 2}")
     await chat.bot._model._connect()  # importing the SDK is not the service's time

@@ -97,6 +97,7 @@ async def test_an_agent_is_sent_nothing_that_it_may_not_see(hybrid, api):
     assert "Kofi" not in json.dumps(api.requests[-1]) and "name" in api.view()["already_asked"]
 
 
+@pytest.mark.slow
 async def test_a_request_stays_the_same_size(hybrid, api):
     api.otherwise = "And what else would you like?"
     await hybrid.say(MASSAGE, *(f"wibble {number:03}" for number in range(40)))
