@@ -25,7 +25,7 @@ from supportbot.conversation.handoff import IDENTITY, Fact, Handoff
 from supportbot.conversation.questions import Option, Question
 from supportbot.conversation.task import Known, Task
 
-_THE_CUSTOMERS_OWN_CALL = ("asked_for_person", "not_understood", "value_not_given")
+_CODES_THAT_MAY_LEAVE_THE_QUEUE = ("asked_for_person", "not_understood", "value_not_given")
 _NOT_YET = datetime.min.replace(tzinfo=UTC)
 
 
@@ -244,7 +244,7 @@ class State:
     @property
     def may_leave_the_queue(self) -> bool:
         """A customer may leave only if they chose to wait, and no write is in doubt."""
-        is_their_choice = self.escalation is not None and self.escalation.code in _THE_CUSTOMERS_OWN_CALL
+        is_their_choice = self.escalation is not None and self.escalation.code in _CODES_THAT_MAY_LEAVE_THE_QUEUE
         return self.is_in_the_queue and is_their_choice and not self.has_open_doubt
 
     @property

@@ -38,8 +38,8 @@ class Verifier:
         try:
             # An HTTP template names every detail, so those that were not given are passed as None.
             blanks = dict.fromkeys([*self._identity.details, "customer_id"]) if self._identity.find.http else {}
-            kinds = {name: field.kind for name, field in self._flows.fields.items()}
-            arguments = blanks | {name: kinds[name].for_lookup(it) if name in kinds else it for name, it in by.items()}
+            fields = self._flows.fields
+            arguments = blanks | by | {name: fields[name].kind.for_lookup(by[name]) for name in by.keys() & fields}
             record = await self._backends.call(self._flows, self._identity.find, arguments, read_only=True)
         except Declined:
             return None

@@ -49,7 +49,7 @@ class NameKind(FieldKind):
 
     def for_lookup(self, value: JsonValue) -> JsonValue:
         first, _, rest = str(value).partition(" ")
-        return rest if rest and key(first).rstrip(".") in self.vocabulary["name_titles"] else value
+        return rest if rest and _is_a_title(first, self.vocabulary) else value
 
     def from_model(self, text: str) -> list[JsonValue]:
         return [text.strip()] if text.strip() else []
@@ -143,11 +143,15 @@ class NameKind(FieldKind):
 
 def split_name(name: str, vocabulary: Vocabulary) -> tuple[str, str]:
     """The first name and the last, which keeps its particles. After a title, a lone name is the last."""
-    words = [word for word in name.split() if key(word).rstrip(".") not in vocabulary["name_titles"]]
+    words = [word for word in name.split() if not _is_a_title(word, vocabulary)]
     if len(words) < 2 and words == name.split():
         return name, ""
     at = next((at for at, word in enumerate(words) if at and key(word) in vocabulary["name_particles"]), -1)
     return " ".join(words[:at]), " ".join(words[at:])
+
+
+def _is_a_title(word: str, vocabulary: Vocabulary) -> bool:
+    return key(word).rstrip(".") in vocabulary["name_titles"]
 
 
 def _runs(text: ScannedText) -> Iterator[_NameRun]:

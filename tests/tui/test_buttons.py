@@ -136,7 +136,6 @@ async def test_playback_has_readings_but_no_buttons_until_it_is_resumed(bot):
     [["[b]Roof[/] $terrace", "The annexe behind the kitchens, " * 3 + "up the stairs"], [f"W{n}" for n in range(45)]],
     ids=["long", "many"],
 )
-@pytest.mark.slow
 async def test_each_label_can_be_read_in_full_as_it_was_written(edited_hotel, backend, size, choices):
     flows = edited_hotel("repairs.yaml", "[Ground, Mezzanine, Penthouse]", str(choices))
     async with Bot.open(flows) as bot, window(bot, size) as ui:

@@ -53,7 +53,7 @@ def _outcome(clauses: Sequence[Clause], utterance: Utterance) -> Act | None:
     )
     outcome = read(text, utterance.embedded)
     # The verdict tends to come last, unless the last clause only describes the trouble again.
-    restates = utterance.route(clauses[-1:]).topic == utterance.expected.task and outcome.kind == "unsolved"
+    restates = outcome.kind == "unsolved" and utterance.route(clauses[-1:]).topic == utterance.expected.task
     if not (outcome.is_exact or restates) and clauses[1:] and " " in clauses[-1].words:
         last = read(clauses[-1].text, utterance.embedded)
         odds = {kind: share * (last.share(kind) + 0.01) ** 0.5 for kind, share in outcome.shares.items()}

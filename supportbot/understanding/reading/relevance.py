@@ -63,9 +63,11 @@ def may_be_another_problem(matter: Matter, utterance: Utterance) -> bool:
     """A problem for another specialist, told in place of an answer, is worth guesses even if it is no sure request."""
     expected, guesses = utterance.expected, matter.route.options
     is_elsewhere = bool(guesses) and all(guess.agent not in (None, expected.owner) for guess in guesses)
+    if matter.is_denied or not (is_elsewhere and expected.asks("field")):
+        return False
     is_a_sentence = len(utterance.lexicon.substance(matter.words).split()) > _WORDS_IN_A_NAME
     is_sure = matter.route.topic is not None and is_raised(matter, utterance, is_answered=False)
-    return is_elsewhere and is_a_sentence and expected.asks("field") and not (is_sure or matter.is_denied)
+    return is_a_sentence and not is_sure
 
 
 def looks_back(matter: Matter, utterance: Utterance) -> bool:
