@@ -39,10 +39,11 @@ def quietly(done: int, total: int) -> None:
 
 async def measure(flows: Path, rows: list[tuple[str, str]], name: str) -> None:
     async with Bot.open(flows, flows.parent / "measured.db", mode="local") as bot:
-        routed = [((await bot.send(text)).intent, label) for text, label in rows]
-    right = sum(intent == label for intent, label in routed) / len(rows)
-    wrong = sum(intent not in (None, label) for intent, label in routed) / len(rows)
-    print(f"{name}: {wrong:.1%} wrongly routed and {right:.1%} rightly, of {len(rows)}")
+        turns = [(await bot.send(text), label) for text, label in rows]
+    right = sum(turn.intent == label for turn, label in turns) / len(rows)
+    wrong = sum(turn.intent not in (None, label) for turn, label in turns) / len(rows)
+    offered = sum(any(it.leads_to == f"shop.{label}" for it in turn.options) for turn, label in turns) / len(rows)
+    print(f"{name}: {wrong:.1%} wrongly routed, {right:.1%} rightly, {right + offered:.1%} in one pick, of {len(rows)}")
 
 
 async def serve(flows: Path, rows: list[tuple[str, str]]) -> list[ReviewCase]:
@@ -76,7 +77,8 @@ async def run(datasets: Path, flows: Path) -> None:
         lessons = Lessons(load_flows(flows), review.served)
         cases = [case for case in group.cases if label and truth.get(case.text) == label]
         with suppress(SupportbotError):  # A group may have nothing but personal values.
-            save(flows, lessons.rule_out(cases) if label == "oos" else lessons.teach(cases, Target("shop", label)))
+            lesson = lessons.rule_out(cases) if label == "oos" else lessons.teach(cases, Target("shop", label))
+            save(flows, lesson.edits)
             taught.update(groups=1, messages=len(cases), unticked=len(group.cases) - len(cases))
     print(f"Of {len(groups)} groups, taught: {dict(taught)}")
     await measure(flows, measured, "After")

@@ -209,6 +209,8 @@ class Settings(ConfigModel):
     """Replaces built-in examples of `talk.toml`, `forms.toml` and `outcomes.toml`. The entry `...` keeps them."""
     article_examples: dict[str, dict[str, Annotated[tuple[str, ...], OneOrMore]]] = {}
     """Questions that a help article answers, by its title and then by heading. `supportbot review` adds to these."""
+    reviewed: dict[str, Annotated[tuple[str, ...], OneOrMore]] = {}
+    """Real messages under `specialist.intent` or `off_topic`, which show the bot where it tends to be wrong."""
     phrases: dict[Annotated[str, AfterValidator(declared("phrase"))], Template] = {}
     """Rewords the bot's built-in sentences, each by its key in `phrases.toml`."""
 

@@ -1,7 +1,7 @@
 """Groups cases by their meaning, and says what each group is likely to be about."""
 
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from supportbot.understanding.routing.router import OFF_TOPIC, Route, Topic
 
 MIN_SIMILARITY = 0.35
 MIN_TEXT_SIMILARITY = 0.4  # This applies with no encoder, when messages are compared by their letters.
+MIN_PICKED_SIMILARITY = 0.1
 MOST_REREAD = 1_000  # That takes about ten seconds.
 _BLOCK, _BUCKETS, _CHARACTERS_READ = 512, 1_024, 400
 Vectors = NDArray[np.float32]
@@ -62,10 +63,15 @@ def grouped(
     is_taught, topics = _taught_check(flows), {str(topic): topic for topic in topics_of(flows)}
     untaught = [case for case in cases if not is_taught(case, routes.get(case.text))]
     left = _still_missed(untaught, routes, reader, progress) if reader else untaught
-    clusters = _clusters(
-        np.array([vectors[case.text] for case in left]), MIN_SIMILARITY if encoder else MIN_TEXT_SIMILARITY
-    )
-    groups = [Group([left[row] for row in rows]) for rows in clusters]
+    # A pick says what a message meant, so it needs less likeness to its group, and stays out of the others.
+    by_pick: dict[str | None, list[ReviewCase]] = defaultdict(list)
+    for case in left:
+        by_pick[case.meant if case.why == "picked" else None].append(case)
+    groups = []
+    for pick, alike in by_pick.items():
+        least = MIN_PICKED_SIMILARITY if pick else MIN_SIMILARITY if encoder else MIN_TEXT_SIMILARITY
+        clusters = _clusters(np.array([vectors[case.text] for case in alike]), least)
+        groups += [Group([alike[row] for row in rows]) for rows in clusters]
     # Between groups of one size, the one that the bot got wrong matters more than one that it was only unsure of.
     groups.sort(key=lambda group: (-len(group.cases), -sum(case.rejected is not None for case in group.cases)))
     for group in groups:
@@ -105,10 +111,7 @@ def _still_missed(
 def _is_now_right(case: ReviewCase, route: Route) -> bool:
     if case.why == "to a person":
         return False
-    is_sure = route.decision in ("route", "article")
-    if case.rejected or case.meant:
-        return is_sure and str(route.topic) != case.rejected and case.meant in (None, str(route.topic))
-    return is_sure
+    return route.is_sure and str(route.topic) != case.rejected and case.meant in (None, str(route.topic))
 
 
 def _taught_check(flows: Flows) -> Callable[[ReviewCase, Route | None], bool]:
@@ -120,7 +123,8 @@ def _taught_check(flows: Flows) -> Callable[[ReviewCase, Route | None], bool]:
         for it in intent.examples
     ]
     sections = [example for passage in flows.passages for example in passage.examples]
-    known, scrubber = {plain(it) for it in (*intents, *sections, *flows.examples[OFF_TOPIC])}, Scrubber(flows)
+    ruled_out = [*flows.examples[OFF_TOPIC], *flows.settings.reviewed.get(OFF_TOPIC, ())]
+    known, scrubber = {plain(it) for it in (*intents, *sections, *ruled_out)}, Scrubber(flows)
 
     def is_taught(case: ReviewCase, route: Route | None) -> bool:
         is_near = route is not None and route.familiarity > 0.7 and str(route.topic) != case.rejected

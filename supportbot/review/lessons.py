@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from ruamel.yaml import YAML
@@ -14,7 +16,6 @@ from supportbot.config.articles import FOLDER, Section
 from supportbot.config.editing import as_block, file_of, text_of, with_value
 from supportbot.config.flows import Flows, Target
 from supportbot.config.loader import BOT
-from supportbot.config.locale import KEEP_BUILT_IN
 from supportbot.errors import SupportbotError
 from supportbot.language.lexicon import plain
 from supportbot.review.cases import ReviewCase
@@ -26,50 +27,67 @@ from supportbot.understanding.routing.router import OFF_TOPIC, Topic
 MOST_EXAMPLES = 25
 LONGEST_EXAMPLE = 300
 MOST_SERVED = 500
-COUNTERWEIGHTS_PER_EXAMPLE = 1
-MIN_COUNTERWEIGHT_SIMILARITY = 0.3
+SERVED_FOR_EACH_RULED_OUT = 4
+MIN_SERVED_SIMILARITY = 0.3
 DEFAULT_SPECIALIST = "support"
 _NEW_SPECIALIST_YAML = "description: General questions.\n"
 Edits = dict[Path, str]
 
 
+class Lesson(NamedTuple):
+    edits: Edits
+    own: Edits
+    """The edits without the served messages that balance them."""
+
+
 class Lessons:
     def __init__(self, flows: Flows, served: Sequence[ReviewCase] = ()) -> None:
-        """`served` are messages that the bot got right, as their customers showed by going on."""
+        """`served` are messages whose intent is known, since their customers picked it or went on with it."""
         self._flows, self._scrubber = flows, Scrubber(flows)
         self._served = [case for case in served if flows.intent(Target.parse(case.meant or ""))][:MOST_SERVED]
 
-    def teach(self, cases: Sequence[ReviewCase], topic: Topic, *, balanced: bool = True) -> Edits:
-        """Adds the messages as examples of a topic, except those whose customer rejected that topic."""
+    def teach(self, cases: Sequence[ReviewCase], topic: Topic) -> Lesson:
+        """Adds the messages as examples of a topic, except those whose customer rejected that topic.
+
+        New examples draw similar messages away from other intents, so those intents get the nearest that they served.
+        """
         examples = self._examples([case for case in cases if case.rejected != str(topic)])
-        edits = self._counterweights(cases, str(topic)) if balanced else {}
-        if isinstance(topic, Section):
-            return self._with_examples(edits, BOT, ("article_examples", topic.article, topic.heading), examples)
-        return self._with_examples(edits, topic.agent, ("intents", topic.intent or "", "examples"), examples)
+        edits = own = self._with_examples({}, *_place_of_examples(topic), examples)
+        known = {str(it): intent.examples for it in self._flows.every_intent() if (intent := self._flows.intent(it))}
+        others = {name: texts for name, texts in known.items() if name != str(topic)}
+        for name, texts in self._nearest_served(examples, others, 1, MIN_SERVED_SIMILARITY).items():
+            edits = self._with_examples(edits, *_place_of_examples(Target.parse(name)), texts)
+        return Lesson(edits, own)
 
-    def rule_out(self, cases: Sequence[ReviewCase], *, balanced: bool = True) -> Edits:
-        examples = [*([] if OFF_TOPIC in self._flows.settings.examples else [KEEP_BUILT_IN]), *self._examples(cases)]
-        edits = self._counterweights(cases, OFF_TOPIC) if balanced else {}
-        return self._with_examples(edits, BOT, ("examples", OFF_TOPIC), examples)
+    def rule_out(self, cases: Sequence[ReviewCase]) -> Lesson:
+        """Records the messages as out of scope, and some served ones too: mistakes alone would make the bot timid."""
+        examples, reviewed = self._examples(cases), self._flows.settings.reviewed
+        edits = own = self._with_examples({}, BOT, ("reviewed", OFF_TOPIC), examples)
+        known = {name: reviewed.get(name, ()) for name in map(str, self._flows.every_intent())}
+        for name, texts in self._nearest_served(examples, known, SERVED_FOR_EACH_RULED_OUT).items():
+            edits = self._with_examples(edits, BOT, ("reviewed", name), texts)
+        return Lesson(edits, own)
 
-    def _counterweights(self, cases: Sequence[ReviewCase], topic: str) -> Edits:
-        """Adds the nearest messages that other intents got right, so that the new examples don't draw those away."""
-        others = {case.meant for case in self._served} - {topic}
-        edits: Edits = {}
-        if not others:
-            return edits
-        taught = np.array([vector_of(case.text, encoder_for(self._flows)) for case in cases[:MOST_EXAMPLES]])
-        nearness = (self._served_vectors @ taught.T).max(axis=1)
-        near = [self._served[row] for row in np.argsort(-nearness) if nearness[row] >= MIN_COUNTERWEIGHT_SIMILARITY]
-        near = [case for case in near if case.meant in others][: COUNTERWEIGHTS_PER_EXAMPLE * len(taught)]
-        for name in dict.fromkeys(case.meant or "" for case in near):
-            target, texts = Target.parse(name), self._scrubbed([case for case in near if case.meant == name])
-            known = {
-                plain(each) for each in self._flows.specialists[target.agent].intents[target.intent or ""].examples
-            }
-            if new := [text for text in texts if plain(text) not in known]:
-                edits = self._with_examples(edits, target.agent, ("intents", target.intent or "", "examples"), new)
-        return edits
+    def _nearest_served(
+        self, examples: Sequence[str], known: Mapping[str, Sequence[str]], for_each: int, least: float = -1
+    ) -> dict[str, list[str]]:
+        """Messages like the examples that the intents in `known` served well, less those that they have already."""
+        if not self._served:
+            return {}
+        vectors = np.array([vector_of(text, encoder_for(self._flows)) for text in examples])
+        nearness = (self._served_vectors @ vectors.T).max(axis=1)
+        seen, wanted = {plain(text) for texts in known.values() for text in texts}, for_each * len(examples)
+        found: dict[str, list[str]] = defaultdict(list)
+        for row in np.argsort(-nearness):
+            if not wanted or nearness[row] < least:
+                break
+            case = self._served[row]
+            for text in self._scrubbed([case]) if case.meant in known else ():
+                if plain(text) not in seen:
+                    found[case.meant or ""].append(text)
+                    seen.add(plain(text))
+                    wanted -= 1
+        return found
 
     @cached_property
     def _served_vectors(self) -> Vectors:
@@ -133,3 +151,9 @@ class Lessons:
     def _slug(self, text: str, joiner: str) -> str:
         meaningful = self._flows.lexicon.without(plain(text), "courtesies", "fillers", "common", "question_openers")
         return joiner.join([word for word in meaningful.split() if word.isalpha()][:3]) or "question"
+
+
+def _place_of_examples(topic: Topic) -> tuple[str, Sequence[str]]:
+    if isinstance(topic, Section):
+        return BOT, ("article_examples", topic.article, topic.heading)
+    return topic.agent, ("intents", topic.intent or "", "examples")

@@ -40,7 +40,7 @@ class Review:
     def __init__(
         self, flows: Flows, cases: Sequence[ReviewCase], stored: Sequence[Recording], progress: Progress
     ) -> None:
-        self._stored, self.served = stored, [case for case in cases if case.why == "served"]
+        self._stored, self.served = stored, [case for case in cases if case.why in ("served", "picked")]
         misses = [case for case in cases if case.why != "served"]
         self.groups = grouped(misses, flows, self._switch_to(flows), progress)
 

@@ -8,7 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from supportbot import Bot, SupportbotError
-from supportbot.config.editing import with_value
+from supportbot.config.editing import save, with_value
 from supportbot.config.flows import Target
 from supportbot.config.loader import load_flows
 from supportbot.reports.stats import Stats
@@ -105,9 +105,9 @@ async def test_each_lesson_is_learned_and_a_broken_test_shows_first(folder):
             [ReviewCase("Do you sell stamps?", "imported", staff_reply="At the desk {{ x }}.")], None
         )
         for text, lesson, intent in [
-            ("get me a tuk-tuk", lambda cases: review.lessons.teach(cases, Target("reception", "taxi")), "taxi"),
-            ("do you have a banya", lambda cases: review.lessons.teach(cases, sauna), "cellar"),
-            ("I need a taxi licence", lambda cases: review.lessons.rule_out(cases), "isn't something"),
+            ("get me a tuk-tuk", lambda cases: review.lessons.teach(cases, Target("reception", "taxi")).edits, "taxi"),
+            ("do you have a banya", lambda cases: review.lessons.teach(cases, sauna).edits, "cellar"),
+            ("I need a taxi licence", lambda cases: review.lessons.rule_out(cases).edits, "isn't something"),
             ("Do you sell stamps?", lambda _: review.lessons.add_intent(draft), "At the desk"),
         ]:
             review.save(await asyncio.to_thread(review.preview, lesson([ReviewCase(text, "missed")])))
@@ -116,7 +116,7 @@ async def test_each_lesson_is_learned_and_a_broken_test_shows_first(folder):
             assert intent == turn.intent or intent in said(turn)
         assert "# as agreed" in (folder / "bot.yaml").read_text()
 
-        edits = review.lessons.teach(clash, Target("reception", "taxi"))
+        edits = review.lessons.teach(clash, Target("reception", "taxi")).edits
         preview = await asyncio.to_thread(review.preview, edits)
         assert preview.changes[0].breaks_a_test and preview.changes[0].before == "deposit"
         (path := next(iter(edits))).write_text(path.read_text() + "# an edit\n")
@@ -188,10 +188,29 @@ def test_a_lesson_takes_along_the_nearest_message_that_was_served_well():
     served = [
         ReviewCase(text, "served", "accounts.deposit") for text in ("give back the cab deposit", "money back now")
     ]
-    edits = Lessons(reader_of(HOTEL).flows, served).teach(
+    edits, own = Lessons(reader_of(HOTEL).flows, served).teach(
         [ReviewCase("get me a cab back", "missed")], Target("reception", "taxi")
     )
     assert "cab deposit" in edits[HOTEL / "accounts.yaml"] and "money back now" not in edits[HOTEL / "accounts.yaml"]
+    assert [*own] == [HOTEL / "reception.yaml"]
+
+
+def test_ruling_out_records_served_messages_too_and_each_only_once(folder):
+    served = [ReviewCase(f"a cab to the {it}, I'm a@b.example", "served", "reception.taxi") for it in "ABCDEF"]
+    for text, recorded in (("what is a taxi licence", 4), ("do cab drivers get tips", 6)):
+        save(folder, Lessons(load_flows(folder), served).rule_out([ReviewCase(text, "missed")]).edits)
+        reviewed = load_flows(folder).settings.reviewed
+        assert reviewed["off_topic"][-1] == text and len(reviewed["reception.taxi"]) == recorded
+    assert (
+        "@" not in str(reviewed) and (folder / "reception.yaml").read_text() == (HOTEL / "reception.yaml").read_text()
+    )
+
+
+def test_messages_are_grouped_by_what_their_customers_picked():
+    picked = [ReviewCase(text, "picked", "reception.safe") for text in ("my dog's papers are shut in", "it's shut")]
+    groups = grouped([*picked, *(ReviewCase(it, "missed") for it in DOGS)], reader_of(HOTEL).flows, None, quietly)
+    assert [it.reasons for it in groups] == [{"missed": 3}, {"picked": 2}]
+    assert groups[1].likely == Target("reception", "safe")
 
 
 @pytest.mark.parametrize("is_sure_in_a_turn", [False, True])

@@ -16,7 +16,7 @@ from supportbot import SupportbotError
 from supportbot.formats.text import counted, one_line
 from supportbot.review.cases import ReviewCase
 from supportbot.review.groups import Group
-from supportbot.review.lessons import Edits
+from supportbot.review.lessons import Edits, Lesson
 from supportbot.review.session import Review
 from supportbot.tui.review.dialogs import DraftScreen, PreviewScreen, TopicScreen, label_of
 from supportbot.tui.style import muted, text
@@ -101,9 +101,8 @@ class ReviewApp(Themed):
         topic = group.likely if lesson == "likely" else await self.push_screen_wait(TopicScreen(self._review.topics))
         return topic is not None and await self._add_examples(partial(lessons.teach, cases, topic))
 
-    async def _add_examples(self, lesson: Callable[..., Edits]) -> bool:
-        edits, own = await asyncio.to_thread(lambda: (lesson(), lesson(balanced=False)))
-        return await self._preview_and_save(edits, own)
+    async def _add_examples(self, lesson: Callable[[], Lesson]) -> bool:
+        return await self._preview_and_save(*await asyncio.to_thread(lesson))
 
     async def _edit(self, title: str, draft: str | None, edits_of: Callable[[str], Edits]) -> bool:
         """The editor opens again with the draft as it was left, if the draft has a mistake or its preview is closed."""

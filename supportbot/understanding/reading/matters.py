@@ -187,7 +187,7 @@ def _whole_message(clauses: Sequence[Clause], segments: Sequence[Matter], uttera
             weight = (matter.share(*_ASKING_FORMS) + matter.share("problem") + _ANY_SENTENCE) * matter.route.familiarity
             evidence.append((utterance.predict(piece), weight * (_SURE_SENTENCE if matter.route.topic else 1)))
     route = utterance.router.decide(_blend(evidence, utterance), text, expected.ruled_out)
-    if expected.unresolved and route.decision not in ("route", "article") and not route.talk:
+    if expected.unresolved and not (route.is_sure or route.talk):
         with_earlier = " ".join([*map(utterance.router.mend, expected.unresolved), text])
         evidence.insert(0, (utterance.predict(with_earlier), _WITH_EARLIER_MESSAGES))
         together = utterance.router.decide(_blend(evidence, utterance), text, expected.ruled_out)
@@ -260,7 +260,8 @@ def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -
     best = max(shares, key=shares.__getitem__)
     backers = [prediction for prediction, weight in evidence if weight and prediction.ranked[0][0] == best]
     whole = evidence[0][0]
-    return Prediction.of(shares, max(each.familiarity for each in backers or [whole]), whole.nearness)
+    familiarity = max(each.familiarity for each in backers or [whole])
+    return replace(whole, ranked=Prediction.of(shares, familiarity).ranked, familiarity=familiarity)
 
 
 def _downgraded_if_risky(matter: Matter, utterance: Utterance) -> Matter:

@@ -40,6 +40,8 @@ class Prediction:
     """From 0 to 1, how much the text is like the best label's examples at all. Low for out-of-scope text."""
     nearness: Mapping[str, float] = field(default_factory=dict)
     """For each label, how near in meaning its nearest example is."""
+    ruled_out: float = 0
+    """How near the text is to a real message that was marked out of scope, or 0 if anything else is nearer."""
 
     @classmethod
     def of(cls, odds: Mapping[str, float], familiarity: float, nearness: Mapping[str, float] | None = None) -> Self:
@@ -77,10 +79,8 @@ class Classifier:
         self._sharing = np.eye(len(examples), dtype=np.float32) + KINSHIP * self._meaning.similarities_among_groups()
         self._sharing /= np.sqrt(self._sharing.diagonal())  # This keeps the gaps between scores about as they were.
 
-        weights = cached(
-            (METHOD_VERSION, wording_share, aligns, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples),
-            lambda: self._solve(lambda solved: progress(size + solved, 2 * size)),
-        )
+        self.key = METHOD_VERSION, wording_share, aligns, PENALTY, BALANCE, KINSHIP, self._meaning.fingerprint, examples
+        weights = cached(self.key, lambda: self._solve(lambda solved: progress(size + solved, 2 * size)))
         self._weights = np.frombuffer(weights, dtype=np.float32).reshape(size, len(examples))
 
     @classmethod

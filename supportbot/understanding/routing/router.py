@@ -17,6 +17,7 @@ from supportbot.understanding.routing.classifier import Classifier, Prediction, 
 from supportbot.understanding.routing.encoder import Encoder, encoder_for
 from supportbot.understanding.routing.meaning import Embedded
 from supportbot.understanding.routing.spelling import Speller
+from supportbot.understanding.routing.track_record import Guess, TrackRecord
 
 Topic = Target | Section
 
@@ -39,6 +40,9 @@ _NEAR, _NEAR_GROWTH, _FEW_EXAMPLES = 0.23, 0.09, 50
 _WORDS_IN_A_STORY = 4
 _SEARCH_SHARPNESS = 20
 _LETTERS_IN_A_SYLLABLE = 6
+_LEAST_TRUST = 0.5
+_LIKE_AN_EXAMPLE = 0.7  # However poor a topic's record is, a text this familiar is taken at its word.
+_LIKE_A_RULED_OUT_MESSAGE, _ALMOST_THE_SAME, _RULED_OUT_LEAD = 0.65, 0.9, 0.2
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,11 @@ class Route:
     @property
     def is_request(self) -> bool:
         return self.decision in ("route", "desk")
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether the bot would start an intent or quote a section without asking."""
+        return self.decision in ("route", "article")
 
     @property
     def is_very_sure(self) -> bool:
@@ -93,10 +102,12 @@ class Router:
         passages: Sequence[Passage] = (),
         other_words: Collection[str] | None = (),
         glossary: Mapping[str, str] | None = None,
+        reviewed: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         """Misspellings are mended to the words of the examples, the passages and `other_words`, unless that is None.
 
         A `glossary`, even an empty one, says that the messages are in another language than the examples.
+        `reviewed` lists real messages by the intent that they were for, or under `off_topic`.
         """
         self._glossary, self._glossary_pattern = glossary or {}, any_of(glossary or ())
         self.knowledge = ArticleSearch(passages, encoder, progress)
@@ -121,7 +132,10 @@ class Router:
         typed = {word for text in search_texts for word in text.split()}
         self.vocabulary = frozenset(" ".join([*self.examples, plain(" ".join(typed))]).split())
         self._speller = Speller(self.vocabulary, other_words, encoder) if encoder and other_words is not None else None
-        self._examples_of = examples
+        self._examples_of, self._record = examples, None
+        if reviewed := {label: [*map(self.mend, texts)] for label, texts in (reviewed or {}).items() if texts}:
+            key = self._classifier.key, search_texts, self._glossary, self.sure, self.familiar
+            self._record = TrackRecord(reviewed, encoder, self._first_guess, key, progress)
 
     @classmethod
     def for_flows(cls, flows: Flows, progress: Progress | None = None) -> Self:
@@ -152,7 +166,9 @@ class Router:
         talk_words = locale.phrasebook.vocabulary | locale.outcome_phrasebook.vocabulary if is_english else None
         encoder, thresholds = encoder_for(flows), flows.settings.thresholds
         glossary = _glossary(flows) if is_across else None
-        return cls(examples, small_talk, encoder, thresholds, progress, flows.passages, talk_words, glossary)
+        labels = {OFF_TOPIC, *map(str, examples)}
+        reviewed = {label: texts for label, texts in flows.settings.reviewed.items() if label in labels}
+        return cls(examples, small_talk, encoder, thresholds, progress, flows.passages, talk_words, glossary, reviewed)
 
     def mend(self, text: str) -> str:
         return self._speller.mend(text) if self._speller else text
@@ -161,6 +177,30 @@ class Router:
         return self.decide(self.predict(self.mend(text), {}), text)
 
     def predict(self, text: str, embedded: Embedded) -> Prediction:
+        prediction = self._by_examples(text, embedded)
+        label, likeness = self._record.nearest(text, embedded) if self._record else (None, 0)
+        lead = likeness - max([prediction.familiarity, *prediction.nearness.values()])
+        # Turning a customer away costs more than a needless guess, so the examples win anything like a tie.
+        is_nearest = label == OFF_TOPIC and lead > min(_RULED_OUT_LEAD, 1.01 - likeness)
+        is_ruled_out = is_nearest and plain(text) not in self.examples
+        return replace(prediction, ruled_out=likeness) if is_ruled_out else prediction
+
+    def decide(self, prediction: Prediction, text: str, excluding: Collection[Topic] = ()) -> Route:
+        """The record of real messages can hold a route back or turn a text away. It never starts anything."""
+        route = self._decide_by_examples(prediction, text, excluding)
+        if self._record and route.is_sure and route.familiarity < _LIKE_AN_EXAMPLE:
+            trust = self._record.trust(text, _guess(route, prediction))
+            route = replace(route, decision="clarify", confidence=trust) if trust < _LEAST_TRUST else route
+        if route.talk or prediction.ruled_out < (_ALMOST_THE_SAME if route.is_sure else _LIKE_A_RULED_OUT_MESSAGE):
+            return route
+        return Route("unknown", route.ranked, prediction.ruled_out, route.familiarity, talk=OFF_TOPIC)
+
+    def _first_guess(self, text: str, embedded: Embedded) -> Guess | None:
+        prediction = self._by_examples(text, embedded)
+        route = self._decide_by_examples(prediction, text, ())
+        return _guess(route, prediction) if route.options else None
+
+    def _by_examples(self, text: str, embedded: Embedded) -> Prediction:
         if self._glossary:
             text = self._glossary_pattern.sub(lambda form: self._glossary.get(form[0].lower(), form[0]), text)
         prediction = self._classifier.predict(text, embedded)
@@ -176,7 +216,7 @@ class Router:
         shares |= {label: any_article * odd / sum(odds.values()) for label, odd in odds.items()}
         return Prediction.of(shares, hits[0].score if is_best else prediction.familiarity)
 
-    def decide(self, prediction: Prediction, text: str, excluding: Collection[Topic] = ()) -> Route:
+    def _decide_by_examples(self, prediction: Prediction, text: str, excluding: Collection[Topic]) -> Route:
         known = [(self._topics[label], share) for label, share in prediction.ranked if label in self._topics]
         shares = [(topic, share) for topic, share in known if topic not in excluding]
         targets = [(topic, share) for topic, share in shares if isinstance(topic, Target)]
@@ -246,6 +286,11 @@ def _glossary(flows: Flows) -> dict[str, str]:
 
 def _label(topic: Topic) -> str:
     return f"{topic}:{topic.article}:{topic.agent}" if isinstance(topic, Section) else str(topic)
+
+
+def _guess(route: Route, prediction: Prediction) -> Guess:
+    label = _label(route.options[0])
+    return Guess(label, dict(prediction.ranked)[label], route.familiarity, route.is_sure)
 
 
 def _shown(topic: Topic | str) -> str:
