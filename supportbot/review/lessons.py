@@ -76,7 +76,9 @@ class Lessons:
             return {}
         vectors = np.array([vector_of(text, encoder_for(self._flows)) for text in examples])
         nearness = (self._served_vectors @ vectors.T).max(axis=1)
-        seen, wanted = {plain(text) for texts in known.values() for text in texts}, for_each * len(examples)
+        # The owner's word on a message outweighs its customer's pick.
+        settled = (examples, self._flows.settings.reviewed.get(OFF_TOPIC, ()), *known.values())
+        seen, wanted = {plain(text) for texts in settled for text in texts}, for_each * len(examples)
         found: dict[str, list[str]] = defaultdict(list)
         for row in np.argsort(-nearness):
             if not wanted or nearness[row] < least:

@@ -206,6 +206,13 @@ def test_ruling_out_records_served_messages_too_and_each_only_once(folder):
     )
 
 
+def test_the_owners_word_on_a_message_outweighs_its_customers_pick():
+    picked = [ReviewCase("get me a cab back", "picked", "accounts.deposit")]
+    lessons = Lessons(reader_of(HOTEL).flows, picked)
+    for lesson in (lessons.teach(picked, Target("reception", "taxi")), lessons.rule_out(picked)):
+        assert lesson.edits == lesson.own
+
+
 def test_messages_are_grouped_by_what_their_customers_picked():
     picked = [ReviewCase(text, "picked", "reception.safe") for text in ("my dog's papers are shut in", "it's shut")]
     groups = grouped([*picked, *(ReviewCase(it, "missed") for it in DOGS)], reader_of(HOTEL).flows, None, quietly)
