@@ -53,8 +53,8 @@ class Lessons:
         """
         examples = self._examples([case for case in cases if case.rejected != str(topic)])
         edits = own = self._with_examples({}, *_place_of_examples(topic), examples)
-        known = {str(it): intent.examples for it in self._flows.every_intent() if (intent := self._flows.intent(it))}
-        others = {name: texts for name, texts in known.items() if name != str(topic)}
+        rivals = (target for target in self._flows.every_intent() if target != topic)
+        others = {str(target): intent.examples for target in rivals if (intent := self._flows.intent(target))}
         for name, texts in self._nearest_served(examples, others, 1, MIN_SERVED_SIMILARITY).items():
             edits = self._with_examples(edits, *_place_of_examples(Target.parse(name)), texts)
         return Lesson(edits, own)

@@ -260,8 +260,8 @@ def _blend(evidence: Sequence[tuple[Prediction, float]], utterance: Utterance) -
     best = max(shares, key=shares.__getitem__)
     backers = [prediction for prediction, weight in evidence if weight and prediction.ranked[0][0] == best]
     whole = evidence[0][0]
-    familiarity = max(each.familiarity for each in backers or [whole])
-    return replace(whole, ranked=Prediction.of(shares, familiarity).ranked, familiarity=familiarity)
+    blended = Prediction.of(shares, max(each.familiarity for each in backers or [whole]))
+    return replace(blended, nearness=whole.nearness, off_topic_likeness=whole.off_topic_likeness)
 
 
 def _downgraded_if_risky(matter: Matter, utterance: Utterance) -> Matter:

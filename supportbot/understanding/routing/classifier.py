@@ -40,14 +40,14 @@ class Prediction:
     """From 0 to 1, how much the text is like the best label's examples at all. Low for out-of-scope text."""
     nearness: Mapping[str, float] = field(default_factory=dict)
     """For each label, how near in meaning its nearest example is."""
-    ruled_out: float = 0
+    off_topic_likeness: float = 0
     """How near the text is to a real message that was marked out of scope, or 0 if anything else is nearer."""
 
     @classmethod
-    def of(cls, odds: Mapping[str, float], familiarity: float, nearness: Mapping[str, float] | None = None) -> Self:
+    def of(cls, odds: Mapping[str, float], familiarity: float) -> Self:
         total = sum(odds.values()) or 1
         ranked = sorted(((label, odd / total) for label, odd in odds.items()), key=lambda pair: -pair[1])
-        return cls(tuple(ranked), familiarity, nearness or {})
+        return cls(tuple(ranked), familiarity)
 
 
 class Classifier:

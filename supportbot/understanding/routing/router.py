@@ -183,7 +183,7 @@ class Router:
         # Turning a customer away costs more than a needless guess, so the examples win anything like a tie.
         is_nearest = label == OFF_TOPIC and lead > min(_RULED_OUT_LEAD, 1.01 - likeness)
         is_ruled_out = is_nearest and plain(text) not in self.examples
-        return replace(prediction, ruled_out=likeness) if is_ruled_out else prediction
+        return replace(prediction, off_topic_likeness=likeness) if is_ruled_out else prediction
 
     def decide(self, prediction: Prediction, text: str, excluding: Collection[Topic] = ()) -> Route:
         """The record of real messages can hold a route back or turn a text away. It never starts anything."""
@@ -191,9 +191,10 @@ class Router:
         if self._record and route.is_sure and route.familiarity < _LIKE_AN_EXAMPLE:
             trust = self._record.trust(text, _guess(route, prediction))
             route = replace(route, decision="clarify", confidence=trust) if trust < _LEAST_TRUST else route
-        if route.talk or prediction.ruled_out < (_ALMOST_THE_SAME if route.is_sure else _LIKE_A_RULED_OUT_MESSAGE):
+        likeness = prediction.off_topic_likeness
+        if route.talk or likeness < (_ALMOST_THE_SAME if route.is_sure else _LIKE_A_RULED_OUT_MESSAGE):
             return route
-        return Route("unknown", route.ranked, prediction.ruled_out, route.familiarity, talk=OFF_TOPIC)
+        return Route("unknown", route.ranked, likeness, route.familiarity, talk=OFF_TOPIC)
 
     def _first_guess(self, text: str, embedded: Embedded) -> Guess | None:
         prediction = self._by_examples(text, embedded)
