@@ -166,6 +166,12 @@ class Flows:
     def every_intent(self) -> list[Target]:
         return [target for agent in self.specialists for target in self.intents_of(agent)]
 
+    @property
+    def reviewed(self) -> dict[str, tuple[str, ...]]:
+        """The reviewed messages of bot.yaml, less those whose label means nothing to this bot."""
+        labels = {"off_topic", *map(str, self.every_intent())}
+        return {label: texts for label, texts in self.settings.reviewed.items() if label in labels}
+
     def can_transfer_between(self, one: Target, other: Target) -> bool:
         """Whether the steps of either intent can transfer to the other."""
 

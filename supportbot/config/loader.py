@@ -58,7 +58,7 @@ def load_flows(
     for article, heading in sorted({(name, heading) for name, own in taught.items() for heading in own} - sections):
         where = flows.locate(BOT, ("article_examples", article, heading))
         flows.warnings.append(f"{where}: no article '{article}' has the heading '{heading}'; rename or remove this")
-    for label in sorted(flows.settings.reviewed.keys() - {*map(str, flows.every_intent()), "off_topic"}):
+    for label in sorted(flows.settings.reviewed.keys() - flows.reviewed.keys()):
         where = flows.locate(BOT, ("reviewed", label))
         flows.warnings.append(f"{where}: '{label}' is no specialist.intent, nor off_topic; rename or remove this")
     return with_languages(

@@ -166,8 +166,7 @@ class Router:
         talk_words = locale.phrasebook.vocabulary | locale.outcome_phrasebook.vocabulary if is_english else None
         encoder, thresholds = encoder_for(flows), flows.settings.thresholds
         glossary = _glossary(flows) if is_across else None
-        labels = {OFF_TOPIC, *map(str, examples)}
-        reviewed = {label: texts for label, texts in flows.settings.reviewed.items() if label in labels}
+        reviewed = flows.reviewed
         return cls(examples, small_talk, encoder, thresholds, progress, flows.passages, talk_words, glossary, reviewed)
 
     def mend(self, text: str) -> str:

@@ -73,3 +73,10 @@ async def test_bot_yaml_holds_the_record_and_a_label_that_is_gone_gets_a_warning
     assert "bot.yaml:" in warning and "rename or remove" in warning
     async with Bot.open(folder) as bot:
         assert [(await bot.send(text)).intent for text in (ABOUT_TAXIS[2], "I need a taxi")] == [None, "taxi"]
+
+
+def test_messages_under_a_bare_specialist_are_warned_of_and_not_held_against_its_intents(edited_hotel):
+    reviewed = json.dumps({"reception": FOR_TAXIS})
+    flows = load_flows(edited_hotel("bot.yaml", "identity:", f"reviewed: {reviewed}\nidentity:"))
+    assert any("'reception' is no specialist.intent" in each for each in flows.warnings)
+    assert Router.for_flows(flows).route(FOR_TAXIS[0]) == reader_of(HOTEL).router.route(FOR_TAXIS[0])
